@@ -1,0 +1,116 @@
+"""Argument checks shared by the public functions. Each error names the argument and its value."""
+
+import numbers
+import re
+from collections.abc import Collection
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+MAX_DIGITS = 5000
+MAX_ITEMS = 10**7
+SELECTIONS = ("largest", "smallest", "absolute")
+# An exact number with a decimal exponent beyond this would take seconds to write out.
+MAX_EXPONENT = 100_000
+
+
+def integer(name: str, value: Any, least: int = 0, limit: int | None = None) -> int:
+    """Return `value` as an int that is at least `least` and at most `limit`. 3.0 and 1e6 count as whole."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
+        raise TypeError(f"{name} must be an integer, got {value!r}.")
+    if value != value or value in (np.inf, -np.inf) or value != int(value):  # type: ignore[arg-type]
+        raise ValueError(f"{name} must be an integer, got {value}.")
+    whole = int(value)  # type: ignore[arg-type]
+    if whole < least:
+        raise ValueError(f"{name} must be at least {least}, got {whole}.")
+    if limit is not None and whole > limit:
+        raise ValueError(f"{name} = {whole} is past the limit of {limit}.")
+    return whole
+
+
+def exact(name: str, value: Any) -> Fraction:
+    """Return an integer, fraction, float, mpmath or SymPy number, or a string such as "0.1" or "3/2", exactly."""
+    try:
+        if isinstance(value, numbers.Rational):
+            return Fraction(int(value.numerator), int(value.denominator))
+        if isinstance(value, str | Decimal):
+            exponent = re.search(r"[eE]([-+]?[\d_]+)", str(value))
+            if not exponent or abs(int(exponent[1])) <= MAX_EXPONENT:
+                return Fraction(value)
+        elif hasattr(value, "_mpf_"):
+            sign, mantissa, shift, bits = value._mpf_
+            if bits < 0:
+                raise ValueError
+            if abs(shift + bits) <= 4 * MAX_EXPONENT:
+                return (-1) ** sign * int(mantissa) * Fraction(2) ** shift
+        else:
+            return Fraction(*value.as_integer_ratio())
+    except (ValueError, OverflowError, ZeroDivisionError):
+        raise ValueError(f"{name} must be a finite number, got {value!r}.") from None
+    except AttributeError:
+        raise TypeError(f"{name} must be a real number, got {value!r}.") from None
+    raise ValueError(f"the exponent of {name} = {value} is past the limit of {MAX_EXPONENT}.")
+
+
+def require(name: str, values: Floats, good: Any, condition: str) -> None:
+    """Raise "`name` must be `condition`", with the first value where `good` is false and its position."""
+    if not good.all():
+        where = np.unravel_index(np.argmin(good), np.shape(good))
+        position = f" at position {', '.join(map(str, where))}" if where else ""
+        raise ValueError(f"{name} must be {condition}, got {values[where]}{position}.")
+
+
+def floats(name: str, value: Any) -> Floats:
+    """Return `value` as a float64 array, which may hold infinities but no NaN."""
+    if np.ma.is_masked(value):
+        raise ValueError(f"{name} has masked entries: remove or fill them.")
+    try:
+        array = np.asarray(value)
+        if array.dtype.kind in "cmM" or value is None:
+            raise TypeError(f"got {'None' if value is None else array.dtype}")
+        array = array.astype(np.float64, copy=False)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{name} must hold real numbers: {error}.") from None
+    require(name, array, array == array, "a number")
+    return array
+
+
+def finite(name: str, value: Any) -> Floats:
+    """Return `value` as a float64 array of finite numbers."""
+    array = floats(name, value)
+    require(name, array, np.isfinite(array), "finite")
+    return array
+
+
+def positive(name: str, value: Any) -> Floats:
+    """Return `value` as a float64 array of finite positive numbers."""
+    array = finite(name, value)
+    require(name, array, array > 0, "positive")
+    return array
+
+
+def probability(name: str, value: Any) -> Floats:
+    """Return `value` as a float64 array of numbers strictly between 0 and 1."""
+    array = floats(name, value)
+    require(name, array, (array > 0) & (array < 1), "strictly between 0 and 1")
+    return array
+
+
+def scalar(name: str, array: Floats) -> float:
+    """Return the one number in an array that another check has passed."""
+    if array.ndim:
+        raise ValueError(f"{name} must be a single number, got an array of shape {array.shape}.")
+    return float(array)
+
+
+def choice(name: str, value: Any, options: Collection[str]) -> str:
+    """Return `value` if it is one of `options`."""
+    if not isinstance(value, str) or value not in options:
+        raise ValueError(f"{name} must be one of {', '.join(options)}; got {value!r}.")
+    return value

@@ -41,5 +41,5 @@ def rscript_with(name: str, *packages: str) -> Path:
 
 
 def run_peer(interpreter: Path, script: Path, job: Any) -> Measurement:
-    """Run a script that reads `job` as JSON and prints the fields of a Measurement as JSON on its last line."""
+    """Run a script that reads `job` as JSON and prints a Measurement as JSON on its last line."""
     return Measurement(**json.loads(_run(interpreter, script, text=json.dumps(job)).splitlines()[-1]))

@@ -35,7 +35,7 @@ def integer(name: str, value: Any, least: int = 0, limit: int | None = None) -> 
 
 
 def exact(name: str, value: Any) -> Fraction:
-    """Return an integer, fraction, float, mpmath or SymPy number, or a string such as "0.1" or "3/2", exactly."""
+    """Return a Python, NumPy, mpmath or SymPy number, or a string such as "0.1" or "3/2", exactly."""
     try:
         if isinstance(value, numbers.Rational):
             return Fraction(int(value.numerator), int(value.denominator))

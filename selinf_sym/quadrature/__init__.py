@@ -1,0 +1,7 @@
+"""Gauss rules on an interval and the product rule on a ball, in float64 or certified to any digits."""
+
+from .ball import BallRule, ball_rule
+from .interval import angular_rule, gauss_jacobi, radial_rule
+from .rule import RadialRule, Rule
+
+__all__ = ["BallRule", "RadialRule", "Rule", "angular_rule", "ball_rule", "gauss_jacobi", "radial_rule"]

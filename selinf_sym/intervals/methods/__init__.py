@@ -1,0 +1,43 @@
+"""The methods of `infer`, and the check that one is valid for a problem."""
+
+from ..noise import ROUNDING
+from ..problem import Method, Problem
+from . import naive
+
+METHODS: dict[str, Method] = {
+    "naive": naive.METHOD,
+}
+
+
+def objection(method: Method, problem: Problem) -> str | None:
+    """Return what the method needs and the problem lacks, or None if it is valid."""
+    noise = problem.noise
+    if problem.select == "absolute" and not method.absolute:
+        return "needs selection by signed value, not absolute value"
+    if problem.ranks[-1] > 1 and not method.any_rank:
+        return f"covers rank 1 only, not rank {problem.ranks[-1]}"
+    if method.correlation == "none" and not noise.independent:
+        cause = "a control arm makes them correlated" if noise.cov is None else "these are correlated"
+        return f"needs independent errors, and {cause}"
+    if (
+        method.correlation == "nonnegative"
+        and noise.cov is not None
+        and noise.correlation().min() < -ROUNDING
+    ):
+        return "does not allow negatively correlated errors"
+    if not method.unequal and not noise.equal:
+        return (
+            f"needs a common standard error, and these run from {noise.se.min():.6g} to {noise.se.max():.6g}"
+        )
+    if noise.df is not None and not method.df:
+        return (
+            f"needs known standard errors, and these are estimated on df = {noise.df:g} "
+            "(df=inf treats them as known)"
+        )
+    return None
+
+
+def check_valid(name: str, problem: Problem) -> None:
+    """Refuse a method that is not valid for the problem, and name the default, which always is."""
+    if reason := objection(METHODS[name], problem):
+        raise ValueError(f"{name} {reason}. The default method, simultaneous, is valid here.")

@@ -1,0 +1,1 @@
+"""Emitted code: one module for each script in derivations/."""

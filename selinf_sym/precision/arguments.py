@@ -1,0 +1,73 @@
+"""Arguments of a checked call: as float64 for the first attempt, and exactly for the fallback."""
+
+import numbers
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._validate import exact
+from .floats import HUGE, TINY
+from .series import UNIT
+
+Exact = tuple[Fraction, Fraction]
+
+
+class Argument(NamedTuple):
+    """The float64 or complex128 `value`, its `error` if converting changed it, and the numbers as `given`."""
+
+    value: Any
+    error: Any
+    given: Any
+
+
+def exactly(name: str, number: Any) -> Exact:
+    """Return the real and imaginary parts of one number."""
+    if isinstance(number, numbers.Complex) and not isinstance(number, numbers.Real):
+        return exact(name, number.real), exact(name, number.imag)
+    if hasattr(number, "as_real_imag"):
+        real, imaginary = number.as_real_imag()
+        return exact(name, real), exact(name, imaginary)
+    return exact(name, number), Fraction(0)
+
+
+def as_given(name: str, argument: Any) -> Any:
+    """Return an array that holds each number unchanged."""
+    if np.ma.is_masked(argument) if hasattr(argument, "mask") else False:
+        raise ValueError(f"{name} has masked entries: remove or fill them.")
+    array = np.asarray(argument)
+    if array.dtype.kind not in "biufcOU":
+        raise TypeError(f"{name} must hold numbers, got {array.dtype}.")
+    if isinstance(argument, list | tuple) and (
+        array.dtype.kind == "U" or (array.dtype.kind in "fc" and np.max(abs(array), initial=0) >= 2**53)
+    ):
+        # NumPy has given a mixed list one type, turning floats into text or long integers into floats.
+        return np.array(argument, dtype=object)
+    return array.astype(int) if array.dtype.kind == "b" else array
+
+
+def convert(name: str, argument: Any) -> Argument:
+    """Return one argument, with NumPy scalars for a single number."""
+    if isinstance(argument, float) or (type(argument) is int and abs(argument) <= 2**53):
+        return Argument(np.float64(argument), None, argument)
+    given = as_given(name, argument)
+    kind, width = given.dtype.kind, given.dtype.itemsize
+    if (kind == "f" and width <= 8) or (kind in "iu" and _fits(given)):
+        return Argument(given.astype(np.float64, copy=False)[()], None, given)
+    if kind == "c" and width <= 16:
+        return Argument(given.astype(np.complex128, copy=False)[()], None, given)
+    parts = [exactly(name, number) for number in given.flat]
+    value = np.array([complex(*map(_nearest, pair)) for pair in parts], dtype=complex)
+    changed = np.array([pair != (x.real, x.imag) for pair, x in zip(parts, value.tolist(), strict=True)])
+    error = np.where(abs(value) < HUGE, changed * (abs(value) * UNIT + TINY), np.nan)
+    if kind != "c" and not any(isinstance(x, complex) for x in given.flat) and not any(b for _, b in parts):
+        value = value.real
+    return Argument(value.reshape(given.shape)[()], error.reshape(given.shape)[()], given)
+
+
+def _fits(integers: Any) -> bool:
+    return bool(integers.min(initial=0) >= -(2**53) and integers.max(initial=0) <= 2**53)
+
+
+def _nearest(number: Fraction) -> float:
+    return float(min(max(number, -HUGE), HUGE))

@@ -1,0 +1,237 @@
+"""An emitted formula, callable plainly, with a bound, or checked against a tolerance."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._validate import MAX_DIGITS, integer, require
+from .arguments import Argument, Exact, as_given, convert
+from .ball import SAFETY, Ball, Bounded, plus
+from .floats import run_bounded
+from .plain import Plain
+from .series import UNIT
+
+# Elements per pass: the temporaries of a typical formula then stay in the cache.
+CHUNK = 16_000
+FLOAT_BITS = 53
+
+_PLAIN = Plain()
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """How each element of a checked call was obtained.
+
+    Attributes
+    ----------
+    value
+        What the call returns.
+    error_bound
+        A bound on the absolute error of `value`.
+    fell_back
+        True where mpmath gave the value.
+    float_bound
+        The bound that float64 reached, infinite where it gave none.
+    bits
+        The working precision that met the tolerance.
+    """
+
+    value: Any
+    error_bound: Any
+    fell_back: Any
+    float_bound: Any
+    bits: Any
+
+    def __repr__(self) -> str:
+        shown = ("value", "error_bound", "fell_back", "float_bound", "bits")
+        rows = (
+            f"{name:<12}{np.array2string(np.asarray(getattr(self, name)), prefix=' ' * 12)}" for name in shown
+        )
+        count = (
+            f"{np.count_nonzero(self.fell_back)} of {np.size(self.fell_back)} elements fell back to mpmath"
+        )
+        return "\n".join([count, *rows])
+
+
+class Kernel:
+    """A formula `formula(ar, *args)` over an arithmetic `ar`, with the tolerance of its checked calls."""
+
+    def __init__(self, formula: Callable[..., Any], rtol: float = 1e-13, atol: float = 0.0) -> None:
+        self.formula = formula
+        self.rtol = rtol
+        self.atol = atol
+        self.names = formula.__code__.co_varnames[1 : formula.__code__.co_argcount]
+        self.__doc__ = formula.__doc__
+
+    def value(self, *args: Any) -> Any:
+        """Evaluate in plain NumPy, with no bound: for the steps of an iteration that checks its own end."""
+        return self.formula(_PLAIN, *map(_floating, args))
+
+    def bounded(self, *args: Any) -> Any:
+        """Return a `Bounded`, or one for each output, and never fall back. Arguments may be `Bounded`.
+
+        An infinite argument can be compared, but arithmetic on it has no bound.
+        """
+        values = [_floating(x.value if type(x) is Bounded else x) for x in args]
+        errors = [_floating(x.error) if type(x) is Bounded else None for x in args]
+        balls = run_bounded(self.formula, values, errors)
+        shape = np.broadcast(*values, *(e for e in errors if e is not None)).shape
+        with np.errstate(all="ignore"):
+            return _unwrap([Bounded(_spread(x.value, shape), _spread(_bound(x), shape)) for x in balls])
+
+    def __call__(self, *args: Any, digits: int | None = None) -> Any:
+        """Return the value within `atol + rtol * |value|`, or to `digits` digits, or raise PrecisionError."""
+        self._count(args)
+        if digits is not None:
+            return self._to_digits(args, digits).value
+        arguments = [convert(name, x) for name, x in zip(self.names, args, strict=True)]
+        if all(x.value.ndim == 0 and x.error is None and math.isfinite(abs(x.value)) for x in arguments):
+            balls = run_bounded(self.formula, [x.value for x in arguments], [None] * len(args))
+            if all(self._misses(ball) is None for ball in balls):
+                return _unwrap([ball.value for ball in balls])
+        return self._to_floats(arguments, explain=False).value
+
+    def explain(self, *args: Any, digits: int | None = None) -> Explanation:
+        """Make the same call, and tell which elements fell back and what their error bounds are."""
+        self._count(args)
+        if digits is not None:
+            return self._to_digits(args, digits)
+        return self._to_floats([convert(n, x) for n, x in zip(self.names, args, strict=True)], explain=True)
+
+    def vanishes(self, output: int, args: Sequence[Exact]) -> bool:
+        """Prove that an output is exactly zero where no precision can show it. A bare kernel cannot."""
+        return False
+
+    def _count(self, args: Sequence[Any]) -> None:
+        if len(args) != len(self.names):
+            raise TypeError(f"expected values for ({', '.join(self.names)}), got {len(args)} arguments.")
+
+    def _misses(self, ball: Ball) -> Any:
+        """Return where a ball misses the tolerance, or None if it does nowhere."""
+        # Dividing by 1 + rtol makes the tolerance relative to the true value.
+        spare = self.rtol / (SAFETY * (1 + self.rtol)) - ball.roundings * UNIT
+        if ball.error is None and spare >= 0:
+            return None
+        allowed = spare * ball.size()
+        if self.atol:
+            allowed += self.atol / (SAFETY * (1 + self.rtol))
+        meets = (0 if ball.error is None else ball.error) <= allowed
+        return None if (meets.all() if meets.ndim else meets) else ~meets
+
+    def _to_floats(self, arguments: list[Argument], explain: bool) -> Explanation:
+        shape = _common_shape(self.names, [x.value for x in arguments])
+        size = math.prod(shape)
+        flat = [(_flat(x.value, shape), _flat(x.error, shape)) for x in arguments]
+        values: list[Any] = []
+        bounds: list[Any] = []
+        missed = np.zeros(size, bool)
+        for start in range(0, max(size, 1), CHUNK):
+            rows = slice(start, start + CHUNK)
+            chunk = [_cut(value, rows) for value, _ in flat]
+            for name, part, whole in zip(self.names, chunk, arguments, strict=True):
+                if not np.isfinite(part).all():
+                    require(name, whole.value, np.isfinite(whole.value), "finite")
+            balls = run_bounded(self.formula, chunk, [_cut(error, rows) for _, error in flat])
+            if not values:
+                given_complex = any(part.dtype.kind == "c" for part in chunk)
+                values = [np.empty(size, complex if given_complex and not x.real else float) for x in balls]
+                bounds = [np.empty(size) for _ in balls] if explain else []
+            for place, ball in enumerate(balls):
+                if not ball.real and values[place].dtype.kind != "c":
+                    values[place] = values[place].astype(complex)
+                values[place][rows] = ball.value
+                with np.errstate(all="ignore"):
+                    if (misses := self._misses(ball)) is not None:
+                        missed[rows] |= misses
+                    if explain:
+                        bounds[place][rows] = _bound(ball)
+
+        errors = [bound.copy() for bound in bounds]
+        bits = np.full(size if explain else 0, FLOAT_BITS)
+        if missed.any():
+            for row, refined in self._fall_back(arguments, shape, missed, values):
+                for place, value in enumerate(refined.values):
+                    values[place][row] = value
+                    if explain:
+                        errors[place][row], bits[row] = refined.errors[place], refined.bits
+        if not explain:
+            return Explanation(_shaped(values, shape), None, None, None, None)
+        return Explanation(*(_shaped(parts, shape) for parts in (values, errors, [missed], bounds, [bits])))
+
+    def _fall_back(self, arguments: list[Argument], shape: Any, missed: Any, values: list[Any]) -> Any:
+        """Yield each missed row with its mpmath result. Equal arguments are evaluated once."""
+        from .fallback import Request, to_float
+
+        request = Request(self.formula, self.names, self.atol, self.vanishes)
+        real = [value.dtype.kind == "f" for value in values]
+        rows = missed.nonzero()[0]
+        columns = [np.broadcast_to(x.given, shape).flat[rows].tolist() for x in arguments]
+        known: dict[tuple[Any, ...], Any] = {}
+        for row, *args in zip(rows.tolist(), *columns, strict=True):
+            if (key := tuple(args)) not in known:
+                known[key] = to_float(request, args, self.rtol, real)
+            yield row, known[key]
+
+    def _to_digits(self, args: Sequence[Any], digits: int) -> Explanation:
+        from .fallback import Request, to_digits
+
+        digits = integer("digits", digits, 1, MAX_DIGITS)
+        request = Request(self.formula, self.names, self.atol, self.vanishes)
+        given = [as_given(name, x) for name, x in zip(self.names, args, strict=True)]
+        shape = _common_shape(self.names, given)
+        columns = [np.broadcast_to(x, shape).ravel().tolist() for x in given]
+        points = zip(range(math.prod(shape)), *columns, strict=True)
+        refined = [to_digits(request, point, digits) for _, *point in points]
+        if not refined:
+            return self._to_floats([convert(n, x) for n, x in zip(self.names, given, strict=True)], True)
+        values = _shaped(list(np.array([r.values for r in refined], object).T), shape)
+        errors = _shaped(list(np.array([r.errors for r in refined], object).T), shape)
+        bits = _shaped([np.array([r.bits for r in refined])], shape)
+        return Explanation(values, errors, np.full(shape, True)[()], np.full(shape, np.inf)[()], bits)
+
+
+def _floating(x: Any) -> Any:
+    if type(x) is np.ndarray and x.dtype.char in "dD" and x.ndim:
+        return x
+    if isinstance(x, float | int):
+        return np.float64(x)
+    x = np.asarray(x)
+    return x.astype(np.result_type(x, np.float64), copy=False)[()]
+
+
+def _bound(ball: Ball) -> Any:
+    """Return the whole bound of a ball, infinite where none is known."""
+    return np.fmin(SAFETY * plus(ball.size() * (ball.roundings * UNIT), ball.error), np.inf)
+
+
+def _common_shape(names: Sequence[str], arrays: Sequence[Any]) -> tuple[int, ...]:
+    try:
+        return np.broadcast_shapes(*(x.shape for x in arrays))
+    except ValueError:
+        shapes = ", ".join(f"{name} {x.shape}" for name, x in zip(names, arrays, strict=True))
+        raise ValueError(f"the arguments' shapes do not broadcast: {shapes}.") from None
+
+
+def _spread(part: Any, shape: tuple[int, ...]) -> Any:
+    return part if np.shape(part) == shape else np.broadcast_to(part, shape).copy()
+
+
+def _flat(part: Any, shape: tuple[int, ...]) -> Any:
+    if part is None or part.ndim == 0:
+        return part
+    return part.flat[0] if part.size == 1 else np.broadcast_to(part, shape).reshape(-1)
+
+
+def _cut(part: Any, rows: slice) -> Any:
+    return part if part is None or part.ndim == 0 else part[rows]
+
+
+def _shaped(parts: Sequence[Any], shape: tuple[int, ...]) -> Any:
+    return _unwrap([part.reshape(shape)[()] for part in parts])
+
+
+def _unwrap(outputs: Sequence[Any]) -> Any:
+    return outputs[0] if len(outputs) == 1 else tuple(outputs)

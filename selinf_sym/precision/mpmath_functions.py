@@ -1,0 +1,134 @@
+"""The functions that mpmath lacks, or computes to less than its working precision.
+
+Each takes a context and returns a value good to that context's precision, relative to its modulus.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+MAX_SERIES_TERMS = 10**6
+
+
+def _scale_bits(ctx: Any, x: Any) -> int:
+    return abs(ctx.mag(x)) if x else 0
+
+
+def _inverse(name: str) -> Callable[..., Any]:
+    """mpmath forms these from logarithms, which cancel near 0, 1 and infinity."""
+
+    def function(ctx: Any, x: Any) -> Any:
+        with ctx.extraprec(ctx.prec + 2 * _scale_bits(ctx, x)):
+            return getattr(ctx, name)(x)
+
+    return function
+
+
+def _log(ctx: Any, x: Any) -> Any:
+    return ctx.ln(x)
+
+
+def _log1p(ctx: Any, x: Any) -> Any:
+    if _scale_bits(ctx, x) > ctx.prec:
+        return x if abs(x) < 1 else ctx.ln(x)
+    return ctx.ln(ctx.fadd(1, x, prec=3 * ctx.prec))
+
+
+def _tangent(numerator: str, denominator: str) -> Callable[..., Any]:
+    """mpmath's complex tangents cancel near their poles."""
+    return lambda ctx, x: getattr(ctx, numerator)(x) / getattr(ctx, denominator)(x)
+
+
+def _erfcx(ctx: Any, x: Any) -> Any:
+    if x.real >= 0 and abs(x) ** 2 > ctx.prec + 100:
+        # The asymptotic series (DLMF 7.12.1) has reached the precision long before its least term.
+        return ctx.hyp2f0(0.5, 1, -1 / (x * x), force_series=True) / (x * ctx.sqrt(ctx.pi))
+    with ctx.extraprec(2 * max(ctx.mag(x), 0) + 10):
+        if x.real < 0:
+            return 2 * ctx.exp(x * x) - _erfcx(ctx, -x)
+        return ctx.exp(x * x) * ctx.erfc(x)
+
+
+def _erfc(ctx: Any, x: Any) -> Any:
+    if abs(x) < 1000:
+        return ctx.erfc(x)
+    with ctx.extraprec(2 * ctx.mag(x)):
+        return ctx.exp(-x * x) * _erfcx(ctx, x) if x.real >= 0 else 2 - _erfc(ctx, -x)
+
+
+def _ndtr(ctx: Any, x: Any) -> Any:
+    with ctx.extraprec(2 * _scale_bits(ctx, x)):
+        return _erfc(ctx, -x / ctx.sqrt(2)) / 2
+
+
+def _log_ndtr(ctx: Any, x: Any) -> Any:
+    return _log1p(ctx, -_ndtr(ctx, -x)) if x.real > 0 else ctx.ln(_ndtr(ctx, x))
+
+
+def _regularised(ctx: Any, a: Any, x: Any, upper: bool) -> Any:
+    """Return P(a, x) or Q(a, x). mpmath's own give up for large a."""
+    if a.imag or x.imag or a.real < 100 or x.real <= 0:
+        return ctx.gammainc(a, *((x, ctx.inf) if upper else (0, x)), regularized=True)
+    with ctx.extraprec(max(ctx.mag(a), ctx.mag(x)) + _scale_bits(ctx, x).bit_length() + 20):
+        log_term = a * ctx.ln(x) - x - ctx.loggamma(a + 1)
+        if x > a and a - x + a * ctx.ln(x / a) < -ctx.prec - 100:
+            series = ctx.hypsum(2, 0, "RR", [1 - a, ctx.one], -1 / x, maxterms=MAX_SERIES_TERMS)
+            tail = ctx.exp(log_term) * a / x * series
+            return tail if upper else 1 - tail
+        with ctx.extraprec(2 * ctx.prec + 200 if upper and x > a else 0):
+            log_term = a * ctx.ln(x) - x - ctx.loggamma(a + 1)
+            head = ctx.exp(log_term) * ctx.hypsum(1, 1, "RR", [ctx.one, a + 1], x, maxterms=MAX_SERIES_TERMS)
+            return 1 - head if upper else head
+
+
+def _incomplete(ctx: Any, a: Any, x: Any, upper: bool) -> Any:
+    if a.real > 0:
+        return _regularised(ctx, a, x, upper) * ctx.gamma(a)
+    return ctx.gammainc(a, x) if upper else ctx.power(x, a) / a * ctx.hyp1f1(a, a + 1, -x)
+
+
+def _dip_bits(upper: list[Any], lower: list[Any], z: Any) -> int:
+    """Return how far the terms fall below 1 before they rise again. mpmath sums in fixed point, and loses that."""
+    with np.errstate(all="ignore"):
+        sizes = [abs(complex(x)) for x in (*upper, *lower, z)]
+        j = np.arange(int(min(2 * sum(sizes) + 4, 1e5)))
+        steps = np.log2(sizes[-1]) - np.log2(j + 1)
+        for sign, parameters in ((1, upper), (-1, lower)):
+            for x in parameters:
+                steps += sign * np.log2(np.maximum(abs(complex(x) + j), 1e-300 if x else 1))
+        heights = np.cumsum(steps)
+        later = np.maximum.accumulate(heights[::-1])[::-1]
+        ended = min((-int(a.real) for a in upper if a.real <= 0 and a == int(a.real)), default=j.size)
+        dips = np.minimum(-heights, later - heights)[:ended]
+        return int(np.max(dips, initial=0, where=np.isfinite(dips)))
+
+
+def hyper(ctx: Any, count_upper: int, *args: Any) -> Any:
+    """Return pFq, given the upper parameters, the lower ones and z in one row."""
+    upper, lower, z = list(args[:count_upper]), list(args[count_upper:-1]), args[-1]
+    with ctx.extraprec(_dip_bits(upper, lower, z)):
+        return ctx.hyper(upper, lower, z, maxterms=MAX_SERIES_TERMS, maxprec=ctx.prec + 100_000)
+
+
+def _bessel(name: str) -> Callable[..., Any]:
+    return lambda ctx, order, x: getattr(ctx, name)(order, x, maxterms=MAX_SERIES_TERMS, maxprec=100_000)
+
+
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{name: _inverse(name) for name in ("asin", "acos", "atan", "asinh", "acosh", "atanh")},
+    **{name: _bessel(name) for name in ("besselj", "bessely", "besseli", "besselk")},
+    "log": _log,
+    "log1p": _log1p,
+    "tan": _tangent("sin", "cos"),
+    "tanh": _tangent("sinh", "cosh"),
+    "erfc": _erfc,
+    "erfcx": _erfcx,
+    "ndtr": _ndtr,
+    "log_ndtr": _log_ndtr,
+    "gamma_p": lambda ctx, a, x: _regularised(ctx, a, x, upper=False),
+    "gamma_q": lambda ctx, a, x: _regularised(ctx, a, x, upper=True),
+    "lowergamma": lambda ctx, a, x: _incomplete(ctx, a, x, upper=False),
+    "uppergamma": lambda ctx, a, x: _incomplete(ctx, a, x, upper=True),
+    "ive": lambda ctx, order, x: _bessel("besseli")(ctx, order, x) * ctx.exp(-x),
+}

@@ -1,0 +1,70 @@
+"""The Laplace transform of the squared error after selection, at any means, and the case of one out of two."""
+
+import sympy as sp
+
+from derivations.page import Derivation
+from selinf_sym.precision.primitives import log_ndtr, ndtr
+
+d, z, delta = sp.symbols("d z Delta", real=True)
+h, j = sp.symbols("h j", positive=True)
+s, q, u = sp.symbols("s q u")
+STRETCH = sp.sqrt(1 + 2 * s)
+
+
+def phi(x: sp.Expr) -> sp.Expr:
+    """The normal density."""
+    return sp.exp(-(x**2) / 2) / sp.sqrt(2 * sp.pi)
+
+
+def above(level: sp.Expr, stretch: sp.Expr) -> sp.Expr:
+    """E[exp(-s Z^2); Z > level], where stretch = sqrt(1 + 2s)."""
+    return sp.erfc(level * stretch / sp.sqrt(2)) / (2 * stretch)
+
+
+def derive() -> Derivation:
+    page = Derivation("The squared error of the selected, at any means")
+    page.say(
+        r"Let $X_i = \theta_i + Z_i$, and let $L$ be the sum of $Z_i^2$ over the $k$ largest $X_i$. Condition on "
+        r"the $k$-th largest value $t$, the threshold, and write $d = t - \theta_i$. Each observation lies "
+        r"below, at or above $t$. One below adds nothing to $L$, and has the weight $\Phi(d)$. One at $t$ has "
+        r"the weight $\varphi(d) e^{-s d^2}$ in $E\,e^{-sL}$. With $q = \sqrt{1 + 2s}$, one above has",
+        above(d, q),
+    )
+    at = sp.exp(-(s + sp.S.Half) * d**2) / sp.sqrt(2 * sp.pi)
+    page.check("The weight at the threshold.", at, phi(d) * sp.exp(-s * d**2))
+    page.check("The weight above has that as its slope,", -above(d, STRETCH).diff(d), at)
+    positive = sp.Symbol("q", positive=True)
+    page.check("and vanishes at infinity.", sp.limit(above(d, positive), d, sp.oo), 0)
+    page.check(
+        "An infinite mean is always above, and adds a chi-squared term.",
+        sp.limit(above(d, positive), d, -sp.oo),
+        1 / positive,
+    )
+    page.emit("log_below", (d,), log_ndtr(d), doc="log P(Z < d).")
+    page.emit(
+        "above_and_at",
+        (d, s),
+        (above(d, q), at),
+        doc="E[exp(-s Z^2); Z > d], and minus its derivative in d.",
+        where={q: STRETCH},
+    )
+    page.emit("leaders", (s, j), STRETCH**-j, doc="E exp(-s chi^2_j), the factor of j infinite means.")
+    page.say(
+        r"The observations are independent, so a marker $u$ for those above collects the $\binom{p}{k}$ terms "
+        r"of (3.7): $$E\,e^{-sL} = \int \sum_i \mathrm{at}_i \; [u^{k-1}] \prod_{l \ne i} "
+        r"(\mathrm{below}_l + u\,\mathrm{above}_l) \, dt.$$"
+    )
+
+    page.say(
+        r"For the larger of two, whose means differ by $\Delta$, the error of the selected has the density",
+        density := phi(z) * (ndtr(z - delta) + ndtr(z + delta)),
+    )
+    page.check(
+        r"Folded at 0 it does not depend on $\Delta$, which is the identity of section 3.2.",
+        density + density.subs(z, -z),
+        2 * phi(z),
+    )
+    pair = sp.erf(h / sp.sqrt(2))
+    page.check("So the naive interval keeps its coverage.", sp.integrate(2 * phi(z), (z, 0, h)), pair)
+    page.emit("pair_coverage", (h,), pair, doc="P(|error| <= h) for the larger of two, at any means.")
+    return page

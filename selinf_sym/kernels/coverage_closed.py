@@ -1,0 +1,75 @@
+"""Coverage in closed form.
+
+Emitted from derivations/coverage_closed.py by `python -m derivations`. Do not edit.
+
+Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or mpmath behind it.
+"""
+
+from ..precision import Arithmetic, Kernel, Number
+
+
+def _chi_tails(ar: Arithmetic, h: Number, k: Number) -> Number:
+    """P(chi_k <= h), its complement and its derivative in log h."""
+    t1 = k / 2
+    y = h**2 / 2
+    return ar.gamma_p(t1, y), ar.gamma_q(t1, y), 2 * ar.exp(k * ar.log(y) / 2 - y - ar.loggamma(t1))
+
+
+chi_tails = Kernel(_chi_tails)
+
+
+def _log_sigma_density(ar: Arithmetic, sigma: Number, df: Number) -> Number:
+    """log density of sigma, up to a constant."""
+    return (df - 1) * ar.log(sigma) - df * (sigma + 1) * (sigma - 1) / 2
+
+
+log_sigma_density = Kernel(_log_sigma_density)
+
+
+def _cube_tails(ar: Arithmetic, h: Number, p: Number, k: Number) -> Number:
+    """The bound (3.9), its complement and its derivative in log h."""
+    c = h / ar.sqrt(k)
+
+    def case1(c: Number) -> Number:
+        return (ar.log(ar.erf(c * ar.sqrt(2) / 2)),)
+
+    def case2(c: Number) -> Number:
+        return (ar.log1p(-ar.erfc(c * ar.sqrt(2) / 2)),)
+
+    (t1,) = ar.piecewise(
+        (c,),
+        (lambda c: ar.less(ar.midpoint(c), 1), case1),
+        (None, case2),
+    )
+    w = t1
+    g = ar.log1p(ar.exp(w) / ar.ndtr(-c))
+    n = p + 1 - k
+    (t2,) = ar.piecewise(
+        (g, n),
+        (lambda g, n: ar.less(ar.midpoint(g * n), 1), lambda g, n: (ar.log(-ar.expm1(-g * n)),)),
+        (None, lambda g, n: (ar.log1p(-ar.exp(-g * n)),)),
+    )
+    rest = t2
+    b = ar.log_ndtr(c)
+    total = rest + b * n + w * (k - 1)
+    t3 = (2 * k - 2) * ar.exp(total - w) + n * (ar.exp(g * (1 - n)) + 1) * ar.exp(total - b - rest)
+    return ar.exp(total), -ar.expm1(total), c * ar.sqrt(2) * t3 * ar.exp(-c**2 / 2) / ar.sqrt(ar.pi) / 2
+
+
+cube_tails = Kernel(_cube_tails)
+
+
+def _cubature_term(ar: Arithmetic, h: Number, r: Number, least: Number, p: Number, k: Number, log_subsets: Number) -> Number:
+    """The integrand of (3.12) on the unit ball, and its derivative in log h."""
+    z = least * h * r
+    b = ar.log_ndtr(z)
+    t1 = p - k
+    t2 = h**2
+    t3 = r**2
+    t4 = log_subsets + b * t1 + k * (ar.log(h) - ar.log(2 * ar.pi) / 2) - t2 * t3 / 2
+    term = ar.exp(t4)
+    t5 = k + z * ar.sqrt(2) * t1 * ar.exp(-b - z**2 / 2) / ar.sqrt(ar.pi) / 2 - t2 * t3
+    return term, term * t5
+
+
+cubature_term = Kernel(_cubature_term)

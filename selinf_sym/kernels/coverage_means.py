@@ -1,0 +1,42 @@
+"""The squared error of the selected, at any means.
+
+Emitted from derivations/coverage_means.py by `python -m derivations`. Do not edit.
+
+Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or mpmath behind it.
+"""
+
+from ..precision import Arithmetic, Kernel, Number
+
+
+def _log_below(ar: Arithmetic, d: Number) -> Number:
+    """log P(Z < d)."""
+    return ar.log_ndtr(d)
+
+
+log_below = Kernel(_log_below)
+
+
+def _above_and_at(ar: Arithmetic, d: Number, s: Number) -> Number:
+    """E[exp(-s Z^2); Z > d], and minus its derivative in d."""
+    q = ar.sqrt(2 * s + 1)
+    t1 = ar.sqrt(2)
+    return ar.erfc(q * d * t1 / 2) / q / 2, t1 * ar.exp(d**2 * (-s - ar.ratio(1, 2))) / ar.sqrt(ar.pi) / 2
+
+
+above_and_at = Kernel(_above_and_at)
+
+
+def _leaders(ar: Arithmetic, s: Number, j: Number) -> Number:
+    """E exp(-s chi^2_j), the factor of j infinite means."""
+    return ar.power(2 * s + 1, -j / 2)
+
+
+leaders = Kernel(_leaders)
+
+
+def _pair_coverage(ar: Arithmetic, h: Number) -> Number:
+    """P(|error| <= h) for the larger of two, at any means."""
+    return ar.erf(h * ar.sqrt(2) / 2)
+
+
+pair_coverage = Kernel(_pair_coverage)

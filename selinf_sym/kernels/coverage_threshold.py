@@ -1,0 +1,81 @@
+"""A sum of the largest squared errors.
+
+Emitted from derivations/coverage_threshold.py by `python -m derivations`. Do not edit.
+
+Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or mpmath behind it.
+"""
+
+from ..precision import Arithmetic, Kernel, Number
+
+
+def _log_ways_ratio(ar: Arithmetic, i: Number, p: Number, k: Number, a: Number) -> Number:
+    """log of ways(i + 1) / ways(i)."""
+    return ar.log((k - i) * (2 * a - 2 * i) / (i + 1) / (i + p + 1 - a - k))
+
+
+log_ways_ratio = Kernel(_log_ways_ratio)
+
+
+def _log_rest(ar: Arithmetic, t: Number, i: Number, p: Number, k: Number, a: Number) -> Number:
+    """log P(the p - k others lie below t)."""
+    b = ar.log_ndtr(t)
+
+    def case1(t: Number) -> Number:
+        return (ar.log(ar.erf(t * ar.sqrt(2) / 2)),)
+
+    def case2(t: Number) -> Number:
+        return (ar.log1p(-ar.erfc(t * ar.sqrt(2) / 2)),)
+
+    (t1,) = ar.piecewise(
+        (t,),
+        (lambda t: ar.less(ar.midpoint(t), 1), case1),
+        (None, case2),
+    )
+    w = t1
+    return b * (i + p - a - k) + w * (a - i)
+
+
+log_rest = Kernel(_log_rest)
+
+
+def _log_rest_ratio(ar: Arithmetic, t: Number) -> Number:
+    """The change of log_rest from i to i + 1."""
+    b = ar.log_ndtr(t)
+
+    def case1(t: Number) -> Number:
+        return (ar.log(ar.erf(t * ar.sqrt(2) / 2)),)
+
+    def case2(t: Number) -> Number:
+        return (ar.log1p(-ar.erfc(t * ar.sqrt(2) / 2)),)
+
+    (t1,) = ar.piecewise(
+        (t,),
+        (lambda t: ar.less(ar.midpoint(t), 1), case1),
+        (None, case2),
+    )
+    w = t1
+    return b - w
+
+
+log_rest_ratio = Kernel(_log_rest_ratio)
+
+
+def _log_signed_rest(ar: Arithmetic, t: Number, p: Number, k: Number) -> Number:
+    """log_rest without two-sided terms, where t may be negative."""
+    b = ar.log_ndtr(t)
+    return b * (p - k)
+
+
+log_signed_rest = Kernel(_log_signed_rest)
+
+
+def _log_top(ar: Arithmetic, t: Number, s: Number, k: Number, j: Number) -> Number:
+    """log of the weight of the top k and j leaders."""
+    q = ar.sqrt(2 * s + 1)
+    tail = ar.log(ar.erfcx(q * t * ar.sqrt(2) / 2) / 2)
+    stretch = ar.log(q)
+    t1 = tail * (k - 1) - ar.log(2 * ar.pi) / 2 - stretch * (j + k - 1) - k * t**2 * (s + ar.ratio(1, 2))
+    return t1
+
+
+log_top = Kernel(_log_top)

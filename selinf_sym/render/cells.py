@@ -13,13 +13,17 @@ class Number(str):
 
 @dataclass(frozen=True)
 class Formula:
-    """Mathematics written by the library, as plain text and as LaTeX without dollars. It is not escaped."""
+    """Mathematics written by the library, as plain text and as LaTeX without dollars. It is not escaped.
+
+    `brief` is a shorter text, for the formats that are read by people and show the table's notes.
+    """
 
     text: str
     latex: str
+    brief: str = ""
 
     def __str__(self) -> str:
-        return self.text
+        return self.brief or self.text
 
 
 def is_text(cell: Any) -> bool:

@@ -35,6 +35,10 @@ def _cell(cell: Any, text: str, wrap: bool) -> str:
     return "$" + (re.sub(r"\d{5}(?=\d{2})", "\\g<0>\\\\allowbreak ", math) if wrap else math) + "$"
 
 
+def _note(note: str | Formula) -> str:
+    return _cell(note, str(note), wrap=True) if isinstance(note, Formula) else escape_latex(note)
+
+
 def _shares(widths: list[int]) -> list[float]:
     """Divide a line among columns: narrow ones get what they need, and the others share the rest."""
     room = max(LINE_CHARACTERS - GAP * len(widths), len(widths))
@@ -47,7 +51,11 @@ def _shares(widths: list[int]) -> list[float]:
 
 
 def latex_table(
-    columns: dict[str, list[Any]], specs: list[str], right: list[bool], title: str, notes: Sequence[str]
+    columns: dict[str, list[Any]],
+    specs: list[str],
+    right: list[bool],
+    title: str,
+    notes: Sequence[str | Formula],
 ) -> str:
     """Return a tabular, or a longtable if the table needs several pages or wrapped cells."""
     cells = [[name, *column] for name, column in columns.items()]
@@ -79,6 +87,6 @@ def latex_table(
         *rows,
         r"\hline",
         rf"\end{{{environment}}}",
-        *(rf"\par\smallskip\noindent {escape_latex(note)}" for note in notes),
+        *(rf"\par\smallskip{{\raggedright {_note(note)}\par}}" for note in notes),
     ]
     return "\n".join(lines) + "\n"

@@ -19,6 +19,8 @@ FORMATS = ("text", "csv", "json", "latex", "html", "markdown")
 # A longer table displays its two ends, as in pandas.
 DISPLAY_ROWS = 60
 NOTE_WIDTH = 100
+# One very long cell would otherwise pad every other row to its width.
+MAX_PADDED = 120
 
 
 class Table:
@@ -32,7 +34,7 @@ class Table:
     columns : mapping from name to sequence or array
         A cell is an int, a float, a `Number`, a `Formula`, None (blank), or text, which is always escaped.
     title : str
-    notes : iterable of str
+    notes : iterable of str or Formula
         Paragraphs below the table.
     formats : mapping from name to format specification
         How a column's floats are shown for reading; ".6g" unless given.
@@ -55,7 +57,7 @@ class Table:
         self,
         columns: Mapping[str, Any],
         title: str = "",
-        notes: Iterable[str] = (),
+        notes: Iterable[str | Formula] = (),
         formats: Mapping[str, str] | None = None,
     ) -> None:
         self.columns = {name: _python_cells(column) for name, column in columns.items()}
@@ -89,13 +91,15 @@ class Table:
         padded = []
         for column, right in zip(self._spelled(escape_terminal), self._right(), strict=True):
             widths = list(map(display_width, column))
-            width, pad = max(widths), str.rjust if right else str.ljust
+            width, pad = min(max(widths), MAX_PADDED), str.rjust if right else str.ljust
             cells = [pad(cell, width + len(cell) - used) for cell, used in zip(column, widths, strict=True)]
             cells.insert(1, "-" * width)
             padded.append(cells)
         grid = "\n".join("  ".join(row).rstrip() for row in zip(*padded, strict=True))
         notes = "\n".join(
-            textwrap.fill(escape_terminal(note), NOTE_WIDTH, break_on_hyphens=False, break_long_words=False)
+            textwrap.fill(
+                escape_terminal(str(note)), NOTE_WIDTH, break_on_hyphens=False, break_long_words=False
+            )
             for note in self.notes
         )
         return _deliver("\n\n".join(filter(None, [escape_terminal(self.title), grid, notes])), path)
@@ -104,7 +108,7 @@ class Table:
         """Return comma-separated rows. Text that a spreadsheet would run gets a leading apostrophe."""
         columns = [
             _quoted(spell([name], "", escape_spreadsheet) + spell(column, "", escape_spreadsheet))
-            for name, column in self.columns.items()
+            for name, column in self._complete().items()
         ]
         return _deliver("\n".join(map(",".join, zip(*columns, strict=True))), path)
 
@@ -114,7 +118,7 @@ class Table:
         A `Number` is a string, because parsers round to float64. So are "inf" and "-inf"; NaN is null.
         """
         template = ", ".join(json.dumps(name).replace("%", "%%") + ": %s" for name in self.columns)
-        cells = (map(_json_cell, column) for column in self.columns.values())
+        cells = (map(_json_cell, column) for column in self._complete().values())
         rows = ",\n".join(map(f"  {{{template}}}".__mod__, zip(*cells, strict=True)))
         return _deliver(f"[\n{rows}\n]", path)
 
@@ -137,7 +141,7 @@ class Table:
             f"<thead>{header}</thead><tbody>",
             *rows,
             "</tbody></table>",
-            *(f"<p>{escape_html(note)}</p>" for note in self.notes),
+            *(f"<p>{escape_html(str(note))}</p>" for note in self.notes),
             "</div>",
         ]
         return _deliver("\n".join(lines), path)
@@ -152,13 +156,23 @@ class Table:
             spelled.insert(1, "---:" if right else "---")
         grid = "\n".join(f"| {' | '.join(row)} |" for row in zip(*columns, strict=True))
         title = [f"**{escape_markdown(self.title)}**"] if self.title else []
-        return _deliver("\n\n".join([*title, grid, *map(escape_markdown, self.notes)]), path)
+        notes = [escape_markdown(str(note)) for note in self.notes]
+        return _deliver("\n\n".join([*title, grid, *notes]), path)
 
     def to_frame(self) -> "pd.DataFrame":
-        """Return a DataFrame. A `Number` becomes a float if that keeps its digits, and else a Decimal."""
+        """Return a DataFrame. A column of `Number` holds floats up to 15 digits, and Decimals beyond."""
         import pandas as pd
 
-        return pd.DataFrame({name: _frame_column(column) for name, column in self.columns.items()})
+        return pd.DataFrame({name: _frame_column(column) for name, column in self._complete().items()})
+
+    def _complete(self) -> dict[str, list[Any]]:
+        """Return the columns with each formula written out in full."""
+        return {
+            name: [Formula(cell.text, "") if isinstance(cell, Formula) else cell for cell in column]
+            if Formula in map(type, column)
+            else column
+            for name, column in self.columns.items()
+        }
 
     def _specs(self) -> list[str]:
         return [self.formats.get(name, ".6g") for name in self.columns]
@@ -218,8 +232,10 @@ def _json_cell(cell: Any) -> str:
 
 
 def _frame_column(cells: list[Any]) -> list[Any]:
-    numbers = (cell for cell in cells if isinstance(cell, Number))
-    convert = float if all(Decimal(repr(float(cell))) == Decimal(cell) for cell in numbers) else Decimal
+    numbers = (Decimal(cell) for cell in cells if isinstance(cell, Number))
+    # Float64 keeps any 15 digits within its normal range.
+    fits = all(len(number.as_tuple().digits) <= 15 and abs(number.adjusted()) < 308 for number in numbers)
+    convert = float if fits else Decimal
     return [
         convert(cell) if isinstance(cell, Number) else cell.text if isinstance(cell, Formula) else cell
         for cell in cells

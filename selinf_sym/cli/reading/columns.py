@@ -1,0 +1,150 @@
+"""Which column of a file holds what."""
+
+import re
+from dataclasses import dataclass
+
+from ...intervals.containers import COLUMN_ALIASES, column_key
+from .numbers import is_number, quote
+from .sheet import Sheet
+
+# Headings as `column_key` spells them. Files from R, Stata, SAS and SPSS add to those of a DataFrame.
+USUAL = {
+    "estimate": {*COLUMN_ALIASES["estimate"], "b", "betahat", "coefficients", "parameterestimate"},
+    "se": {*COLUMN_ALIASES["se"], "secoef", "robustse", "robuststderr", "standarderrors"},
+    "visitors": {"visitors", "users", "trials", "sessions", "impressions", "participants"},
+    "conversions": {"conversions", "converted", "successes"},
+}
+# These could head something else, so they count only if no other column does.
+VAGUE = {
+    "estimate": {
+        "effect",
+        "mean",
+        "value",
+        "x",
+        "lift",
+        "difference",
+        "dydx",
+        "emmean",
+        "log2foldchange",
+        "yi",
+    },
+    "se": {"sem", "lfcse", "sei"},
+    "visitors": {"n", "samplesize", "total"},
+    "conversions": {"clicks", "events", "purchases", "signups"},
+}
+LABELS = (*COLUMN_ALIASES["label"], "variation", "parm", "parameter", "variable", "var")
+NO_LABELS = "none"
+_UNIT = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]$")
+
+
+@dataclass(frozen=True)
+class ColumnNames:
+    """The columns that the user named. None leaves one to be recognised by its usual names."""
+
+    label: str | None = None
+    estimate: str | None = None
+    se: str | None = None
+    visitors: str | None = None
+    conversions: str | None = None
+
+
+def _named(header: list[str], name: str) -> list[int]:
+    """Return the columns with this very name or, failing that, with one like it."""
+    same = [position for position, cell in enumerate(header) if cell == name]
+    return same or [
+        position for position, cell in enumerate(header) if column_key(cell) == column_key(name) != ""
+    ]
+
+
+def _matches(header: list[str], role: str, names: ColumnNames) -> list[int]:
+    if (name := getattr(names, role)) is not None:
+        return _named(header, name)
+    for keys in [column_key(cell) for cell in header], [column_key(_UNIT.sub("", cell)) for cell in header]:
+        for usual in USUAL[role] - VAGUE[role], VAGUE[role]:
+            if found := [position for position, key in enumerate(keys) if key in usual]:
+                return found
+    return []
+
+
+def find_columns(sheet: Sheet, names: ColumnNames, needs_se: bool) -> dict[str, int]:
+    """Find the header, and return the position of each role: estimate and se, or visitors and conversions."""
+    layouts = [("estimate", "se"), ("visitors", "conversions")] if needs_se else [("estimate",)]
+    named = {role for role in USUAL if getattr(names, role) is not None}
+    layouts = [roles for roles in layouts if named <= set(roles)] if needs_se else layouts
+    if not layouts or (not needs_se and named - {"estimate", "se"}):
+        raise ValueError("counts give their own estimates and standard errors: drop the options for those.")
+
+    def layout(header: list[str]) -> tuple[str, ...]:
+        return next((roles for roles in layouts if all(_matches(header, role, names) for role in roles)), ())
+
+    if not sheet.find_header(lambda cells: bool(layout(cells))):
+        raise _no_header(sheet, names, layouts)
+    roles = layout(sheet.header)
+    if not needs_se and (names.se is not None or len(_matches(sheet.header, "se", names)) == 1):
+        roles += ("se",)
+    columns = {role: _only(sheet, role, _matches(sheet.header, role, names)) for role in roles}
+    _check_columns(sheet, columns, named)
+    return columns
+
+
+def _only(sheet: Sheet, role: str, found: list[int]) -> int:
+    if len(found) == 1:
+        return found[0]
+    if not found:
+        raise sheet.error(f"--{role}-column names none of {_listing(sheet.header)}.", sheet.header_row)
+    both = " and ".join(quote(sheet.header[position]) for position in found[:2])
+    problem = f"the columns {both} could both hold the {role}. Rename one, or choose with --{role}-column."
+    raise sheet.error(problem, sheet.header_row)
+
+
+def _check_columns(sheet: Sheet, columns: dict[str, int], named: set[str]) -> None:
+    titles = [sheet.header[position] for position in columns.values()]
+    if len(set(columns.values())) < len(columns):
+        raise sheet.error(f"{quote(titles[0])} cannot hold both {' and '.join(columns)}.", sheet.header_row)
+    # R's se(coef) has brackets but no unit.
+    units = {"".join(_UNIT.findall(title)).casefold() for title in titles} - {"coef", "beta"}
+    if "se" in columns and not named and len(units) > 1:
+        problem = f"{' and '.join(map(quote, titles))} may be in different units."
+        raise sheet.error(f"{problem} If they are not, name one with --se-column.", sheet.header_row)
+    for row, cells in sheet.above:
+        if len(cells) == len(sheet.header) and all(is_number(cells[at]) for at in columns.values()):
+            raise sheet.error(f"these numbers lie above the header. Move row {sheet.header_row} up.", row)
+
+
+def _listing(header: list[str]) -> str:
+    return ", ".join(map(quote, header[:12])) + (", ..." if len(header) > 12 else "")
+
+
+def _no_header(sheet: Sheet, names: ColumnNames, layouts: list[tuple[str, ...]]) -> ValueError:
+    """Describe what is missing from the row that is most like a header."""
+    known, _, _, row, header, roles = max(
+        (sum(bool(_matches(cells, role, names)) for role in roles), len(cells), -row, row, cells, roles)
+        for _, row, _, cells in sheet.candidates()
+        for roles in layouts
+    )
+    roles = roles if known else layouts[0]
+    role = next(role for role in roles if not _matches(header, role, names))
+    if getattr(names, role) is not None:
+        return sheet.error(f"there is no column {getattr(names, role)!r} among {_listing(header)}.", row)
+    if len(header) == 1 and not known:
+        advice = "Separate the cells by commas, semicolons or tabs, under a header such as label,estimate,se."
+    elif not known and any(map(is_number, header)):
+        advice = "Add a header such as label,estimate,se."
+    else:
+        advice = f"Name it with --{role}-column" + (", or give --se or --cov." if role == "se" else ".")
+    return sheet.error(f"found no {role} column among {_listing(header)}. {advice}", row)
+
+
+def label_candidates(sheet: Sheet, names: ColumnNames, used: list[int], first_row: list[str]) -> list[int]:
+    """Return the columns that may hold the labels, the likeliest first."""
+    if names.label is not None:
+        found = _named(sheet.header, names.label)
+        return [] if names.label == NO_LABELS and not found else [_only(sheet, "label", found)]
+    keys = {position: column_key(name) for position, name in enumerate(sheet.header) if position not in used}
+    usual = [position for name in LABELS for position, key in keys.items() if key == name]
+    if usual and keys[usual[0]] == "label":
+        return usual[:1]
+    cells = dict(enumerate(map(str.strip, first_row)))
+    text = [position for position in keys if cells.get(position) and not is_number(cells[position])]
+    # Numbers, such as years, are labels only in the first column. R and pandas leave that one unnamed.
+    return list(dict.fromkeys([*usual, *text]))[:4] or ([0] if 0 in keys else [])

@@ -1,0 +1,133 @@
+"""From files to the arguments of `infer`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..._validate import Floats
+from .columns import ColumnNames, find_columns
+from .covariance import read_covariance
+from .numbers import decimal_mark, parse_numbers, quote
+from .records import Choice, Records, choose_items, read_records, summary_error
+from .sheet import Dialect, Sheet, open_sheet
+
+UNITS = "%$\u20ac\xa3"
+# Standard errors printed to two digits are within 5% of the covariance's.
+ROUNDING = 0.05
+# The usual rule of thumb for the normal approximation to a binomial count.
+FEW_EVENTS = 10
+
+
+@dataclass(frozen=True)
+class Data:
+    """The items that compete, and what the user should be told about how they were read."""
+
+    labels: list[str]
+    x: Floats
+    se: Floats | float | None
+    cov: Floats | None
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class _Source:
+    """Records with the sheet that they came from, for messages that name a cell."""
+
+    sheet: Sheet
+    records: Records
+    columns: dict[str, int]
+
+    def error(self, role: str, item: int, problem: str) -> ValueError:
+        name, label = self.sheet.header[self.columns[role]], self.records.labels[item]
+        advice = "Or leave the item out with --exclude." if "--decimal" not in problem else ""
+        message = f"{quote(name)} of {quote(label)} {problem} {advice}"
+        return self.sheet.error(message.rstrip(), self.records.rows[item])
+
+    def require(self, role: str, good: np.ndarray, condition: str) -> None:
+        if not good.all():
+            item = int(np.argmin(good))
+            cell = quote(self.records.cells[role][item].strip())
+            raise self.error(role, item, f"is {cell} but must be {condition}. Correct it.")
+
+
+def read_data(
+    path: str,
+    names: ColumnNames,
+    dialect: Dialect,
+    choice: Choice,
+    se: float | None = None,
+    cov_path: str | None = None,
+) -> Data:
+    """Read estimates or counts from `path`. `se`, or the file `cov_path`, replaces its standard errors."""
+    notes: list[str] = []
+    with open_sheet(path, dialect.encoding, notes) as sheet:
+        columns = find_columns(sheet, names, needs_se=se is None and cov_path is None)
+        if se is not None and "se" in columns:
+            sheet.note(f"--se replaces the column {quote(sheet.header[columns.pop('se')])}.")
+        records = read_records(sheet, columns, names)
+    source = _Source(sheet, choose_items(sheet, records, choice), columns)
+    labels = source.records.labels
+    values = _numbers(source, dialect.decimal, units=len(columns) == 2 and cov_path is None)
+    _check_total(source, values, choice)
+    if "visitors" in values:
+        return Data(labels, *_rates(source, values["conversions"], values["visitors"]), None, notes)
+    if cov_path is None:
+        if se is None:
+            source.require("se", values["se"] > 0, "positive")
+        return Data(labels, values["estimate"], values.get("se", se), None, notes)
+    with open_sheet(cov_path, dialect.encoding, notes) as matrix:
+        cov = read_covariance(matrix, labels, dialect.decimal)
+    if "se" in values:
+        agrees = np.isclose(values["se"], np.sqrt(np.abs(np.diag(cov))), rtol=ROUNDING, atol=0)
+        source.require("se", agrees, f"the root of its variance in {matrix.name}")
+    return Data(labels, values["estimate"], None, cov, notes)
+
+
+def _numbers(source: _Source, decimal: str | None, units: bool) -> dict[str, Floats]:
+    """Parse all columns with one decimal mark. With `units`, drop a sign such as % that every cell has."""
+    roles, size = list(source.columns), len(source.records.rows)
+    cells = [cell for role in roles for cell in source.records.cells[role]]
+    for unit in UNITS if units and "se" in roles else "":
+        if all(unit in cell for cell in cells):
+            cells = [cell.replace(unit, "", 1) for cell in cells]
+            source.sheet.note(f"the results are in {unit}, like the file.")
+
+    def complain(problem: str, position: int) -> ValueError:
+        return source.error(roles[position // size], position % size, problem)
+
+    mark = decimal or decimal_mark(cells, source.sheet.separator, complain, whole="visitors" in roles)
+    return dict(zip(roles, parse_numbers(cells, mark, complain).reshape(-1, size), strict=True))
+
+
+def _check_total(source: _Source, values: dict[str, Floats], choice: Choice) -> None:
+    """Refuse a first or last row that adds up the others, whatever its label says."""
+    rows, labels = source.records.rows, source.records.labels
+    if len(rows) < 3 or len(values) < 2:
+        return
+    for item in 0, -1:
+        with np.errstate(over="ignore", invalid="ignore"):
+            sums = [
+                np.isclose(column.sum(), 2 * column[item], rtol=1e-9, atol=0) for column in values.values()
+            ]
+        if all(sums) and labels[item] not in {*choice.items, *choice.include}:
+            raise summary_error(source.sheet, rows[item], labels[item], "is the sum of the other rows")
+
+
+def _rates(source: _Source, conversions: Floats, visitors: Floats) -> tuple[Floats, Floats]:
+    """Return the conversion rates and their standard errors."""
+    source.require("visitors", (visitors >= 1) & (visitors % 1 == 0), "a whole number above 0")
+    possible = (conversions >= 0) & (conversions <= visitors) & (conversions % 1 == 0)
+    source.require("conversions", possible, "a whole number from 0 to the number of visitors")
+    rate = conversions / visitors
+    # A rate of 0 or 1 would claim to have no error. Agresti and Coull (1998) put an arm with no conversions
+    # at 2/(n + 4), which makes its 95% limit close to the rule of three.
+    rarer = np.minimum(conversions, visitors - conversions)
+    share = np.maximum(rarer / visitors, 2 / (visitors + 4))
+    source.sheet.note("the estimates are conversion rates, whose errors are only approximately normal.")
+    for item in np.flatnonzero(rarer < FEW_EVENTS)[:1]:
+        source.sheet.note(
+            f"{quote(source.records.labels[item])} (row {source.records.rows[item]}) has "
+            f"{conversions[item]:.0f} conversions in {visitors[item]:.0f}: with fewer than {FEW_EVENTS} of "
+            f"either outcome, as in {np.sum(rarer < FEW_EVENTS)} of the arms, the intervals are rough."
+        )
+    return rate, np.sqrt(share * (1 - share) / visitors)

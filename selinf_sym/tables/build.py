@@ -1,0 +1,149 @@
+"""`table`: check the request, then run a rule or the radius through a grid of parameters."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from .. import _validate
+from ..render import Formula, Number, Table, progress_bar
+from . import radii
+from .grid import cases, whole
+from .rules import RULES, certified_columns
+
+KINDS = (*RULES, "radius")
+DEFAULT_DIGITS = 15
+MAX_VALUES = 2 * 10**6
+MAX_DIGITS_IN_ALL = 10**8
+# What an exact value counts for against that limit.
+EXACT_DIGITS = 5000
+_LEAST = {"m": 0, "k": 1, "nu": 0, "n": 1}
+
+
+def table(
+    kind: str,
+    *,
+    digits: int | None = None,
+    exact: bool = False,
+    progress: bool | None = False,
+    **parameters: Any,
+) -> Table:
+    """Return a table of quadrature rules or of radii.
+
+    Parameters
+    ----------
+    kind : {"radial", "angular", "jacobi", "ball", "radius"}
+    digits : int, optional
+        Significant digits, each value correctly rounded with a tie going to the even digit. Rules have 15
+        by default. Radii have at most 8, and fewer where their accuracy leaves the last in doubt.
+    exact : bool
+        Give a rule's values as algebraic numbers. k, nu and h may then be symbols, such as ``k="k"``.
+    progress : bool or None
+        Show a progress bar on standard error; None shows it only on a terminal.
+    **parameters
+        For radial and ball: m, k, h=1. For angular: m, nu. For jacobi: n, alpha=0, beta=0. For radius:
+        p, k, and the options of `radius`. Each is a value, an iterable, or a string such as "0..3,8" or
+        "3/2". The table runs through all their combinations.
+
+    Returns
+    -------
+    Table
+        It displays itself and has ``to_frame``, ``to_csv``, ``to_json`` and ``to_latex``.
+
+    Examples
+    --------
+    >>> print(table("jacobi", n=2, digits=20).to_csv(), end="")
+    n,alpha,beta,i,node,weight
+    2,0,0,1,-0.57735026918962576451,1.0000000000000000000
+    2,0,0,2,0.57735026918962576451,1.0000000000000000000
+    """
+    if _validate.choice("kind", kind, KINDS) == "radius":
+        if exact:
+            raise ValueError("a radius has no exact form: ask for digits instead.")
+        digits = _validate.integer("digits", radii.MAX_DIGITS if digits is None else digits, 1)
+        if digits > radii.MAX_DIGITS:
+            raise ValueError(
+                f"radii are good to 1e-9, so digits is at most {radii.MAX_DIGITS}; got {digits}."
+            )
+        return radii.radius_table(
+            _complete(kind, radii.PARAMETERS, radii.DEFAULTS, parameters), digits, progress
+        )
+    if exact and digits is not None:
+        raise ValueError("ask for digits or for exact values, not both.")
+    if not exact:
+        digits = _validate.integer(
+            "digits", DEFAULT_DIGITS if digits is None else digits, 1, _validate.MAX_DIGITS
+        )
+    grid = cases(_complete(kind, RULES[kind].parameters, RULES[kind].defaults, parameters))
+    return _rule_table(kind, grid, digits, progress)
+
+
+def _complete(
+    kind: str, names: tuple[str, ...], defaults: Mapping[str, Any], parameters: dict[str, Any]
+) -> dict[str, Any]:
+    """Return all of a kind's parameters in their order."""
+    given = {**defaults, **{name: value for name, value in parameters.items() if value is not None}}
+    if foreign := [name for name in given if name not in names]:
+        raise TypeError(f"a {kind} table takes {', '.join(names)}; it has no {foreign[0]}.")
+    if missing := [name for name in names if name not in given]:
+        raise TypeError(f"a {kind} table needs {' and '.join(missing)}.")
+    return {name: given[name] for name in names}
+
+
+def _parameter(name: str, value: Any, symbols: bool) -> Any:
+    if symbols and name in ("k", "nu", "h") and str(value) == name:
+        from .exact import symbol
+
+        return symbol(name)
+    return whole(name, value, _LEAST[name]) if name in _LEAST else _validate.exact(name, value)
+
+
+def _parameter_cell(given: Any, value: Any) -> Any:
+    """Show a parameter exactly: as a decimal if it was given as one, or else as a fraction."""
+    if not isinstance(value, int | Fraction):
+        return Formula(str(value), r"\nu" if str(value) == "nu" else str(value))
+    if value.denominator == 1 and abs(value) < 10**15:
+        return int(value)
+    if isinstance(given, str | float | Decimal) and "/" not in str(given):
+        return Number(f"{Decimal(given):g}")
+    return Formula(str(value), str(value))
+
+
+def _check_size(kind: str, grid: list[dict[str, Any]], digits: int | None) -> None:
+    rows = sum(RULES[kind].size(**case) for case in grid)
+    columns = 1 + max(case["k"] for case in grid) if kind == "ball" else 3 if kind == "radial" else 2
+    limit = min(MAX_VALUES, MAX_DIGITS_IN_ALL // (digits or EXACT_DIGITS))
+    if rows * columns > limit:
+        accuracy = f"values of {digits} digits" if digits else "exact values"
+        raise ValueError(
+            f"this table is past the limit of {limit} {accuracy}: ask for fewer or smaller rules."
+        )
+
+
+def _rule_table(kind: str, grid: list[dict[str, Any]], digits: int | None, progress: bool | None) -> Table:
+    family = RULES[kind]
+    symbols = digits is None and kind != "ball"
+    checked = [{name: _parameter(name, value, symbols) for name, value in case.items()} for case in grid]
+    _check_size(kind, checked, digits)
+    if digits is None:
+        from .exact import ExactWriter
+
+        writer = ExactWriter()
+    sizes = [family.size(**case) for case in checked]
+    blocks: dict[int, dict[str, Any]] = {}
+    with progress_bar(family.title, sum(size**2 for size in sizes), progress) as advance:
+        # The largest rule goes first, so that one past its own limit is refused at once.
+        for at in sorted(range(len(grid)), key=sizes.__getitem__, reverse=True):
+            case, size = checked[at], sizes[at]
+            fixed = {name: [_parameter_cell(grid[at][name], value)] * size for name, value in case.items()}
+            values = certified_columns(kind, case, digits) if digits else writer.columns(kind, case)
+            blocks[at] = {**fixed, "j" if kind == "radial" else "i": range(1, size + 1), **values}
+            advance(size**2)
+    # Ball rules of several dimensions leave some coordinates blank.
+    columns = {
+        name: [cell for at, size in enumerate(sizes) for cell in blocks[at].get(name) or [None] * size]
+        for name in max(blocks.values(), key=len)
+    }
+    if digits is None:
+        return Table(columns, f"{family.title}, exact", [family.note, *writer.notes()])
+    return Table(columns, f"{family.title}, correctly rounded to {digits} significant digits", [family.note])

@@ -1,0 +1,74 @@
+"""Exact rules as cells: each a complete SymPy expression for programs, and a short form for readers."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import sympy as sp
+
+from .. import symbolic
+from ..render import Formula
+from .rules import RULES, rule_columns
+
+# LaTeX cannot break a fraction or a radical across lines, so a longer term is written flat.
+MAX_TYPESET = 36
+
+
+def symbol(name: str) -> sp.Symbol:
+    """Return the symbol for a parameter that is left open."""
+    return sp.Symbol(name, positive=True)
+
+
+def _latex(expression: sp.Expr, text: str) -> str:
+    if all(len(sp.sstr(term)) <= MAX_TYPESET for term in sp.Add.make_args(expression)):
+        return sp.latex(expression)
+    flat = re.sub(r"\*\*(\d+)", r"^{\1}", text).replace("**", r"\uparrow ").replace("*", r"\cdot ")
+    flat = re.sub(r"t_(\d+)_(\d+)", r"t_{\1,\2}", flat)
+    flat = re.sub(r"\b(pi|nu|cos|sin)\b", r"\\\1 ", flat).replace("gamma", r"\Gamma ")
+    return flat.replace("sqrt", r"\surd ").replace("/", r"/\allowbreak ")
+
+
+class ExactWriter:
+    """Writes the exact rules of one table, and names the polynomials whose roots have no closed form."""
+
+    def __init__(self) -> None:
+        self._polynomials: dict[sp.PurePoly, tuple[int, str]] = {}
+        self._cells: dict[sp.Expr, Formula] = {}
+
+    def columns(self, kind: str, case: Mapping[str, Any]) -> dict[str, list[Formula]]:
+        """Return the values of a rule."""
+        rule = getattr(symbolic, RULES[kind].function)(*case.values())
+        return {name: list(map(self._cell, values)) for name, values in rule_columns(kind, rule).items()}
+
+    def notes(self) -> list[str | Formula]:
+        """Return the definitions of the roots that the short forms use."""
+        if not self._polynomials:
+            return []
+        lead = Formula(
+            "t_a_b is the b-th smallest real root of P_a.",
+            r"t_{a,b}\mbox{ is the $b$-th smallest real root of }P_a.",
+        )
+        return [lead] + [
+            Formula(
+                f"P_{number} = {text}", f"P_{{{number}}} = {_latex(polynomial.as_expr(sp.Symbol('x')), text)}"
+            )
+            for polynomial, (number, text) in self._polynomials.items()
+        ]
+
+    def _cell(self, value: sp.Expr) -> Formula:
+        if value not in self._cells:
+            names, roots = {}, {}
+            for root in sorted(value.atoms(sp.CRootOf), key=lambda root: (root.poly.degree(), root.index)):
+                if root.poly not in self._polynomials:
+                    text = sp.sstr(root.poly.as_expr(sp.Symbol("x")))
+                    self._polynomials[root.poly] = len(self._polynomials) + 1, text
+                number, text = self._polynomials[root.poly]
+                names[root] = sp.Symbol(f"t_{number}_{root.index + 1}")
+                roots[names[root].name] = f"CRootOf({text}, {root.index})"
+            short = value.xreplace(names)
+            brief = sp.sstr(short)
+            latex = re.sub(r"t_\{(\d+) (\d+)\}", r"t_{\1,\2}", _latex(short, brief))
+            self._cells[value] = Formula(
+                re.sub(r"t_\d+_\d+", lambda name: roots[name[0]], brief), latex, brief
+            )
+        return self._cells[value]

@@ -1,0 +1,67 @@
+"""A table of the radii of confidence balls."""
+
+from decimal import Decimal
+from typing import Any
+
+from .._validate import SELECTIONS, choice, exact, positive, probability
+from ..errors import PrecisionError
+from ..render import Number, Table, progress_bar
+from .grid import cases, whole
+from .rounding import round_within
+
+PARAMETERS = ("p", "k", "alpha", "method", "select", "df", "m")
+DEFAULTS = {"alpha": "0.05", "method": "proved", "select": "largest", "df": None, "m": None}
+# The accuracy that `radius` states, taken as the larger of absolute and relative.
+TOLERANCE = Decimal("1e-9")
+MAX_DIGITS = 8
+
+
+def round_radius(value: float, digits: int) -> Number:
+    """Round a radius to `digits` significant digits, or to fewer if its error leaves the last in doubt.
+
+    >>> round_radius(2.34567891, 4), round_radius(2.3445000001, 4)
+    ('2.346', '2.34')
+    """
+    centre = Decimal(value)
+    for shown in range(digits, 0, -1):
+        if rounded := round_within(centre, TOLERANCE * max(centre, 1), shown):
+            return rounded
+    raise PrecisionError(f"no digit of the radius {value} is certain.")
+
+
+def _checked(case: dict[str, Any]) -> dict[str, Any]:
+    checks = {
+        "p": lambda p: whole("p", p, 1),
+        "k": lambda k: whole("k", k, 1),
+        "alpha": lambda alpha: float(probability("alpha", exact("alpha", alpha))),
+        "method": str,
+        "select": lambda select: choice("select", select, SELECTIONS),
+        "df": lambda df: float(positive("df", df)),
+        "m": lambda m: whole("m", m),
+    }
+    return {name: checks[name](value) for name, value in case.items()}
+
+
+def radius_table(parameters: dict[str, Any], digits: int, progress: bool | None) -> Table:
+    """Return one row for each combination of the parameters that has k <= p."""
+    from ..bounds import radius
+
+    asked = list(
+        map(_checked, cases({name: value for name, value in parameters.items() if value is not None}))
+    )
+    rows = [case for case in asked if case["k"] <= case["p"]] or asked
+    radii = []
+    with progress_bar("Radii", len(rows), progress) as advance:
+        # Ranges ascend, so a case past a limit is met first.
+        for case in reversed(rows):
+            radii.append(round_radius(float(radius(**case)), digits))
+            advance()
+    notes = [
+        f"Radii for unit variance, correctly rounded to {digits} significant digits, or to fewer where their "
+        "accuracy of 1e-9 leaves the last in doubt."
+    ]
+    if len(rows) < len(asked):
+        notes.append("Combinations with k > p are left out.")
+    columns = {name: [case[name] for case in rows] for name in rows[0]}
+    title = "Radius of the confidence ball for the k selected of p means"
+    return Table({**columns, "radius": radii[::-1]}, title, notes, formats={"alpha": "", "df": ".15g"})

@@ -14,7 +14,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from .._validate import Floats
+from .._validate import Floats, Indices
 from ..errors import PrecisionError
 from .law import Tails
 
@@ -22,7 +22,13 @@ Complexes = NDArray[np.complex128]
 # Takes the level of refinement, points s of a line, and the values there at the level before, if known.
 Refinement = Callable[[int, Complexes, Complexes | None], Complexes]
 
-FIRST_TERMS = 24
+TERMS_PER_DIGIT = 0.58
+GROWTH = 1.3
+# As shares of the series. A short taper suits terms that die out, a long one terms that only oscillate.
+TAPER_LENGTHS = np.array([0.15, 0.4, 0.65, 0.9])
+TAPER_ENDS = np.array([1, 0.94, 0.88, 0.82])
+# A line is planned for an error this much smaller than asked, so that it serves the next Newton step too.
+MARGIN = 40
 MAX_TERMS = 2000
 MAX_LEVEL = 14
 # One line serves squared radii up to this ratio apart. Its cost grows with the square of the ratio.
@@ -42,84 +48,96 @@ class Transform(Protocol):
     noise: float
     """The rounding error on a line, relative to the value where it crosses the real axis."""
 
-    def on_line(self, c: float, x: float, floor: float) -> Refinement:
+    def on_line(self, c: float, x: float, floor: float, terms: int) -> Refinement:
         """Return the rules for E exp(s (x - L)) on Re s = c. They may neglect what is below `floor`."""
 
 
-def taper(terms: int, length: int, sharpness: float) -> Floats:
-    """Return weights that are 1 and then fall to 0 over the last `length` terms.
+def tapers(count: int, turn: float, digits: float) -> Floats:
+    """Return weights that are 1 and then fall to 0, indexed by the length of the fall, its end and the term.
 
-    Their differences follow the "exponential of a semicircle" (Barnett, Magland and af Klinteberg, 2019), so
-    that a series which turns by 2 sharpness / length or more per term is summed to exp(-sharpness).
+    Their differences follow the "exponential of a semicircle" (Barnett, Magland and af Klinteberg, 2019). A
+    series whose terms turn by the angle `turn` is summed to exp(-turn length / 2), or to exp(-digits) if worse.
     """
-    u = (2 * np.arange(length) + 1) / length - 1
-    fall = np.exp(sharpness * (np.sqrt(1 - u * u) - 1)).cumsum()[::-1]
-    return np.concatenate([np.ones(terms - length), fall / fall[0]])
+    ends = count * TAPER_ENDS[:, None]
+    lengths = ends * TAPER_LENGTHS[:, None, None]
+    u = 2 * (ends - np.arange(count) - 0.5) / lengths - 1
+    sharpness = np.minimum(turn * lengths / 2, digits)
+    steps = np.where(np.abs(u) < 1, np.exp(sharpness * (np.sqrt(1 - u * u) - 1)), 0)
+    fall = steps[..., ::-1].cumsum(axis=-1)[..., ::-1]
+    return fall / fall[..., :1]
 
 
 class Line:
-    """The series on Re s = c, summed far and finely enough for the errors `allowed` at the sorted `x`."""
+    """The series on Re s = c, scaled for squared radii near `anchor`. It grows as it is asked for more."""
 
-    def __init__(self, transform: Transform, x: Floats, allowed: Floats, c: float, period: float) -> None:
-        self.transform, self.c, self.period, self.anchor = transform, c, period, x[0]
-        self.floor = np.min(allowed * np.exp(c * (x[0] - x))) / 4
-        self.s = self.terms = np.empty(0, complex)
-        refine, level, count = transform.on_line(c, x[0], self.floor / 100), 0, FIRST_TERMS
-        while count <= MAX_TERMS:
-            level = self._extend(refine, level, count)
-            self._weigh()
-            if np.all(self._sum(x)[2] <= allowed / 4):
-                return
-            count += count // 2
-        raise PrecisionError(f"the series for the coverage at h = {np.sqrt(x[0]):.6g} did not converge.")
+    def __init__(self, transform: Transform, c: float, period: float, anchor: float, floor: float) -> None:
+        self.transform, self.c, self.period, self.anchor, self.floor = transform, c, period, anchor, floor
+        # A first guess at the terms over which a taper removes the singularity at L = 0.
+        digits = np.interp(c, transform.tilts, transform.cumulants) + c * anchor - np.log(floor)
+        count = int(TERMS_PER_DIGIT * digits * max(period / anchor, 1)) + 4
+        self.refine, self.level = transform.on_line(c, anchor, floor, count), 1
+        self.s = self.coarse = self.fine = np.empty(0, complex)
+        self._extend(count)
 
-    def _extend(self, refine: Refinement, level: int, count: int) -> int:
-        """Add terms up to `count`, and return the level of refinement that the last one needed."""
-        n = np.arange(self.s.size, count)
-        s = self.c + 2j * np.pi / self.period * n
-        weights = np.where(n, 2, 1) / (self.period * s)
-        values, first = refine(level, s, None), 0
-        for finer in range(level + 1, MAX_LEVEL + 1):
-            better = refine(finer, s[first:], values[first:])
-            settled = np.abs((better - values[first:]) * weights[first:]) <= self.floor
-            values[first:] = better
-            if settled.all():
-                self.s, self.terms = np.append(self.s, s), np.append(self.terms, values * weights)
-                return finer - 1
-            # Later terms oscillate faster, so their agreement could only be an accident of aliasing.
-            first += int(np.argmin(settled))
-        raise PrecisionError(
-            f"the integral for the coverage at h = {np.sqrt(self.anchor):.6g} did not converge."
-        )
+    def fixed_error(self, x: Floats) -> Floats:
+        """Return the error that no refinement removes: aliasing, rounding and what the transform neglects."""
+        c, period, transform = self.c, self.period, self.transform
+        error = (self.floor + transform.noise * abs(self.fine[0])) * np.exp(c * (x - self.anchor))
+        error += np.exp(chernoff(transform, x + period, -1) - c * period)
+        # The image of the singularity at L = 0 must be far from x, or too weak to hold up the series.
+        image = np.exp(chernoff(transform, np.maximum(x - period, x / 30), 1) + c * period)
+        return error + np.where(x < 0.65 * period, 0, image)
 
-    def _weigh(self) -> None:
-        """Tabulate the series of the tail and the density, and the changes that earlier tapers make."""
-        count, turn = self.s.size, 2 * np.pi * self.anchor / self.period
-        digits = np.log(max(np.abs(self.terms[count // 4 :]).max() / self.floor, 1)) + 3
-        windows = np.zeros((4, count))
-        for window, share in zip(windows, (1, 0.93, 0.85, 0.75), strict=True):
-            end = int(share * count)
-            length = min(int(2 * digits / turn) + 1, end)
-            window[:end] = taper(end, length, min(length * turn / 2, digits))
-        self.series = (
-            self.terms[:, None] * np.vstack([windows[0], windows[0] * self.s, windows[1:] - windows[0]]).T
-        )
+    def tails(self, x: Floats, allowed: Floats) -> Floats:
+        """Return the rows of Tails, where truncation and quadrature each err by at most `allowed`."""
+        result, rows = np.empty((4, x.size)), np.arange(x.size)
+        while True:
+            tail, density, truncation, quadrature = self._sum(x[rows])
+            sides = (tail, 1 - tail) if self.c > 0 else (1 - tail, tail)
+            result[:, rows] = *sides, 2 * x[rows] * density, truncation + quadrature
+            short, rough = ~(truncation <= allowed[rows]), ~(quadrature <= allowed[rows])
+            if not (rows := rows[short | rough]).size:
+                return result
+            if self.level == MAX_LEVEL or self.s.size > MAX_TERMS:
+                raise PrecisionError(f"the coverage at h = {np.sqrt(x[rows[0]]):.6g} did not converge.")
+            if rough.any():
+                self.level += 1
+                self.coarse, self.fine = self.fine, self.refine(self.level, self.s, self.fine)
+                self._tabulate()
+            else:
+                self._extend(int(GROWTH * self.s.size) + 2)
 
-    def _sum(self, x: Floats) -> tuple[Floats, Floats, Floats]:
-        """Return the tail on this line's side, the density, and the error of truncation."""
-        parts = np.array_split(x - self.anchor, 1 + x.size * self.s.size // CHUNK)
-        sums = np.concatenate([(np.exp(part[:, None] * self.s) @ self.series).real for part in parts])
-        pole = 1 / np.expm1(abs(self.c) * self.period)
-        return np.sign(self.c) * sums[:, 0] - pole, sums[:, 1], np.abs(sums[:, 2:]).max(axis=1)
+    def _extend(self, count: int) -> None:
+        s = self.c + 2j * np.pi / self.period * np.arange(self.s.size, count)
+        coarse = self.refine(self.level - 1, s, None)
+        self.s, self.coarse = np.append(self.s, s), np.append(self.coarse, coarse)
+        self.fine = np.append(self.fine, self.refine(self.level, s, coarse))
+        self._tabulate()
 
-    def tails(self, x: Floats) -> Floats:
-        """Return the rows of Tails at the squared radii `x`."""
-        tail, density, error = self._sum(x)
-        c, period, tail = self.c, self.period, tail.clip(0, 1)
-        error += self.floor * np.exp(c * (x - self.anchor))
-        error += np.exp(chernoff(self.transform, x + period, -1) - c * period)
-        error += np.where(x < 0.6 * period, 0, np.exp(chernoff(self.transform, x - period, 1) + c * period))
-        return np.array([*((tail, 1 - tail) if c > 0 else (1 - tail, tail)), 2 * x * density, error])
+    def _tabulate(self) -> None:
+        """For each length of taper: the series of the tail, of the density, and of each change in the tail."""
+        weights = 2 / (self.period * self.s)
+        weights[0] /= 2
+        terms, count = self.fine * weights, self.s.size
+        digits = np.log(max(np.abs(terms[count // 4 :]).max() / self.floor, 1)) + 1
+        windows = tapers(count, min(2 * np.pi * self.anchor / self.period, np.pi), digits)
+        best = windows[:, :1]
+        series = terms * best, terms * self.s * best, (terms - self.coarse * weights) * best
+        self.series = np.concatenate([*series, terms * (windows[:, 1:] - best)], axis=1).reshape(-1, count).T
+
+    def _sum(self, x: Floats) -> Floats:
+        """Return the tail on this line's side, the density, and the errors of truncation and quadrature."""
+        rows = 1 + CHUNK // self.s.size
+        parts = []
+        for start in range(0, x.size, rows):
+            sums = np.exp((x[start : start + rows, None] - self.anchor) * self.s) @ self.series
+            sums = sums.reshape(len(sums), TAPER_LENGTHS.size, -1)
+            truncation = np.abs(sums[..., 3:].real).max(axis=-1)
+            best = np.arange(len(sums)), truncation.argmin(axis=1)
+            tail, density, quadrature = sums[best].real.T[:3]
+            tail = np.sign(self.c) * tail - 1 / np.expm1(abs(self.c) * self.period)
+            parts.append([tail.clip(0, 1), density, truncation[best], np.abs(quadrature)])
+        return np.concatenate(parts, axis=1)
 
 
 def chernoff(transform: Transform, x: Floats, side: int) -> Floats:
@@ -130,12 +148,12 @@ def chernoff(transform: Transform, x: Floats, side: int) -> Floats:
     return cumulants[best] + tilts[best] * x
 
 
-def choose_line(transform: Transform, x: Floats, allowed: Floats) -> tuple[int, float, float]:
-    """Return how many of the sorted `x` one line can serve, and the c and period of the shortest series."""
+def choose_line(transform: Transform, x: Floats, allowed: Floats) -> Line:
+    """Return the line of shortest period among those that serve the most of the sorted `x`, from the first."""
     tilts, cumulants = transform.tilts, transform.cumulants
     # The transform is convex and decreasing, so interpolation errs on the safe side.
     c = np.append(tilts[tilts != 0], np.array([0.5, 2, 4, 6, 8, 11]) / x[0])[:, None]
-    budget = np.log(allowed / 8)
+    budget = np.log(allowed / MARGIN)
     quiet = np.interp(c, tilts, cumulants) + c * x + np.log(transform.noise) <= budget
     served = np.logical_and.accumulate(quiet, axis=1).sum(axis=1)
     count = max(int(served.max()), 1)
@@ -144,9 +162,9 @@ def choose_line(transform: Transform, x: Floats, allowed: Floats) -> tuple[int, 
     periods = np.maximum(cumulants[:, None] + tilts[:, None] * x - budget[:count], 1) / np.abs(gap)
     right = np.where((gap > 0) & (tilts[:, None] <= 0), periods, np.inf).min(axis=1)
     left = np.where((gap < 0) & (tilts[:, None] >= 0), periods, np.inf).min(axis=1)
-    period = np.maximum(right, np.minimum(left, 2 * x)).max(axis=1)
-    best = period.argmin()
-    return count, c[best, 0], period[best]
+    period = np.maximum(right, np.where(left < 0.85 * x, left, 1.9 * x)).max(axis=1)
+    c, period = c[period.argmin(), 0], period.min()
+    return Line(transform, c, period, x[0], np.exp(budget[:count] + c * (x[0] - x)).min())
 
 
 class Inverted:
@@ -169,25 +187,25 @@ class Inverted:
         bound = np.minimum(below, above)
         result = np.array([below > above, below <= above, np.zeros_like(x), bound])
         # Rounding limits the error to a multiple of the noise at the best tilt.
-        allowed = np.maximum(atol, 200 * self.transform.noise * bound)
+        allowed = np.maximum(atol, 10 * MARGIN * self.transform.noise * bound)
         pending = np.flatnonzero(bound > atol)
         pending = pending[np.argsort(x[pending])]
 
-        def serve(line: Line, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-            near = slice(*np.searchsorted(x[rows], [line.anchor / SPAN, line.anchor * SPAN**2]))
-            values, good = line.tails(x[rows[near]]), np.zeros(rows.size, bool)
-            good[near] = values[3] <= allowed[rows[near]]
-            result[:, rows[good]] = values[:, good[near]]
-            return rows[~good]
+        def serve(line: Line, rows: Indices) -> Indices:
+            fixed = line.fixed_error(x[rows])
+            near = (fixed <= allowed[rows] / 3) & (SPAN * x[rows] >= line.anchor)
+            if near.any():
+                result[:, rows[near]] = line.tails(x[rows[near]], allowed[rows[near]] / 3)
+                result[3, rows[near]] += fixed[near]
+            return rows[~near]
 
         for line in self.lines:
             pending = serve(line, pending)
         while pending.size:
             group = pending[: np.searchsorted(x[pending], SPAN * x[pending[0]], side="right")]
             group = group[:: 1 + group.size // 64]
-            count, c, period = choose_line(self.transform, x[group], allowed[group])
-            self.lines.append(Line(self.transform, x[group[:count]], allowed[group[:count]], c, period))
+            self.lines.append(choose_line(self.transform, x[group], allowed[group]))
             pending = serve(self.lines[-1], pending)
-            if pending.size and pending[0] == group[0]:
-                raise PrecisionError(f"the coverage at h = {h[group[0]]:.6g} did not converge.")
+            if group[0] in pending[:1]:
+                raise PrecisionError(f"the coverage at h = {h[group[0]]:.6g} cannot be told from rounding.")
         return Tails(*result)

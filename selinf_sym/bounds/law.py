@@ -13,7 +13,7 @@ from ..errors import PrecisionError
 # A radius is wrong by at most this, times the radius where that exceeds 1.
 RADIUS_ERROR = 1e-9
 # The error asked of a tail, relative to its value at the root.
-TAIL_RTOL = 2e-11
+TAIL_RTOL = 4e-10
 
 
 class Tails(NamedTuple):

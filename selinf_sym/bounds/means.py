@@ -54,7 +54,7 @@ class Selected:
         runs = [np.arange(a, b) for a, b in zip(starts[starts < stops], stops[starts < stops], strict=True)]
         return step * np.concatenate([np.empty(0), *runs]), step
 
-    def on_line(self, c: float, x: float, floor: float) -> Refinement:
+    def on_line(self, c: float, x: float, floor: float, terms: int) -> Refinement:
         reach = np.sqrt(2 * max(c * x + np.log(self.sizes.sum() / floor), 1) / (1 + 2 * c))
         t, step = self._lattice(c, reach)
         # Means below this are left out of the selection, which they enter too rarely or at too great a loss.

@@ -51,7 +51,7 @@ class TopSum:
         low, high, cumulants = self._find_mass(self.tilts)
         self.ranges = {c: (a, b) for c, a, b in zip(self.tilts, low, high, strict=True)}
         self.cumulants = cumulants - cumulants[REACH]
-        t, weights = self._rule(0.0, 2)
+        t, weights = self._rule(0.0, 4)
         logs = self._log_integrand(t, np.zeros(1))
         self.log_total = logs.max() + np.log(weights @ np.exp(logs - logs.max()))
 
@@ -79,20 +79,19 @@ class TopSum:
         high = np.minimum(np.sqrt(2 * np.log(self.p)), np.sqrt(self.p) * scale) + 10 * scale
         return find_mass(lambda t: self._log_integrand(t, c[:, None], rough=True), low, high, 36)
 
-    def _rule(self, c: float, level: int) -> tuple[Floats, Floats]:
+    def _rule(self, c: float, panels: int) -> tuple[Floats, Floats]:
         """Return Gauss-Legendre panels on the range of the threshold under the tilt `c`."""
         if c not in self.ranges:
             (low,), (high,), _ = self._find_mass(np.array([c]))
             self.ranges[c] = low, high
         low, high = self.ranges[c]
-        panels = round(2 * 1.5**level)
         x, w = gauss_jacobi(PANEL_NODES, 0, 0)
         half = (high - low) / (2 * panels)
         return (low + half * (x + 2 * np.arange(panels)[:, None] + 1)).ravel(), np.tile(half * w, panels)
 
-    def on_line(self, c: float, x: float, floor: float) -> Refinement:
+    def on_line(self, c: float, x: float, floor: float, terms: int) -> Refinement:
         def refine(level: int, s: Complexes, previous: Complexes | None) -> Complexes:
-            t, weights = self._rule(c, level)
+            t, weights = self._rule(c, int(max(2, terms / 11) * 1.35**level) + level)
             rest = self._log_rest(t, rough=False) - self.log_total
             top = kernels.log_top.value(t[:, None], s, self.k, self.leaders)
             return weights @ np.exp(top + rest[:, None] + s * x)

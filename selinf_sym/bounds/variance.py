@@ -52,11 +52,11 @@ class Studentised:
         previous = np.full((2, rows.size), np.inf)
         for n in NODES:
             sigma, weights = self._rule(n, first[rows], last[rows], mass[rows])
-            share = atol[rows, None] / (4 * n * weights)
+            share = atol[rows, None] / 8 * (1 / mass[rows, None] + 1 / (n * weights))
             values = np.reshape(self.law.tails((h[rows, None] * sigma).ravel(), share.ravel()), (4, -1, n))
             sums = (values * weights).sum(axis=2)
             change = np.abs(sums[:2] - previous).min(axis=0)
-            done = change <= atol[rows] / 2 + 2 * sums[3] + 1e-13 * np.abs(sums[:2]).min(axis=0)
+            done = change <= atol[rows] / 4 + 2 * sums[3] + 1e-13 * np.abs(sums[:2]).min(axis=0)
             sums[3] += change
             result[:, rows[done]] += sums[:, done]
             rows, previous = rows[~done], sums[:2, ~done]

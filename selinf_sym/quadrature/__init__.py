@@ -3,5 +3,15 @@
 from .ball import BallRule, ball_rule
 from .interval import angular_rule, gauss_jacobi, radial_rule
 from .rule import RadialRule, Rule
+from .unit import GUARD_DIGITS
 
-__all__ = ["BallRule", "RadialRule", "Rule", "angular_rule", "ball_rule", "gauss_jacobi", "radial_rule"]
+__all__ = [
+    "GUARD_DIGITS",
+    "BallRule",
+    "RadialRule",
+    "Rule",
+    "angular_rule",
+    "ball_rule",
+    "gauss_jacobi",
+    "radial_rule",
+]

@@ -1,27 +1,95 @@
-"""The objects that the rule functions return."""
+"""What the rule functions return."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from .._validate import MAX_DIGITS, integer
+from ..kernels import jacobi
+from .floats import Float64
+from .unit import Scaled
+
+if TYPE_CHECKING:
+    from .certified import Certified
+
+Numbers: TypeAlias = "Float64 | Certified"
 
 
-@dataclass(frozen=True, eq=False)
+def numbers_for(digits: int | None) -> Numbers:
+    """Return the kind of numbers that a `digits` argument asks for."""
+    if digits is None:
+        return Float64()
+    from .certified import Certified
+
+    return Certified(integer("digits", digits, 1, MAX_DIGITS))
+
+
 class Rule:
-    """Nodes and weights. Unpacks as ``x, w = rule``."""
+    """Nodes and weights: float64 arrays, or tuples of mpmath numbers. Unpacks as ``x, w = rule``.
 
-    nodes: Any
-    weights: Any
+    Attributes
+    ----------
+    nodes
+        The points of the rule.
+    digits : int or None
+        The significant digits to which every value is proved, or None for float64.
+    """
+
+    def __init__(self, numbers: Numbers, nodes: Any, shares: Scaled, mass: Scaled) -> None:
+        self.nodes = numbers.export(nodes)
+        self.digits = numbers.digits
+        self._numbers, self._shares, self._mass = numbers, shares, mass
+
+    @cached_property
+    def weights(self) -> Any:
+        """The weights. In float64 one too small to hold is 0, and a sum out of range is a PrecisionError."""
+        with self._numbers.working():
+            return self._numbers.export_weights(self._shares, self._mass, "weights")
+
+    @cached_property
+    def probabilities(self) -> Any:
+        """The weights over their sum, which never overflow."""
+        with self._numbers.working():
+            return self._numbers.export(self._numbers.plain(self._shares))
+
+    @cached_property
+    def log_weights(self) -> Any:
+        """The natural logarithms of the weights, which are always finite."""
+        with self._numbers.working():
+            return self._numbers.export_logs(self._shares.times(self._mass))
+
+    def integrate(self, f: Callable[[Any], Any]) -> Any:
+        """Return the sum of the weights times `f` at the nodes.
+
+        In float64, `f` takes the array of nodes and returns values along its first axis. With `digits` it
+        takes one node at a time, while mpmath works at the rule's precision.
+        """
+        return self._numbers.weighted_sum(f, [self])
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.nodes, self.weights))
 
-    def integrate(self, f: Callable[[Any], Any]) -> Any:
-        """Return the weighted sum of `f` over the nodes."""
-        return self.weights @ f(self.nodes)
+    def __repr__(self) -> str:
+        show, name = self._numbers.show, "weights"
+        try:
+            weights = self.weights
+        except ArithmeticError:
+            weights, name = self.log_weights, "log_weights"
+        precision = "float64" if self.digits is None else f"certified to {self.digits} digits"
+        title = f"{type(self).__name__} with {len(self.nodes)} node{'s' * (len(self.nodes) > 1)}, {precision}"
+        return f"{title}\nnodes    {show(self.nodes)}\n{name:<8} {show(weights)}"
 
 
-@dataclass(frozen=True, eq=False)
 class RadialRule(Rule):
-    """A rule in the radius, with the dissertation's coefficients c_j."""
+    """A rule in the radius, which also has the dissertation's coefficients."""
 
-    c: Any
+    def __init__(self, numbers: Numbers, nodes: Any, shares: Scaled, mass: Scaled, k: int) -> None:
+        super().__init__(numbers, nodes, shares, mass)
+        self._k = k
+
+    @cached_property
+    def c(self) -> Any:
+        """The c_j of (3.16), which do not depend on h: the weights are (h / sqrt 2)^k c_j."""
+        with self._numbers.working():
+            mass = self._numbers.mass(jacobi.radial_mass, self._k, 2)
+            return self._numbers.export_weights(self._shares, mass, "coefficients c")

@@ -1,0 +1,346 @@
+"""The formulas of the Gauss-Jacobi rules, from the weight function alone.
+
+They are written on [0, 1], in u = (1 + x)/2 and v = 1 - u, with a = alpha + 1 and b = beta + 1. The kernels
+take both u and v, so that a node keeps its relative accuracy at either end.
+"""
+
+import sympy as sp
+
+from selinf_sym.precision.primitives import log1p, switch
+
+from .page import Derivation
+
+a, b, u, v = sp.symbols("a b u v", positive=True)
+n, j, k = sp.symbols("n j k", integer=True, positive=True)
+s = a + b
+HALF = sp.S.Half
+
+DENSITY = u ** (b - 1) * (1 - u) ** (a - 1)
+DRIFT = b * v - a * u
+EIGENVALUE = n * (n + s - 1)
+
+
+def on_interval(expr: sp.Expr) -> sp.Expr:
+    return expr.subs(v, 1 - u)
+
+
+def operator(f: sp.Expr) -> sp.Expr:
+    """Return the left side of the differential equation at f(u)."""
+    return on_interval(u * v * f.diff(u, 2) + DRIFT * f.diff(u) + EIGENVALUE * f)
+
+
+def monic(degree: sp.Expr, power: sp.Expr, shape: sp.Expr = b) -> sp.Expr:
+    """Return the size of a coefficient of the monic polynomial; its sign is (-1)^(degree - power)."""
+    g = sp.gamma
+    choose = g(degree + 1) / (g(power + 1) * g(degree - power + 1))
+    rest = a + shape - 1
+    return choose * g(degree + shape) / g(power + shape) * g(degree + power + rest) / g(2 * degree + rest)
+
+
+def polynomial(page: Derivation) -> None:
+    page.say(
+        r"The weight on $[0, 1]$ is $u^{b-1} v^{a-1}$, where $v = 1 - u$. Let $s = a + b$, $g = bv - au$ and "
+        r"$\lambda = n(n + s - 1)$."
+    )
+    page.check(
+        r"Pearson's equation makes $uvP'' + gP'$ self-adjoint, so that its polynomial eigenfunctions are the "
+        r"orthogonal polynomials.",
+        (u * (1 - u) * DENSITY).diff(u) / DENSITY,
+        on_interval(DRIFT),
+    )
+    lower, same = j * (j + b - 1), (n - j) * (n + j + s - 1)
+    page.check(
+        r"The equation $uvP'' + gP' + \lambda P = 0$ ties each power of $u$ to the one below, and stops at $n$.",
+        operator(u**j),
+        lower * u ** (j - 1) + same * u**j,
+    )
+    ratio = -same / lower.subs(j, j + 1)
+    page.emit("coefficient_ratio", (j, n, a, b), ratio, doc="The coefficient of u^(j+1) over that of u^j.")
+    page.check(
+        "These are the coefficients of the monic polynomial $p_n$.", -monic(n, j + 1) / monic(n, j), ratio
+    )
+
+
+def recurrence(page: Derivation) -> None:
+    page.say(
+        r"Let $q_k$ be the monic polynomials for $b + 1$. The three-term recurrence factors into "
+        r"$q_k = p_k - \zeta_{2k} q_{k-1}$ and $p_{k+1} = u q_k - \zeta_{2k+1} p_k$, which never add $u$ to a "
+        r"larger number. The Jacobi matrix has $\zeta_{2k} + \zeta_{2k+1}$ on its diagonal and "
+        r"$\sqrt{\zeta_{2k+1} \zeta_{2k+2}}$ beside it."
+    )
+    total, twice, centre, down, up = sp.symbols("total twice centre down up", positive=True)
+    # A parameter may be tiny, so it is added to k - 1, never to k with 1 taken away after.
+    before = sp.Symbol("before", nonnegative=True)
+    steps = {
+        total: s,
+        before: k - 1,
+        twice: 2 * before + total,
+        centre: twice + 1,
+        down: k / (twice * centre),
+        up: (before + total) / (centre * (twice + 2)),
+    }
+    outputs = ((before + a) * down, (k + b) * up, (before + b) * down, (k + a) * up)
+    even, odd, *mirrored = (expanded(output, steps) for output in outputs)
+    page.check("The first step gives the mean.", monic(1, 0), b / s)
+    page.check(
+        r"The coefficients of $u^j$ give $\zeta_{2k}$,",
+        (monic(k, j, b + 1) - monic(k, j)) / monic(k - 1, j, b + 1),
+        even,
+    )
+    page.check(r"and $\zeta_{2k+1}$.", (monic(k + 1, j) - monic(k, j - 1, b + 1)) / monic(k, j), odd)
+    for zeta, image in zip((even, odd), mirrored, strict=True):
+        page.check("Seen from the other end, $a$ and $b$ change places.", zeta.xreplace({a: b, b: a}), image)
+    page.emit("mean", (a, b), (b / s, a / s), doc="The means of u and v, which are zeta_1 at either end.")
+    page.emit(
+        "recurrence",
+        (k, a, b),
+        outputs,
+        where=steps,
+        doc="zeta_2k and zeta_(2k+1) for k >= 1, in powers of u and then in powers of v.",
+    )
+
+    p, q, first, second = sp.symbols("p q first second", real=True)
+    steps = {first: n - 1 + s, second: first + n}
+    slope = (first * p - second * q) / v
+    page.check(
+        r"The derivative costs nothing more: $v p_n' = (n + s - 1) p_n - (2n + s - 1) q_n$, power by power.",
+        -(j + 1) * monic(n, j + 1) / monic(n, j) - j,
+        expanded(v * slope, steps).subs({p: 1, q: monic(n, j, b + 1) / monic(n, j)}),
+    )
+    page.emit("slope", (n, a, b, v, p, q), slope, where=steps, doc="The derivative of p_n from p_n and q_n.")
+
+    page.say(
+        r"By Christoffel and Darboux, a weight is a constant over $p_n' p_{n-1}$. At a node the recurrence gives "
+        r"$q_n = -\zeta_{2n} q_{n-1}$ and $p_{n-1} = u q_{n-1} / \zeta_{2n-1}$."
+    )
+    derivative = sp.Symbol("derivative", real=True)
+    weight = 1 / (u * v * derivative**2)
+    at_node = expanded(slope, steps).subs({p: 0, q: -even.subs(k, n) * q})
+    page.check(
+        r"So the weights are proportional to $1 / (uv p_n'^2)$, and their sum fixes the constant.",
+        1 / (at_node * u * q / odd.subs(k, n - 1)) / weight.subs(derivative, at_node),
+        (2 * n + s - 1) * even.subs(k, n) * odd.subs(k, n - 1),
+    )
+    page.emit("weight", (u, v, derivative), weight, doc="A node's weight, up to a factor common to all.")
+
+
+def expanded(expr: sp.Expr, steps: dict[sp.Symbol, sp.Expr]) -> sp.Expr:
+    """Return an expression with its named steps written out."""
+    return expr.subs(list(steps.items())[::-1])
+
+
+def taylor_series(page: Derivation) -> None:
+    c0, c1 = sp.symbols("c0 c1", real=True)
+    rise, fall, spring = sp.symbols("rise fall spring", real=True)
+    steps = {
+        rise: (a + k) / (k + 2),
+        fall: (b + k) / (k + 2),
+        spring: (n - k) * (n + k + s - 1) / ((k + 1) * (k + 2)),
+    }
+    following = ((rise * u - fall * v) * c1 - spring * c0) / (u * v)
+
+    def equation(order: sp.Expr, f: sp.Expr) -> sp.Expr:
+        """The recurrence at that order, where f is that derivative of P."""
+        step = expanded(following, steps).subs(k, order).subs({c0: f, c1: f.diff(u) / (order + 1)})
+        return on_interval(u * v * (f.diff(u, 2) - (order + 1) * (order + 2) * step))
+
+    f = sp.Function("f")(u)
+    page.say(
+        r"The Taylor coefficients at any point obey a recurrence:",
+        sp.Eq(sp.Symbol("c2"), expanded(following, steps)),
+    )
+    page.check("At $k = 0$ it is the differential equation,", equation(0, f), operator(f))
+    page.check(
+        "and differentiating takes $k$ to $k + 1$.", equation(k, f).diff(u), equation(k + 1, f.diff(u))
+    )
+    page.emit(
+        "taylor",
+        (k, n, a, b, u, v, c0, c1),
+        following,
+        where=steps,
+        doc="The Taylor coefficient k + 2 of the polynomial at u, from coefficients k and k + 1.",
+    )
+
+    page.check(
+        r"The factor of $c_{k+1}$ is a weighted mean of $u - v$ and $-g/2$, so it is at most $1 + |g|/2$.",
+        expanded(rise * u - fall * v, steps),
+        k / (k + 2) * (u - v) + 2 / (k + 2) * (-DRIFT / 2),
+    )
+    page.check(
+        r"For $0 \le k \le n$ the factor of $c_k$ is at most $\lambda/2$. Beyond $n$ the coefficients vanish.",
+        expanded(spring, steps),
+        (EIGENVALUE - k * (k + s - 1)) / ((k + 1) * (k + 2)),
+    )
+    x, y = sp.symbols("x y", positive=True)
+    page.check(
+        r"If $|c_{k+2}| \le x |c_{k+1}| + y^2 |c_k|$, then $G = x + y$ has $xG + y^2 \le G^2$, so a bound "
+        r"$M G^k$ on two successive coefficients holds for all later ones.",
+        (x + y) ** 2 - x * (x + y) - y**2,
+        x * y,
+    )
+    area, half = sp.symbols("area half", positive=True)
+    page.emit(
+        "growth",
+        (n, a, b, u, v),
+        (1 + sp.Abs(DRIFT) / 2) / area + sp.sqrt(half / area),
+        where={area: u * v, half: EIGENVALUE / 2},
+        doc="A rate G that bounds the growth of the Taylor coefficients at u.",
+    )
+
+
+def normal_form(page: Derivation) -> None:
+    page.say(
+        r"With large parameters $P$ changes by many powers of ten between two nodes. Its normal form "
+        r"$y = u^{b/2} v^{a/2} P$ keeps a steady amplitude, and obeys $(uv)^2 y'' + R y = 0$."
+    )
+    area, gap, drift, level = sp.symbols("area gap drift level", real=True)
+    steps = {area: u * v, gap: v - u, drift: DRIFT, level: EIGENVALUE + s / 2}
+    stable = level * area + drift * (gap - drift / 2) / 2
+    potential = on_interval(expanded(stable, steps))
+    y, envelope = sp.Function("y")(u), u ** (b / 2) * (1 - u) ** (a / 2)
+    page.check(
+        "Substitute it in the equation.",
+        operator(y / envelope) * envelope * u * (1 - u),
+        (u * (1 - u)) ** 2 * y.diff(u, 2) + potential * y,
+    )
+    page.emit("potential", (n, a, b, u, v), stable, where=steps, doc="R in the normal form's equation.")
+
+    tilt = DRIFT / (2 * u * v)
+    page.check("The envelope adds this to $P'/P$.", envelope.diff(u) / envelope, on_interval(tilt))
+    page.emit("envelope_slope", (a, b, u, v), tilt, doc="The logarithmic derivative of u^(b/2) v^(a/2).")
+
+    u0, v0, shift = *sp.symbols("u0 v0", positive=True), sp.Symbol("shift", real=True)
+
+    def log_ratio(point: sp.Expr, origin: sp.Expr, step: sp.Expr) -> sp.Expr:
+        near, far = log1p(step / origin), sp.log(point / origin)
+        page.check("Near a reference point, log1p keeps the accuracy.", near, far.subs(point, origin + step))
+        return switch((near, 2 * point > origin), (far, True))
+
+    page.emit(
+        "log_envelope",
+        (a, b, u, v, u0, v0, shift),
+        b * log_ratio(u, u0, shift) + a * log_ratio(v, v0, -shift),
+        doc="The logarithm of u^b v^a over its value at u0, where shift = u - u0.",
+    )
+
+    odds, middle = sp.symbols("odds middle", positive=True)
+    cross = {middle: 2 * EIGENVALUE + a * b - 1}
+    quadratic = (2 * middle * odds - (b - 1) ** 2 - (a - 1) ** 2 * odds**2) / 4
+    page.check(
+        r"In $z = \log(u/v)$ the squared frequency is $R - 1/4$, a quadratic in the odds $u/v$.",
+        ((potential - sp.Rational(1, 4)) / (1 - u) ** 2).subs(u, odds / (1 + odds)),
+        expanded(quadratic, cross),
+    )
+    turn = (b - 1) ** 2 / (middle + sp.sqrt(middle**2 - ((a - 1) * (b - 1)) ** 2))
+    page.check("The oscillation begins at its smaller root.", quadratic.subs(odds, turn), 0)
+    page.emit("turning_odds", (n, a, b), turn, where=cross, doc="u/v where the oscillation begins.")
+
+    r, t = sp.Symbol("r", positive=True), sp.Symbol("t", real=True)
+    scale, linear, square, bend = sp.symbols("scale linear square bend", real=True)
+    steps |= {scale: r / area, linear: scale * gap, square: scale * r, bend: level + s * (s / 4 - 1)}
+    leading = (2 * linear, linear**2 - 2 * square, -2 * linear * square, square**2)
+    trailing = (
+        scale**2 * stable,
+        scale * square * (EIGENVALUE * gap + drift * (s / 2 - 1)),
+        -(square**2) * bend,
+    )
+    page.check(
+        r"On a cell $u + rt$, $|t| \le 1$, the equation is a quartic times $y_{tt}$",
+        ((u + r * t) * (1 - u - r * t) / (u * (1 - u))) ** 2,
+        on_interval(expanded(1 + sum(m * t**i for i, m in enumerate(leading, 1)), steps)),
+    )
+    page.check(
+        "plus a quadratic times $y$.",
+        potential.subs(u, u + r * t) * (r / (u * (1 - u))) ** 2,
+        on_interval(expanded(sum(q * t**i for i, q in enumerate(trailing)), steps)),
+    )
+    page.emit(
+        "cell_equation",
+        (n, a, b, u, v, r),
+        (*leading, *trailing),
+        where=steps,
+        doc="m1..m4, q0..q2 of (1 + m1 t + ... + m4 t^4) y'' + (q0 + q1 t + q2 t^2) y = 0 at u + r t.",
+    )
+
+    m, q, c = sp.symbols("m1:5", real=True), sp.symbols("q0:3", real=True), sp.symbols("c1:5", real=True)
+    factors = sp.symbols("f1:5", real=True)
+    share = sp.Symbol("share", real=True)
+    steps = {share: -1 / (k * (k - 1)), **{f: (k - i) * (k - i - 1) for i, f in enumerate(factors, 1)}}
+    terms = zip(factors, m, (0, *q), c, strict=True)
+    following = share * sum((f * mi + qi) * ci for f, mi, qi, ci in terms)
+    series = sum(ci * t ** (k - i) for i, ci in enumerate((expanded(following, steps), *c)))
+    quartic, quadratic = (sum(x * t**i for i, x in enumerate(row)) for row in ((1, *m), q))
+    residual = sp.expand((quartic * series.diff(t, 2) + quadratic * series) / t ** (k - 6))
+    page.check("Each Taylor coefficient of $y$ follows from the four before it.", residual.coeff(t, 4), 0)
+    page.emit(
+        "cell_taylor",
+        (k, *m, *q, *c),
+        following,
+        where=steps,
+        doc="The coefficient of t^k on a cell, where c_i is that of t^(k-i).",
+    )
+
+
+def symmetric_rules(page: Derivation) -> None:
+    page.say(
+        r"If $a = b$, the weight in $u = x^2$ is that of $(a, 1/2)$, whose rule gives the $2m$ nodes. With $2m + 1$ "
+        r"nodes, those other than 0 come from the rule of $(a, 3/2)$, applied to $(f(u) - f(0))/u$."
+    )
+    moment = sp.beta(j + b, a) / sp.beta(b, a)
+    outer = 1 / (2 * (2 * a + 1) * u)
+    page.check(
+        "Each of the two nodes then takes this multiple of that rule's weight.",
+        2 * outer * u * moment.subs(b, 3 * HALF),
+        moment.subs({b: HALF, j: j + 1}, simultaneous=True),
+    )
+    page.emit("outer_share", (a, u), outer, doc="The weight of sqrt(u) over that of u in the rule (a, 3/2).")
+
+    def term(degree: sp.Expr, power: sp.Expr) -> sp.Expr:
+        """The size of a term in the mean of P(u)/P(0), which is the weight of the middle node."""
+        coefficient = monic(degree, power, 3 * HALF) / monic(degree, 0, 3 * HALF)
+        return coefficient * moment.subs({b: HALF, j: power})
+
+    before = sp.Symbol("before", nonnegative=True)
+    steps = {before: k - 1}
+    ratio = k * (before + a) / ((k + HALF) * (k + a - HALF))
+    # Zeilberger's certificate for this case of Saalschuetz's sum.
+    partial = j * (2 * j + 1) * (2 * j + 2 * a - 1) * (4 * k + 2 * a - 1) * term(k, j)
+    partial /= k * (2 * k + 1) * (2 * k + 2 * a - 1) * (2 * k + 2 * j + 2 * a - 1)
+    page.check(
+        r"The weight of 0 is the mean of $P(u)/P(0)$, an alternating sum. The sum for degree $k$, less a multiple "
+        r"of that for $k - 1$, telescopes to zero: the weight is the product of those multiples.",
+        1 - expanded(ratio, steps) * term(k - 1, j) / term(k, j),
+        (partial + partial.subs(j, j + 1)) / term(k, j),
+    )
+    page.emit("middle_factor", (k, a), ratio, where=steps, doc="Factor k = 1..m of the weight of 0.")
+
+
+def masses(page: Derivation) -> None:
+    x, r, square = sp.Symbol("x", real=True), *sp.symbols("r square", positive=True)
+    mass = 2 ** (s - 1) * sp.gamma(a) * sp.gamma(b) / sp.gamma(s)
+    stretch = (((1 - x) ** (a - 1) * (1 + x) ** (b - 1)).subs(x, 2 * u - 1) * 2 / DENSITY).subs(
+        u, 1 / (1 + r)
+    )
+    page.check(
+        r"With $x = 2u - 1$, the mass of the weight on $[-1, 1]$ is Euler's integral.",
+        stretch * sp.beta(a, b),
+        mass,
+    )
+    page.emit("mass", (a, b), mass, doc="The integral of (1-x)^(a-1) (1+x)^(b-1) over [-1, 1].")
+
+    radial = square ** (k / 2) / k
+    radius = sp.sqrt(square * u)
+    page.check(
+        r"With $r^2 = h^2 u$, the radial weight is that of $(1, k/2)$, times $h^k/k$. At $h^2 = 2$ the weights are "
+        r"the $c_j$ of (3.16).",
+        radius ** (k - 1) * radius.diff(u),
+        radial * (DENSITY / sp.beta(a, b)).subs({a: 1, b: k / 2}),
+    )
+    page.emit("radial_mass", (k, square), radial, doc="The integral of r^(k-1) from 0 to sqrt(square).")
+
+
+def derive() -> Derivation:
+    page = Derivation("Gauss-Jacobi rules")
+    for section in polynomial, recurrence, taylor_series, normal_form, symmetric_rules, masses:
+        section(page)
+    return page

@@ -1,0 +1,131 @@
+"""Rules in float64."""
+
+import decimal
+import math
+from contextlib import AbstractContextManager
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from .._validate import Floats
+from ..errors import PrecisionError
+from ..kernels import jacobi
+from ..precision import Kernel
+from .eigen import eigen_rule
+from .march import march_rule
+from .unit import Scaled, UnitRule
+
+MAX_NODES = 10**6
+# The two methods take equally long at about this many nodes.
+MAX_EIGEN_NODES = 150
+# Float64 finds x to an absolute accuracy, so a node nearer to 0 than this over n is refined in decimals.
+CLOSE_TO_ZERO = 0.01
+
+
+class Float64:
+    """The numbers of a rule without `digits`. `certified.Certified` has the same methods."""
+
+    digits = None
+    max_nodes = MAX_NODES
+    pi = math.pi
+
+    def working(self) -> AbstractContextManager[Any]:
+        """Return the context for arithmetic on these numbers."""
+        return np.errstate(all="ignore")
+
+    def number(self, value: Fraction | int) -> float:
+        return float(value)
+
+    def array(self, values: Any) -> Floats:
+        return np.array(values, float)
+
+    def evaluate(self, kernel: Kernel, *args: Any) -> Any:
+        return kernel.value(*args)
+
+    def quarter_sines(self, count: int) -> Floats:
+        """Return the sines that divide a right angle into `count` steps, 0 and 1 included."""
+        return np.sin(np.arange(count + 1) / count * (math.pi / 2))
+
+    def unit_rule(self, n: int, a: Fraction, b: Fraction, *, signed: bool = False) -> UnitRule:
+        """Return the rule on [0, 1]. If `signed`, x too is accurate relative to its size."""
+        first, second = float(a), float(b)
+        if n == 1:
+            u, v = jacobi.mean.value(first, second)
+            exact = jacobi.mean.formula(None, a, b) if signed else (u, v)
+            return UnitRule(*np.array([[u], [v], [float(exact[0] - exact[1])]]), Scaled(np.ones(1)))
+        solve = eigen_rule if n <= MAX_EIGEN_NODES else march_rule
+        # Both methods want any crowd of nodes at u = 0, where floats are dense.
+        rule = solve(n, first, second) if first >= second else solve(n, second, first).mirrored()
+        if signed:
+            nearest = abs(rule.x).argmin()
+            if abs(rule.x[nearest]) * n < CLOSE_TO_ZERO:
+                rule.x[nearest] = _refine_near_zero(n, a, b, rule.x[nearest])
+        return rule
+
+    def mass(self, kernel: Kernel, *args: Fraction | int) -> Scaled:
+        """Return a positive constant of any size."""
+        if all(abs(x.numerator.bit_length() - x.denominator.bit_length()) < 1000 for x in args):
+            value = kernel.value(*map(float, args))
+            if 1e-290 < value < 1e290:
+                return Scaled(*math.frexp(value))
+        large = kernel(*args, digits=20)
+        return Scaled(int(large.man) / 2**large.bc, int(large.exp + large.bc))
+
+    def plain(self, numbers: Scaled) -> Floats:
+        return np.ldexp(*numbers)
+
+    def export(self, values: Floats) -> Floats:
+        """Return values in the form that users get."""
+        return values
+
+    def export_weights(self, shares: Scaled, mass: Scaled, name: str) -> Floats:
+        """Return shares of a mass, which must lie in the float64 range. Those too small for it become 0."""
+        if not -1000 < mass.exponent < 1024:
+            size = (math.log2(mass.value) + mass.exponent) * math.log10(2)
+            raise PrecisionError(
+                f"the {name} sum to about 1e{size:.0f}, beyond the range of float64: use .probabilities or "
+                ".log_weights of a rule on an interval, or pass digits=."
+            )
+        return self.plain(shares.times(mass))
+
+    def export_logs(self, numbers: Scaled) -> Floats:
+        fraction, exponent = np.frexp(numbers.value)
+        return np.log(fraction) + (exponent.astype(float) + numbers.exponent) * math.log(2)
+
+    def weighted_sum(self, f: Any, parts: Any) -> Any:
+        """Return the sum of the weights times `f` at the nodes, for parts that each hold both."""
+        sums = []
+        for nodes, weights in parts:
+            values = np.asarray(f(nodes))
+            if values.ndim and len(values) != len(weights):
+                raise ValueError(
+                    f"f must return one value for each of the {len(weights)} nodes, along its first axis; "
+                    f"got shape {values.shape}."
+                )
+            sums.append(np.add.reduce(values.T * weights, axis=-1).T)
+        return np.add.reduce(sums)
+
+    def show(self, values: Floats) -> str:
+        return np.array2string(values, separator=", ", threshold=20, prefix=" " * 9)
+
+
+def _refine_near_zero(n: int, a: Fraction, b: Fraction, x: float) -> float:
+    """Return the node near x to full relative accuracy, by Newton's method at a precision that doubles."""
+    node = decimal.Decimal(x)
+    # The last pass leaves an error below the least float, so that an exact zero comes out as one.
+    for digits in 50, 80, 140, 260, 400:
+        with decimal.localcontext(decimal.Context(digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)):
+            shapes = [decimal.Decimal(c.numerator) / c.denominator for c in (a, b)]
+            u = (1 + node) / 2
+            p = q = decimal.Decimal(1)
+            odd, _ = jacobi.mean.formula(None, *shapes)
+            for k in range(1, n + 1):
+                p = u * q - odd * p
+                even, odd, _, _ = jacobi.recurrence.formula(None, decimal.Decimal(k), *shapes)
+                q = p - even * q
+            step = 2 * p / jacobi.slope.formula(None, n, *shapes, 1 - u, p, q)
+            node = 2 * u - 1 - step
+            if (step**2 * (n + sum(shapes))).scaleb(18) + decimal.Decimal(10) ** (30 - digits) < abs(node):
+                break
+    return float(node) + 0.0

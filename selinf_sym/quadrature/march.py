@@ -1,0 +1,135 @@
+"""Large float64 rules in O(n) operations: carry the differential equation's solution from cell to cell.
+
+Taylor series give two solutions of the normal form on all cells at once. Only the product of their 2 by 2
+transfer matrices is sequential. It runs inwards from both ends, the direction in which errors die out. A
+node is the root of the series on a cell where the solution changes sign.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+
+from .._roots import solve_increasing
+from .._validate import Floats
+from ..errors import PrecisionError
+from ..kernels import jacobi
+from .cells import Cells, lay_cells
+from .unit import Scaled, UnitRule
+
+TERMS = 24
+# The most that the last two terms of a series may be. Those left out are smaller again.
+LAST_TERMS = 1e-15
+# Cells per pass, and passes whose series are kept for finding the roots rather than computed again: 13 MB.
+CHUNK = 4096
+KEPT_CHUNKS = 8
+
+_POWERS = np.arange(TERMS, dtype=float)
+_SIGNS = (-1) ** _POWERS
+# From Taylor coefficients to the value and the slope at t = -1, then at t = 1. Small terms come first.
+_AT_EDGES = np.array([_SIGNS, -_SIGNS * _POWERS, np.ones(TERMS), _POWERS])
+
+
+def march_rule(n: int, a: float, b: float) -> UnitRule:
+    """Return the rule with n nodes for a >= b."""
+    cells = lay_cells(n, a, b)
+    chunks = range(0, cells.u.size, CHUNK)
+
+    @lru_cache(KEPT_CHUNKS)
+    def basis(start: int) -> Floats:
+        rows = slice(start, start + CHUNK)
+        return _basis(n, a, b, cells.u[rows], cells.v[rows], cells.radius[rows])
+
+    edges = np.concatenate([np.tensordot(_AT_EDGES, basis(start), 1) for start in chunks], axis=-1)
+    value, slope = _solution(cells, edges)
+    positive = value > 0
+    found = (positive[1:] != positive[:-1]).nonzero()[0]
+    if found.size != n:
+        raise PrecisionError(f"the march found {found.size} of the {n} nodes.")
+
+    # The solution on a cell, as multiples of the two in its basis, with the sign that makes it rise.
+    (even, odd), (even_slope, odd_slope) = edges[:2, :, found]
+    radius, sign = cells.radius[found], np.where(positive[found], -1.0, 1.0)
+    value, slope = sign * value[found], sign * slope[found] * radius
+    first, second = odd_slope * value - odd * slope, even * slope - even_slope * value
+    t, slope = np.empty(n), np.empty(n)
+    for start in reversed(chunks):
+        rows = slice(*found.searchsorted((start, start + CHUNK)))
+        series = basis(start).take(found[rows] - start, axis=-1)
+        t[rows], slope[rows] = _roots(series[:, 0] * first[rows] + series[:, 1] * second[rows])
+
+    centre, step = cells.u[found], radius * t
+    u, v = centre + step, cells.v[found] - step
+    shift = centre - cells.origin + step
+    binary = jacobi.log_envelope.value(a, b, u, v, cells.origin, 1 - cells.origin, shift) / math.log(2)
+    whole = np.rint(binary)
+    weights, exponent = np.frexp(jacobi.weight.value(u, v, slope / radius) * np.exp2(binary - whole))
+    exponent = exponent + whole.astype(np.int64)
+    exponent -= exponent.max()
+    weights /= np.ldexp(weights, exponent).sum()
+    return UnitRule(u, v, 2 * (centre - 0.5 + step), Scaled(weights, exponent))
+
+
+def _basis(n: int, a: float, b: float, u: Floats, v: Floats, radius: Floats) -> Floats:
+    """Return the series that begin with 1 and with t, by power, series and cell."""
+    equation = jacobi.cell_equation.value(n, a, b, u, v, radius)
+    # Two rows of zeros stand for the powers -2 and -1.
+    c = np.empty((TERMS + 2, 2, u.size))
+    c[:4] = 0
+    c[2, 0] = c[3, 1] = 1
+    for k in range(2, TERMS):
+        c[k + 2] = jacobi.cell_taylor.value(k, *equation, c[k + 1], c[k], c[k - 1], c[k - 2])
+    if not abs(c[-2:]).max() < LAST_TERMS:
+        raise PrecisionError(f"a Taylor series of the rule with {n} nodes did not converge.")
+    return c[2:]
+
+
+def _solution(cells: Cells, edges: Floats) -> tuple[Floats, Floats]:
+    """Return y and dy/du at every edge."""
+    (e0, o0), (de0, do0), (e1, o1), (de1, do1) = edges
+    # The normal form has no term in y', so every Wronskian is 1 and an inverse is an adjugate.
+    yy, ys = e1 * do0 - o1 * de0, (o1 * e0 - e1 * o0) * cells.radius
+    sy, ss = (de1 * do0 - do1 * de0) / cells.radius, do1 * e0 - de1 * o0
+    up, down = slice(cells.left), slice(None, cells.left - 1, -1)
+    lower = np.fromiter(_carry(cells.slopes[0], yy[up], ys[up], sy[up], ss[up]), float).reshape(-1, 2)
+    upper = np.fromiter(_carry(-cells.slopes[1], ss[down], ys[down], sy[down], yy[down]), float).reshape(
+        -1, 2
+    )
+    upper[:, 1] *= -1
+    metric = np.array([1, cells.radius[cells.left] ** 2]) * upper[-1]
+    upper *= (metric @ lower[-1]) / (metric @ upper[-1])
+    value, slope = np.concatenate((lower, upper[-2::-1])).T
+    return value, slope
+
+
+def _carry(slope: float, *matrices: Floats) -> Iterator[float]:
+    """Yield the value and the slope before the first matrix and after each."""
+    value = 1.0
+    yield from (value, slope)
+    for yy, ys, sy, ss in zip(*(entries.data for entries in matrices), strict=True):
+        value, slope = yy * value + ys * slope, sy * value + ss * slope
+        yield value
+        yield slope
+
+
+def _roots(series: Floats) -> tuple[Floats, Floats]:
+    """Return the root in [-1, 1] of each rising series, and the slope there."""
+    slopes = np.empty(series.shape[1])
+
+    def equation(t: Floats, rows: np.ndarray) -> tuple[Floats, Floats]:
+        terms = series if rows.size == slopes.size else series[:, rows]
+        value, slope = terms[-1].copy(), np.zeros(t.size)
+        for term in terms[-2::-1]:
+            slope *= t
+            slope += value
+            value *= t
+            value += term
+        slopes[rows] = slope
+        return value, slope
+
+    # The seed is exact for a sine. Since y'' vanishes with y, the last step changes the slope by its square.
+    with np.errstate(all="ignore"):
+        frequency = np.sqrt(np.fmax(-2 * series[2] / series[0], 1e-6))
+        seed = np.clip(-np.arctan2(frequency * series[0], series[1]) / frequency, -1, 1)
+    return solve_increasing(equation, seed, -1.01, 1.01, rtol=0, atol=1e-8, what="a node"), slopes

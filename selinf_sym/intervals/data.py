@@ -11,9 +11,9 @@ from .._validate import MAX_ITEMS, Floats, Indices, finite, positive, require
 from .containers import Contents, Labels, align, label_array, unpack
 from .noise import Noise, correlated, covariance, degrees_of_freedom
 
-INTERCEPTS = frozenset({"Intercept", "intercept", "(Intercept)", "const", "_cons"})
+INTERCEPTS = frozenset({"Intercept", "intercept", "(Intercept)", "const", "_cons", "Constant", "(Constant)"})
 # Within these bounds no difference of estimates overflows, nor its square in standard errors.
-MAX_MAGNITUDE = 1e290
+MAX_MAGNITUDE = 1e200
 MAX_STANDARDISED = 1e100
 
 
@@ -58,9 +58,11 @@ def read_data(
     noise = _noise(
         contents, se, cov, df, p, (contents.keys, contents.labels, None if labels is None else names)
     )
+    limit = f"at most {MAX_STANDARDISED:g} times the least standard error"
     with np.errstate(over="ignore"):
         small = np.abs(values) / noise.se.min() <= MAX_STANDARDISED
-    require("x", values, small, f"within {MAX_STANDARDISED:g} times the least standard error of 0")
+        require("x", values, small, limit)
+        require("se", noise.se, noise.se / noise.se.min() <= MAX_STANDARDISED, limit)
 
     if contents.mixed and items is None:
         raise ValueError(

@@ -1,6 +1,6 @@
 """The law of the errors: independent, sharing a control arm, or with a full covariance."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -19,21 +19,25 @@ SLACK = 1e-8
 class Noise:
     """Normal errors of p items.
 
-    `se` holds the marginal standard errors. With neither `cov` nor `shared`, the errors are independent. For
-    differences from a control arm, error i is the sum of its own, with standard error `own[i]`, and one that
-    all share, with standard error `shared`. With `df`, the covariance is known up to one factor, estimated
-    independently on that many degrees of freedom.
+    `se` holds the marginal standard errors. With neither `cov` nor `shared`, the errors are independent.
+    For differences from a control, `arms` holds the standard errors before subtraction, the control's last.
+    If the arms are independent, error i is the sum of its `own` and the control's, which is `shared`. With
+    `df`, the covariance is known up to one factor, estimated independently on that many degrees of freedom.
     """
 
     se: Floats
     cov: Floats | None = None
-    own: Floats | None = None
-    shared: float = 0.0
     df: float | None = None
+    arms: Floats | None = None
+    shared: float = 0.0
 
     @property
     def independent(self) -> bool:
-        return self.cov is None and self.own is None
+        return self.cov is None and not self.shared
+
+    @property
+    def own(self) -> Floats:
+        return self.se if self.arms is None else self.arms[:-1]
 
     @cached_property
     def equal(self) -> bool:
@@ -53,18 +57,20 @@ class Noise:
 
     def against(self, control: int, kept: Indices) -> "Noise":
         """Return the errors of the differences between the items numbered `kept` and the control."""
+        # A lone difference is one item with one error.
+        arms = self.se[np.append(kept, control)] if kept.size > 1 else None
         if self.cov is None:
-            own, shared = self.se[kept], float(self.se[control])
-            if kept.size == 1:
-                return Noise(np.hypot(own, shared), df=self.df)
-            return Noise(np.hypot(own, shared), own=own, shared=shared, df=self.df)
+            shared = float(self.se[control])
+            return Noise(
+                np.hypot(self.se[kept], shared), None, self.df, arms, 0.0 if arms is None else shared
+            )
         column = self.cov[kept, control]
         cov = self.cov[np.ix_(kept, kept)] - (column + column[:, None]) + self.cov[control, control]
         if (cov.diagonal() <= ROUNDING * self.cov[control, control]).any():
             raise ValueError(
                 "an item has the same error as the control, so their difference has no variance."
             )
-        return correlated(cov, self.df)
+        return replace(correlated(cov, self.df), arms=arms)
 
 
 def correlated(cov: Floats, df: float | None) -> Noise:

@@ -50,19 +50,17 @@ class Method:
     """A way to make intervals, and the inputs for which it is valid.
 
     `prepare` computes what does not depend on the data and returns a picklable rule. `estimator` names the
-    default estimate. `correlation` is the kind allowed: "any", "nonnegative" or "none".
+    default estimate, unless the rule gives its own. `correlation` is the kind allowed: "any", "nonnegative" or "none".
     """
 
     prepare: Callable[[Problem], Rule]
     guarantee: Callable[[Problem], str]
-    estimator: str = "npmle"
+    estimator: str | None = "npmle"
     correlation: str = "any"
     unequal: bool = True
     absolute: bool = True
     df: bool = True
     any_rank: bool = True
-    ties: bool = True
-    tau: bool = False
 
 
 @dataclass(frozen=True, eq=False)

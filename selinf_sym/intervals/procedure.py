@@ -57,6 +57,30 @@ class Procedure:
         return Batch(index, estimate, limits.lower, limits.upper, moved, limits.near_tie)
 
 
+def read_problem(
+    noise: Noise,
+    *,
+    k: Any = 1,
+    ranks: Any = None,
+    alpha: Any = 0.05,
+    select: str = "largest",
+    tau: Any = None,
+    seed: Any = 0,
+) -> Problem:
+    """Return the problem for the arguments of `infer` that have these names."""
+    alpha = scalar("alpha", probability("alpha", alpha))
+    if not MIN_ALPHA <= alpha <= MAX_ALPHA:
+        raise ValueError(f"alpha must be between {MIN_ALPHA} and {MAX_ALPHA}, got {alpha}.")
+    return Problem(
+        noise,
+        read_ranks(k, ranks, noise.se.size),
+        choice("select", select, SELECTIONS),
+        alpha,
+        None if tau is None else scalar("tau", positive("tau", tau)),
+        integer("seed", seed),
+    )
+
+
 def prepare(
     noise: Noise,
     *,
@@ -79,17 +103,7 @@ def prepare(
     >>> batch.index.ravel(), batch.lower.ravel().round(2)
     (array([1, 0]), array([0.04, 3.04]))
     """
-    alpha = scalar("alpha", probability("alpha", alpha))
-    if not MIN_ALPHA <= alpha <= MAX_ALPHA:
-        raise ValueError(f"alpha must be between {MIN_ALPHA} and {MAX_ALPHA}, got {alpha}.")
-    problem = Problem(
-        noise,
-        read_ranks(k, ranks, noise.se.size),
-        choice("select", select, SELECTIONS),
-        alpha,
-        None if tau is None else scalar("tau", positive("tau", tau)),
-        integer("seed", seed),
-    )
+    problem = read_problem(noise, k=k, ranks=ranks, alpha=alpha, select=select, tau=tau, seed=seed)
     if estimator is not None and not callable(estimator):
         choice("estimator", estimator, ESTIMATORS)
     if method is not None:
@@ -97,13 +111,13 @@ def prepare(
     _check_tau(problem, method, estimator)
     if method is None:
         return Procedure(problem, None, prepare_estimator(estimator or "naive", problem), clip=False)
-    default = METHODS[method].estimator
-    if estimator is None:
-        point = prepare_estimator(default, problem) if default and estimates else None
-    else:
-        own = estimator == method and method != "npmle"
-        point = None if own and not default else prepare_estimator(estimator, problem)
-    return Procedure(problem, METHODS[method].prepare(problem), point, clip=estimator is None)
+    rule, default = METHODS[method].prepare(problem), METHODS[method].estimator
+    if default is None and estimator in (None, method) and estimator != "npmle":
+        return Procedure(problem, rule, None, clip=False)
+    name = estimator or (default if estimates else None)
+    return Procedure(
+        problem, rule, prepare_estimator(name, problem) if name else None, clip=estimator is None
+    )
 
 
 def _check_tau(problem: Problem, method: str | None, estimator: Any) -> None:

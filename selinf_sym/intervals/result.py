@@ -63,7 +63,7 @@ class Inference:
             columns,
             title=self.title,
             notes=[f"Guarantee: {self.guarantee}", *self.notes],
-            formats=dict.fromkeys(COLUMNS[2:], self._number_format()),
+            formats=dict.fromkeys(COLUMNS[2:], number_format(self.observed, self.se)),
         )
 
     def to_frame(self) -> Any:
@@ -89,10 +89,11 @@ class Inference:
     def _repr_html_(self) -> str:
         return self.to_table()._repr_html_()
 
-    def _number_format(self) -> str:
-        """Return a format that shows three digits of the least standard error."""
-        last = math.floor(math.log10(self.se.min())) - 2
-        first = math.floor(math.log10(max(np.abs(self.observed).max(), self.se.max())))
-        if -9 <= last and first < 12:
-            return f".{max(-last, 0)}f"
-        return f".{min(first - last, 16)}e"
+
+def number_format(observed: Floats, se: Floats) -> str:
+    """Return a format that shows three digits of the least standard error."""
+    last = math.floor(math.log10(se.min())) - 2
+    first = math.floor(math.log10(max(np.abs(observed).max(), se.max())))
+    if last >= -9 and first < 12:
+        return f".{max(-last, 0)}f"
+    return f".{min(first - last, 16)}e"

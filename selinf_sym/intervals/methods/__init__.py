@@ -2,9 +2,17 @@
 
 from ..noise import ROUNDING
 from ..problem import Method, Problem
-from . import naive
+from . import conditional, fcw, naive, normal_bayes, projection, simultaneous, venter, zoom
 
 METHODS: dict[str, Method] = {
+    "simultaneous": simultaneous.METHOD,
+    "conditional": conditional.CONDITIONAL,
+    "hybrid": conditional.HYBRID,
+    "projection": projection.METHOD,
+    "zoom": zoom.METHOD,
+    "venter": venter.METHOD,
+    "fcw": fcw.METHOD,
+    "normal_bayes": normal_bayes.METHOD,
     "naive": naive.METHOD,
 }
 

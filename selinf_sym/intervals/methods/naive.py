@@ -1,13 +1,7 @@
 """The usual interval, which ignores selection."""
 
-from scipy.special import ndtri, stdtrit
-
+from ..constants import quantile
 from ..problem import FixedWidth, Method, Problem, Rule
-
-
-def quantile(tail: float, df: float | None) -> float:
-    """Return the point with probability `tail` above it, for the normal or Student's distribution."""
-    return -float(ndtri(tail) if df is None else stdtrit(df, tail))
 
 
 def prepare(problem: Problem) -> Rule:

@@ -1,0 +1,111 @@
+"""The values that an item could take and keep its rank, the rest moving with it as its covariance says."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .._validate import Floats, Indices
+from .problem import Problem
+from .selection import rank_items
+
+# Stands for infinity, in standard errors: beyond any mean that can be a root, yet its square is finite.
+FAR = 1e120
+# Entries of the arrays that one block of items works on.
+BLOCK = 2**14
+SWEEP_BLOCK = 2**19
+
+Lift = Callable[[Any], Any]
+
+
+class Truncation:
+    """The truncation sets of the items at `index`, of shape (draws, k), numbered in flat order.
+
+    A set is given as cells on each side of the observation, in standard errors from it. An item's rivals are
+    its two neighbours in rank when all others move alike, and every item otherwise. None may tie with it.
+    """
+
+    def __init__(self, x: Floats, index: Indices, problem: Problem) -> None:
+        self.x, self.noise, self.absolute = x, problem.noise, problem.select == "absolute"
+        self.item = index.ravel()
+        self.draw = np.repeat(np.arange(len(x)), index.shape[1])
+        self.y = x[self.draw, self.item]
+        self.se = self.noise.se[self.item]
+        self.neighbours = None if needs_sweep(problem) else _neighbours(x, problem)
+        self.block = max(1, SWEEP_BLOCK // problem.p) if self.neighbours is None else BLOCK
+
+    def cells(self, rows: slice, lift: Lift = np.asarray) -> tuple[Any, Any]:
+        """Return the starts and widths of the cells, each of shape (2, cells, items): left side, then right.
+
+        The first cell on each side starts at 0. Padding starts at FAR. `lift` converts the inputs to the
+        arithmetic to work in, NumPy's own or arrays of mpmath numbers.
+        """
+        item, y, se = self.item[rows], lift(self.y[rows, None]), lift(self.se[rows, None])
+        if self.noise.cov is not None:
+            column, variance = lift(self.noise.cov[item]), lift(self.noise.cov[item, item, None])
+            closing, opening = (variance - column) / variance, (variance + column) / variance
+        elif self.noise.shared:
+            closing = (lift(self.noise.own[item, None]) / se) ** 2
+            opening = 2 - closing
+        else:
+            closing = opening = np.ones_like(y)
+        rivals = lift(self.x[self.draw[rows]] if self.neighbours is None else self.neighbours[rows])
+        crossings = [_crossing((rivals - y) / se, closing)]
+        if self.neighbours is not None and not self.absolute:
+            widths = np.where(rivals == y, FAR, np.abs(crossings[0])).T[:, None]
+            return np.zeros_like(widths), widths
+        if self.absolute:
+            crossings.append(_crossing(-(rivals + y) / se, opening))
+        lead = np.abs(y) - np.abs(rivals) if self.absolute else y - rivals
+        steps = (lead > 0).astype(np.int8) - (lead < 0).astype(np.int8)
+        return _pad([_sweep([side * u for u in crossings], steps) for side in (-1, 1)])
+
+
+def needs_sweep(problem: Problem) -> bool:
+    """Return whether an item's truncation set depends on more than its two neighbours."""
+    return problem.noise.cov is not None or (problem.select == "absolute" and not problem.noise.independent)
+
+
+def _neighbours(x: Floats, problem: Problem) -> Floats:
+    """Return the values next below and next above each item, or the item's own where there is none."""
+    adjacent = np.clip(
+        problem.ranks[:, None] + ([-1, 1] if problem.select == "smallest" else [1, -1]), 1, problem.p
+    )
+    wanted = np.zeros(problem.p + 1, bool)
+    wanted[adjacent] = True
+    values = np.take_along_axis(x, rank_items(x, np.flatnonzero(wanted), problem.select), -1)
+    return values[:, np.cumsum(wanted)[adjacent] - 1].reshape(-1, 2)
+
+
+def _crossing(gap: Any, rate: Any) -> Any:
+    """Return the offset at which a gap closes, which is FAR away if it never does."""
+    parallel = rate == 0
+    with np.errstate(over="ignore"):
+        return np.where(parallel, FAR, np.clip(gap / np.where(parallel, 1, rate), -FAR, FAR))
+
+
+def _sweep(crossings: list[Any], steps: Any) -> tuple[Any, Any, Any]:
+    """Return the item, start and width of each cell at positive offsets in which the rank is unchanged.
+
+    A rival changes the rank by its step at the first crossing, and changes it back at the second.
+    """
+    distances = [np.where((u > 0) & (steps != 0), u, FAR) for u in crossings]
+    if len(distances) == 2:
+        first = np.where(distances[0] <= distances[1], steps, -steps)
+        steps = np.hstack([first, -first])
+    distance = np.hstack(distances)
+    order = np.argsort(distance, axis=1)
+    edges = np.pad(np.take_along_axis(distance, order, 1), ((0, 0), (1, 1)), constant_values=(0, FAR))
+    change = np.pad(np.cumsum(np.take_along_axis(steps, order, 1), axis=1), ((0, 0), (1, 0)))
+    rows, columns = np.nonzero((change == 0) & (edges[:, 1:] > edges[:, :-1]))
+    return rows, edges[rows, columns], edges[rows, columns + 1] - edges[rows, columns]
+
+
+def _pad(sides: list[tuple[Any, Any, Any]]) -> tuple[Any, Any]:
+    counts = [np.bincount(rows) for rows, _, _ in sides]
+    shape = (2, max(count.max() for count in counts), counts[0].size)
+    starts, widths = (np.full(shape, fill, sides[0][1].dtype) for fill in (FAR, 1.0))
+    for side, ((rows, start, width), count) in enumerate(zip(sides, counts, strict=True)):
+        place = np.arange(rows.size) - (np.cumsum(count) - count)[rows]
+        starts[side, place, rows], widths[side, place, rows] = start, width
+    return starts, widths

@@ -37,8 +37,8 @@ def root(
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # A label that the terminal's encoding lacks is spelled out.
-        sys.stdout.reconfigure(errors="backslashreplace")
+        # A pipe or a file gets UTF-8 in any locale. A terminal gets spelled out what its encoding lacks.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:
         return typer.main.get_command(app).main(arguments, "selinf-sym", standalone_mode=False) or 0
     except typer.TyperException as error:

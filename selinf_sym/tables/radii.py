@@ -4,6 +4,8 @@ from decimal import Decimal
 from typing import Any
 
 from .._validate import SELECTIONS, choice, exact, positive, probability
+from ..bounds import radius
+from ..bounds.law import RADIUS_ERROR
 from ..errors import PrecisionError
 from ..render import Number, Table, progress_bar
 from .grid import cases, whole
@@ -11,8 +13,7 @@ from .rounding import round_within
 
 PARAMETERS = ("p", "k", "alpha", "method", "select", "df", "m")
 DEFAULTS = {"alpha": "0.05", "method": "proved", "select": "largest", "df": None, "m": None}
-# The accuracy that `radius` states, taken as the larger of absolute and relative.
-TOLERANCE = Decimal("1e-9")
+# An error of 1e-9 leaves the eighth digit in doubt in at most one radius of five, and the ninth in most.
 MAX_DIGITS = 8
 
 
@@ -24,7 +25,7 @@ def round_radius(value: float, digits: int) -> Number:
     """
     centre = Decimal(value)
     for shown in range(digits, 0, -1):
-        if rounded := round_within(centre, TOLERANCE * max(centre, 1), shown):
+        if rounded := round_within(centre, Decimal(RADIUS_ERROR) * max(centre, 1), shown):
             return rounded
     raise PrecisionError(f"no digit of the radius {value} is certain.")
 
@@ -44,8 +45,6 @@ def _checked(case: dict[str, Any]) -> dict[str, Any]:
 
 def radius_table(parameters: dict[str, Any], digits: int, progress: bool | None) -> Table:
     """Return one row for each combination of the parameters that has k <= p."""
-    from ..bounds import radius
-
     asked = list(
         map(_checked, cases({name: value for name, value in parameters.items() if value is not None}))
     )

@@ -1,6 +1,8 @@
 """Which column of a file holds what."""
 
+import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from ...intervals.containers import COLUMN_ALIASES, column_key
@@ -106,9 +108,24 @@ def _check_columns(sheet: Sheet, columns: dict[str, int], named: set[str]) -> No
     if "se" in columns and not named and len(units) > 1:
         problem = f"{' and '.join(map(quote, titles))} may be in different units."
         raise sheet.error(f"{problem} If they are not, name one with --se-column.", sheet.header_row)
+    for role, title in zip(columns, titles, strict=True):
+        if role not in named and column_key(title) in VAGUE[role]:
+            sheet.note(f"the column {quote(title)} is read as the {role}. --{role}-column names another.")
     for row, cells in sheet.above:
         if len(cells) == len(sheet.header) and all(is_number(cells[at]) for at in columns.values()):
             raise sheet.error(f"these numbers lie above the header. Move row {sheet.header_row} up.", row)
+
+
+def check_scale(sheet: Sheet, columns: dict[str, int], row: int, cells: list[str]) -> None:
+    """Refuse odds or hazard ratios beside the errors of their logarithms, as broom's exponentiate writes."""
+    logarithmic = False
+    with suppress(LookupError, ValueError, ZeroDivisionError):
+        positions = columns["estimate"], columns["se"], _named(sheet.header, "statistic")[0]
+        estimate, se, statistic = (float(cells[position].replace(",", ".")) for position in positions)
+        logarithmic = math.isclose(math.log(estimate) / se, statistic, rel_tol=0.05)
+    if logarithmic:
+        problem = "the statistic is log(estimate)/se, so the estimate is a ratio and its error is not."
+        raise sheet.error(f"{problem} Export the estimates on the log scale.", row)
 
 
 def _listing(header: list[str]) -> str:

@@ -83,7 +83,8 @@ def parse_numbers(cells: Sequence[str], mark: str, complain: Complaint) -> Float
     values, text = None, "".join(cells)
     # float() alone is five times faster than the grammar, but it would take 1_000.
     if _OTHER[mark] not in text and "_" not in text:
-        plain = cells if mark == "." else (cell.replace(",", ".") for cell in cells)
+        usual = mark == "." and text.isascii()
+        plain = cells if usual else (cell.replace(",", ".").replace("\u2212", "-") for cell in cells)
         with suppress(ValueError):
             values = np.fromiter(map(float, plain), np.float64, len(cells))
     if values is None:

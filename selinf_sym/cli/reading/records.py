@@ -10,7 +10,7 @@ from operator import itemgetter
 
 from ..._validate import MAX_ITEMS
 from ...intervals.data import INTERCEPTS
-from .columns import NO_LABELS, ColumnNames, label_candidates
+from .columns import NO_LABELS, ColumnNames, check_scale, label_candidates
 from .numbers import is_number, quote
 from .sheet import Sheet
 
@@ -54,6 +54,7 @@ def read_records(sheet: Sheet, columns: dict[str, int], names: ColumnNames) -> R
     first = next(remaining, None)
     if first is None:
         raise sheet.error("there are no rows below the header.")
+    check_scale(sheet, columns, *first)
     candidates = label_candidates(sheet, names, list(columns.values()), first[1])
     wanted = [*columns.values(), *candidates]
     # The repeat keeps itemgetter's result a tuple.
@@ -66,7 +67,10 @@ def read_records(sheet: Sheet, columns: dict[str, int], names: ColumnNames) -> R
         if row > MAX_ITEMS and len(rows) > MAX_ITEMS:
             raise sheet.error(f"the file is past the limit of {MAX_ITEMS} rows.")
     found = [flat[offset :: len(wanted) + 1] for offset in range(len(wanted))]
-    labels = _labels(found[len(columns) :]) or list(map(str, range(1, len(rows) + 1)))
+    labels = _labels(found[len(columns) :])
+    if not labels:
+        sheet.note("the items have no labels, so they are numbered from 1.")
+        labels = list(map(str, range(1, len(rows) + 1)))
     return Records(rows, labels, dict(zip(columns, found, strict=False)))
 
 

@@ -1,0 +1,221 @@
+import math
+import re
+
+import numpy as np
+import pytest
+
+from selinf_sym.cli.reading import Choice, ColumnNames, Dialect, read_data, records
+
+CLEAN = "label,estimate,se\nZürich,-0.25,0.5\n007,1234.5,1.25\nNA,3,2\n"
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+BODY = CLEAN.partition("\n")[2]
+COUNTS = "arm,visitors,conversions\nA,12000,600\nB,10000,1500\n"
+ESTIMATES = "term,estimate\na,1\nb,2\nc,3\n"
+COV = [[4, 1, 0.5], [1, 9, -2], [0.5, -2, 16]]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, names=None, dialect=None, choice=None, se=None, cov=None):
+        (tmp_path / "data.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
+        if cov is not None:
+            (tmp_path / "cov.csv").write_text(cov)
+        options = names or ColumnNames(), dialect or Dialect(), choice or Choice()
+        return read_data(str(tmp_path / "data.csv"), *options, se, cov and str(tmp_path / "cov.csv"))
+
+    return read
+
+
+def assert_clean(data):
+    assert data.labels == ["Zürich", "007", "NA"]
+    assert data.x.tolist() == [-0.25, 1234.5, 3]
+    assert data.se.tolist() == [0.5, 1.25, 2]
+
+
+SAME = {
+    "clean": CLEAN,
+    "bom and crlf": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r").rstrip(),
+    "tabs": CLEAN.replace(",", "\t"),
+    "semicolons": CLEAN.replace(",", ";"),
+    "decimal comma": GERMAN,
+    "thousands points": GERMAN.replace("1234", "1.234"),
+    "thousands spaces": GERMAN.replace("1234", "1\u202f234"),
+    "thousands commas": CLEAN.replace("1234.5", '"1,234.5"'),
+    "typographic minus": CLEAN.replace("-", "\u2212"),
+    "decomposed accent": CLEAN.replace("ü", "u\u0308"),
+    "blank rows": "\n" + CLEAN.replace("\n", "\n,,\n  \n"),
+    "spaces": CLEAN.replace(",", " , ").replace("NA ", ' "NA"'),
+    "trailing separators": "label,estimate,se\n" + BODY.replace("\n", ",\n"),
+    "title": 'Estimate\n"Trial 7, 2024";;\n\n' + CLEAN,
+    "fence and remark": "```csv\n" + CLEAN + "# the end\n```\n",
+    "capitals": "LABEL,Estimate,SE\n" + BODY,
+    "r summary": '"","Estimate","Std. Error"\n' + BODY,
+    "statsmodels": ",coef,std err\n" + BODY,
+    "stata": "parm,Coef.,Std. Err.\n" + BODY,
+    "units": "Site,Estimate (kg),SE (kg)\n" + BODY,
+    "wrapped heading": 'Site,Estimate,"Standard\nerror"\n' + BODY,
+    "percent": "label,estimate,se\nZürich,-0.25%,0.5%\n007,1234.5%,1.25%\nNA,3%,2%\n",
+    "cox": ",coef,exp(coef),se(coef)\nZürich,-0.25,1,0.5\n007,1234.5,1,1.25\nNA,3,1,2\n",
+    "broom": '"",term,estimate,std.error\n1,Zürich,-0.25,0.5\n2,007,1234.5,1.25\n3,NA,3,2\n',
+    "repeating group": "group,site,mean,beta,se\nu,Zürich,0,-0.25,0.5\nu,007,0,1234.5,1.25\nv,NA,0,3,2\n",
+    "remarks left off": "label,estimate,se,why\nZürich,-0.25,0.5,ok\n007,1234.5,1.25\nNA,3,2\n",
+}
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_reads_like_the_clean_file(read, name):
+    assert_clean(read(SAME[name]))
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding_must_be_named(read, encoding):
+    assert_clean(read(CLEAN.encode(encoding), dialect=Dialect(encoding)))
+    with pytest.raises(ValueError, match=r"row [12]: this is not utf-8 .*--encoding"):
+        read(CLEAN.encode(encoding))
+
+
+def test_an_undecodable_byte_is_located_in_a_long_file(read):
+    with pytest.raises(ValueError, match="row 3002:"):
+        read(("label,estimate,se\n" + "a,1,2\n" * 3000 + "é,1,2\n").encode("cp1252"))
+
+
+def test_named_columns(read):
+    text = "estimate,where,y,u\n9,Zürich,-0.25,0.5\n8,007,1234.5,1.25\n7,NA,3,2\n"
+    assert_clean(read(text, ColumnNames(label="Where", estimate="y", se="U")))
+    assert read(CLEAN, ColumnNames(label="none")).labels == ["1", "2", "3"]
+
+
+def test_one_column_with_a_common_error(read):
+    data = read("estimate\n1.5\n2\n", se=3.0)
+    assert (data.labels, data.x.tolist(), data.se) == (["1", "2"], [1.5, 2], 3)
+
+
+REFUSED = {
+    "": "the file is empty",
+    "label,estimate,se\n": "no rows below the header",
+    BODY: "Add a header",
+    "label estimate se\na 1 2\n": "Separate the cells",
+    "label,estimate,sd\na,1,2\n": "row 1: found no se column among 'label', 'estimate', 'sd'",
+    "label,B,Beta,se\na,1,2,3\n": "'B' and 'Beta' could both",
+    "label,estimate (%),se\na,1,2\n": "different units",
+    "a,1,2\n" + CLEAN: "row 1: these numbers lie above the header",
+    CLEAN + CLEAN: "row 6: the label 'Zürich' repeats row 2",
+    CLEAN + "\nb,,1\n": "row 6: 'estimate' of 'b' is empty",
+    CLEAN + "b,NaN,1\n": "row 5: 'estimate' of 'b' is 'NaN'",
+    CLEAN + "b,1_0,1\n": "is '1_0'",
+    CLEAN + "b,1,1e999\n": "is '1e999'",
+    CLEAN + "b,1,0\n": "row 5: 'se' of 'b' is '0' but must be positive",
+    CLEAN + "b,5%,0.01\n": "is '5%'",
+    CLEAN + 'b,"1,5",1\n': "'1,5', but the numbers are read with a decimal point",
+    CLEAN + "b,1,5,2\n": "row 5: 'b,1,5,2' has 4 cells under a header of 3",
+    CLEAN + "Source: a survey\n": "row 5: 'Source: a survey' has 1 cell",
+    CLEAN + ",1,2\n": "row 5: the label is empty",
+    CLEAN + "Grand Total,1,2\n": "row 5: 'Grand Total' looks like a summary",
+    CLEAN + "Yhteensä,1237.25,3.75\n": "row 5: 'Yhteensä' is the sum of the other rows",
+    CLEAN + '"b,1,2\nc,1,2\n': "row 5: a quotation mark is out of place",
+    CLEAN + '"b,1,2\nc",1,2\n': "row 5: a quotation mark opens a cell that runs over other rows",
+    'label,estimate,se,why\na,1,2,"\nb,3,4,"\n': "row 2: a quotation mark opens",
+    "label,estimate,se,n\na,1,2,50\nb,2,50\n": "row 3: 'b,2,50' has 3 cells",
+    "estimate\tse\na\t1\t2\n": "give every column a name",
+    "label;estimate;se\na;1,234;2\n": "may be 1234 (--decimal point) or 1.234 (--decimal comma)",
+    "label;estimate;se\na;1.234;2\n": "may be 1.234 (--decimal point) or 1234 (--decimal comma)",
+    "term,estimate,std.error,statistic\na,2.718,0.5,2.0\n": "on the log scale",
+    COUNTS + "C,10,11\n": "row 4: 'conversions' of 'C' is '11'",
+    COUNTS + "C,10,0.5\n": "a whole number",
+    COUNTS + "C,0,0\n": "'visitors' of 'C' is '0'",
+    COUNTS + "both,22000,2100\n": "is the sum of the other rows",
+    CLEAN + "x" * 10**6: "limit of 1000000 characters",
+}
+
+
+@pytest.mark.parametrize(("text", "message"), REFUSED.items(), ids=REFUSED.values())
+def test_a_doubtful_file_gets_a_message(read, text, message):
+    with pytest.raises(ValueError, match=re.escape(message)):
+        read(text)
+
+
+def test_the_limit_on_rows(read, monkeypatch):
+    monkeypatch.setattr(records, "MAX_ITEMS", 2)
+    with pytest.raises(ValueError, match="limit of 2 rows"):
+        read(CLEAN)
+
+
+@pytest.mark.parametrize(("mark", "value"), [(".", 1234), (",", 1.234)])
+def test_the_decimal_option_settles_a_doubt(read, mark, value):
+    assert read("label;estimate;se\na;1,234;2\n", dialect=Dialect(decimal=mark)).x.tolist() == [value]
+
+
+def test_rows_left_out_are_reported(read):
+    data = read(CLEAN + "_cons,9,1\nTotal,n/a,\n", choice=Choice(exclude={"Total"}))
+    assert_clean(data)
+    assert "'_cons' is an intercept" in data.notes[0]
+    assert "3 of its 5 rows" in data.notes[1]
+
+
+def test_named_rows_compete(read):
+    text = CLEAN + "const,9,1\nTotal,4,1\n"
+    assert read(text, choice=Choice(include={"const", "Total"})).labels[3:] == ["const", "Total"]
+    assert read(text, choice=Choice(items={"const", "NA"})).labels == ["NA", "const"]
+    with pytest.raises(ValueError, match="no row has the label '7'"):
+        read(text, choice=Choice(exclude={"7"}))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        COUNTS,
+        'Variant,Users,Conversions,Rate\nA,"12,000",600,5%\nB,"10,000","1,500",15%\n',
+        "arm;n;successes\nA;12.000;600\nB;10.000;1.500\n",
+        "arm,n,successes\nA,12000.0,600.0\nB,10000.0,1500.0\n",
+    ],
+)
+def test_counts(read, text):
+    data = read(text)
+    assert data.x.tolist() == [0.05, 0.15]
+    np.testing.assert_allclose(data.se, [math.sqrt(0.05 * 0.95 / 12000), math.sqrt(0.15 * 0.85 / 10000)])
+
+
+def test_no_or_all_conversions_keep_an_error_near_the_exact_limit(read):
+    data = read("arm,visitors,conversions\nA,1000,0\nB,1000,1000\n")
+    assert data.x.tolist() == [0, 1]
+    np.testing.assert_allclose(1.96 * data.se, 1 - 0.05 ** (1 / 1000), rtol=0.1)
+    assert "rough" in data.notes[-1]
+
+
+@pytest.mark.parametrize(
+    "cov",
+    [
+        ",a,b,c\na,4,1,0.5\nb,1,9,-2\nc,0.5,-2,16\n",
+        "term,c,a,b\nb,-2,1,9\nc,16,0.5,-2\na,0.5,4,1\n",
+        "c,b,a\n16,-2,0.5\n-2,9,1\n0.5,1,4\n",
+        "const,c,b,a\n7,0,0,0\n0,16,-2,0.5\n0,-2,9,1\n0,0.5,1,4\n",
+        "e(V)\n;a;b;c;_cons;\na;4\nb;1;9\nc;0,5;-2;16\n_cons;0;0;0;1\n",
+    ],
+)
+def test_a_covariance_is_aligned_by_label(read, cov):
+    assert read(ESTIMATES, cov=cov).cov.tolist() == COV
+
+
+@pytest.mark.parametrize(
+    ("cov", "message"),
+    [
+        (",a,b\na,1,0\nb,0,1\n", "no column is headed 'c'"),
+        ("1,0,0\n0,1,0\n0,0,1\n", "no column is headed 'a'"),
+        (",a,b,c\na,1,0,0\nb,0,1,0\n", "no row for 'c'"),
+        (",a,b,c\na,1,0,0\nb,0,1,0\nb,0,0,1\n", "row 4: the label 'b' repeats row 3"),
+        (",a,b,c,a\na,1,0,0,1\n", "two columns are headed 'a'"),
+        (",a,b,c\na,1,0\nb,0,1,0\nc,,0,1\n", "row 2: the entry under 'c' is empty"),
+        (",a,b,c\na,1,0,x\n", "row 2: the entry under 'c' is 'x'"),
+        ("a,b,c\na,1,0,0\n", "does not fit the header"),
+        ("z,a,b,c\n1,0,0,0\n0,1,0,0\n0,0,1,0\n", "no row for 'c'"),
+    ],
+)
+def test_a_doubtful_covariance_gets_a_message(read, cov, message):
+    with pytest.raises(ValueError, match=re.escape(message)):
+        read(ESTIMATES, cov=cov)
+
+
+def test_a_correlation_matrix_is_not_taken_for_the_covariance(read):
+    with pytest.raises(ValueError, match="root of its variance"):
+        read("term,estimate,se\na,1,2\nb,2,3\n", cov=",a,b\na,1,0.5\nb,0.5,1\n")

@@ -1,0 +1,53 @@
+"""Sets centred at the observed values, with a radius from `radius`."""
+
+from functools import partial
+
+import numpy as np
+
+from ..._validate import Floats, Indices
+from ...bounds import GUARANTEED, radius, valid_methods
+from ..problem import Problem, assumptions
+from .ellipsoids import Ellipsoids, SetRule
+
+# Why each radius that is offered for study promises nothing.
+_FOR_STUDY = {
+    "attained": "is a lower limit for any valid radius, and that it is valid itself is a conjecture",
+    "tied": "is right when all means are equal, and can be too small when some are far ahead",
+    "cubature": "approximates the radius for equal means, and can be too small even there",
+    "naive": "ignores the selection, and can be far too small when many means are close",
+}
+
+
+def prepare_ball(method: str, problem: Problem, m: int | None = None) -> SetRule:
+    """Return the rule for a method of `radius`. With unequal standard errors, `proved` is `any_selection`."""
+    noise, k = problem.noise, problem.ranks.size
+    if method not in valid_methods(equal_se=noise.equal):
+        raise ValueError(
+            f"{method} needs a common standard error, and these run from {noise.se.min():.6g} to "
+            f"{noise.se.max():.6g}. The default method, proved, is valid here."
+        )
+    bound = "any_selection" if method == "proved" and not noise.equal else method
+    h = radius(problem.p, k, problem.alpha, method=bound, select=problem.select, df=noise.df, m=m)
+    return SetRule(partial(_ball, float(h), noise.se), _guarantee(method, problem))
+
+
+def _ball(h: float, se: Floats, x: Floats, index: Indices) -> Ellipsoids:
+    return Ellipsoids(np.take_along_axis(x, index, -1), h * se[index])
+
+
+def _guarantee(method: str, problem: Problem) -> str:
+    k, p = problem.ranks.size, problem.p
+    signed = problem.noise.equal and problem.select != "absolute"
+    # In the exact cases, a radius for study is the proved one.
+    exact = {
+        "naive": k == p or (signed and k == p - 1),
+        "attained": k == 1 or k >= p - 1,
+        "tied": k in (1, p),
+    }
+    if method in GUARANTEED or exact.get(method):
+        covered = "the selected item's mean" if k == 1 else f"the means of all {k} selected items"
+        return (
+            f"With probability at least {problem.level}, the set holds {covered}, whatever the means are, "
+            f"{assumptions(problem, independent=True)}."
+        )
+    return f"None: the {method} radius {_FOR_STUDY[method]}."

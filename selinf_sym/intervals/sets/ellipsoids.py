@@ -1,0 +1,42 @@
+"""The shape of every set, and what a method of making one provides."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..._validate import Floats, Indices
+from ...kernels import bayes_set
+
+
+@dataclass(frozen=True, eq=False)
+class Ellipsoids:
+    """Ellipsoids along the coordinate axes, as arrays of shape (..., k). NaN marks an undefined radius."""
+
+    center: Floats
+    semi_axes: Floats
+
+    def contains(self, theta: Floats) -> "np.typing.NDArray[np.bool_]":
+        """Tell which of the closed sets hold `theta`. An undefined one holds nothing."""
+        with np.errstate(all="ignore"):
+            offset = theta - self.center
+            scaled = np.where(offset == 0, 0 * np.sign(self.semi_axes), offset / self.semi_axes)
+            return np.einsum("...j,...j->...", scaled, scaled) <= 1
+
+    def log_volume(self) -> Floats:
+        """Return the natural log of each volume."""
+        with np.errstate(all="ignore"):
+            return bayes_set.log_volume.value(self.semi_axes.shape[-1], np.log(self.semi_axes).sum(-1))
+
+
+@dataclass(frozen=True, eq=False)
+class SetRule:
+    """A method with its constants computed. It can be pickled.
+
+    `make(x, index)` takes x of shape (draws, p) and the selected positions, of shape (draws, k).
+    `undefined_when` gives the condition on the data under which there is no radius, if there is one.
+    """
+
+    make: Callable[[Floats, Indices], Ellipsoids]
+    guarantee: str
+    undefined_when: str = ""

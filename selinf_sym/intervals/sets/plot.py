@@ -1,0 +1,57 @@
+"""A confidence set drawn beside the naive one."""
+
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...render import escape_plot
+from ..forest import CORRECTED, NAIVE, draw_forest
+
+if TYPE_CHECKING:
+    from .result import ConfidenceSet
+
+
+def draw_set(region: "ConfidenceSet", ax: Any = None) -> Any:
+    """Draw on `ax`, or on a new figure, and return the axes."""
+    if len(region) == 2:
+        return _draw_ellipses(region, ax)
+    extents = SimpleNamespace(
+        label=region.label,
+        observed=region.observed,
+        estimate=region.center,
+        lower=region.lower,
+        upper=region.upper,
+        naive_lower=region.observed - region.naive_semi_axes,
+        naive_upper=region.observed + region.naive_semi_axes,
+        title=region.title + (": its extent along each item" if len(region) > 1 else ""),
+    )
+    return draw_forest(extents, ax)
+
+
+def _draw_ellipses(region: "ConfidenceSet", ax: Any) -> Any:
+    if ax is None:
+        import matplotlib.pyplot as plt
+
+        _, ax = plt.subplots(figsize=(6, 6), layout="constrained")
+    angle = np.linspace(0, 2 * np.pi, 361)
+    circle = np.column_stack([np.cos(angle), np.sin(angle)])
+    for name, colour, face, style, center, semi_axes in (
+        ("Naive", NAIVE, "white", "--", region.observed, region.naive_semi_axes),
+        ("Corrected", CORRECTED, CORRECTED, "-", region.center, region.semi_axes),
+    ):
+        edge = (center + semi_axes * circle).T
+        ax.fill(*edge, color=colour, alpha=0.1, linewidth=0)
+        ax.plot(*edge, style, color=colour, label=name)
+        ax.plot(*center, "o", color=colour, markerfacecolor=face)
+    first, second = (
+        escape_plot(f"Mean of {label} (rank {rank})") for rank, label in enumerate(region.label, 1)
+    )
+    ax.set(xlabel=first, ylabel=second)
+    # One standard error has the same length along both axes, so that a ball looks round.
+    ax.set_aspect(region.se[0] / region.se[1], adjustable="box")
+    ax.set_title(region.title, fontsize="medium", pad=26)
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False, borderaxespad=0)
+    ax.ticklabel_format(useOffset=False)
+    ax.spines[["right", "top"]].set_visible(False)
+    return ax

@@ -1,0 +1,48 @@
+"""The Bayes confidence set and its empirical versions.
+
+Emitted from derivations/bayes_set.py by `python -m derivations`. Do not edit.
+
+Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or mpmath behind it.
+"""
+
+from ..precision import Arithmetic, Kernel, Number
+
+
+def _semi_axis(ar: Arithmetic, w: Number, g: Number, n: Number, h: Number) -> Number:
+    """Semi-axis in standard errors. The Bayes set has n = k, and (4.18) has n = p."""
+    return ar.sqrt(w) * ar.sqrt(h**2 - n * ar.log(g))
+
+
+semi_axis = Kernel(_semi_axis)
+
+
+def _casella_hwang_floor(ar: Arithmetic, p: Number, h: Number) -> Number:
+    """The least factor in the radius of (4.18): the James-Stein factor at |x| = h."""
+    return 1 - (p - 2) / h**2
+
+
+casella_hwang_floor = Kernel(_casella_hwang_floor)
+
+
+def _qiu_hwang_floor(ar: Arithmetic, p: Number, q: Number) -> Number:
+    """The least factor in Qiu and Hwang's interval; q is the lower alpha quantile of chi^2_p."""
+    return 1 - q / (p - 2)
+
+
+qiu_hwang_floor = Kernel(_qiu_hwang_floor)
+
+
+def _log_volume(ar: Arithmetic, k: Number, log_axes: Number) -> Number:
+    """Log volume of an ellipsoid, from the sum of the logs of its k semi-axes."""
+    return log_axes + k * ar.log(ar.pi) / 2 - ar.loggamma(k / 2 + 1)
+
+
+log_volume = Kernel(_log_volume, atol=1e-11)
+
+
+def _log_volume_price(ar: Arithmetic, k: Number, h: Number) -> Number:
+    """Log of the constant b in the loss (4.1), from (4.6)."""
+    return -h**2 / 2 - k * ar.log(2 * ar.pi) / 2
+
+
+log_volume_price = Kernel(_log_volume_price)

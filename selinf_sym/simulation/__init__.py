@@ -1,0 +1,6 @@
+"""Seeded Monte Carlo of the coverage, size and error of any procedure after selection."""
+
+from .result import Estimate, Simulation
+from .run import simulate
+
+__all__ = ["Estimate", "Simulation", "simulate"]

@@ -1,0 +1,79 @@
+"""What `simulate` returns."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from .._validate import Indices
+from ..render import Table
+
+MEASURES = ("coverage", "size", "length", "loss", "bias", "mse")
+
+
+class Estimate(NamedTuple):
+    """A simulated mean and its standard error: floats, or arrays with an entry for each rank."""
+
+    value: Any
+    se: Any
+
+    def __float__(self) -> float:
+        return float(self.value)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Simulation:
+    """Each measure is an `Estimate`, or None if the procedure gives nothing to measure it on.
+
+    Attributes
+    ----------
+    coverage
+        How often the set, or all the intervals together, held the selected means.
+    size
+        The mean volume of a region, or the mean length of the intervals.
+    length
+        The mean length of the intervals, or of a region's axes.
+    loss
+        The loss (4.1) of Bolotskikh (2016): b * volume, less 1 if the set covers. The volume is in standard
+        errors, that of intervals is their box's, and b is from (4.6).
+    bias, mse
+        The mean error and squared error of the estimates, over the selected items.
+    coverage_by_rank, length_by_rank, bias_by_rank, mse_by_rank
+        The same for each of `ranks`.
+    draws, undefined
+        The number of draws, and of those in which the procedure had no answer. A set that is undefined
+        counts as a miss in the coverage, and is left out of the other means.
+    """
+
+    title: str
+    notes: tuple[str, ...]
+    ranks: Indices
+    draws: int
+    undefined: int
+    coverage: Any = None
+    size: Any = None
+    length: Any = None
+    loss: Any = None
+    bias: Any = None
+    mse: Any = None
+    coverage_by_rank: Any = None
+    length_by_rank: Any = None
+    bias_by_rank: Any = None
+    mse_by_rank: Any = None
+
+    def to_table(self) -> Table:
+        """Return a row for each measure, to write as text, CSV, JSON, LaTeX or HTML."""
+        names = [name for name in MEASURES if getattr(self, name) is not None]
+        values, errors = zip(*(getattr(self, name) for name in names), strict=True)
+        columns = {"measure": names, "value": values, "se": errors}
+        return Table(columns, self.title, self.notes, {"value": ".5g", "se": ".2g"})
+
+    def to_frame(self) -> Any:
+        """Return a pandas DataFrame indexed by measure. Its `attrs` hold the counts and notes."""
+        frame = self.to_table().to_frame().set_index("measure")
+        frame.attrs.update(draws=self.draws, undefined=self.undefined, notes=self.notes)
+        return frame
+
+    def __repr__(self) -> str:
+        return str(self.to_table())
+
+    def _repr_html_(self) -> str:
+        return self.to_table().to_html()

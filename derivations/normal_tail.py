@@ -1,0 +1,106 @@
+"""The tail of the standard normal distribution, in forms that keep their digits for every real u.
+
+Other derivations build their kernels from `hazard`, `excess` and `tail_variance`. A kernel that uses several
+of them at one argument does their common work once.
+"""
+
+import sympy as sp
+
+from selinf_sym.precision.primitives import approximation, erfcx, ndtr, switch
+
+from .page import Derivation
+
+# Below FAR, hazard - u loses at most FAR^2 units. From there on, DEPTH terms give the fraction to TRUNCATION.
+FAR = 5
+DEPTH = 32
+TRUNCATION = sp.Rational(1, 2**54)
+
+Forms = tuple[sp.Expr, sp.Expr, sp.Expr]
+
+
+def density(u: sp.Expr) -> sp.Expr:
+    """Return phi(u)."""
+    return sp.exp(-(u**2) / 2) / sp.sqrt(2 * sp.pi)
+
+
+def _scaled_hazard(u: sp.Expr) -> sp.Expr:
+    return sp.sqrt(2 / sp.pi) / erfcx(u / sp.sqrt(2))
+
+
+def _from_hazard(u: sp.Expr, rate: sp.Expr) -> Forms:
+    return rate, rate - u, 1 - rate * (rate - u)
+
+
+def _fraction(u: sp.Expr, depth: int) -> sp.Expr:
+    """Return 2/(u + 3/(u + ... depth/u))."""
+    tail = sp.S.Zero
+    for level in range(depth, 1, -1):
+        tail = level / (u + tail)
+    return tail
+
+
+def _from_fraction(u: sp.Expr) -> Forms:
+    rest = approximation(_fraction(u, DEPTH), 2 * TRUNCATION / u, 1 / (_scaled_hazard(u) - u) - u)
+    beyond = 1 / (u + rest)
+    return u + beyond, beyond, beyond * (rest - beyond)
+
+
+def _everywhere(u: sp.Expr, which: int) -> sp.Expr:
+    # erfcx overflows far to the left.
+    left, middle = _from_hazard(u, density(u) / ndtr(-u)), _from_hazard(u, _scaled_hazard(u))
+    return switch((left[which], u < 0), (middle[which], u < FAR), (_from_fraction(u)[which], True))
+
+
+def hazard(u: sp.Expr) -> sp.Expr:
+    """Return phi(u)/Q(u) = E(Z | Z > u), the reciprocal of Mills's ratio."""
+    return _everywhere(u, 0)
+
+
+def excess(u: sp.Expr) -> sp.Expr:
+    """Return E(Z - u | Z > u)."""
+    return _everywhere(u, 1)
+
+
+def tail_variance(u: sp.Expr) -> sp.Expr:
+    """Return Var(Z | Z > u)."""
+    return _everywhere(u, 2)
+
+
+def derive() -> Derivation:
+    page = Derivation("The tail of the normal distribution")
+    u, n = sp.Symbol("u", real=True), sp.Symbol("n", positive=True)
+    tail = ndtr(-u)
+    rate, beyond, variance = forms = _from_hazard(u, density(u) / tail)
+
+    page.say(
+        r"Let $J_n(u) = \int_u^\infty (z-u)^n \varphi(z)\,dz$, so that $J_0 = Q$ and $J_n' = -n J_{n-1}$."
+    )
+    page.check(
+        r"The excess $E(Z - u \mid Z > u) = J_1/J_0$ is the hazard less $u$.", (beyond * tail).diff(u), -tail
+    )
+    page.check(
+        r"The variance beyond $u$ is $J_2/J_0 - (J_1/J_0)^2$.",
+        ((variance + beyond**2) * tail).diff(u),
+        -2 * beyond * tail,
+    )
+    page.check("The scaled error function gives the hazard without underflow.", rate, _scaled_hazard(u))
+
+    z = sp.Symbol("z", positive=True)
+    page.check(
+        r"Integrating this derivative gives $J_{n+1} = n J_{n-1} - u J_n$, so that "
+        r"$J_n/J_{n-1} = n/(u + J_{n+1}/J_n)$: a continued fraction with no subtraction.",
+        (z**n * density(z + u)).diff(z),
+        (n * z ** (n - 1) - u * z**n - z ** (n + 1)) * density(z + u),
+    )
+    for name, plain, stable in zip(("hazard", "excess", "variance"), forms, _from_fraction(u), strict=True):
+        page.check(f"The {name} in terms of $J_2/J_1$.", plain, stable)
+
+    edge = sp.Integer(FAR)
+    spread = abs(_fraction(edge, DEPTH) - _fraction(edge, DEPTH + 1))
+    page.check(
+        f"Successive convergents enclose $J_2/J_1$, and close in faster as $u$ grows. At $u = {FAR}$, "
+        f"depth {DEPTH} is within the bound that the kernels add.",
+        sp.sign(2 * TRUNCATION / edge - spread),
+        1,
+    )
+    return page

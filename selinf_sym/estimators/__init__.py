@@ -1,0 +1,24 @@
+"""Point estimators and posteriors of normal means. Each works along the last axis of its data."""
+
+from .horseshoe import HorseshoePosterior, horseshoe_posterior, horseshoe_tau
+from .normal import NormalPosterior, normal_posterior
+from .npmle import NPMLE, fit_npmle
+from .sackrowitz import cohen_sackrowitz
+from .spherical import spherical_bayes
+from .stein import james_stein, james_stein_factor
+from .truncated import truncated_mle
+
+__all__ = [
+    "NPMLE",
+    "HorseshoePosterior",
+    "NormalPosterior",
+    "cohen_sackrowitz",
+    "fit_npmle",
+    "horseshoe_posterior",
+    "horseshoe_tau",
+    "james_stein",
+    "james_stein_factor",
+    "normal_posterior",
+    "spherical_bayes",
+    "truncated_mle",
+]

@@ -1,0 +1,247 @@
+"""The posterior mean and variance under the horseshoe prior."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._validate import Floats, exact, finite, integer, positive, require, scalar
+from ..errors import PrecisionError
+from ..kernels import horseshoe
+from ._inputs import chunks, observations, together
+
+TAU_LIMIT = 1e250
+# One value takes about ten seconds at this many digits, and the time grows as their cube.
+MAX_DIGITS = 1000
+# From this many standard errors on, the mean rounds to x and the variance to 1.
+UNSHRUNK = 1e9
+# The trapezoid rule errs by about exp(-pi^2 / (2 STEP)) = 7e-18.
+STEP = 1 / 8
+# The tails start this far, in log t, beyond every scale of the integrand, and fall to 1e-18 within TAIL.
+MARGIN, TAIL = 1.0, 3.75
+
+DEGREE = 7
+FEWEST_PIECES = 128
+TABLE_RTOL = 2e-13
+# Below this many values with one tau, building a table costs more than it saves.
+TABLE_FROM = 4000
+
+
+@dataclass(frozen=True)
+class HorseshoePosterior:
+    """The posterior `mean` and `variance` of each item, and the `tau` that gave them."""
+
+    mean: Any
+    variance: Any
+    tau: Any
+
+
+def _integrate(x: Floats, tau: Floats) -> Floats:
+    """Return E z and the variance at each x >= 0, by the trapezoid rule. `tau` is one number or one each."""
+    low, high = math.log(min(tau.min(), 1)) - MARGIN, math.log(max(tau.max(), x.max(), 1)) + MARGIN
+    w = np.arange(math.floor((low - TAIL) / STEP), math.ceil((high + TAIL) / STEP)) * STEP
+    z, c, weight = horseshoe.node.value(w, low, high, tau.flat[0])
+    powers = np.stack([np.ones_like(z), z, z * z, c, c * c], axis=1)
+    sums = np.empty((x.size, 5))
+    for part in chunks(x.size, w.size, 2**16):
+        if tau.ndim:
+            weight = horseshoe.node.value(w, low, high, tau[part, None])[2]
+        sums[part] = (horseshoe.tilt.value(x[part, None], c) * weight) @ powers
+    moments = sums.T[1:] / sums.T[0]
+    factor = moments[0]
+    return np.array(
+        [factor, horseshoe.variance.value(x, factor, *np.where(factor < 0.5, moments[:2], moments[2:]))]
+    )
+
+
+class _Table:
+    """Polynomial pieces for one tau, uniform in x / (x + knee), where the knee is where shrinkage ends."""
+
+    def __init__(self, tau: float, pieces: int) -> None:
+        self.pieces, self.knee = pieces, max(4, math.sqrt(2 * math.log(max(1 / tau, 1))))
+        nodes = np.polynomial.chebyshev.chebpts1(DEGREE + 1) / 2
+        # The last point of each piece is for the check: interpolation errs most at the ends.
+        place = np.arange(pieces)[:, None] + 0.5 + np.append(nodes, -0.499)
+        x = self.knee * place / (pieces - place)
+        values = _integrate(x.ravel(), np.array(tau)).reshape(2, pieces, -1)
+        self.coefficients = np.linalg.solve(np.vander(nodes), values[..., :-1].transpose(0, 2, 1))
+        self.accurate = np.abs(self(x[:, -1]) / values[..., -1] - 1).max() <= TABLE_RTOL
+
+    def __call__(self, x: Floats) -> Floats:
+        place = x / (x + self.knee) * self.pieces
+        piece = place.astype(np.intp)
+        place -= piece
+        place -= 0.5
+        results = np.empty((2, x.size))
+        for result, (leading, *rest) in zip(results, self.coefficients, strict=True):
+            leading.take(piece, out=result, mode="clip")
+            for coefficient in rest:
+                result *= place
+                result += coefficient.take(piece, mode="clip")
+        return results
+
+
+_table = lru_cache(maxsize=64)(_Table)
+
+
+def _for_one_tau(x: Floats, tau: float) -> Floats:
+    """Return what `_integrate` does, from a table if one that passes its check is cheaper."""
+    pieces = FEWEST_PIECES
+    while x.size >= TABLE_FROM * pieces // FEWEST_PIECES:
+        if (table := _table(tau, pieces)).accurate:
+            results = np.empty((2, x.size))
+            for part in chunks(x.size):
+                results[:, part] = table(x[part])
+            return results
+        pieces *= 2
+    return _integrate(x, np.array(tau))
+
+
+def _moments(x: Floats, tau: Floats) -> Floats:
+    """Return E z and the variance for a `tau` that broadcasts to `x`, taking equal values of it together."""
+    distinct, group = np.unique(tau, return_inverse=True)
+    flat = x.reshape(-1)
+    if distinct.size == 1:
+        return _for_one_tau(flat, float(distinct[0]))
+    group = np.broadcast_to(group.reshape(tau.shape), x.shape).reshape(-1)
+    counts = np.bincount(group)
+    results = np.empty((2, x.size))
+    order, ends = np.argsort(group, kind="stable"), np.cumsum(counts)
+    for common in (counts >= TABLE_FROM).nonzero()[0]:
+        members = order[ends[common] - counts[common] : ends[common]]
+        results[:, members] = _for_one_tau(flat[members], float(distinct[common]))
+    rare = order[np.repeat(counts < TABLE_FROM, counts)]
+    for part in chunks(rare.size):
+        results[:, rare[part]] = _integrate(flat[rare[part]], distinct[group[rare[part]]])
+    return results
+
+
+def _to_digits(given: Fraction, scale: Fraction, se: Fraction, digits: int) -> tuple[Any, Any]:
+    """Return the mean and variance by the same rule in mpmath, halving its step until the digits settle."""
+    import mpmath
+
+    ar = mpmath.MPContext()
+    ar.dps = digits + 15
+    x, tau, unit = (ar.mpf(q.numerator) / q.denominator for q in (given / se, scale, se))
+    low, high = ar.log(min(tau, 1)) - MARGIN, ar.log(max(tau, abs(x), 1)) + MARGIN
+    tail = ar.log(ar.prec)
+    span, count = high - low + 2 * tail, int((high - low + 2 * tail) * (digits + 5) / 4)
+    sums, last, places = [0] * 5, (0, 0), range(count)
+    for _ in range(6):
+        for place in places:
+            z, c, weight = horseshoe.node.formula(ar, low - tail + span * place / count, low, high, tau)
+            weight *= horseshoe.tilt.formula(ar, x, c)
+            sums = [
+                total + weight * power for total, power in zip(sums, (1, z, z * z, c, c * c), strict=True)
+            ]
+        factor, *moments = (total / sums[0] for total in sums[1:])
+        pair = (factor, moments[0]) if factor < 0.5 else moments[1:]
+        found = factor, horseshoe.variance.formula(ar, x, factor, *pair)
+        if all(
+            abs(old / new - 1) < ar.mpf(10) ** -(digits + 1) for old, new in zip(last, found, strict=True)
+        ):
+            return mpmath.mp.make_mpf((factor * x * unit)._mpf_), mpmath.mp.make_mpf(
+                (found[1] * unit**2)._mpf_
+            )
+        last, count, places = found, 2 * count, range(1, 2 * count, 2)
+    raise PrecisionError(f"the horseshoe posterior at x = {given} did not settle to {digits} digits.")
+
+
+def horseshoe_tau(x: ArrayLike, se: ArrayLike = 1.0, *, c1: float = 2.0, c2: float = 1.0) -> Floats:
+    """Return the plug-in scale (2.38) of each row: the share of values that stand out, and at least 1/p.
+
+    It is max(1, #{|x| >= se sqrt(c1 log p)} / c2) / p, for p >= 2 items along the last axis.
+
+    Examples
+    --------
+    >>> float(horseshoe_tau([5, -4, 0.1, 0.2]))
+    0.5
+    """
+    values, errors = observations(x, se, 2, "the plug-in tau of the horseshoe")
+    p = values.shape[-1]
+    level, divisor = scalar("c1", positive("c1", c1)), scalar("c2", positive("c2", c2))
+    with np.errstate(all="ignore"):
+        count = np.count_nonzero(abs(values) / errors >= math.sqrt(level * math.log(p)), axis=-1)
+    return np.maximum(1, count / divisor) / p
+
+
+def horseshoe_posterior(
+    x: Any, tau: Any = None, *, se: Any = 1.0, digits: int | None = None
+) -> HorseshoePosterior:
+    """Return the posterior mean and variance of each item under the horseshoe prior (2.37).
+
+    The prior is N(0, (se tau lambda)^2) with a half-Cauchy lambda for each item. It pulls small values to zero
+    and leaves large ones alone. The posterior is not normal, and its variance can exceed se^2.
+
+    Parameters
+    ----------
+    x : array_like
+        The observations.
+    tau : array_like, optional
+        The global scale in standard errors, from 1e-250 to 1e250. It broadcasts with `x`. By default each row
+        along the last axis gets its own `horseshoe_tau`.
+    se : array_like
+        The standard errors.
+    digits : int, optional
+        Return mpmath numbers with this many correct digits, up to 1000. The arguments are then taken exactly,
+        and may be fractions or decimal strings.
+
+    Returns
+    -------
+    HorseshoePosterior
+        `.mean` and `.variance`, in float64 to a relative error of 1e-12, and `.tau`.
+
+    Examples
+    --------
+    At x = 0 and tau = 1 the variance is 1/3.
+
+    >>> round(float(horseshoe_posterior(0, tau=1).variance), 12)
+    0.333333333333
+    >>> horseshoe_posterior([0, 3, -3], tau=0.1).mean.round(5)
+    array([ 0.     ,  1.11477, -1.11477])
+    """
+    if digits is not None:
+        return _posterior_to_digits(x, tau, se, integer("digits", digits, 1, MAX_DIGITS))
+    scale = horseshoe_tau(x, se)[..., None] if tau is None else _checked_tau(tau)
+    values, _, errors = together(x=finite("x", x), tau=scale, se=positive("se", se))
+    with np.errstate(all="ignore"):
+        standard = np.minimum(abs(values) / errors, UNSHRUNK)
+        mean, variance = _moments(standard, scale) if values.size else np.empty((2, 0))
+        mean, variance = mean.reshape(values.shape), variance.reshape(values.shape)
+        mean *= values
+        variance *= errors
+        variance *= errors
+    return HorseshoePosterior(mean[()], variance[()], scale[..., 0][()] if tau is None else scale.copy()[()])
+
+
+def _checked_tau(tau: ArrayLike) -> Floats:
+    scale = positive("tau", tau)
+    require(
+        "tau",
+        scale,
+        (scale >= 1 / TAU_LIMIT) & (scale <= TAU_LIMIT),
+        f"from {1 / TAU_LIMIT:g} to {TAU_LIMIT}",
+    )
+    return scale
+
+
+def _posterior_to_digits(x: Any, tau: Any, se: Any, digits: int) -> HorseshoePosterior:
+    def fractions(name: str, given: Any) -> np.ndarray:
+        return np.vectorize(lambda number: exact(name, number), [object])(np.array(given, dtype=object))
+
+    values, errors = fractions("x", x), fractions("se", se)
+    approximate = finite("x", values), positive("se", errors)
+    if tau is None:
+        counts = np.rint(horseshoe_tau(*approximate) * values.shape[-1])
+        used = fractions("tau", counts) / values.shape[-1]
+        scale = np.array(used)[..., None]
+    else:
+        scale = fractions("tau", tau)
+        used = scale[()]
+        _checked_tau(scale)
+    mean, variance = np.frompyfunc(_to_digits, 4, 2)(*together(x=values, tau=scale, se=errors), digits)
+    return HorseshoePosterior(mean, variance, used)

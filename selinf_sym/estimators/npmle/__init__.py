@@ -1,0 +1,5 @@
+"""The nonparametric maximum likelihood estimate (NPMLE) of the prior."""
+
+from .fit import NPMLE, fit_npmle
+
+__all__ = ["NPMLE", "fit_npmle"]

@@ -1,0 +1,130 @@
+"""The public call and its result."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..._validate import Floats, finite, positive, require
+from ...kernels import mixture
+from .._inputs import chunks, observations, together
+from .solver import solve
+
+# Panels reach 24 standard errors beyond the data, and their edges must be finite.
+LARGEST = 1e305
+# An atom this many standard errors further off than the nearest one has odds below 1e-31 times its weight's.
+NEIGHBOURHOOD = 12
+
+
+def _resolved(x: Floats, se: Floats) -> Floats:
+    """Raise each standard error to a few spacings of the floats around its value, among which atoms must lie."""
+    return np.maximum(se, np.maximum(abs(x) * 2.0**-50, 2.0**-1060))
+
+
+def _posterior_mean(atoms: Floats, weights: Floats, x: Floats, se: Floats) -> Floats:
+    """Return the posterior means, weighing only the atoms near each item against the nearest."""
+    nearest = atoms[(atoms[:-1] / 2 + atoms[1:] / 2).searchsorted(x)]
+    reach = 2 * abs(x - nearest) + NEIGHBOURHOOD * se
+    first = atoms.searchsorted(x - reach)
+    count = atoms.searchsorted(x + reach, side="right") - first
+    mean = np.empty_like(x)
+    # Items that see about as many atoms share one rectangular array.
+    sizes = np.minimum(2 ** np.frexp(count)[1], atoms.size)
+    for size in np.unique(sizes).tolist():
+        members = (sizes == size).nonzero()[0]
+        for part in chunks(members.size, size):
+            some = members[part]
+            near = np.minimum(first[some], atoms.size - size) + np.arange(size)[:, None]
+            lead = atoms[near] - nearest[some]
+            trail = (x[some] - nearest[some] - lead / 2) / se[some]
+            # Infinity times zero arises only at the nearest atom or its mirror image, whose odds are 1.
+            odds = weights[near] * np.fmin(mixture.odds.value(lead / se[some], trail), 1)
+            mean[some] = nearest[some] + (odds * lead).sum(axis=0) / odds.sum(axis=0)
+    return mean
+
+
+@dataclass(frozen=True)
+class NPMLE:
+    """A discrete prior for each row of the data.
+
+    Attributes
+    ----------
+    atoms, weights : ndarray
+        Ascending support points and their probabilities, along the last axis. In a batch, a shorter prior is
+        padded with its last atom at weight zero.
+    gap : float or ndarray
+        No prior has a mean log-likelihood that is higher by more than this, which is at most 1e-6.
+    """
+
+    atoms: Floats
+    weights: Floats
+    gap: Any
+
+    def posterior_mean(self, x: ArrayLike, se: ArrayLike = 1.0) -> Floats:
+        """Return the posterior mean of any observations, be they fitted ones or new.
+
+        After a fit to a batch, `x` has the batch's leading axes and any number of items along its last.
+        """
+        values, errors = together(x=finite("x", x), se=positive("se", se))
+        batch, size = self.atoms.shape[:-1], self.atoms.shape[-1]
+        if batch and values.shape[:-1] != batch:
+            raise ValueError(
+                f"x must have the fit's leading axes {batch} and one more, got shape {values.shape}."
+            )
+        require("x", values, abs(values) <= LARGEST, f"at most {LARGEST} in size")
+        atoms, weights = self.atoms.reshape(-1, size), self.weights.reshape(-1, size)
+        rows, scales = (
+            array.reshape(len(atoms), values.size // max(len(atoms), 1)) for array in (values, errors)
+        )
+        mean = np.empty(rows.shape)
+        with np.errstate(all="ignore"):
+            for row, held in enumerate(weights > 0):
+                prior = atoms[row, held], weights[row, held]
+                for part in chunks(rows.shape[1], size=2**17):
+                    some = rows[row, part]
+                    mean[row, part] = _posterior_mean(*prior, some, _resolved(some, scales[row, part]))
+        return mean.reshape(values.shape)[()]
+
+
+def fit_npmle(x: ArrayLike, se: ArrayLike = 1.0) -> NPMLE:
+    """Fit the prior that makes the observations most likely, among all distributions on the line.
+
+    This is the estimator of Kiefer and Wolfowitz. The fit is returned only if its optimality gap, taken on
+    all the data and over atoms anywhere, is at most 1e-6. It does not depend on the order of the items.
+
+    Parameters
+    ----------
+    x : array_like
+        Observations along the last axis. Each row of a batch gets its own fit.
+    se : array_like
+        Their standard errors.
+
+    Returns
+    -------
+    NPMLE
+        `.atoms`, `.weights`, `.gap` and `.posterior_mean(x, se)`.
+
+    Examples
+    --------
+    Values within one standard error of their mean are best explained by a single atom there.
+
+    >>> fit = fit_npmle([0.5, 1, 1.5, 100])
+    >>> fit.atoms.round(9), fit.weights.round(9)
+    (array([  1., 100.]), array([0.75, 0.25]))
+    >>> fit.posterior_mean([1.5, 100]).round(9)
+    array([  1., 100.])
+    """
+    values, errors = observations(x, se, 1, "the NPMLE")
+    for name, array in (("x", values), ("se", errors)):
+        require(name, array, abs(array) <= LARGEST, f"at most {LARGEST} in size")
+    batch = values.shape[:-1]
+    with np.errstate(all="ignore"):
+        fits = [solve(values[row], _resolved(values[row], errors[row])) for row in np.ndindex(batch)]
+    size = max((fit[0].size for fit in fits), default=1)
+    atoms, weights = np.zeros((2, len(fits), size))
+    for row, (support, mass, _) in enumerate(fits):
+        atoms[row] = support[-1]
+        atoms[row, : support.size], weights[row, : support.size] = support, mass
+    gap = np.maximum([fit[2] for fit in fits], 0.0).reshape(batch)[()]
+    return NPMLE(atoms.reshape(*batch, size), weights.reshape(*batch, size), gap)

@@ -1,0 +1,86 @@
+"""The two kinds of Newton step: on the weights of fixed atoms, and on atoms and weights together.
+
+Both raise mean(log density) - sum(weights), whose maximum over nonnegative weights has them sum to 1.
+"""
+
+import numpy as np
+
+from ..._validate import Floats
+from ...kernels import mixture
+from .sample import Sample
+
+# While no density falls by more than this share, log(1 + r) >= r - r^2 and a Newton step is sure to gain.
+SAFE_FALL = 0.6
+# Close atoms make the curvature singular, and nodes with negative shares can leave it just indefinite.
+RIDGES = (1e-12, 1e-10, 1e-8, 1e-6, 1e-3, 1)
+NEWTON_STEPS = 12
+
+
+def reweigh(sample: Sample, atoms: Floats, weights: Floats, density: Floats) -> Floats:
+    """Return better nonnegative weights for some of the atoms, and update `density` to match."""
+    from scipy.linalg.lapack import dpotrf, dtrtrs
+    from scipy.optimize import nnls
+
+    slope, curvature = np.full(atoms.size, -1.0), np.zeros((atoms.size, atoms.size))
+    tiles = []
+    for items, near in sample.tiles(atoms):
+        ratio = sample.likelihood(items, atoms[near]) / density[items]
+        slope[near] += ratio @ sample.share[items]
+        curvature[near, near] += (ratio * sample.share[items]) @ ratio.T
+        tiles.append((items, near, ratio))
+    scale = np.sqrt(np.abs(curvature.diagonal())) + 1e-100
+    curvature /= scale * scale[:, None]
+    for ridge in RIDGES:
+        curvature.flat[:: atoms.size + 1] = 1 + ridge
+        root, failed = dpotrf(curvature)
+        if not failed:
+            break
+    else:
+        return weights
+    target = root @ (weights * scale) + dtrtrs(root, slope / scale, trans=1)[0]
+    step = nnls(root, target, maxiter=30 * atoms.size)[0] / scale - weights
+    changes = [(items, step[near] @ ratio) for items, near, ratio in tiles]
+    fall = -min(change.min() for _, change in changes)
+    length = 1.0
+    if fall > SAFE_FALL:
+        gain = sum(sample.share[items] @ np.log1p(change) for items, change in changes) - step.sum()
+        if fall > 0.95 or not gain > 0:
+            length = SAFE_FALL / fall
+    for items, change in changes:
+        density[items] *= 1 + length * change
+    return weights + length * step
+
+
+def polish(sample: Sample, atoms: Floats, weights: Floats) -> tuple[Floats, Floats] | None:
+    """Return the stationary mixture near this one, or None if Newton's method does not lead there.
+
+    The unknowns are each atom's weight and first moment, in which the density is nearly linear.
+    """
+    from scipy.linalg.lapack import dposv
+
+    unit, size = sample.se.min(), 2 * atoms.size
+    last = np.inf
+    for _ in range(NEWTON_STEPS):
+        sums, curvature = np.zeros((atoms.size, 3)), np.zeros((size, size))
+        for items, near in sample.tiles(atoms):
+            z = sample.standardise(items, sample.x[items] - atoms[near, None])
+            terms = mixture.derivatives.value(z, unit / sample.se[items])
+            ratios = np.stack(terms, axis=1) / (weights[near] @ terms[0])
+            sums[near] += ratios @ sample.share[items]
+            pairs, columns = slice(2 * near.start, 2 * near.stop), ratios[:, :2].reshape(-1, ratios.shape[2])
+            curvature[pairs, pairs] += (columns * sample.share[items]) @ columns.T
+        sums[:, 0] -= 1
+        curvature.flat[size + 1 :: 2 * size + 2] += np.abs(sums[:, 2]) / weights
+        slope = sums[:, :2].ravel()
+        _, step, failed = dposv(curvature, slope)
+        weights = weights + step[::2]
+        atoms = atoms + unit * step[1::2] / weights
+        if failed or not (weights.min() > 0 and (atoms[1:] > atoms[:-1]).all()):
+            return None
+        gain = step @ slope
+        if gain < 1e-13 * weights.min():
+            return atoms, weights
+        if gain > last:
+            break
+        last = gain
+    return None

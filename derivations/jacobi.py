@@ -12,6 +12,8 @@ from .page import Derivation
 
 a, b, u, v = sp.symbols("a b u v", positive=True)
 n, j, k = sp.symbols("n j k", integer=True, positive=True)
+# A parameter may be tiny, so the whole numbers in a sum are combined before it is added.
+whole = sp.Symbol("whole", nonnegative=True)
 s = a + b
 HALF = sp.S.Half
 
@@ -50,12 +52,18 @@ def polynomial(page: Derivation) -> None:
     )
     lower, same = j * (j + b - 1), (n - j) * (n + j + s - 1)
     page.check(
-        r"The equation $uvP'' + gP' + \lambda P = 0$ ties each power of $u$ to the one below, and stops at $n$.",
+        r"The equation $uvP'' + gP' + \lambda P = 0$ ties each power of $u$ to the one below, up to $n$.",
         operator(u**j),
         lower * u ** (j - 1) + same * u**j,
     )
     ratio = -same / lower.subs(j, j + 1)
-    page.emit("coefficient_ratio", (j, n, a, b), ratio, doc="The coefficient of u^(j+1) over that of u^j.")
+    page.emit(
+        "coefficient_ratio",
+        (j, n, a, b),
+        ratio.subs(n + j - 1, whole),
+        where={whole: n + j - 1},
+        doc="The coefficient of u^(j+1) over that of u^j.",
+    )
     page.check(
         "These are the coefficients of the monic polynomial $p_n$.", -monic(n, j + 1) / monic(n, j), ratio
     )
@@ -64,22 +72,20 @@ def polynomial(page: Derivation) -> None:
 def recurrence(page: Derivation) -> None:
     page.say(
         r"Let $q_k$ be the monic polynomials for $b + 1$. The three-term recurrence factors into "
-        r"$q_k = p_k - \zeta_{2k} q_{k-1}$ and $p_{k+1} = u q_k - \zeta_{2k+1} p_k$, which never add $u$ to a "
-        r"larger number. The Jacobi matrix has $\zeta_{2k} + \zeta_{2k+1}$ on its diagonal and "
+        r"$q_k = p_k - \zeta_{2k} q_{k-1}$ and $p_{k+1} = u q_k - \zeta_{2k+1} p_k$, which never add $u$ to "
+        r"a larger number. The Jacobi matrix has $\zeta_{2k} + \zeta_{2k+1}$ on its diagonal and "
         r"$\sqrt{\zeta_{2k+1} \zeta_{2k+2}}$ beside it."
     )
     total, twice, centre, down, up = sp.symbols("total twice centre down up", positive=True)
-    # A parameter may be tiny, so it is added to k - 1, never to k with 1 taken away after.
-    before = sp.Symbol("before", nonnegative=True)
     steps = {
         total: s,
-        before: k - 1,
-        twice: 2 * before + total,
+        whole: k - 1,
+        twice: 2 * whole + total,
         centre: twice + 1,
         down: k / (twice * centre),
-        up: (before + total) / (centre * (twice + 2)),
+        up: (whole + total) / (centre * (twice + 2)),
     }
-    outputs = ((before + a) * down, (k + b) * up, (before + b) * down, (k + a) * up)
+    outputs = ((whole + a) * down, (k + b) * up, (whole + b) * down, (k + a) * up)
     even, odd, *mirrored = (expanded(output, steps) for output in outputs)
     page.check("The first step gives the mean.", monic(1, 0), b / s)
     page.check(
@@ -110,8 +116,8 @@ def recurrence(page: Derivation) -> None:
     page.emit("slope", (n, a, b, v, p, q), slope, where=steps, doc="The derivative of p_n from p_n and q_n.")
 
     page.say(
-        r"By Christoffel and Darboux, a weight is a constant over $p_n' p_{n-1}$. At a node the recurrence gives "
-        r"$q_n = -\zeta_{2n} q_{n-1}$ and $p_{n-1} = u q_{n-1} / \zeta_{2n-1}$."
+        r"By Christoffel and Darboux, a weight is a constant over $p_n' p_{n-1}$. At a node the recurrence "
+        r"gives $q_n = -\zeta_{2n} q_{n-1}$ and $p_{n-1} = u q_{n-1} / \zeta_{2n-1}$."
     )
     derivative = sp.Symbol("derivative", real=True)
     weight = 1 / (u * v * derivative**2)
@@ -167,7 +173,7 @@ def taylor_series(page: Derivation) -> None:
         k / (k + 2) * (u - v) + 2 / (k + 2) * (-DRIFT / 2),
     )
     page.check(
-        r"For $0 \le k \le n$ the factor of $c_k$ is at most $\lambda/2$. Beyond $n$ the coefficients vanish.",
+        r"For $0 \le k \le n$ the factor of $c_k$ is at most $\lambda/2$. Later coefficients vanish.",
         expanded(spring, steps),
         (EIGENVALUE - k * (k + s - 1)) / ((k + 1) * (k + 2)),
     )
@@ -183,7 +189,7 @@ def taylor_series(page: Derivation) -> None:
         "growth",
         (n, a, b, u, v),
         (1 + sp.Abs(DRIFT) / 2) / area + sp.sqrt(half / area),
-        where={area: u * v, half: EIGENVALUE / 2},
+        where={area: u * v, whole: n - 1, half: EIGENVALUE.subs(n - 1, whole) / 2},
         doc="A rate G that bounds the growth of the Taylor coefficients at u.",
     )
 
@@ -263,28 +269,27 @@ def normal_form(page: Derivation) -> None:
     )
 
     m, q, c = sp.symbols("m1:5", real=True), sp.symbols("q0:3", real=True), sp.symbols("c1:5", real=True)
-    factors = sp.symbols("f1:5", real=True)
-    share = sp.Symbol("share", real=True)
-    steps = {share: -1 / (k * (k - 1)), **{f: (k - i) * (k - i - 1) for i, f in enumerate(factors, 1)}}
-    terms = zip(factors, m, (0, *q), c, strict=True)
-    following = share * sum((f * mi + qi) * ci for f, mi, qi, ci in terms)
+    counts, divisor = sp.symbols("f1:5", real=True), sp.Symbol("divisor", real=True)
+    steps = {divisor: k * (1 - k), **{f: (k - i) * (k - i - 1) for i, f in enumerate(counts, 1)}}
+    factors = tuple(f * mi + qi for f, mi, qi in zip(counts, m, (0, *q), strict=True))
+    following = sum(factor * ci for factor, ci in zip(factors, c, strict=True)) / divisor
     series = sum(ci * t ** (k - i) for i, ci in enumerate((expanded(following, steps), *c)))
     quartic, quadratic = (sum(x * t**i for i, x in enumerate(row)) for row in ((1, *m), q))
     residual = sp.expand((quartic * series.diff(t, 2) + quadratic * series) / t ** (k - 6))
     page.check("Each Taylor coefficient of $y$ follows from the four before it.", residual.coeff(t, 4), 0)
     page.emit(
         "cell_taylor",
-        (k, *m, *q, *c),
-        following,
+        (k, *m, *q),
+        (divisor, *factors),
         where=steps,
-        doc="The coefficient of t^k on a cell, where c_i is that of t^(k-i).",
+        doc="The factors in divisor c_k = factor_1 c_(k-1) + ... + factor_4 c_(k-4), on a cell.",
     )
 
 
 def symmetric_rules(page: Derivation) -> None:
     page.say(
-        r"If $a = b$, the weight in $u = x^2$ is that of $(a, 1/2)$, whose rule gives the $2m$ nodes. With $2m + 1$ "
-        r"nodes, those other than 0 come from the rule of $(a, 3/2)$, applied to $(f(u) - f(0))/u$."
+        r"If $a = b$, the weight in $u = x^2$ is that of $(a, 1/2)$, whose rule gives $2m$ nodes. Of "
+        r"$2m + 1$ nodes, those other than 0 come from the rule of $(a, 3/2)$, applied to $(f(u) - f(0))/u$."
     )
     moment = sp.beta(j + b, a) / sp.beta(b, a)
     outer = 1 / (2 * (2 * a + 1) * u)
@@ -300,15 +305,14 @@ def symmetric_rules(page: Derivation) -> None:
         coefficient = monic(degree, power, 3 * HALF) / monic(degree, 0, 3 * HALF)
         return coefficient * moment.subs({b: HALF, j: power})
 
-    before = sp.Symbol("before", nonnegative=True)
-    steps = {before: k - 1}
-    ratio = k * (before + a) / ((k + HALF) * (k + a - HALF))
+    steps = {whole: k - 1}
+    ratio = k * (whole + a) / ((k + HALF) * (k + a - HALF))
     # Zeilberger's certificate for this case of Saalschuetz's sum.
     partial = j * (2 * j + 1) * (2 * j + 2 * a - 1) * (4 * k + 2 * a - 1) * term(k, j)
     partial /= k * (2 * k + 1) * (2 * k + 2 * a - 1) * (2 * k + 2 * j + 2 * a - 1)
     page.check(
-        r"The weight of 0 is the mean of $P(u)/P(0)$, an alternating sum. The sum for degree $k$, less a multiple "
-        r"of that for $k - 1$, telescopes to zero: the weight is the product of those multiples.",
+        r"The weight of 0 is the mean of $P(u)/P(0)$, an alternating sum. The sum for degree $k$, less a "
+        r"multiple of that for $k - 1$, telescopes to zero: the weight is the product of those multiples.",
         1 - expanded(ratio, steps) * term(k - 1, j) / term(k, j),
         (partial + partial.subs(j, j + 1)) / term(k, j),
     )
@@ -331,8 +335,8 @@ def masses(page: Derivation) -> None:
     radial = square ** (k / 2) / k
     radius = sp.sqrt(square * u)
     page.check(
-        r"With $r^2 = h^2 u$, the radial weight is that of $(1, k/2)$, times $h^k/k$. At $h^2 = 2$ the weights are "
-        r"the $c_j$ of (3.16).",
+        r"With $r^2 = h^2 u$, the radial weight is that of $(1, k/2)$, times $h^k/k$. At $h^2 = 2$ the "
+        r"weights are the $c_j$ of (3.16).",
         radius ** (k - 1) * radius.diff(u),
         radial * (DENSITY / sp.beta(a, b)).subs({a: 1, b: k / 2}),
     )

@@ -10,7 +10,8 @@ from ..precision import Arithmetic, Kernel, Number
 
 def _coefficient_ratio(ar: Arithmetic, j: Number, n: Number, a: Number, b: Number) -> Number:
     """The coefficient of u^(j+1) over that of u^j."""
-    return -(n - j) * (a + b + j + n - 1) / (j + 1) / (b + j)
+    whole = j + n - 1
+    return -(n - j) * (whole + a + b) / (j + 1) / (b + j)
 
 
 coefficient_ratio = Kernel(_coefficient_ratio)
@@ -28,12 +29,12 @@ mean = Kernel(_mean)
 def _recurrence(ar: Arithmetic, k: Number, a: Number, b: Number) -> Number:
     """zeta_2k and zeta_(2k+1) for k >= 1, in powers of u and then in powers of v."""
     total = a + b
-    before = k - 1
-    twice = total + 2 * before
+    whole = k - 1
+    twice = total + 2 * whole
     centre = twice + 1
     down = k / centre / twice
-    up = (before + total) / centre / (twice + 2)
-    return down * (before + a), up * (b + k), down * (before + b), up * (a + k)
+    up = (whole + total) / centre / (twice + 2)
+    return down * (whole + a), up * (b + k), down * (whole + b), up * (a + k)
 
 
 recurrence = Kernel(_recurrence)
@@ -72,7 +73,8 @@ taylor = Kernel(_taylor)
 def _growth(ar: Arithmetic, n: Number, a: Number, b: Number, u: Number, v: Number) -> Number:
     """A rate G that bounds the growth of the Taylor coefficients at u."""
     area = u * v
-    half = n * (a + b + n - 1) / 2
+    whole = n - 1
+    half = n * (whole + a + b) / 2
     return (ar.abs(a * u - b * v) / 2 + 1) / area + ar.sqrt(half) / ar.sqrt(area)
 
 
@@ -155,19 +157,17 @@ def _cell_equation(ar: Arithmetic, n: Number, a: Number, b: Number, u: Number, v
 cell_equation = Kernel(_cell_equation)
 
 
-def _cell_taylor(ar: Arithmetic, k: Number, m1: Number, m2: Number, m3: Number, m4: Number, q0: Number, q1: Number, q2: Number, c1: Number, c2: Number, c3: Number, c4: Number) -> Number:
-    """The coefficient of t^k on a cell, where c_i is that of t^(k-i)."""
-    t1 = k - 1
-    share = -1 / k / t1
+def _cell_taylor(ar: Arithmetic, k: Number, m1: Number, m2: Number, m3: Number, m4: Number, q0: Number, q1: Number, q2: Number) -> Number:
+    """The factors in divisor c_k = factor_1 c_(k-1) + ... + factor_4 c_(k-4), on a cell."""
+    divisor = k * (1 - k)
+    t1 = k - 2
+    f1 = (k - 1) * t1
     t2 = k - 3
-    t3 = k - 2
-    f2 = t2 * t3
-    t4 = k - 4
-    f3 = t4 * t2
-    f4 = (k - 5) * t4
-    f1 = t1 * t3
-    t5 = c2 * (q0 + f2 * m2) + c3 * (q1 + f3 * m3) + c4 * (q2 + f4 * m4) + c1 * f1 * m1
-    return share * t5
+    f2 = t2 * t1
+    t3 = k - 4
+    f3 = t3 * t2
+    f4 = (k - 5) * t3
+    return divisor, f1 * m1, q0 + f2 * m2, q1 + f3 * m3, q2 + f4 * m4
 
 
 cell_taylor = Kernel(_cell_taylor)
@@ -183,8 +183,8 @@ outer_share = Kernel(_outer_share)
 
 def _middle_factor(ar: Arithmetic, k: Number, a: Number) -> Number:
     """Factor k = 1..m of the weight of 0."""
-    before = k - 1
-    return k * (before + a) / (k + ar.ratio(1, 2)) / (a + k - ar.ratio(1, 2))
+    whole = k - 1
+    return k * (whole + a) / (k + ar.ratio(1, 2)) / (a + k - ar.ratio(1, 2))
 
 
 middle_factor = Kernel(_middle_factor)

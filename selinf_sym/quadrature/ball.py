@@ -10,7 +10,7 @@ import numpy as np
 
 from .._validate import integer
 from ..kernels import jacobi
-from .interval import exact_radius, radial_parts, symmetric_parts
+from .interval import even_parts, exact_radius, radial_parts
 from .rule import Numbers, RadialRule, Rule, numbers_for
 from .unit import Scaled
 
@@ -94,8 +94,8 @@ class BallRule:
     def integrate(self, f: Callable[[Any], Any]) -> Any:
         """Return the sum of the weights times `f` at the nodes.
 
-        In float64, `f` takes a chunk of points with shape (N, k) and returns values along its first axis. With
-        `digits` it takes one point, a tuple, while mpmath works at the rule's precision.
+        In float64, `f` takes a chunk of points with shape (N, k) and returns values along its first axis.
+        With `digits` it takes one point, a tuple, while mpmath works at the rule's precision.
         """
         return self._numbers.weighted_sum(f, self.chunks())
 
@@ -197,7 +197,7 @@ def _sphere(numbers: Numbers, m: int, k: int) -> tuple[list[Factor], Scaled]:
     factors = [Factor(ones, coordinates, ones / count)]
     for nu in range(1, k - 1):
         a = Fraction(nu + 1, 2)
-        cosines, squared_sines, shares = symmetric_parts(numbers, 2 * m + 2, a)
+        cosines, squared_sines, shares = even_parts(numbers, m + 1, a)
         factors.append(Factor(np.sqrt(squared_sines), cosines[None], numbers.plain(shares)))
         area = area.times(numbers.mass(jacobi.mass, a, a))
     return factors, area

@@ -12,7 +12,7 @@ import numpy as np
 from .._validate import Floats
 from ..kernels import jacobi
 
-# What one cell may span: in phase, in z (the ends are singular points), and in Airy lengths at a turning point.
+# What one cell may span: in phase, in z (the ends are singular), and in Airy lengths at a turning point.
 PHASE = 0.9 * math.pi
 WIDTH = 0.3
 AIRY_LENGTHS = 1.2
@@ -25,7 +25,7 @@ EDGE_MASK = np.int64(-32)
 
 
 class Cells(NamedTuple):
-    """Centres and radii. Marches from the two ends, with the given y'/y, meet at `origin` after `left` cells."""
+    """Centres and radii. Marches from the ends, with the given y'/y, meet at `origin` after `left` cells."""
 
     u: Floats
     v: Floats

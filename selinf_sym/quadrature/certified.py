@@ -50,7 +50,7 @@ class Certified:
             yield
 
     def array(self, values: Any) -> Any:
-        return to_array(map(arb, values))
+        return to_array(map(arb, map(int, values)))
 
     def quarter_sines(self, count: int) -> Any:
         return to_array(arb.sin_pi_fmpq(fmpq(step, 2 * count)) for step in range(count + 1))
@@ -68,9 +68,9 @@ class Certified:
             rule.x[[x.contains(0) for x in rule.x].index(True)] = arb(0)
         return rule
 
-    def mass(self, kernel: Kernel, *args: Fraction | int) -> Scaled:
+    def mass(self, kernel: Kernel, exponent: Fraction | int, other: Fraction | int) -> Scaled:
         with ctx.workprec(self.bits + MASS_BITS):
-            return Scaled(evaluate(kernel, *args))
+            return Scaled(evaluate(kernel, exponent, other))
 
     def plain(self, numbers: Scaled) -> Any:
         return numbers.value

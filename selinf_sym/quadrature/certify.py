@@ -28,11 +28,10 @@ LEAST_GAIN = 10
 
 
 def certify(n: int, a: Fraction, b: Fraction, u: Floats, v: Floats, bits: int) -> UnitRule:
-    """Return enclosures with about `bits` correct bits from seeds u and v = 1 - u, or raise PrecisionError."""
+    """Return enclosures good to about `bits` bits from seeds u and v = 1 - u, or raise PrecisionError."""
     if not (u.shape == v.shape == (n,) and (u > 0).all() and (v > 0).all() and (u[1:] > u[:-1]).all()):
         raise PrecisionError(f"the seeds are not {n} ascending points inside the interval.")
-    # With one node and a tiny a + b, the formulas' a + b + n - 1 cancels.
-    bits += SPARE_BITS + max(0, -math.floor(math.log2(n - 1 + a + b)))
+    bits += SPARE_BITS
     with ctx.workprec(bits - math.floor(math.log2(v[-1]))):
         left = int(u.searchsorted(0.5))
         centre = to_array([*map(arb, u[:left].tolist()), *(1 - arb(far) for far in v[left:].tolist())])
@@ -55,7 +54,7 @@ def certify(n: int, a: Fraction, b: Fraction, u: Floats, v: Floats, bits: int) -
 
 
 def _cancellation(u: Floats, growth: Floats) -> Any:
-    """Return the bits that Horner's rule loses at each seed: the terms' sizes sum to the product of u + u_i."""
+    """Return the bits that Horner's rule loses at each seed, where the terms' sizes sum to prod(u + u_i)."""
     gaps = abs(u[:, None] - u)
     np.fill_diagonal(gaps, 1 / growth)
     return np.log2((u[:, None] + u) / gaps).sum(axis=1).clip(0).astype(int) + 2 * u.size.bit_length()
@@ -76,7 +75,7 @@ def _horner(n: int, a: Fraction, b: Fraction, points: Any, bits: Any) -> tuple[A
 
 
 def _taylor(n: int, a: Fraction, b: Fraction, u: Any, v: Any, c: list[Any], growth: Any, degree: int) -> Any:
-    """Return at each point a polynomial that encloses P, and whose derivative encloses P', if |t| G <= 1/4."""
+    """Return for each point a polynomial that encloses P, as its derivative does P', while |t| G <= 1/4."""
     for k in range(min(degree, n) - 1):
         c.append(evaluate(jacobi.taylor, k, n, a, b, u, v, c[-2], c[-1]))
     if degree < n:

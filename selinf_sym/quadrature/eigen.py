@@ -1,6 +1,12 @@
-"""Small float64 rules: eigenvalues of the Jacobi matrix, polished by Newton's method on the recurrence."""
+"""Small float64 rules: eigenvalues of the Jacobi matrix, polished by Newton's method on the recurrence.
+
+Each node is measured from the nearer end, where the factored recurrence keeps its relative accuracy. The
+formulas here are rational, so they run on any numbers and need no arithmetic of their own.
+"""
 
 import math
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -9,72 +15,111 @@ from ..errors import PrecisionError
 from ..kernels import jacobi
 from .unit import Scaled, UnitRule
 
+# Up to here a Python loop over the nodes is quicker than the 70 NumPy calls that treat them all at once.
+MAX_LOOPED_NODES = 16
 # A step this small, relative to the distance from the end, leaves a second-order error below rounding.
 SETTLED = 1e-11
-# An eigenvalue is good to 1e-16, and each step gains as much again on a node that is as small as 1e-70.
+# An eigenvalue is good to 1e-16, and each step gains as much again on a node that may be as small as 1e-70.
 MAX_STEPS = 8
 
 
 def eigen_rule(n: int, a: float, b: float) -> UnitRule:
-    """Return the rule with n >= 2 nodes for a >= b, in O(n^2) operations."""
-    from scipy.linalg.lapack import dsterf
-
-    zeta = _coefficients(n, a, b)
-    odd, even = zeta[0, 2:-1:2], zeta[0, 1:-2:2]
-    near, _ = dsterf(odd + even, np.sqrt(odd[:-1] * even[1:]))
-    # Each node is measured from the nearer end, where the recurrence keeps its relative accuracy.
-    left = int(near.searchsorted(0.5))
-    near[left:] = 1 - near[left:]
-    for _ in range(MAX_STEPS):
-        far = 1 - near
-        value, following = _recur(zeta, near, left)
-        slope = jacobi.slope.value(n, a, b, far, value, following)
-        step = value / slope
-        if np.count_nonzero(abs(step) < SETTLED * near) == n:
-            break
-        near -= step
-    else:
-        raise PrecisionError(f"the iteration for the {n} nodes did not converge.")
-
-    x = near - 0.5
-    for signed in x, step, value:
-        signed[left:] *= -1
-    u, v = np.concatenate((near[:left], far[left:])), np.concatenate((far[:left], near[left:]))
-    slope -= 2 * step * jacobi.taylor.value(0, n, a, b, u, v, value, slope)
-    u -= step
-    v += step
-    weights = jacobi.weight.value(u, v, slope)
+    """Return the rule with n >= 2 nodes for b <= a + n, in O(n^2) operations."""
+    u, v, x, weights = (_one_by_one if n <= MAX_LOOPED_NODES else _all_at_once)(n, a, b)
     total, exponent = math.frexp(np.add.reduce(weights))
-    return UnitRule(u, v, 2 * (x - step), Scaled(weights / total, -exponent))
+    return UnitRule(u, v, x, Scaled(weights / total, -exponent))
 
 
-def _coefficients(n: int, a: float, b: float) -> Floats:
-    """Return 0, 0, zeta_1, ..., zeta_(2n+1), in one row for each end."""
-    zeta = np.zeros((2, 2 * n + 3))
-    zeta[0, 2], zeta[1, 2] = jacobi.mean.value(a, b)
-    columns = jacobi.recurrence.value(np.arange(1.0, n + 1), a, b)
-    zeta[0, 3::2], zeta[0, 4::2], zeta[1, 3::2], zeta[1, 4::2] = columns
-    return zeta
+def recur(zeta: Iterable[tuple[Any, Any]], near: Any) -> tuple[Any, Any]:
+    """Return p_n and q_n at one point, from the pairs zeta_(2k-1), zeta_2k for k = 1..n."""
+    p = q = type(near)(1)
+    for odd, even in zeta:
+        p = near * q - odd * p
+        q = p - even * q
+    return p, q
 
 
-def _recur(zeta: Floats, near: Floats, left: int) -> tuple[Floats, Floats]:
-    """Return p_n and q_n, times a common factor, at points of which the first `left` are values of u.
+def _one_by_one(n: int, a: float, b: float) -> Floats:
+    recurrence, derivative = jacobi.recurrence.formula, jacobi.slope.formula
+    lower, upper, diagonal, beside = [], [], [], []
+    (odd, mirrored_odd), even = jacobi.mean.formula(None, a, b), 0.0
+    for k in range(1, n + 1):
+        diagonal.append(even + odd)
+        even, next_odd, mirrored_even, next_mirrored_odd = recurrence(None, float(k), a, b)
+        beside.append(math.sqrt(odd * even))
+        lower.append((odd, even))
+        upper.append((mirrored_odd, mirrored_even))
+        odd, mirrored_odd = next_odd, next_mirrored_odd
 
-    The recurrences of all points form one banded triangular system, so that the loop runs in BLAS.
-    """
-    from scipy.linalg.blas import dtbsv
+    nodes: list[float] = []
+    for u in _eigenvalues(diagonal, beside[:-1]).tolist():
+        v = 1 - u
+        for _ in range(MAX_STEPS):
+            zeta, near, far, sign = (lower, u, v, 1.0) if u < 0.5 else (upper, v, u, -1.0)
+            p, q = recur(zeta, near)
+            slope = derivative(None, n, a, b, far, p, q)
+            step = sign * p / slope
+            if abs(step) < SETTLED * near:
+                break
+            u, v = u - step, v + step
+        else:
+            raise _unsettled(n)
+        nodes += _last_step(n, a, b, u, v, step, slope)
+    return np.array(nodes).reshape(n, 4).T.copy()
+
+
+def _all_at_once(n: int, a: float, b: float) -> tuple[Floats, ...]:
+    """Run the recurrences of all nodes as one banded triangular system, which puts the loop in BLAS."""
+    import scipy.linalg
+
+    # For each end and each of p_0, q_0, ..., p_n, q_n, minus the factors of the two values before it.
+    length = 2 * n + 2
+    ends = np.full((2, length + 1, 3), -1.0)
+    ends[:, 0] = ends[:, 1, 0] = 0
+    ends[0, 2, 0], ends[1, 2, 0] = jacobi.mean.formula(None, a, b)
+    zeta = jacobi.recurrence.formula(None, np.arange(1.0, n + 1), a, b)
+    ends[0, 3::2, 0], ends[0, 4::2, 0], ends[1, 3::2, 0], ends[1, 4::2, 0] = zeta
+    odd, even = ends[0, 2:-1:2, 0], ends[0, 1:-2:2, 0]
+    u = _eigenvalues(odd + even, np.sqrt(odd[:-1] * even[1:]))
+    v, left = 1.0 - u, int(u.searchsorted(0.5))
 
     # Monic polynomials shrink by about this factor a degree. A power of two rescales them exactly.
-    scale = 2.0 ** -round(math.log2(zeta[0, -1] * zeta[0, -2]) / 2)
-    scaled = scale * zeta[:, :-1]
-    length = scaled.shape[1]
-    band = np.empty((near.size, length, 3))
-    band[:left, :, 0] = scaled[0]
-    band[left:, :, 0] = scaled[1]
-    band[:, 0, 1] = 0
-    band[:, 1::2, 1] = -1
-    band[:, 2::2, 1] = (-scale * near)[:, None]
-    values = np.zeros(near.size * length)
-    values[::length] = 1
-    values = dtbsv(2, band.reshape(-1, 3).T, values, trans=1, diag=1, overwrite_x=1)
-    return values[length - 2 :: length], values[length - 1 :: length]
+    scale = 2.0 ** -round(math.log2(odd[-1] * even[-1]) / 2)
+    ends[:, :, 0] *= scale
+    band = ends[:, :-1].repeat((left, n - left), axis=0)
+    for _ in range(MAX_STEPS):
+        band[:, 2::2, 1] = (np.minimum(u, v) * -scale)[:, None]
+        values = np.zeros(n * length)
+        values[::length] = 1
+        values = scipy.linalg.blas.dtbsv(2, band.reshape(-1, 3).T, values, trans=1, diag=1, overwrite_x=1)
+        p, q = values[length - 2 :: length], values[length - 1 :: length]
+        slope = jacobi.slope.formula(None, n, a, b, np.maximum(u, v), p, q)
+        step = p / slope
+        step[left:] *= -1.0
+        # Only an outermost node can be so near to an end that one step is not enough.
+        if abs(step[0]) < SETTLED * u[0] and abs(step[-1]) < SETTLED * v[-1]:
+            return _last_step(n, a, b, u, v, step, slope)
+        u, v = u - step, v + step
+    raise _unsettled(n)
+
+
+def _eigenvalues(diagonal: Any, beside: Any) -> Floats:
+    import scipy.linalg
+
+    values, failed = scipy.linalg.lapack.dsterf(diagonal, beside)
+    if failed:
+        raise _unsettled(len(values))
+    return values
+
+
+def _last_step(n: int, a: float, b: float, u: Any, v: Any, step: Any, slope: Any) -> tuple[Any, ...]:
+    """Return u, v, x and the weight after a Newton step, which moves the slope too."""
+    twice = step + step
+    slope = slope - twice * jacobi.taylor.formula(None, 0, n, a, b, u, v, step * slope, slope)
+    x = u + u - 1.0 - twice
+    u, v = u - step, v + step
+    return u, v, x, jacobi.weight.formula(None, u, v, slope)
+
+
+def _unsettled(n: int) -> PrecisionError:
+    return PrecisionError(f"the iteration for the {n} nodes did not converge.")

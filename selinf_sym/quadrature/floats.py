@@ -2,8 +2,12 @@
 
 import decimal
 import math
-from contextlib import AbstractContextManager
+import operator
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from decimal import Decimal
 from fractions import Fraction
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -12,15 +16,19 @@ from .._validate import Floats
 from ..errors import PrecisionError
 from ..kernels import jacobi
 from ..precision import Kernel
-from .eigen import eigen_rule
+from .eigen import eigen_rule, recur
 from .march import march_rule
 from .unit import Scaled, UnitRule
 
 MAX_NODES = 10**6
 # The two methods take equally long at about this many nodes.
-MAX_EIGEN_NODES = 150
-# Float64 finds x to an absolute accuracy, so a node nearer to 0 than this over n is refined in decimals.
+MAX_EIGEN_NODES = 180
+# Float64 finds x to an absolute accuracy, so a node this near to 0 is refined in decimals. The unit is
+# about a third of the spacing there, and one asymmetric rule in 150 has such a node.
 CLOSE_TO_ZERO = 0.01
+
+# Unlike NumPy's, these functions raise on overflow, and they need no SciPy.
+_ARITHMETIC = SimpleNamespace(ratio=operator.truediv, power=math.pow, gamma=math.gamma)
 
 
 class Float64:
@@ -32,7 +40,7 @@ class Float64:
 
     def working(self) -> AbstractContextManager[Any]:
         """Return the context for arithmetic on these numbers."""
-        return np.errstate(all="ignore")
+        return nullcontext()
 
     def number(self, value: Fraction | int) -> float:
         return float(value)
@@ -41,7 +49,7 @@ class Float64:
         return np.array(values, float)
 
     def evaluate(self, kernel: Kernel, *args: Any) -> Any:
-        return kernel.value(*args)
+        return kernel.formula(_ARITHMETIC, *args)
 
     def quarter_sines(self, count: int) -> Floats:
         """Return the sines that divide a right angle into `count` steps, 0 and 1 included."""
@@ -51,29 +59,38 @@ class Float64:
         """Return the rule on [0, 1]. If `signed`, x too is accurate relative to its size."""
         first, second = float(a), float(b)
         if n == 1:
-            u, v = jacobi.mean.value(first, second)
+            u, v = jacobi.mean.formula(None, first, second)
             exact = jacobi.mean.formula(None, a, b) if signed else (u, v)
             return UnitRule(*np.array([[u], [v], [float(exact[0] - exact[1])]]), Scaled(np.ones(1)))
         solve = eigen_rule if n <= MAX_EIGEN_NODES else march_rule
         # Both methods want any crowd of nodes at u = 0, where floats are dense.
-        rule = solve(n, first, second) if first >= second else solve(n, second, first).mirrored()
+        crowded = second > first + n
+        rule = solve(n, second, first).mirrored() if crowded else solve(n, first, second)
         if signed:
             nearest = abs(rule.x).argmin()
-            if abs(rule.x[nearest]) * n < CLOSE_TO_ZERO:
+            if abs(rule.x[nearest]) * math.sqrt(n * (n + min(first, second))) < CLOSE_TO_ZERO:
                 rule.x[nearest] = _refine_near_zero(n, a, b, rule.x[nearest])
         return rule
 
-    def mass(self, kernel: Kernel, *args: Fraction | int) -> Scaled:
+    def mass(self, kernel: Kernel, exponent: Fraction | int, other: Fraction | int) -> Scaled:
         """Return a positive constant of any size."""
-        if all(abs(x.numerator.bit_length() - x.denominator.bit_length()) < 1000 for x in args):
-            value = kernel.value(*map(float, args))
-            if 1e-290 < value < 1e290:
+        try:
+            rounded = float(exponent), float(other)
+            value = kernel.formula(_ARITHMETIC, *rounded)
+            # The exponent magnifies the rounding of the other argument.
+            if 1e-290 < value < 1e290 and rounded[1] > 1e-290 and (rounded[0] < 100 or rounded[1] == other):
                 return Scaled(*math.frexp(value))
-        large = kernel(*args, digits=20)
+        except OverflowError:
+            pass
+        large = kernel(exponent, other, digits=20)
         return Scaled(int(large.man) / 2**large.bc, int(large.exp + large.bc))
 
     def plain(self, numbers: Scaled) -> Floats:
-        return np.ldexp(*numbers)
+        value, exponent = numbers
+        if type(exponent) is int and abs(exponent) < 100:
+            return value * 2.0**exponent
+        with np.errstate(under="ignore"):
+            return np.ldexp(value, exponent)
 
     def export(self, values: Floats) -> Floats:
         """Return values in the form that users get."""
@@ -112,20 +129,23 @@ class Float64:
 
 def _refine_near_zero(n: int, a: Fraction, b: Fraction, x: float) -> float:
     """Return the node near x to full relative accuracy, by Newton's method at a precision that doubles."""
-    node = decimal.Decimal(x)
+    node = Decimal(x)
     # The last pass leaves an error below the least float, so that an exact zero comes out as one.
     for digits in 50, 80, 140, 260, 400:
         with decimal.localcontext(decimal.Context(digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)):
-            shapes = [decimal.Decimal(c.numerator) / c.denominator for c in (a, b)]
+            shapes = [Decimal(c.numerator) / c.denominator for c in (a, b)]
             u = (1 + node) / 2
-            p = q = decimal.Decimal(1)
-            odd, _ = jacobi.mean.formula(None, *shapes)
-            for k in range(1, n + 1):
-                p = u * q - odd * p
-                even, odd, _, _ = jacobi.recurrence.formula(None, decimal.Decimal(k), *shapes)
-                q = p - even * q
+            p, q = recur(_decimal_coefficients(n, *shapes), u)
             step = 2 * p / jacobi.slope.formula(None, n, *shapes, 1 - u, p, q)
             node = 2 * u - 1 - step
-            if (step**2 * (n + sum(shapes))).scaleb(18) + decimal.Decimal(10) ** (30 - digits) < abs(node):
+            if (step**2 * (n + sum(shapes))).scaleb(18) + Decimal(10) ** (30 - digits) < abs(node):
                 break
     return float(node) + 0.0
+
+
+def _decimal_coefficients(n: int, a: Decimal, b: Decimal) -> Iterator[tuple[Decimal, Decimal]]:
+    odd, _ = jacobi.mean.formula(None, a, b)
+    for k in range(1, n + 1):
+        even, next_odd, _, _ = jacobi.recurrence.formula(None, Decimal(k), a, b)
+        yield odd, even
+        odd = next_odd

@@ -130,43 +130,52 @@ def radial_parts(numbers: Numbers, m: int, k: int, h: Fraction) -> tuple[Any, Sc
     return np.sqrt(rule.u) * numbers.number(h), rule.shares, numbers.mass(jacobi.radial_mass, k, h * h)
 
 
-def symmetric_parts(numbers: Numbers, n: int, a: Fraction) -> tuple[Any, Any, Scaled]:
-    """Return the nodes x, and 1 - x^2 and the shares at each, for a = b, from a rule of half the size in x^2."""
-    half, odd = divmod(n, 2)
+def even_parts(numbers: Numbers, half: int, a: Fraction) -> tuple[Any, Any, Scaled]:
+    """Return x, 1 - x^2 and the shares for a = b and 2 `half` nodes, from a rule of half the size in x^2."""
+    u, v, _, (shares, exponent) = numbers.unit_rule(half, a, _HALF)
+    x, shares = np.sqrt(u), shares * 0.5
+    if isinstance(exponent, np.ndarray):
+        exponent = _unfold(exponent)
+    return np.concatenate((-x[::-1], x)), _unfold(v), Scaled(_unfold(shares), exponent)
+
+
+def _odd_parts(numbers: Numbers, half: int, a: Fraction) -> tuple[Any, Scaled]:
+    """Return x and the shares for a = b and 2 `half` + 1 nodes."""
     if not half:
-        return numbers.array([0]), numbers.array([1]), Scaled(numbers.array([1]))
-    u, v, _, (shares, exponent) = numbers.unit_rule(half, a, _THREE_HALVES if odd else _HALF)
-    x = np.sqrt(u)
-    if not odd:
-        return _unfold(-x, x), _unfold(v, v), Scaled(_unfold(shares, shares) / 2, _unfold(exponent, exponent))
-    shape = numbers.number(a)
+        return numbers.array([0]), Scaled(numbers.array([1]))
+    u, _, _, (shares, exponent) = numbers.unit_rule(half, a, _THREE_HALVES)
+    x, shape = np.sqrt(u), numbers.number(a)
     shares = shares * numbers.evaluate(jacobi.outer_share, shape, u)
-    middle = numbers.evaluate(jacobi.middle_factor, numbers.array(range(1, half + 1)), shape).prod()
-    exponent = np.broadcast_to(exponent, half)
-    zero, one = numbers.number(0), numbers.number(1)
-    shares = Scaled(_unfold(shares, shares, middle), _unfold(exponent, exponent, 0))
-    return _unfold(-x, x, zero), _unfold(v, v, one), shares
+    middle = numbers.evaluate(jacobi.middle_factor, numbers.array(np.arange(1, half + 1)), shape).prod()
+    if isinstance(exponent, np.ndarray):
+        exponent = _unfold(exponent, [0])
+    else:
+        middle *= 2.0**-exponent
+    nodes = np.concatenate((-x[::-1], [numbers.number(0)], x))
+    return nodes, Scaled(_unfold(shares, [middle]), exponent)
 
 
-def _unfold(left: Any, right: Any, middle: Any = None) -> Any:
-    """Return values on both sides of 0, given from 0 outwards. A single number stands for all."""
-    if not isinstance(right, np.ndarray):
-        return right
-    return np.concatenate((left[::-1], right) if middle is None else (left[::-1], [middle], right))
+def _unfold(values: Any, *middle: Any) -> Any:
+    """Return the values of an even function at all nodes, from those at the positive ones."""
+    return np.concatenate((values[::-1], *middle, values))
 
 
 def _jacobi_rule(numbers: Numbers, n: int, a: Fraction, b: Fraction) -> Rule:
     with numbers.working():
-        if a == b:
-            x, _, shares = symmetric_parts(numbers, n, a)
-        else:
+        if a != b:
             _, _, x, shares = numbers.unit_rule(n, a, b, signed=True)
+        elif n % 2:
+            x, shares = _odd_parts(numbers, n // 2, a)
+        else:
+            x, _, shares = even_parts(numbers, n // 2, a)
         return Rule(numbers, x, shares, numbers.mass(jacobi.mass, a, b))
 
 
 def _shape(name: str, value: Any) -> Fraction:
     """Return an exponent plus 1, exactly."""
-    top, bottom = exact(name, value).as_integer_ratio()
+    # The detour through a Fraction would be a tenth of a small rule's time.
+    plain = type(value) in (int, float) and abs(value) <= MAX_EXPONENT
+    top, bottom = (value if plain else exact(name, value)).as_integer_ratio()
     if top + bottom <= 0:
         raise ValueError(f"{name} must exceed -1, got {value}: the weight is not integrable.")
     if top > MAX_EXPONENT * bottom:

@@ -27,12 +27,13 @@ KEPT_CHUNKS = 8
 
 _POWERS = np.arange(TERMS, dtype=float)
 _SIGNS = (-1) ** _POWERS
-# From Taylor coefficients to the value and the slope at t = -1, then at t = 1. Small terms come first.
+# From Taylor coefficients to the value and the slope at t = -1, then at t = 1.
 _AT_EDGES = np.array([_SIGNS, -_SIGNS * _POWERS, np.ones(TERMS), _POWERS])
 
 
+@np.errstate(under="ignore")
 def march_rule(n: int, a: float, b: float) -> UnitRule:
-    """Return the rule with n nodes for a >= b."""
+    """Return the rule with n nodes for b <= a + n."""
     cells = lay_cells(n, a, b)
     chunks = range(0, cells.u.size, CHUNK)
 
@@ -41,7 +42,9 @@ def march_rule(n: int, a: float, b: float) -> UnitRule:
         rows = slice(start, start + CHUNK)
         return _basis(n, a, b, cells.u[rows], cells.v[rows], cells.radius[rows])
 
-    edges = np.concatenate([np.tensordot(_AT_EDGES, basis(start), 1) for start in chunks], axis=-1)
+    edges = np.concatenate(
+        [(_AT_EDGES @ basis(start).reshape(TERMS, -1)).reshape(4, 2, -1) for start in chunks], axis=-1
+    )
     value, slope = _solution(cells, edges)
     positive = value > 0
     found = (positive[1:] != positive[:-1]).nonzero()[0]
@@ -74,12 +77,15 @@ def march_rule(n: int, a: float, b: float) -> UnitRule:
 def _basis(n: int, a: float, b: float, u: Floats, v: Floats, radius: Floats) -> Floats:
     """Return the series that begin with 1 and with t, by power, series and cell."""
     equation = jacobi.cell_equation.value(n, a, b, u, v, radius)
+    divisors, *factors = jacobi.cell_taylor.value(_POWERS[2:, None], *equation)
+    earliest_first = np.stack(factors[::-1], axis=1)
     # Two rows of zeros stand for the powers -2 and -1.
     c = np.empty((TERMS + 2, 2, u.size))
     c[:4] = 0
     c[2, 0] = c[3, 1] = 1
-    for k in range(2, TERMS):
-        c[k + 2] = jacobi.cell_taylor.value(k, *equation, c[k + 1], c[k], c[k - 1], c[k - 2])
+    for row, divisor in enumerate(divisors.ravel()):
+        following = np.einsum("in,isn->sn", earliest_first[row], c[row : row + 4], out=c[row + 4])
+        following /= divisor
     if not abs(c[-2:]).max() < LAST_TERMS:
         raise PrecisionError(f"a Taylor series of the rule with {n} nodes did not converge.")
     return c[2:]
@@ -119,14 +125,13 @@ def _roots(series: Floats) -> tuple[Floats, Floats]:
 
     def equation(t: Floats, rows: np.ndarray) -> tuple[Floats, Floats]:
         terms = series if rows.size == slopes.size else series[:, rows]
-        value, slope = terms[-1].copy(), np.zeros(t.size)
-        for term in terms[-2::-1]:
-            slope *= t
-            slope += value
-            value *= t
-            value += term
-        slopes[rows] = slope
-        return value, slope
+        powers = np.ones(terms.shape)
+        known = 1
+        while known < TERMS:
+            np.multiply(powers[: min(known, TERMS - known)], t, out=powers[known : 2 * known])
+            known, t = 2 * known, t * t
+        slopes[rows] = slope = _POWERS[1:] @ (terms[1:] * powers[:-1])
+        return np.einsum("kn,kn->n", terms, powers), slope
 
     # The seed is exact for a sine. Since y'' vanishes with y, the last step changes the slope by its square.
     with np.errstate(all="ignore"):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-# A certified value is proved to this many digits more than were asked for, so that it can be rounded correctly.
+# A certified value is proved to this many digits more than asked for, so that it can be rounded correctly.
 GUARD_DIGITS = 10
 
 

@@ -46,5 +46,5 @@ def spell(cells: list[Any], spec: str, escape: Callable[[str], str]) -> list[str
 
     spellers = {kind: speller(kind) for kind in set(map(type, cells))}
     if len(spellers) == 1:
-        return list(map(*spellers.values(), cells))
+        return list(map(spellers[type(cells[0])], cells))
     return [spellers[type(cell)](cell) for cell in cells]

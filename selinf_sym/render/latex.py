@@ -12,6 +12,7 @@ LINE_CHARACTERS = 66
 PAGE_ROWS = 30
 # The gap between columns, in digits.
 GAP = 2.4
+_DIGITS = re.compile(r"\d{5}(?=\d\d)")
 DOCUMENT = r"""\documentclass{article}
 \usepackage[margin=2cm]{geometry}
 \usepackage{amsmath,longtable}
@@ -30,9 +31,9 @@ def _cell(cell: Any, text: str, wrap: bool) -> str:
     elif isinstance(cell, bool) or not text:
         return text
     else:
-        math = re.sub(r"e\+?(-?)0*(\d+)", r"\\times10^{\1\2}", text).replace("inf", r"\infty")
-        math = math.replace("%", r"\%")
-    return "$" + (re.sub(r"\d{5}(?=\d{2})", "\\g<0>\\\\allowbreak ", math) if wrap else math) + "$"
+        mantissa, _, exponent = text.replace("inf", r"\infty").replace("%", r"\%").partition("e")
+        math = rf"{mantissa}\times10^{{{int(exponent)}}}" if exponent else mantissa
+    return "$" + (_DIGITS.sub(lambda run: run[0] + r"\allowbreak ", math) if wrap else math) + "$"
 
 
 def _note(note: str | Formula) -> str:

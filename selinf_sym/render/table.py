@@ -228,6 +228,8 @@ def _json_cell(cell: Any) -> str:
         return repr(cell) if math.isfinite(cell) else "null" if math.isnan(cell) else f'"{cell}"'
     if type(cell) is int:
         return str(cell)
+    if type(cell) is Number:
+        return f'"{cell}"'
     return json.dumps(cell if cell is None or isinstance(cell, bool) else str(cell))
 
 

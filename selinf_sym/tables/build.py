@@ -7,7 +7,6 @@ from typing import Any
 
 from .. import _validate
 from ..render import Formula, Number, Table, progress_bar
-from . import radii
 from .grid import cases, whole
 from .rules import RULES, certified_columns
 
@@ -60,14 +59,10 @@ def table(
     if _validate.choice("kind", kind, KINDS) == "radius":
         if exact:
             raise ValueError("a radius has no exact form: ask for digits instead.")
-        digits = _validate.integer("digits", radii.MAX_DIGITS if digits is None else digits, 1)
-        if digits > radii.MAX_DIGITS:
-            raise ValueError(
-                f"radii are good to 1e-9, so digits is at most {radii.MAX_DIGITS}; got {digits}."
-            )
-        return radii.radius_table(
-            _complete(kind, radii.PARAMETERS, radii.DEFAULTS, parameters), digits, progress
-        )
+        # Rules need not wait for SciPy, which the radii load.
+        from .radii import DEFAULTS, PARAMETERS, radius_table
+
+        return radius_table(_complete(kind, PARAMETERS, DEFAULTS, parameters), digits, progress)
     if exact and digits is not None:
         raise ValueError("ask for digits or for exact values, not both.")
     if not exact:
@@ -102,7 +97,7 @@ def _parameter_cell(given: Any, value: Any) -> Any:
     """Show a parameter exactly: as a decimal if it was given as one, or else as a fraction."""
     if not isinstance(value, int | Fraction):
         return Formula(str(value), r"\nu" if str(value) == "nu" else str(value))
-    if value.denominator == 1 and abs(value) < 10**15:
+    if value.denominator == 1 and abs(value.numerator) < 10**15:
         return int(value)
     if isinstance(given, str | float | Decimal) and "/" not in str(given):
         return Number(f"{Decimal(given):g}")
@@ -111,7 +106,8 @@ def _parameter_cell(given: Any, value: Any) -> Any:
 
 def _check_size(kind: str, grid: list[dict[str, Any]], digits: int | None) -> None:
     rows = sum(RULES[kind].size(**case) for case in grid)
-    columns = 1 + max(case["k"] for case in grid) if kind == "ball" else 3 if kind == "radial" else 2
+    dimension = max(case["k"] for case in grid) if kind == "ball" else 1
+    columns = dimension + 1 + (kind == "radial")
     limit = min(MAX_VALUES, MAX_DIGITS_IN_ALL // (digits or EXACT_DIGITS))
     if rows * columns > limit:
         accuracy = f"values of {digits} digits" if digits else "exact values"

@@ -40,7 +40,7 @@ class ExactWriter:
         rule = getattr(symbolic, RULES[kind].function)(*case.values())
         return {name: list(map(self._cell, values)) for name, values in rule_columns(kind, rule).items()}
 
-    def notes(self) -> list[str | Formula]:
+    def notes(self) -> list[Formula]:
         """Return the definitions of the roots that the short forms use."""
         if not self._polynomials:
             return []

@@ -15,7 +15,8 @@ _RANGE = re.compile(r"(.*?[^.])\.\.([^.].*)")
 
 def _expand(name: str, given: Any) -> Iterator[Any]:
     if not isinstance(given, str):
-        yield from given if isinstance(given, Iterable) and getattr(given, "ndim", 1) else [given]
+        single = not isinstance(given, Iterable) or getattr(given, "ndim", None) == 0
+        yield from [given] if single else given
         return
     for part in map(str.strip, given.split(",")):
         if ends := _RANGE.fullmatch(part):
@@ -30,7 +31,12 @@ def _expand(name: str, given: Any) -> Iterator[Any]:
 def whole(name: str, value: Any, least: int = 0) -> int:
     """Return an integer that may be given as a string, such as "12" or "1e6"."""
     if isinstance(value, str):
-        text, value = value, exact(name, value)
+        try:
+            text, value = value, exact(name, value)
+        except ValueError:
+            raise ValueError(
+                f"{name} must be an integer, a list such as 2,5 or a range such as 1..3; got {value!r}."
+            ) from None
         if value.denominator != 1 or abs(value) >= 10**18:
             raise ValueError(f"{name} must be an integer of at most 18 digits, got {text}.")
     return integer(name, value, least)

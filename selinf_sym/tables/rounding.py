@@ -1,7 +1,6 @@
 """Decimal numerals from values that are known only to lie in an interval."""
 
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal
-from typing import Any
 
 from ..render import Number
 
@@ -32,12 +31,14 @@ def round_within(value: Decimal, error: Decimal, digits: int) -> Number | None:
     return numeral(low, digits) if low == high else None
 
 
-def round_certified(value: Any, digits: int, known: int, ties: bool = False) -> Number | None:
-    """Round an mpf whose relative error is at most 10^-known, or return None if that leaves a doubt.
+def round_certified(
+    parts: tuple[int, int, int, int], digits: int, known: int, ties: bool = False
+) -> Number | None:
+    """Round an mpf, given by its `_mpf_`, of relative error at most 10^-known. Return None if in doubt.
 
     With `ties`, a value that cannot be told from a midpoint is taken to be that midpoint.
     """
-    sign, mantissa, shift, _ = value._mpf_
+    sign, mantissa, shift, _ = parts
     context = _context(known + 10)
     centre = context.multiply((-1) ** sign * int(mantissa), context.power(2, int(shift)))
     # Twice the bound also covers the rounding in the line above.

@@ -91,7 +91,10 @@ def certified_columns(kind: str, case: Case, digits: int) -> dict[str, list[Any]
         known = working + quadrature.GUARD_DIGITS
         # A ball rule repeats a few values many times.
         rounded = cache(partial(round_certified, digits=digits, known=known, ties=working == again))
-        columns = {name: list(map(rounded, values)) for name, values in rule_columns(kind, rule).items()}
+        columns = {
+            name: [rounded(value._mpf_) for value in values]
+            for name, values in rule_columns(kind, rule).items()
+        }
         if not any(None in column for column in columns.values()):
             return columns
     raise PrecisionError(f"a value is too near a midpoint to round to {digits} digits: ask for one more.")

@@ -188,6 +188,7 @@ def test_no_or_all_conversions_keep_an_error_near_the_exact_limit(read):
     [
         ",a,b,c\na,4,1,0.5\nb,1,9,-2\nc,0.5,-2,16\n",
         "term,c,a,b\nb,-2,1,9\nc,16,0.5,-2\na,0.5,4,1\n",
+        "C,B,A,\n0.5,1,4,a\n-2,9,1,b\n16,-2,0.5,c\n",
         "c,b,a\n16,-2,0.5\n-2,9,1\n0.5,1,4\n",
         "const,c,b,a\n7,0,0,0\n0,16,-2,0.5\n0,-2,9,1\n0,0.5,1,4\n",
         "e(V)\n;a;b;c;_cons;\na;4\nb;1;9\nc;0,5;-2;16\n_cons;0;0;0;1\n",
@@ -214,6 +215,12 @@ def test_a_covariance_is_aligned_by_label(read, cov):
 def test_a_doubtful_covariance_gets_a_message(read, cov, message):
     with pytest.raises(ValueError, match=re.escape(message)):
         read(ESTIMATES, cov=cov)
+
+
+@pytest.mark.parametrize("corner", ["", "id"])
+def test_a_covariance_with_numbers_for_labels(read, corner):
+    data = read("estimate\n5\n6\n", cov=f"{corner},2,1\n1,0.5,1\n2,2,0.5\n")
+    assert data.cov.tolist() == [[1, 0.5], [0.5, 2]]
 
 
 def test_a_correlation_matrix_is_not_taken_for_the_covariance(read):

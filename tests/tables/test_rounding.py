@@ -12,20 +12,20 @@ from selinf_sym.tables.rounding import round_certified
 
 @given(st.floats(allow_nan=False, allow_infinity=False), st.integers(1, 30))
 def test_agrees_with_the_correct_rounding_of_a_float(value, digits):
-    rounded = round_certified(mpmath.mpf(value), digits, known=1200, ties=True)
+    rounded = round_certified(mpmath.mpf(value)._mpf_, digits, known=1200, ties=True)
     assert Decimal(rounded) == Decimal(f"{value:.{digits - 1}e}")
     assert not value or len(Decimal(rounded).as_tuple().digits) == digits
 
 
 def test_a_midpoint_is_in_doubt_unless_it_is_a_tie():
-    near = mpmath.mpf(0.125 + 1e-14)
+    near = mpmath.mpf(0.125 + 1e-14)._mpf_
     assert round_certified(near, 2, known=12) is None
     assert round_certified(near, 2, known=12, ties=True) == "0.12"
     assert round_certified(near, 2, known=15) == "0.13"
 
 
 def test_a_huge_exponent():
-    assert round_certified(mpmath.ldexp(1, -(10**9)), 5, known=15) == "2.1678e-301029996"
+    assert round_certified(mpmath.ldexp(1, -(10**9))._mpf_, 5, known=15) == "2.1678e-301029996"
 
 
 @given(st.floats(0.01, 300), st.floats(-1, 1), st.integers(1, 8))

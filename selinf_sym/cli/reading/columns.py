@@ -70,10 +70,13 @@ def _matches(header: list[str], role: str, names: ColumnNames) -> list[int]:
 
 def find_columns(sheet: Sheet, names: ColumnNames, needs_se: bool) -> dict[str, int]:
     """Find the header, and return the position of each role: estimate and se, or visitors and conversions."""
-    layouts = [("estimate", "se"), ("visitors", "conversions")] if needs_se else [("estimate",)]
     named = {role for role in USUAL if getattr(names, role) is not None}
-    layouts = [roles for roles in layouts if named <= set(roles)] if needs_se else layouts
-    if not layouts or (not needs_se and named - {"estimate", "se"}):
+    layouts: list[tuple[str, ...]] = []
+    if named <= {"estimate", "se"}:
+        layouts.append(("estimate", "se") if needs_se else ("estimate",))
+    if named <= {"visitors", "conversions"} and needs_se:
+        layouts.append(("visitors", "conversions"))
+    if not layouts:
         raise ValueError("counts give their own estimates and standard errors: drop the options for those.")
 
     def layout(header: list[str]) -> tuple[str, ...]:

@@ -1,76 +1,104 @@
 """A covariance matrix from a file, put in the order of the items."""
 
 from collections import Counter
+from collections.abc import Callable
 from itertools import chain, islice
 
 import numpy as np
 
 from ..._validate import Floats
+from ...intervals.noise import MAX_CORRELATED
 from .numbers import decimal_mark, is_number, parse_numbers, quote
 from .records import tidy
 from .sheet import Sheet
 
-# The decimal mark is read off this many rows, so that a large matrix is never held as text.
+# The layout and the decimal mark are read off this many rows, so that a large matrix is never held as text.
 SAMPLE_ROWS = 50
 
 
 def read_covariance(sheet: Sheet, labels: list[str], decimal: str | None) -> Floats:
     """Return the covariance of the items called `labels`.
 
-    The header holds labels, in any order and perhaps of other items too. Each row starts with its own, or
-    else the rows follow the header's order. Either triangle may be blank.
+    The header holds labels, in any order and perhaps of other items too. A column holds those of the rows,
+    or else the rows follow the header's order. Either triangle may be blank.
     """
-    wanted = set(labels)
-    if not sheet.find_header(lambda cells: wanted.issubset(map(tidy, cells))):
-        row, cells = max(
-            ((row, set(map(tidy, cells))) for _, row, _, cells in sheet.candidates()),
-            key=lambda found: (len(wanted & found[1]), -found[0]),
-        )
-        missing = next(label for label in labels if label not in cells)
-        raise sheet.error(f"no column is headed {quote(missing)}. Put the items' labels in a header.", row)
-    header = list(map(tidy, sheet.header))
-    while not header[-1]:
-        header.pop()
-    counts = Counter(header)
-    if repeated := [label for label in labels if counts[label] > 1]:
-        raise sheet.error(f"two columns are headed {quote(repeated[0])}. Rename one.", sheet.header_row)
-    remaining = sheet.rows()
-    sample = list(islice(remaining, SAMPLE_ROWS))
-    labelled = header[0] not in wanted and (not header[0] or _has_row_labels(header, sample))
-    column_of = {label: position for position, label in enumerate(header)}
-    columns = [column_of[label] for label in labels]
-    item_of = {label: item for item, label in enumerate(labels)}
+    if len(labels) > MAX_CORRELATED:
+        raise sheet.error(f"{len(labels)} items are past the limit of {MAX_CORRELATED} for a covariance.")
+    key = _find_header(sheet, labels)
+    header = list(map(key, sheet.header))
+    item_of = {key(label): item for item, label in enumerate(labels)}
+    for heading, count in Counter(header).items():
+        if count > 1 and heading in item_of:
+            raise sheet.error(f"two columns are headed {quote(heading)}. Rename one.", sheet.header_row)
+    column_of = {name: position for position, name in enumerate(header)}
+    columns = [column_of[name] for name in item_of]
 
-    numbers = [(row, cell) for row, cells in sample for cell in cells[labelled:]]
+    rows = ((row, _padded(sheet, row, cells)) for row, cells in sheet.rows())
+    sample = list(islice(rows, SAMPLE_ROWS))
+    label_column = _label_column(header, columns, [list(map(key, cells)) for _, cells in sample])
     mark = decimal or decimal_mark(
-        [cell for _, cell in numbers],
+        [cells[position] for _, cells in sample for position in columns],
         sheet.separator,
-        lambda problem, at: sheet.error(f"an entry {problem}", numbers[at][0]),
+        lambda problem, at: sheet.error(f"an entry {problem}", sample[at // len(columns)][0]),
     )
+
     cov = np.full((len(labels), len(labels)), np.nan)
-    seen: dict[str, int] = {}
-    for count, (row, cells) in enumerate(chain(sample, remaining)):
-        if any(map(str.strip, cells[len(header) :])) or (not labelled and count >= len(header)):
-            advice = "Give every column a name; the one above the row labels may be blank."
-            raise sheet.error(f"the row does not fit the header's {len(header)} columns. {advice}", row)
-        label = tidy(cells[0]) if labelled else header[count]
-        if label in item_of:
-            if seen.setdefault(label, row) != row:
-                raise sheet.error(f"the label {quote(label)} repeats row {seen[label]}. Delete one.", row)
-            cells += [""] * (len(header) - len(cells))
-            cov[item_of[label]] = _entries(sheet, row, [cells[at] for at in columns], labels, mark)
-    if missing_rows := [label for label in labels if label not in seen]:
-        raise sheet.error(f"there is no row for {quote(missing_rows[0])}. The matrix must be square.")
+    row_of: dict[int, int] = {}
+    in_order = filter(None, header)
+    for row, cells in chain(sample, rows):
+        name = next(in_order, None) if label_column is None else key(cells[label_column])
+        if name is None:
+            raise sheet.error("there are more rows than columns. The matrix must be square.", row)
+        if (item := item_of.get(name)) is not None:
+            if row_of.setdefault(item, row) != row:
+                raise sheet.error(f"the label {quote(name)} repeats row {row_of[item]}. Delete one.", row)
+            cov[item] = _entries(sheet, row, [cells[position] for position in columns], labels, mark)
+    absent = [label for item, label in enumerate(labels) if item not in row_of]
+    # Without labels, a missing row would shift those below it.
+    if absent := absent or (list(in_order) if label_column is None else []):
+        raise sheet.error(f"there is no row for {quote(absent[0])}. The matrix must be square.")
     cov = np.where(np.isnan(cov), cov.T, cov)
-    for i, j in np.argwhere(np.isnan(cov))[:1]:
-        raise sheet.error(f"the entry under {quote(labels[j])} is empty. Fill it in.", seen[labels[i]])
+    for i, j in np.argwhere(np.isnan(cov))[:1].tolist():
+        raise sheet.error(f"the entry under {quote(labels[j])} is empty. Fill it in.", row_of[i])
     return cov
 
 
-def _has_row_labels(header: list[str], sample: list[tuple[int, list[str]]]) -> bool:
-    """Tell whether the first column, whose name is not an item's, holds labels rather than covariances."""
-    firsts = [tidy(cells[0]) for _, cells in sample]
-    return set(firsts) <= set(header[1:]) or not all(map(is_number, filter(None, firsts)))
+def _find_header(sheet: Sheet, labels: list[str]) -> Callable[[str], str]:
+    """Find the row that holds every label, as typed or else in any case, and return the matching key."""
+
+    def found_by(key: Callable[[str], str]) -> bool:
+        wanted = set(map(key, labels))
+        return len(wanted) == len(labels) and sheet.find_header(lambda cells: wanted <= set(map(key, cells)))
+
+    for key in tidy, lambda label: tidy(label).casefold():
+        if found_by(key):
+            return key
+    row, likeliest = max(
+        ((row, set(map(tidy, cells))) for _, row, _, cells in sheet.candidates()),
+        key=lambda found: (len(found[1].intersection(labels)), -found[0]),
+    )
+    missing = next(label for label in labels if label not in likeliest)
+    raise sheet.error(f"no column is headed {quote(missing)}. Put the items' labels in a header.", row)
+
+
+def _padded(sheet: Sheet, row: int, cells: list[str]) -> list[str]:
+    width = len(sheet.header)
+    if any(map(str.strip, cells[width:])):
+        advice = "Give every column a name; the one above the row labels may be blank."
+        raise sheet.error(f"the row does not fit the header's {width} columns. {advice}", row)
+    return (cells + [""] * width)[:width]
+
+
+def _label_column(header: list[str], taken: list[int], sample: list[list[str]]) -> int | None:
+    """Return the position of the column that labels the rows, if there is one."""
+    names = set(header)
+    for position in sorted(set(range(len(header))).difference(taken)):
+        cells = {row[position] for row in sample} - {""}
+        # Labels such as 1 and 2 could be another item's covariances, but those would have a heading.
+        labels = (cells & names and not header[position]) or not all(map(is_number, cells & names))
+        if labels or (len(cells) == len(sample) > 1 and cells <= names - {header[position]}):
+            return position
+    return None
 
 
 def _entries(sheet: Sheet, row: int, cells: list[str], labels: list[str], mark: str) -> Floats:

@@ -1,6 +1,22 @@
 """Exact objects, SymPy in and SymPy out, and a checker for the steps of a derivation."""
 
+from .ball import BallRule, ball_rule
+from .gauss import ExactRule
 from .harmonic import harmonic_even, harmonic_marginal, harmonic_odd
 from .identity import Identity, check_identity
+from .rules import RadialRule, angular_rule, gauss_jacobi, radial_rule
 
-__all__ = ["Identity", "check_identity", "harmonic_even", "harmonic_marginal", "harmonic_odd"]
+__all__ = [
+    "BallRule",
+    "ExactRule",
+    "Identity",
+    "RadialRule",
+    "angular_rule",
+    "ball_rule",
+    "check_identity",
+    "gauss_jacobi",
+    "harmonic_even",
+    "harmonic_marginal",
+    "harmonic_odd",
+    "radial_rule",
+]

@@ -1,12 +1,12 @@
 """Enclose the value of an expression at a point in a complex ball, with every error accounted for."""
 
 from collections.abc import Callable
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import add, mul
 from typing import Any
 
 import sympy as sp
-from flint import acb, arb, ctx, fmpq
+from flint import acb, arb, ctx, fmpq, fmpz_poly
 
 Point = dict[sp.Symbol, sp.Expr]
 
@@ -64,6 +64,14 @@ _CONSTANTS = {
 }
 
 
+@lru_cache(maxsize=64)
+def _real_roots(polynomial: sp.PurePoly, bits: int) -> list[acb]:
+    """Return the real roots in the order of `CRootOf`. Arb isolates them and proves that they are real."""
+    with ctx.workprec(bits):
+        roots = fmpz_poly([int(c) for c in reversed(polynomial.all_coeffs())]).complex_roots()
+    return sorted((root for root, _ in roots if root.imag.is_zero()), key=lambda root: root.real.mid())
+
+
 class Evaluator:
     """Values at one point, at FLINT's working precision. Inside an integral, one symbol is a ball."""
 
@@ -107,9 +115,8 @@ class Evaluator:
             return self._hypergeometric(expr)
         if isinstance(expr, sp.Sum | sp.Product | sp.Integral):
             return self._over_range(expr)
-        if isinstance(expr, sp.CRootOf) and expr.is_real:
-            middle = expr.eval_rational(dx=sp.Rational(1, 2**ctx.prec))
-            return acb(arb(fmpq(middle.p, middle.q), fmpq(1, 2**ctx.prec)))
+        if isinstance(expr, sp.CRootOf) and expr.index < len(roots := _real_roots(expr.poly, ctx.prec)):
+            return roots[expr.index]
         if isinstance(expr, sp.Piecewise):
             for branch, condition in expr.args:
                 if (holds := self._exact(condition)) is not sp.false:

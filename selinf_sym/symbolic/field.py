@@ -232,6 +232,8 @@ def _times(a: Polynomial, b: Polynomial) -> Polynomial:
 
 
 def _lowest(top: Polynomial, bottom: Polynomial) -> Ratio:
+    if bottom.is_one():
+        return top, bottom
     common = top.gcd(bottom) * bottom.leading_coefficient()
     return top / common, bottom / common
 

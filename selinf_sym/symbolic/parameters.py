@@ -18,7 +18,11 @@ def whole(name: str, value: Any, least: int, limit: int) -> sp.Expr:
         return sp.Integer(integer(name, value, least, limit))
     if value.is_integer is False or (value - least).is_negative:
         raise ValueError(f"{name} must be an integer of at least {least}, which {value} cannot be.")
-    return without_floats(value)
+    value = without_floats(value)
+    polynomial = value.as_poly(*value.free_symbols)
+    if polynomial is None or not all(c.is_Rational for c in polynomial.coeffs()):
+        raise ValueError(f"{name} must be a polynomial in its symbols, got {value}: substitute afterwards.")
+    return value
 
 
 def above(name: str, value: Any, bound: int, *, or_equal: bool = False) -> sp.Expr:

@@ -1,0 +1,64 @@
+"""The real roots of a node polynomial, and the values of a rational function at them, in tidy exact forms."""
+
+import sympy as sp
+
+# Enough to order the roots of different factors: nodes within the limits are more than 1e-12 apart.
+ORDER_DIGITS = 30
+
+
+def _roots(polynomial: sp.Poly) -> list[sp.Expr]:
+    """Return the roots in ascending order: radicals from factors up to degree 2, otherwise `CRootOf`."""
+    degree = polynomial.degree()
+    if degree > 2 and len(factors := polynomial.factor_list()[1]) > 1:
+        found = [root for factor, _ in factors for root in _roots(factor)]
+        return sorted(found, key=lambda root: root.evalf(ORDER_DIGITS))
+    if degree > 2:
+        return [sp.CRootOf(polynomial, index) for index in range(degree)]
+    _, *lower = polynomial.monic().all_coeffs()
+    if degree < 2:
+        return [sp.factor(-c) for c in lower]
+    middle, half_gap = sp.factor(-lower[0] / 2), sp.sqrt(sp.factor(lower[0] ** 2 / 4 - lower[1]))
+    return [middle - half_gap, middle + half_gap]
+
+
+def _values(top: sp.Poly, bottom: sp.Poly, modulus: sp.Poly, roots: list[sp.Expr]) -> list[sp.Expr]:
+    """Return top/bottom at the roots of `modulus`, as polynomials of the least degree in them."""
+    factors = [factor for factor, _ in modulus.factor_list()[1]] if modulus.degree() > 2 else [modulus]
+    values = {}
+    for factor in factors:
+        reduced = (top * (bottom % factor).invert(factor)) % factor
+        own = roots if len(factors) == 1 else _roots(factor)
+        if factor.degree() == 2:
+            slope, middle = reduced.nth(1), (own[0] + own[1]) / 2
+            level = sp.factor(reduced.nth(0) + slope * middle)
+            values |= {root: level + sp.factor(slope) * (root - middle) for root in own}
+        else:
+            terms = [(power, c if c.is_Rational else sp.factor(c)) for (power,), c in reduced.terms()]
+            values |= {root: sp.Add(*(c * root**power for power, c in terms)) for root in own}
+    return [values[root] for root in roots]
+
+
+def at_roots(
+    polynomial: sp.Expr, function: sp.Expr, x: sp.Symbol, centre: sp.Rational | None
+) -> tuple[list[sp.Expr], list[sp.Expr]]:
+    """Return the ascending roots of a polynomial, all real and simple, and a rational function's values there.
+
+    If both are symmetric about `centre`, the degree is halved. Parameters must be positive symbols.
+    """
+    (modulus, top, bottom), _ = sp.parallel_poly_from_expr(
+        [polynomial, *sp.fraction(function)], x, field=True
+    )
+    if centre is None:
+        roots = _roots(modulus)
+        return roots, _values(top, bottom, modulus, roots)
+
+    def in_square(p: sp.Poly) -> sp.Poly:
+        return sp.Poly(p.shift(centre).all_coeffs()[::2], x, domain=p.domain)
+
+    middle = [centre] * (modulus.degree() % 2)
+    modulus = in_square(modulus)
+    squares = _roots(modulus)
+    values = _values(in_square(top), in_square(bottom), modulus, squares) if squares else []
+    gaps = [sp.sqrt(square) for square in squares]
+    roots = [centre - gap for gap in reversed(gaps)] + middle + [centre + gap for gap in gaps]
+    return roots, values[::-1] + [function.subs(x, root) for root in middle] + values

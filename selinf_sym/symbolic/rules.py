@@ -1,0 +1,218 @@
+"""The exact rules of Bolotskikh (2016), section 3.2.1, after Mustard (1964). All are Gauss-Jacobi rules."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from math import comb
+from operator import mul
+from typing import Any
+
+import sympy as sp
+
+from .._validate import exact, integer
+from .gauss import ExactRule
+from .parameters import above, whole
+
+# The weights of m = 50 take about three seconds, and the cost grows as m^3.
+MAX_M = 50
+MAX_DIMENSION = 10_000
+HALF = sp.S.Half
+
+
+def _rising(x: sp.Expr, count: Any) -> sp.Expr:
+    """Return the rising factorial, as a product of factors with integer coefficients where it can be."""
+    if x.is_Rational or not sp.sympify(count).is_Integer:
+        return sp.rf(x, count)
+    return sp.Mul(*(part for i in range(count) for part in (x + i).as_content_primitive()))
+
+
+def _slope(polynomial: sp.Expr, x: sp.Symbol) -> sp.Expr:
+    """Return the derivative of a node polynomial, with its common factors in front."""
+    if isinstance(polynomial, sp.hyper):
+        return polynomial.diff(x)
+    if isinstance(polynomial, sp.jacobi):  # DLMF 18.9.15; SymPy's own derivative changes the family
+        n, alpha, beta, _ = polynomial.args
+        return (n + alpha + beta + 1) / 2 * sp.jacobi(n - 1, alpha + 1, beta + 1, x, evaluate=False)
+    terms = (term.as_coeff_exponent(x) for term in sp.Add.make_args(polynomial))
+    return sp.factor_terms(sp.Add(*(c * j * x ** (j - 1) for c, j in terms)), clear=True)
+
+
+def _variable(name: str, *parameters: sp.Expr) -> sp.Symbol:
+    taken = any(symbol.name == name for parameter in parameters for symbol in parameter.free_symbols)
+    return sp.Dummy(name) if taken else sp.Symbol(name)
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class RadialRule(ExactRule):
+    """An `ExactRule` in u = r^2/h^2 whose nodes are the radii r, with the dissertation's coefficients c."""
+
+    h: sp.Expr
+
+    @cached_property
+    def nodes(self) -> tuple[sp.Expr, ...]:
+        """The radii r_j, ascending."""
+        return tuple(self.h * sp.sqrt(u) for u in self.roots)
+
+    @property
+    def c_function(self) -> sp.Expr:
+        """The coefficient c of (3.16) as a function of `variable`."""
+        return 2 ** (self.parameter / 2) / self.parameter * self.share
+
+    @cached_property
+    def c(self) -> tuple[sp.Expr, ...]:
+        """The coefficients c_j of (3.16). The weights are (h/sqrt 2)^k c_j."""
+        return self._scaled(2 ** (self.parameter / 2) / self.parameter)
+
+
+def radial_rule(m: Any, k: Any, h: Any = 1) -> RadialRule:
+    """Return the exact rule with m + 1 nodes for the integral of r^(k-1) f(r) over [0, h].
+
+    It is exact through degree 2m + 1 in u = r^2/h^2. For a symbolic k the nodes have a closed form if m <= 1.
+
+    Parameters
+    ----------
+    m : int or sympy.Expr
+        The order, from 0 to 50 or symbolic.
+    k : int or sympy.Expr
+        The dimension, from 1 to 10,000 or symbolic.
+    h : number, str or sympy.Expr
+        The radius, which is positive.
+
+    Examples
+    --------
+    >>> radial_rule(2, 2).weights
+    (5/36, 2/9, 5/36)
+    >>> rule = radial_rule(0, sp.Symbol("k", positive=True))
+    >>> rule.roots, rule.c
+    ((k/(k + 2),), (2**(k/2)/k,))
+    >>> rule.is_exact(1), rule.is_exact(2)
+    (True, False)
+    """
+    m, k, h = whole("m", m, 0, MAX_M), whole("k", k, 1, MAX_DIMENSION), above("h", h, 0)
+    n, u = m + 1, _variable("u", m, k, h)
+    if n.is_Integer:
+        terms = (
+            (-1) ** (n - j) * _rising(k / 2 + j, n) / (sp.factorial(j) * sp.factorial(n - j))
+            for j in range(n + 1)
+        )
+        polynomial = sp.Add(*(c * u**j for j, c in enumerate(terms)))
+    else:
+        polynomial = sp.hyper([-n, n + k / 2], [1], 1 - u)
+    return RadialRule(
+        title=f"Radial rule, m = {m}, k = {k}, h = {h}, in u = r**2/h**2",
+        variable=u,
+        polynomial=polynomial,
+        size=n,
+        mass=h**k / k,
+        share=k / (2 * u * (1 - u) * _slope(polynomial, u) ** 2),
+        moment=lambda d: k / (k + 2 * d),
+        centre=HALF if k == 2 else None,
+        parameter=k,
+        h=h,
+    )
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class ChebyshevRule(ExactRule):
+    """An `ExactRule` whose nodes are the cosines of equally spaced angles."""
+
+    second_kind: bool
+
+    @cached_property
+    def _solution(self) -> tuple[list[sp.Expr], list[sp.Expr]]:
+        n = self.size
+        if self.second_kind:
+            angles = [sp.pi * j / (n + 1) for j in range(n, 0, -1)]
+            shares = [(1 - sp.cos(2 * angle)) / (n + 1) for angle in angles]
+        else:
+            angles, shares = [sp.pi * (j - HALF) / n for j in range(n, 0, -1)], [1 / n] * n
+        return list(map(sp.cos, angles)), shares
+
+
+def _jacobi(title: str, x: sp.Symbol, n: sp.Expr, alpha: sp.Expr, beta: sp.Expr, mass: sp.Expr) -> ExactRule:
+    """Return the rule for (1 - x)^alpha (1 + x)^beta. A symbolic alpha must equal beta."""
+    if not n.is_Integer:
+        polynomial = sp.jacobi(n, alpha, beta, x, evaluate=False)
+    elif alpha.is_Rational:
+        polynomial = sp.jacobi_poly(n, alpha, beta, x)
+    else:  # DLMF 18.5.10 and 18.7.1, for an even n
+        scale, half = _rising(alpha + 1 + n / 2, n / 2), n // 2
+        terms = (
+            (-1) ** j
+            * _rising(alpha + HALF + half, half - j)
+            / (4**j * sp.factorial(j) * sp.factorial(n - 2 * j))
+            for j in range(half + 1)
+        )
+        polynomial = sp.Add(*(sp.Mul(scale, c, x ** (n - 2 * j)) for j, c in enumerate(terms)))
+
+    def moment(d: int) -> sp.Expr:
+        if alpha == beta:
+            return sp.S.Zero if d % 2 else _rising(HALF, d // 2) / _rising(alpha + 3 * HALF, d // 2)
+        # (1 + x)/2 has a beta distribution.
+        means = accumulate(((beta + 1 + j) / (alpha + beta + 2 + j) for j in range(d)), mul, initial=sp.S.One)
+        return sp.Add(*(comb(d, j) * 2**j * (-1) ** (d - j) * mean for j, mean in enumerate(means)))
+
+    # The weight of (3.34), over the mass.
+    constant = (
+        _rising(alpha + 1, n) * _rising(beta + 1, n) / (sp.factorial(n) * _rising(alpha + beta + 2, n - 1))
+    )
+    share = constant / ((1 - x**2) * _slope(polynomial, x) ** 2)
+    parts = title, x, polynomial, n, mass, share, moment, sp.S.Zero if alpha == beta else None, 2 * alpha + 1
+    if n.is_Integer and alpha == beta and alpha in (HALF, -HALF):
+        return ChebyshevRule(*parts, second_kind=alpha == HALF)
+    return ExactRule(*parts)
+
+
+def angular_rule(m: Any, nu: Any) -> ExactRule:
+    """Return the exact rule with 2m + 2 nodes y = cos(phi) for the integral of sin(phi)^nu g(y) over [0, pi].
+
+    It is exact through degree 4m + 3 in y. For a symbolic nu the nodes have a closed form if m <= 1.
+
+    Parameters
+    ----------
+    m : int or sympy.Expr
+        The order, from 0 to 50 or symbolic.
+    nu : int or sympy.Expr
+        The power of the sine, from 0 to 10,000 or symbolic.
+
+    Examples
+    --------
+    >>> angular_rule(0, 2)
+    Angular rule, m = 0, nu = 2
+      polynomial: 5*y**2/2 - 5/8
+      node -1/2, weight pi/4
+      node 1/2, weight pi/4
+    """
+    m, nu = whole("m", m, 0, MAX_M), whole("nu", nu, 0, MAX_DIMENSION)
+    mass = sp.sqrt(sp.pi) * sp.gamma((nu + 1) / 2) / sp.gamma(nu / 2 + 1)
+    a = (nu - 1) / 2
+    return _jacobi(f"Angular rule, m = {m}, nu = {nu}", _variable("y", m, nu), 2 * m + 2, a, a, mass)
+
+
+def gauss_jacobi(n: int, alpha: Any, beta: Any) -> ExactRule:
+    """Return the exact rule with n nodes for the weight (1-x)^alpha (1+x)^beta on [-1, 1].
+
+    Parameters
+    ----------
+    n : int
+        From 1 to 102.
+    alpha, beta : number or str
+        Rational numbers above -1, with numerators and denominators of at most 10,000.
+
+    Examples
+    --------
+    >>> gauss_jacobi(3, 0, 0).weights
+    (5/9, 8/9, 5/9)
+    """
+    size = sp.Integer(integer("n", n, 1, 2 * MAX_M + 2))
+    a, b = above("alpha", exact("alpha", alpha), -1), above("beta", exact("beta", beta), -1)
+    for name, value in ("alpha", a), ("beta", b):
+        if max(abs(value.p), value.q) > MAX_DIMENSION:
+            raise ValueError(
+                f"{name} = {value} is past the limit of {MAX_DIMENSION} for a numerator or a denominator: "
+                'give a short fraction as a string, such as "0.1" or "1/3".'
+            )
+    mass = 2 ** (a + b + 1) * sp.gamma(a + 1) * sp.gamma(b + 1) / sp.gamma(a + b + 2)
+    return _jacobi(
+        f"Gauss-Jacobi rule, n = {size}, alpha = {a}, beta = {b}", sp.Symbol("x"), size, a, b, mass
+    )

@@ -137,7 +137,7 @@ def infer(
         notes=(
             *data.notes,
             *tie_notes(ties),
-            describe(estimator or METHODS[method].estimator or method, problem),
+            _estimate_note(method, estimator, problem),
             *_cautions(batch, names),
         ),
     )
@@ -151,6 +151,12 @@ def _title(method: str, problem: Problem) -> str:
     else:
         which = f"rank{'s' * (k > 1)} {listing(problem.ranks)} of {problem.p}, counted from the {order}"
     return f"{problem.level} {method} interval{'s' * (k > 1)} for {which}"
+
+
+def _estimate_note(method: str, estimator: Any, problem: Problem) -> str:
+    if method == "npmle" and estimator is None:
+        return "Estimates are the means of the same posteriors."
+    return describe(estimator or METHODS[method].estimator or method, problem)
 
 
 def _cautions(batch: Batch, labels: Labels) -> list[str]:

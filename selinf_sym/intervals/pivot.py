@@ -24,7 +24,6 @@ TOLERANCE = 5e-10
 LAST_STEP = 1e-6
 # Any gap above this keeps z far short of FAR.
 LEAST_GAP = 1e-100
-MAX_LOG_ODDS = 400.0
 # The relative error of a cell's ends and of the window's, from the few operations that make them.
 INPUT_ERROR = 4 * np.finfo(float).eps
 SIDES = np.array([-1.0, 1.0])[:, None, None]
@@ -91,7 +90,7 @@ class Pivots:
             excess, slopes[rows] = self.equation(unknown, rows)
             return excess, slopes[rows]
 
-        roots = self._iterate(equation, self._seed(), LAST_STEP)
+        roots = self._iterate(equation, self._seed(), slice(None), LAST_STEP)
         z, reach = self.place(roots)
         starts, widths, _ = _within(self.starts, self.widths, reach)
         logs = truncated_normal.log_mass.bounded(
@@ -104,12 +103,13 @@ class Pivots:
             spill = np.exp(logs.value + logs.error - total[:, None]) * np.minimum(logs.error, 1)
         miss = np.abs(total[0] - total[1] - self.target) + spill.sum(axis=(0, 1))
         miss += INPUT_ERROR * (np.abs(total).sum(axis=0) + starts.shape[1])
+        allowed = TOLERANCE * np.maximum(1, np.abs(z))
         if self.window is None:
-            return roots, miss <= TOLERANCE * slopes * np.maximum(1, np.abs(z))
+            return roots, miss <= slopes * allowed
         # The slope jumps where the window's end passes a cell's, so there it says nothing about the root.
         margin = 4 * LAST_STEP * (1 + np.abs(roots)) * reach
         kinks = np.minimum(np.abs(reach - self.starts), np.abs(reach - self.starts - self.widths)) < margin
-        return roots, (miss * self.window <= TOLERANCE * slopes) & ~kinks.any(axis=(0, 1))
+        return roots, (miss <= slopes * allowed * 2 / self.window) & ~kinks.any(axis=(0, 1))
 
     def refine(self, row: int, root: float, truncation: Truncation, item: int) -> float:
         """Return one root from log odds computed in mpmath, from the data as given.
@@ -136,13 +136,18 @@ class Pivots:
 
         with mpmath.workdps(2 * digits):
             cells = truncation.cells(slice(item, item + 1), lift)
-            return float(self._iterate(equation, root, TOLERANCE / 1000)[0])
+            return float(self._iterate(equation, root, [row], TOLERANCE / 1000)[0])
 
-    def _iterate(self, equation: Any, start: Any, step: float) -> Floats:
-        limit = FAR / 1e10 if self.window is None else MAX_LOG_ODDS
-        return solve_increasing(
-            equation, start, -limit, limit, rtol=step, atol=step, what="a confidence limit"
-        )
+    def _iterate(self, equation: Any, start: Any, rows: Any, step: float) -> Floats:
+        """Solve within a bracket, from a lower bound on the mass on one side and an upper bound on the other."""
+        starts, widths = self.starts[..., rows], np.minimum(self.widths[..., rows], 1)
+        odds = np.maximum(-SIDES * self.target[rows], 0) + 2 - np.log(widths)
+        if self.window is None:
+            high, low = ((odds + (starts + widths) ** 2 / 2) / (starts + widths / 2)).min(axis=1)
+        else:
+            high, low = odds[:, 0] + np.log(2 * self.window)
+        start = np.clip(start, -low, high)
+        return solve_increasing(equation, start, -low, high, rtol=step, atol=step, what="a confidence limit")
 
     def _seed(self) -> Floats:
         """Return starting values, from the two cells that touch the observation."""

@@ -2,7 +2,7 @@
 
 from ..noise import ROUNDING
 from ..problem import Method, Problem
-from . import conditional, fcw, naive, normal_bayes, projection, simultaneous, venter, zoom
+from . import conditional, fcw, naive, normal_bayes, npmle, projection, simultaneous, venter, zoom
 
 METHODS: dict[str, Method] = {
     "simultaneous": simultaneous.METHOD,
@@ -13,6 +13,7 @@ METHODS: dict[str, Method] = {
     "venter": venter.METHOD,
     "fcw": fcw.METHOD,
     "normal_bayes": normal_bayes.METHOD,
+    "npmle": npmle.METHOD,
     "naive": naive.METHOD,
 }
 

@@ -7,11 +7,13 @@ from typing import Any
 from .cells import Formula, is_text, spell
 from .escape import escape_latex
 
-# An article's line at 10 pt holds 69 digits and its page 45 rows.
-LINE_CHARACTERS = 66
-PAGE_ROWS = 30
-# The gap between columns, in digits.
-GAP = 2.4
+# Widths are counted in digits. An article's line holds 69 at 10 pt and 81 in \footnotesize, and a little is
+# kept back for signs and letters, which are wider.
+LINE, GAP = 66, 2.4
+SMALL_LINE, SMALL_GAP = 78, 1.5
+PAGE_ROWS = 25
+# A row cannot break across pages, so taller or narrower cells than these are set as paragraphs.
+MAX_LINES, MIN_WRAPPED = 10, 9
 _DIGITS = re.compile(r"\d{5}(?=\d\d)")
 DOCUMENT = r"""\documentclass{article}
 \usepackage[margin=2cm]{geometry}
@@ -42,7 +44,7 @@ def _note(note: str | Formula) -> str:
 
 def _shares(widths: list[int]) -> list[float]:
     """Divide a line among columns: narrow ones get what they need, and the others share the rest."""
-    room = max(LINE_CHARACTERS - GAP * len(widths), len(widths))
+    room = max(SMALL_LINE - SMALL_GAP * len(widths), len(widths))
     for done, width in enumerate(sorted(widths)):
         cap = room / (len(widths) - done)
         if width > cap:
@@ -58,36 +60,70 @@ def latex_table(
     title: str,
     notes: Sequence[str | Formula],
 ) -> str:
-    """Return a tabular, or a longtable if the table needs several pages or wrapped cells."""
+    """Return a tabular, a longtable if it needs several pages or wrapped cells, or else paragraphs."""
     cells = [[name, *column] for name, column in columns.items()]
     texts = [spell(column, spec, str) for column, spec in zip(cells, specs, strict=True)]
     widths = [max(map(len, column)) for column in texts]
     shares = _shares(widths)
     wraps = [share < width for share, width in zip(shares, widths, strict=True)]
-    layout = "".join(
-        rf"p{{{share / LINE_CHARACTERS:.3f}\linewidth}}" if wrap else "lr"[to_right]
-        for share, wrap, to_right in zip(shares, wraps, right, strict=True)
-    )
     body = [
-        [
-            rf"\raggedright {_cell(cell, text, wrap)}" if wrap else _cell(cell, text, wrap)
-            for cell, text in zip(column, spelled, strict=True)
-        ]
+        [_cell(cell, text, wrap) for cell, text in zip(column, spelled, strict=True)]
         for column, spelled, wrap in zip(cells, texts, wraps, strict=True)
     ]
+    heading = rf"\textbf{{{escape_latex(title)}}}" if title else ""
+    cramped = any(
+        share < width and (share < MIN_WRAPPED or width > MAX_LINES * share)
+        for share, width in zip(shares, widths, strict=True)
+    )
+    if cramped:
+        lines = _paragraphs(body, wraps, heading)
+    else:
+        layout = "".join(
+            rf"p{{{share / SMALL_LINE:.3f}\linewidth}}" if wrap else "lr"[to_right]
+            for share, wrap, to_right in zip(shares, wraps, right, strict=True)
+        )
+        style = r"\footnotesize\setlength{\tabcolsep}{3pt}" if sum(widths) + GAP * len(widths) > LINE else ""
+        if any(Formula in map(type, column) for column in cells):
+            style += r"\renewcommand{\arraystretch}{1.6}"
+        lines = _grid(body, wraps, heading, layout, style)
+    return (
+        "\n".join([*lines, *(rf"\par\smallskip{{\raggedright {_note(note)}\par}}" for note in notes)]) + "\n"
+    )
+
+
+def _above(heading: str) -> list[str]:
+    return [rf"\par\medskip\noindent{heading}\par\nopagebreak\medskip"] if heading else []
+
+
+def _grid(body: list[list[str]], wraps: list[bool], heading: str, layout: str, style: str) -> list[str]:
     # \raggedright redefines \\.
     end = r" \tabularnewline" if wraps[-1] else r" \\"
-    header, *rows = (" & ".join(row) + end for row in zip(*body, strict=True))
-    long = any(wraps) or len(rows) > PAGE_ROWS
-    environment = "longtable" if long else "tabular"
-    lines = [
-        *([r"% Needs \usepackage{longtable}."] if long else []),
-        *([rf"\noindent\textbf{{{escape_latex(title)}}}\par\nopagebreak\medskip"] if title else []),
-        rf"\begin{{{environment}}}{{{layout}}}",
-        rf"\hline {header} \hline" + (r"\endhead" if long else ""),
+    template = " & ".join(r"\raggedright\lineskip2pt %s" if wrap else "%s" for wrap in wraps) + end
+    header, *rows = (template % row for row in zip(*body, strict=True))
+    head = rf"\hline {header} \hline"
+    if not any(wraps) and len(rows) <= PAGE_ROWS:
+        opening = rf"{{{style}\noindent\begin{{tabular}}{{{layout}}}"
+        return [*_above(heading), opening, head, *rows, r"\hline\end{tabular}}"]
+    return [
+        r"% Needs \usepackage{longtable}.",
+        rf"{{{style}\begin{{longtable}}[l]{{{layout}}}",
+        *([rf"\caption*{{\normalsize{heading}}} \\", rf"{head}\endfirsthead"] if heading else []),
+        rf"{head}\endhead",
         *rows,
-        r"\hline",
-        rf"\end{{{environment}}}",
-        *(rf"\par\smallskip{{\raggedright {_note(note)}\par}}" for note in notes),
+        r"\hline\end{longtable}}",
     ]
-    return "\n".join(lines) + "\n"
+
+
+def _paragraphs(body: list[list[str]], wraps: list[bool], heading: str) -> list[str]:
+    """Write each row as its short cells on one line, and then a paragraph for each long one."""
+    names, *rows = zip(*body, strict=True)
+    lines = [*_above(heading), r"{\footnotesize\raggedright"]
+    for row in rows:
+        entries = [
+            (f"{name}: {cell}", wrap) for name, cell, wrap in zip(names, row, wraps, strict=True) if cell
+        ]
+        lines.append(
+            r"\smallskip\hrule\smallskip " + ", ".join(text for text, wrap in entries if not wrap) + r"\par"
+        )
+        lines += [rf"\hangindent2em {text}\par" for text, wrap in entries if wrap]
+    return [*lines, "}"]

@@ -141,5 +141,5 @@ def _rule_table(kind: str, grid: list[dict[str, Any]], digits: int | None, progr
         for name in max(blocks.values(), key=len)
     }
     if digits is None:
-        return Table(columns, f"{family.title}, exact", [family.note, *writer.notes()])
-    return Table(columns, f"{family.title}, correctly rounded to {digits} significant digits", [family.note])
+        return Table(columns, f"{family.title}, exact", [*family.notes, *writer.notes()])
+    return Table(columns, f"{family.title}, correctly rounded to {digits} significant digits", family.notes)

@@ -22,7 +22,7 @@ def symbol(name: str) -> sp.Symbol:
 def _latex(expression: sp.Expr, text: str) -> str:
     if all(len(sp.sstr(term)) <= MAX_TYPESET for term in sp.Add.make_args(expression)):
         return sp.latex(expression)
-    flat = re.sub(r"\*\*(\d+)", r"^{\1}", text).replace("**", r"\uparrow ").replace("*", r"\cdot ")
+    flat = re.sub(r"\*\*(\w+|\([^()]*\))", r"^{\1}", text).replace("**", r"\uparrow ").replace("*", r"\cdot ")
     flat = re.sub(r"t_(\d+)_(\d+)", r"t_{\1,\2}", flat)
     flat = re.sub(r"\b(pi|nu|cos|sin)\b", r"\\\1 ", flat).replace("gamma", r"\Gamma ")
     return flat.replace("sqrt", r"\surd ").replace("/", r"/\allowbreak ")

@@ -9,6 +9,7 @@ from typing import Any
 from .. import quadrature
 from .._validate import MAX_DIGITS
 from ..errors import PrecisionError
+from ..render import Formula
 from .rounding import round_certified
 
 Case = Mapping[str, Any]
@@ -25,7 +26,7 @@ class RuleKind:
     parameters: tuple[str, ...]
     size: Callable[..., int]
     title: str
-    note: str
+    notes: tuple[Formula, str]
     defaults: Case = field(default_factory=dict)
 
 
@@ -40,8 +41,14 @@ RULES = {
         ("m", "k", "h"),
         lambda m, k, h: m + 1,
         "Radial rule",
-        "The sum of weight * f(node) approximates the integral of r^(k-1) f(r) over [0, h], exactly for even "
-        "polynomials of degree 4m + 2. Each weight is (h/sqrt(2))^k c.",
+        (
+            Formula(
+                "sum of weight * f(node) ~ integral of r^(k-1) f(r) over [0, h]; weight = (h/sqrt(2))^k c",
+                r"\sum \mbox{weight}\,f(\mbox{node}) \approx \int_0^h r^{k-1} f(r)\,dr,\quad "
+                r"\mbox{weight} = (h/\sqrt2)^k c",
+            ),
+            "Exact for even polynomials f of degree 4m + 2.",
+        ),
         {"h": 1},
     ),
     "angular": RuleKind(
@@ -49,16 +56,26 @@ RULES = {
         ("m", "nu"),
         lambda m, nu: 2 * m + 2,
         "Angular rule",
-        "The sum of weight * g(node) approximates the integral of sin(phi)^nu g(cos(phi)) over [0, pi], "
-        "exactly for polynomials of degree 4m + 3.",
+        (
+            Formula(
+                "sum of weight * f(node) ~ integral of sin(phi)^nu f(cos(phi)) over [0, pi]",
+                r"\sum \mbox{weight}\,f(\mbox{node}) \approx \int_0^\pi \sin^\nu\phi\,f(\cos\phi)\,d\phi",
+            ),
+            "Exact for polynomials f of degree 4m + 3.",
+        ),
     ),
     "jacobi": RuleKind(
         "gauss_jacobi",
         ("n", "alpha", "beta"),
         lambda n, alpha, beta: n,
         "Gauss-Jacobi rule",
-        "The sum of weight * f(node) approximates the integral of (1-x)^alpha (1+x)^beta f(x) over [-1, 1], "
-        "exactly for polynomials of degree 2n - 1.",
+        (
+            Formula(
+                "sum of weight * f(node) ~ integral of (1-x)^alpha (1+x)^beta f(x) over [-1, 1]",
+                r"\sum \mbox{weight}\,f(\mbox{node}) \approx \int_{-1}^1 (1-x)^\alpha (1+x)^\beta f(x)\,dx",
+            ),
+            "Exact for polynomials f of degree 2n - 1.",
+        ),
         {"alpha": 0, "beta": 0},
     ),
     "ball": RuleKind(
@@ -66,8 +83,13 @@ RULES = {
         ("m", "k", "h"),
         _ball_size,
         "Ball rule",
-        "The sum of weight * f(x1, ..., xk) approximates the integral of f over the ball of radius h, "
-        "exactly for polynomials of degree 4m + 3.",
+        (
+            Formula(
+                "sum of weight * f(x1, ..., xk) ~ integral of f over the ball of radius h",
+                r"\sum \mbox{weight}\,f(x_1, \ldots, x_k) \approx \int_{\|x\| \le h} f(x)\,dx",
+            ),
+            "Exact for polynomials f of degree 4m + 3.",
+        ),
         {"h": 1},
     ),
 }

@@ -49,6 +49,7 @@ SAME = {
     "trailing separators": "label,estimate,se\n" + BODY.replace("\n", ",\n"),
     "title": 'Estimate\n"Trial 7, 2024";;\n\n' + CLEAN,
     "fence and remark": "```csv\n" + CLEAN + "# the end\n```\n",
+    "footer": CLEAN + "\nSource: a survey,,\nof 2024\n",
     "capitals": "LABEL,Estimate,SE\n" + BODY,
     "r summary": '"","Estimate","Std. Error"\n' + BODY,
     "statsmodels": ",coef,std err\n" + BODY,
@@ -80,6 +81,17 @@ def test_an_undecodable_byte_is_located_in_a_long_file(read):
         read(("label,estimate,se\n" + "a,1,2\n" * 3000 + "é,1,2\n").encode("cp1252"))
 
 
+def test_statsmodels_exports(read):
+    import statsmodels.api as sm
+
+    generator = np.random.default_rng(0)
+    fit = sm.OLS(generator.normal(size=30), sm.add_constant(generator.normal(size=(30, 3)))).fit()
+    for text in fit.summary().as_csv(), fit.summary2().tables[1].to_csv():
+        data = read(text)
+        assert data.labels == ["x1", "x2", "x3"]
+        np.testing.assert_allclose([data.x, data.se], [fit.params[1:], fit.bse[1:]], atol=5e-4)
+
+
 def test_named_columns(read):
     text = "estimate,where,y,u\n9,Zürich,-0.25,0.5\n8,007,1234.5,1.25\n7,NA,3,2\n"
     assert_clean(read(text, ColumnNames(label="Where", estimate="y", se="U")))
@@ -108,15 +120,15 @@ REFUSED = {
     CLEAN + "b,1,0\n": "row 5: 'se' of 'b' is '0' but must be positive",
     CLEAN + "b,5%,0.01\n": "is '5%'",
     CLEAN + 'b,"1,5",1\n': "'1,5', but the numbers are read with a decimal point",
-    CLEAN + "b,1,5,2\n": "row 5: 'b,1,5,2' has 4 cells under a header of 3",
-    CLEAN + "Source: a survey\n": "row 5: 'Source: a survey' has 1 cell",
+    CLEAN + "b,1,5,2\n": "row 5: 'b,1,5,2' has 4 cell(s) under a header of 3",
+    CLEAN + "withdrawn\n": "row 5: 'withdrawn' has 1 cell",
     CLEAN + ",1,2\n": "row 5: the label is empty",
     CLEAN + "Grand Total,1,2\n": "row 5: 'Grand Total' looks like a summary",
     CLEAN + "Yhteensä,1237.25,3.75\n": "row 5: 'Yhteensä' is the sum of the other rows",
     CLEAN + '"b,1,2\nc,1,2\n': "row 5: a quotation mark is out of place",
     CLEAN + '"b,1,2\nc",1,2\n': "row 5: a quotation mark opens a cell that runs over other rows",
     'label,estimate,se,why\na,1,2,"\nb,3,4,"\n': "row 2: a quotation mark opens",
-    "label,estimate,se,n\na,1,2,50\nb,2,50\n": "row 3: 'b,2,50' has 3 cells",
+    "label,estimate,se,n\na,1,2,50\nb,2,50\n": "row 3: 'b,2,50' has 3 cell(s)",
     "estimate\tse\na\t1\t2\n": "give every column a name",
     "label;estimate;se\na;1,234;2\n": "may be 1234 (--decimal point) or 1.234 (--decimal comma)",
     "label;estimate;se\na;1.234;2\n": "may be 1.234 (--decimal point) or 1234 (--decimal comma)",

@@ -77,7 +77,7 @@ def read_records(sheet: Sheet, columns: dict[str, int], names: ColumnNames) -> R
 def _fit(sheet: Sheet, row: int, cells: list[str], first: list[str]) -> list[str]:
     """Pad or cut a row to the header's width, unless its cells may have slipped into the wrong columns."""
     width = len(sheet.header)
-    counts = f"{quote(sheet.separator.join(cells))} has {len(cells)} cells under a header of {width}."
+    counts = f"{quote(sheet.separator.join(cells))} has {len(cells)} cell(s) under a header of {width}."
     if any(map(str.strip, cells[width:])):
         advice = f"Put quotes around a cell that holds {sheet.separator!r}, and give every column a name."
         raise sheet.error(f"{counts} {advice}", row)

@@ -19,6 +19,8 @@ HEAD_LINES = 200
 # A row of the largest covariance, 5000 numbers of 25 characters, is an eighth of this.
 MAX_LINE = 10**6
 _REMARK = re.compile(r"#\s|##|```")
+# "Omnibus:" opens the diagnostics below the coefficients in a statsmodels summary.
+_FOOTER = ("Note:", "Notes:", "Source:", "Sources:", "Omnibus:")
 
 
 @dataclass(frozen=True)
@@ -79,10 +81,10 @@ class Sheet:
         return True
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
-        """Yield each row below the header with its number, but for blank rows and remarks."""
+        """Yield each row below the header with its number, but for blank rows, remarks and a footer."""
         lines = chain(self._head[self._header_lines :], self._lines)
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
-        row, line = self.header_row, 0
+        row, line, footer = self.header_row, 0, False
         try:
             for cells in reader:
                 row += 1
@@ -97,10 +99,19 @@ class Sheet:
                 elif first[0] in "#`" and _REMARK.match(first) and not any(map(is_number, cells)):
                     self.note(f"row {row} ({quote(first)}) is a remark, not data.")
                     continue
+                elif (footer or first.startswith(_FOOTER)) and not self._could_be_data(cells):
+                    if not footer:
+                        self.note(f"the text from row {row} ({quote(first)}) is a footer, not data.")
+                    footer = True
+                    continue
+                footer = False
                 yield row, cells
         except csv.Error as error:
             problem = f'a quotation mark is out of place ({error}). Inside quotes, write " as "".'
             raise self.error(problem, row + 1) from None
+
+    def _could_be_data(self, cells: list[str]) -> bool:
+        return len(cells) >= len(self.header) and any(map(is_number, cells))
 
     def _check_quotes(self, row: int, cells: list[str]) -> None:
         """Refuse a cell of several lines that holds rows of data: two stray quotes have swallowed them."""

@@ -1,0 +1,82 @@
+import shutil
+import subprocess
+
+import pytest
+
+import selinf_sym as ss
+from selinf_sym.render import Number, Table
+
+needs_tex = pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="no TeX")
+
+
+def typeset(folder, *tables):
+    """Compile the tables in a plain article and return its text. Nothing may run into the margin."""
+    body = "\n".join(table.to_latex() for table in tables)
+    source = rf"\documentclass{{article}}\usepackage{{longtable}}\begin{{document}}{body}\end{{document}}"
+    (folder / "t.tex").write_text(source, encoding="utf-8")
+    run = subprocess.run(["pdflatex", "-interaction=batchmode", "t"], cwd=folder, capture_output=True)
+    log = (folder / "t.log").read_text(errors="replace")
+    assert run.returncode == 0, log[-1500:]
+    assert "Overfull" not in log, log[log.index("Overfull") :][:600]
+    return subprocess.run(
+        ["pdftotext", "-layout", "t.pdf", "-"], cwd=folder, capture_output=True
+    ).stdout.decode()
+
+
+def test_numbers_are_mathematics():
+    text = Table({"x": [-1.5e-7, Number("2.0e+30"), float("inf")]}).to_latex()
+    assert all(part in text for part in (r"$-1.5\times10^{-7}$", r"$2.0\times10^{30}$", r"$\infty$"))
+
+
+@needs_tex
+def test_any_label_compiles_as_text(tmp_path):
+    labels = [
+        r"\input{x}",
+        "[1]",
+        "*a",
+        "50% & #1 $",
+        "a--b",
+        "<|>",
+        "北",
+        *map(chr, range(0x250)),
+        *"\u2013—“”…€",
+    ]
+    text = typeset(tmp_path, Table({"a_b": labels}, title="100% {", notes=["^~_ }"]))
+    assert all(label in text for label in [*labels[:6], "[U+5317]"])
+
+
+@needs_tex
+def test_long_and_wide_tables_fit_the_page(tmp_path):
+    wide = Table({"words": ["long " * 40, "W" * 150], "digits": [Number("1." + "23" * 300)] * 2})
+    text = typeset(tmp_path, wide, Table({"row": range(1000, 1200)}))
+    assert all(str(row) in text for row in range(1000, 1200))
+    assert text.count("row") > 3
+
+
+@needs_tex
+def test_no_digit_falls_off_the_page(tmp_path):
+    text = typeset(tmp_path, Table({"a": [Number("7" * 5000)] * 2, "b": [Number("8" * 5000)] * 2}))
+    assert (text.count("7"), text.count("8")) == (10_000, 10_000)
+
+
+@needs_tex
+def test_tables_of_rules_fit_the_page(tmp_path):
+    text = typeset(
+        tmp_path,
+        ss.table("radial", m="0..2", k=3),
+        ss.table("radial", m=8, k=5, digits=50),
+        ss.table("ball", m=0, k=4),
+        ss.table("ball", m=0, k=7),
+        ss.table("radial", m="0..3", k="2,5", exact=True),
+        ss.table("radial", m=12, k=3, exact=True),
+        ss.table("angular", m="0..2", nu="1..3", exact=True),
+        ss.table("radial", m=1, k="k", h="h", exact=True),
+    )
+    assert "smallest real root" in text
+
+
+@needs_tex
+def test_a_standalone_document_compiles(tmp_path):
+    Table({"a": range(100)}).to_latex(tmp_path / "t.tex", standalone=True)
+    subprocess.run(["pdflatex", "-interaction=batchmode", "t"], cwd=tmp_path, capture_output=True, check=True)
+    assert (tmp_path / "t.pdf").stat().st_size

@@ -54,6 +54,7 @@ SAME = {
     "r summary": '"","Estimate","Std. Error"\n' + BODY,
     "statsmodels": ",coef,std err\n" + BODY,
     "stata": "parm,Coef.,Std. Err.\n" + BODY,
+    "esttab": '="",="b",="se"\n="Zürich",="-0.25",="0.5"\n="007",="1234.5",="1.25"\n="NA",="3",="2"\n',
     "units": "Site,Estimate (kg),SE (kg)\n" + BODY,
     "wrapped heading": 'Site,Estimate,"Standard\nerror"\n' + BODY,
     "percent": "label,estimate,se\nZürich,-0.25%,0.5%\n007,1234.5%,1.25%\nNA,3%,2%\n",

@@ -102,7 +102,8 @@ def _numbers(source: _Source, decimal: str | None, units: bool) -> dict[str, Flo
 def _check_total(source: _Source, values: dict[str, Floats], choice: Choice) -> None:
     """Refuse a first or last row that adds up the others, whatever its label says."""
     rows, labels = source.records.rows, source.records.labels
-    if len(rows) < 3 or len(values) < 2:
+    # Three small estimates, such as 1, 2 and 3, add up by chance too often.
+    if len(rows) < (3 if "visitors" in values else 4) or len(values) < 2:
         return
     for item in 0, -1:
         with np.errstate(over="ignore", invalid="ignore"):

@@ -85,8 +85,10 @@ class Sheet:
         lines = chain(self._head[self._header_lines :], self._lines)
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
         row, line, footer = self.header_row, 0, False
+        # Stata's esttab writes every cell as ="text", to stop Excel from converting it.
+        wrapped = self.header[-1].startswith('="')
         try:
-            for cells in reader:
+            for cells in (list(map(_unwrap, cells)) for cells in reader) if wrapped else reader:
                 row += 1
                 line += 1
                 if reader.line_num != line:
@@ -137,6 +139,10 @@ class Sheet:
                 "such as --encoding cp1252 or --encoding utf-16.",
                 count + ahead + 1,
             ) from None
+
+
+def _unwrap(cell: str) -> str:
+    return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell
 
 
 @contextmanager

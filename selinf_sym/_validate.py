@@ -22,6 +22,8 @@ MAX_EXPONENT = 100_000
 
 def integer(name: str, value: Any, least: int = 0, limit: int | None = None) -> int:
     """Return `value` as an int that is at least `least` and at most `limit`. 3.0 and 1e6 count as whole."""
+    if type(value) is int and least <= value and (limit is None or value <= limit):
+        return value
     if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
         raise TypeError(f"{name} must be an integer, got {value!r}.")
     if value != value or value in (np.inf, -np.inf) or value != int(value):  # type: ignore[arg-type]

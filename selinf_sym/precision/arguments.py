@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._validate import exact
-from .floats import HUGE, TINY
-from .series import UNIT
+from .raw import HUGE, TINY, UNIT
 
 Exact = tuple[Fraction, Fraction]
 
@@ -70,4 +69,4 @@ def _fits(integers: Any) -> bool:
 
 
 def _nearest(number: Fraction) -> float:
-    return float(min(max(number, -HUGE), HUGE))
+    return float(number) if abs(number) < HUGE else HUGE

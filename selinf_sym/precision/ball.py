@@ -89,7 +89,7 @@ class Ball:
         if worst and (not sign or worst > SHARED_ROUNDINGS):
             return self.ar.result(value, 1, plus(self.radius(), other.radius()), sign, real)
         # Orders, degrees and limits of sums are small multiples of 1/2, and must stay exact.
-        exact = not worst and _is_short(self.value) and _is_short(other.value)
+        exact = not worst and is_short(self.value) and is_short(other.value)
         return self.ar.result(value, 0 if exact else worst + 1, plus(self.error, other.error), sign, real)
 
     def __mul__(self, other: Number) -> "Ball":
@@ -98,7 +98,7 @@ class Ball:
         roundings = self.roundings + other.roundings
         if roundings > MAX_ROUNDINGS:
             return self._absolute() * other._absolute()
-        if not (free or (_is_short(self.value) and _is_short(other.value))):
+        if not (free or (is_short(self.value) and is_short(other.value))):
             roundings += 1 if self.real or other.real else COMPLEX_PRODUCT
         error = None if self.error is None else self.error * plus(other.size(), other.error)
         if other.error is not None:
@@ -154,6 +154,6 @@ def _is_power_of_two(number: Number) -> bool:
     return type(number) is int and number & (number - 1) == 0
 
 
-def _is_short(value: Any) -> bool:
+def is_short(value: Any) -> bool:
     """Tell a float64 scalar with so few bits that the sum and the product of two are exact."""
     return isinstance(value, float) and abs(value) < 2.0**24 and float(4 * value).is_integer()

@@ -5,20 +5,24 @@ from functools import cached_property
 from typing import Any
 
 import sympy as sp
+from sympy.functions.elementary.hyperbolic import HyperbolicFunction
+from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from .._validate import finite, scalar
 from .arguments import Exact
 from .ball import Arithmetic, Number
 from .emit import emit_function
 from .kernel import Kernel
+from .primitives import spell_out
 
 # Each level of an expression takes several of Python's 1000 stack frames to print.
 MAX_DEPTH = 150
 MAX_NODES = 100_000
 # Rounding the exact value to float64 can cost this much.
 MIN_RTOL = 2.0**-52
-# SymPy's simplification is slow on anything larger.
+# SymPy is asked to prove a zero only in expressions, and at numerators and denominators, up to these sizes.
 MAX_NODES_SIMPLIFIED = 200
+MAX_HEIGHT = 1000
 
 
 class Checked(Kernel):
@@ -46,20 +50,31 @@ class Checked(Kernel):
     def vanishes(self, output: int, args: Sequence[Exact]) -> bool:
         if self._nodes > MAX_NODES_SIMPLIFIED:
             return False
+        expr = self._outputs[output]
         point = {
             x: sp.Rational(a) + sp.I * sp.Rational(b) for x, (a, b) in zip(self._args, args, strict=True)
         }
-        # SymPy may have used an assumption that the arguments break.
-        if any(sp.check_assumptions(value, symbol) is False for symbol, value in point.items()):
-            return _simplify(self._outputs[output], point) == 0
-        return self._simplified[output] == 0 or _simplify(self._outputs[output], point) == 0
+        # SymPy simplifies under the symbols' assumptions, which the arguments may break.
+        if (
+            all(sp.check_assumptions(value, x) for x, value in point.items())
+            and self._simplified[output] == 0
+        ):
+            return True
+        height = max(
+            (max(abs(part.numerator), part.denominator) for pair in args for part in pair), default=0
+        )
+        return (height <= MAX_HEIGHT or not _grows_fast(expr)) and _simplify(expr, point) == 0
+
+
+def _grows_fast(expr: sp.Expr) -> bool:
+    """Tell whether SymPy, given a long rational number, might write out a huge power or factorial."""
+    tame = sp.exp, sp.log, sp.Abs, sp.Piecewise, TrigonometricFunction, HyperbolicFunction
+    calls = [call for call in expr.atoms(sp.Function) if not isinstance(call, tame)]
+    return bool(calls) or expr.has(sp.Sum) or any(not power.exp.is_Number for power in expr.atoms(sp.Pow))
 
 
 def _simplify(expr: sp.Expr, point: dict[sp.Symbol, sp.Expr] | None = None) -> sp.Expr:
-    from .primitives import spell_out
-
-    exact = spell_out(expr).xreplace({x: sp.Rational(x) for x in expr.atoms(sp.Float)})
-    value = exact.subs(point or {})
+    value = spell_out(expr).xreplace({x: sp.Rational(x) for x in expr.atoms(sp.Float)}).subs(point or {})
     return value if value == 0 else sp.simplify(value)
 
 
@@ -102,15 +117,15 @@ def checked(args: Any, expr: Any, rtol: float = 1e-13, atol: float = 0) -> Check
     expr
         An expression, or a list of them for a function that returns a tuple.
     rtol, atol
-        Each result is within `atol + rtol * |true value|` of the true value at the given arguments.
+        Each result is within `atol + rtol * |true value|` of the true value.
 
     Returns
     -------
     Checked
         `f(*values)` broadcasts like a lambdified function, and takes integers, fractions and decimal strings
-        exactly. `f(*values, digits=50)` returns mpmath numbers. `f.explain(*values)` tells which elements fell
-        back and their bounds. `f.source` is the emitted code. A call raises PrecisionError at a pole, at 0/0,
-        or where the value is outside the float64 range.
+        exactly. `f(*values, digits=50)` returns mpmath numbers. `f.explain(*values)` tells which elements
+        fell back and their bounds. `f.source` is the emitted code. A call raises PrecisionError at a pole,
+        at 0/0, or where the value is outside the float64 range.
 
     Examples
     --------

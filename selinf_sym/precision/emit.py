@@ -133,7 +133,7 @@ def _is_reciprocal(node: Any) -> bool:
 
 
 class _Scope:
-    """The body of one function. A branch or the term of a sum is a function of its own, run only if needed."""
+    """The body of one function. A branch or the term of a sum is its own function, run only if needed."""
 
     def __init__(self, program: _Program, args: Sequence[Any], outputs: Sequence[Any], depth: int) -> None:
         if depth > MAX_NESTED_SCOPES:
@@ -170,6 +170,8 @@ class _Scope:
             return self.named[node], ATOM
         if node in self.program.steps:
             step = self.program.lower(self.program.steps[node])
+            if isinstance(step, sp.Piecewise) and self.code(step)[0] == self.program.identifier(node):
+                return self.program.identifier(node), ATOM
             if self.uses[step] == 1 and not step.is_Atom and not isinstance(step, sp.Piecewise):
                 text = self._print(step)[0]
             else:
@@ -343,7 +345,7 @@ class _Scope:
         return f"ar.sum({passed}, {limits}, {self._define('term', [index, *args], [term])})", ATOM
 
     def _kinship(self, node: sp.Piecewise) -> Any:
-        """Return what Piecewise nodes must share to be evaluated together, with their common work done once."""
+        """Return what Piecewise nodes must share to be evaluated together, common work done once."""
         steps = self.program.steps
         earlier = set()
         for symbol in self._captured([node]):
@@ -374,7 +376,10 @@ class _Scope:
             nothing = _tuple(['ar.undefined("no condition of a Piecewise holds")'] * len(group))
             cases.append(f"(None, lambda *_: {nothing})")
         for member in group:
-            self.named[member] = self.program.fresh("t")
+            step = next(
+                (s for s in self.uses if self.program.steps.get(s) == member and s not in self.given), None
+            )
+            self.named[member] = self.program.fresh("t") if step is None else self.program.identifier(step)
         names = _tuple([self.named[member] for member in group])
         self.lines += [f"{names} = ar.piecewise(", *_indent(f"{part}," for part in [passed, *cases]), ")"]
         return self.named[node], ATOM

@@ -53,7 +53,7 @@ def _refine(request: Request, args: Sequence[Any], goal: int) -> Refined:
     while True:
         ar.set_precision(bits)
         try:
-            outputs = request.formula(ar, *(ar.complex(*parts) for parts in exact))
+            outputs = request.formula(ar, *(ar.complex(*map(ar.rational, parts)) for parts in exact))
             balls = [ar.ball(x) for x in (outputs if type(outputs) is tuple else (outputs,))]
             missing = [_missing_bits(ar, ball, goal, request.atol) for ball in balls]
             reason = "the value cannot be told from zero; give an atol if that is close enough"
@@ -97,11 +97,11 @@ def _export(x: Any) -> Any:
 
 
 def to_float(request: Request, args: Sequence[Any], rtol: float, real: Sequence[bool]) -> Refined:
-    """Return Python floats, or complex numbers for the outputs that are not `real`."""
+    """Return Python floats or complex numbers. The outputs marked `real` must be so."""
     refined = _refine(request, args, sys.float_info.mant_dig + 3)
     values, errors = [], []
     for exact, radius, is_real in zip(refined.values, refined.errors, real, strict=True):
-        value = float(exact.real) if is_real else complex(exact)
+        value = float(exact.real) if is_real or not exact.imag else complex(exact)
         error = abs(exact - value) + radius
         if not error <= request.atol + rtol * abs(exact):
             shown = mpmath.nstr(_export(exact), 6)

@@ -10,29 +10,13 @@ import numpy as np
 from .ball import MAX_ROUNDINGS, Ball, Number, plus, whole_power
 from .elementary import ELEMENTARY, NEAR, STEEPENING, inherited_error
 from .plain import COMPOSED, MAX_SQUARED_POWER, Plain, count_terms, ufunc
-from .series import UNIT, sum_series
+from .raw import HUGE, TINY, UNIT, Raw
+from .series import sum_series
 from .special import COMPLEX_MODELS, NEVER_NEGATIVE, REAL_MODELS
 
-# Outside these sizes a result, or a step inside a complex operation, may have left the float64 range.
-TINY = 2.0**-1000
-HUGE = 2.0**1000
 # The error of the C library's elementary functions, in units of roundoff, as measured by the tests.
 REAL_ROUNDINGS = 4
 COMPLEX_ROUNDINGS = 16
-
-
-class _Raw:
-    """The NumPy functions that `elementary` uses, with short cuts for scalars."""
-
-    exp, sqrt, minimum, maximum, where = np.exp, np.sqrt, np.minimum, np.maximum, staticmethod(np.where)
-
-    @staticmethod
-    def all(mask: Any) -> bool:
-        return bool(mask.all() if mask.ndim else mask)
-
-    @staticmethod
-    def any(mask: Any) -> bool:
-        return bool(mask.any() if mask.ndim else mask)
 
 
 class Truth(NamedTuple):
@@ -55,13 +39,13 @@ class Truth(NamedTuple):
 class Floats(Plain):
     """Balls of float64 or complex128 arrays.
 
-    The rules of `Ball` hold while nothing overflows or underflows. A formula first runs with `careful` off and
-    the processor's flags watching for that; if one is raised it runs again and every result is inspected.
+    The rules of `Ball` hold while nothing overflows or underflows. A formula first runs with `careful` off
+    and the processor's flags watching for that; if one is raised it runs again and every result is inspected.
     """
 
     unit = UNIT
     tiny = TINY
-    raw = _Raw
+    raw = Raw
 
     def __init__(self, careful: bool) -> None:
         self.careful = careful
@@ -98,12 +82,12 @@ class Floats(Plain):
 
     def _inspect(self, ball: Ball, can_underflow: bool, factors: tuple[Ball, ...] = ()) -> Ball:
         size = ball.size()
-        if can_underflow and _Raw.any(low := size < TINY):
+        if can_underflow and Raw.any(low := size < TINY):
             for factor in factors:
                 low = low & (plus(factor.size(), factor.error) != 0)
             ball = ball.widened(low * TINY)
-        if not _Raw.all(fits := size < HUGE):
-            ball = ball.widened(np.where(fits, 0, np.nan)[()])
+        if not Raw.all(fits := size < HUGE):
+            ball = ball.widened(Raw.where(fits, 0, np.nan))
         return ball
 
     def unknown(self) -> float:
@@ -131,9 +115,9 @@ class Floats(Plain):
         value = ufunc(name, x.real)(x.value)
         error = inherited_error(self, function, x, value)
         if not x.real:
-            if function.has_cut and not _Raw.all(off := function.reach(_Raw, x, value) > 0):
+            if function.has_cut and not Raw.all(off := function.reach(Raw, x, value) > 0):
                 # On a cut NumPy goes by the sign of a zero, which SymPy does not have.
-                error = plus(error, np.where(off, 0, np.nan)[()])
+                error = plus(error, Raw.where(off, 0, np.nan))
             if name in ("log1p", "expm1"):
                 # Their real parts cancel along a curve through zero.
                 error = plus(error, COMPLEX_ROUNDINGS * UNIT * np.minimum(x.size(), 1))
@@ -145,7 +129,7 @@ class Floats(Plain):
         real = all(x.real for x in args)
         model = (REAL_MODELS if real else COMPLEX_MODELS).get(name)
         if model is None:
-            return Ball(self, np.float64(np.nan) if real else np.complex128(np.nan), 0, np.nan, 0, real)
+            return self.undefined(f"{name} is left to mpmath") * (1 if real else self.i)
         values = [x.value for x in args]
         with np.errstate(all="ignore"):
             value = ufunc(name)(*values)
@@ -156,8 +140,8 @@ class Floats(Plain):
                 for radius, (slope, reach) in zip(radii, sensitivities(), strict=True):
                     if radius is not None:
                         error = error + STEEPENING * radius * slope
-                        if not _Raw.all(near := radius <= NEAR * reach):
-                            error = np.where(near, error, np.nan)[()]
+                        if not Raw.all(near := radius <= NEAR * reach):
+                            error = Raw.where(near, error, np.nan)
             # SciPy clears the processor's flags, so its results are always inspected.
             return self._inspect(
                 Ball(self, value, 0, error, int(real and name in NEVER_NEGATIVE), real), True
@@ -165,7 +149,7 @@ class Floats(Plain):
 
     def hyper(self, upper: tuple[Number, ...], lower: tuple[Number, ...], z: Number) -> Ball:
         args = tuple(map(self.ball, (*upper, *lower, z)))
-        reflected = {(1, 1): self._kummer, (2, 1): self._pfaff}.get((len(upper), len(lower)))
+        reflected: Any = {(1, 1): self._kummer, (2, 1): self._pfaff}.get((len(upper), len(lower)))
         if reflected is None or args[-1].sign > 0 or not all(x.real for x in args):
             return self._series(len(upper), *args)
         return self.piecewise(
@@ -184,7 +168,7 @@ class Floats(Plain):
     def _unless_pole(self, lower: Ball) -> Ball:
         """Return zero, unknown where the transformations fail: at a lower parameter of 0, -1, -2, ..."""
         pole = (lower.value <= 0) & (lower.value % 1 == 0)
-        return self.ball(0).widened(np.where(pole, np.nan, 0)[()])
+        return self.ball(0).widened(Raw.where(pole, np.nan, 0))
 
     def _series(self, count_upper: int, *args: Ball) -> Ball:
         given = [(x.value, x.radius()) for x in args]
@@ -212,8 +196,8 @@ class Floats(Plain):
         error = None
         if change is not None:
             error = STEEPENING * change * abs(value)
-            if not _Raw.all(near := change <= NEAR):
-                error = np.where(near, error, np.nan)[()]
+            if not Raw.all(near := change <= NEAR):
+                error = Raw.where(near, error, np.nan)
         return self.result(value, REAL_ROUNDINGS, error, sign, True, x)
 
     def _one_where_known(self, x: Ball) -> Ball:
@@ -247,7 +231,7 @@ class Floats(Plain):
     def floor(self, x: Number) -> Ball:
         x = self._ordered(x)
         doubt = self.less(x, self.ball(np.rint(x.value))).doubt
-        error = np.where(doubt, np.nan, 0)[()] if _Raw.any(doubt) else None
+        error = Raw.where(doubt, np.nan, 0) if Raw.any(doubt) else None
         return Ball(self, np.floor(x.value), 0, error, x.sign, True)
 
     def maximum(self, a: Number, b: Number) -> Ball:
@@ -285,11 +269,11 @@ class Floats(Plain):
         whole = np.True_
         for limit in limits:
             whole = whole & (limit.value % 1 == 0) & (plus(limit.size() * UNIT, limit.radius()) < NEAR)
-        start, length, sign = count_terms(*(np.where(whole, limit.value, 0)[()] for limit in limits))
+        start, length, sign = count_terms(*(Raw.where(whole, limit.value, 0) for limit in limits))
         total = self._add_terms(args, start, length, term)
-        if _Raw.any(sign < 0):
+        if Raw.any(sign < 0):
             total = total * self.ball(sign * 1.0)
-        return total if _Raw.all(whole) else total.widened(np.where(whole, 0, np.nan)[()])
+        return total if Raw.all(whole) else total.widened(Raw.where(whole, 0, np.nan))
 
     def _values(self, number: Number) -> Any:
         # An error can vary over elements that share one value.
@@ -297,7 +281,7 @@ class Floats(Plain):
         return x.value if np.ndim(x.error) == 0 else np.broadcast(x.value, x.error)
 
     def _decide(self, truth: Truth) -> tuple[Any, Any]:
-        if not _Raw.any(truth.doubt):
+        if not Raw.any(truth.doubt):
             return truth.holds, None
         holds, doubt = np.broadcast_arrays(*truth)
         return holds, doubt
@@ -320,7 +304,7 @@ class Floats(Plain):
             roundings = 0
             error = super()._merge(shape, places, [plus(0.0, x.radius()) for x in balls], None)
             if doubt is not None:
-                error = np.where(doubt.reshape(shape), np.nan, error)[()]
+                error = Raw.where(doubt.reshape(shape), np.nan, error)
         signs = {x.sign for x in balls}
         sign = signs.pop() if len(signs) == 1 else 0
         return Ball(self, value, roundings, error, sign, all(x.real for x in balls))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from .arguments import Argument, Exact, as_given, convert
 from .ball import SAFETY, Ball, Bounded, plus
 from .floats import run_bounded
 from .plain import Plain
-from .series import UNIT
+from .raw import UNIT, Raw
 
 # Elements per pass: the temporaries of a typical formula then stay in the cache.
 CHUNK = 16_000
@@ -119,10 +120,29 @@ class Kernel:
         if self.atol:
             allowed += self.atol / (SAFETY * (1 + self.rtol))
         meets = (0 if ball.error is None else ball.error) <= allowed
-        return None if (meets.all() if meets.ndim else meets) else ~meets
+        return None if Raw.all(meets) else ~meets
 
     def _to_floats(self, arguments: list[Argument], explain: bool) -> Explanation:
         shape = _common_shape(self.names, [x.value for x in arguments])
+        values, bounds, missed = self._first_pass(arguments, shape, explain)
+        errors = [bound.copy() for bound in bounds]
+        bits = np.full(missed.size if explain else 0, FLOAT_BITS)
+        if missed.any():
+            rows = missed.nonzero()[0]
+            refined = self._fall_back(arguments, shape, rows, values)
+            for place in range(len(values)):
+                column = np.array([point.values[place] for point in refined])
+                values[place] = values[place].astype(np.result_type(values[place], column), copy=False)
+                values[place][rows] = column
+                if explain:
+                    errors[place][rows] = [point.errors[place] for point in refined]
+                    bits[rows] = [point.bits for point in refined]
+        if not explain:
+            return Explanation(_shaped(values, shape), None, None, None, None)
+        return Explanation(*(_shaped(parts, shape) for parts in (values, errors, [missed], bounds, [bits])))
+
+    def _first_pass(self, arguments: list[Argument], shape: Any, explain: bool) -> tuple[Any, Any, Any]:
+        """Return each output's flat float64 values and, to explain, its bounds; and where any misses."""
         size = math.prod(shape)
         flat = [(_flat(x.value, shape), _flat(x.error, shape)) for x in arguments]
         values: list[Any] = []
@@ -136,44 +156,28 @@ class Kernel:
                     require(name, whole.value, np.isfinite(whole.value), "finite")
             balls = run_bounded(self.formula, chunk, [_cut(error, rows) for _, error in flat])
             if not values:
-                given_complex = any(part.dtype.kind == "c" for part in chunk)
-                values = [np.empty(size, complex if given_complex and not x.real else float) for x in balls]
+                values = [np.empty(size, ball.value.dtype) for ball in balls]
                 bounds = [np.empty(size) for _ in balls] if explain else []
             for place, ball in enumerate(balls):
-                if not ball.real and values[place].dtype.kind != "c":
-                    values[place] = values[place].astype(complex)
+                if not ball.real:
+                    values[place] = values[place].astype(complex, copy=False)
                 values[place][rows] = ball.value
                 with np.errstate(all="ignore"):
                     if (misses := self._misses(ball)) is not None:
                         missed[rows] |= misses
                     if explain:
                         bounds[place][rows] = _bound(ball)
+        return values, bounds, missed
 
-        errors = [bound.copy() for bound in bounds]
-        bits = np.full(size if explain else 0, FLOAT_BITS)
-        if missed.any():
-            for row, refined in self._fall_back(arguments, shape, missed, values):
-                for place, value in enumerate(refined.values):
-                    values[place][row] = value
-                    if explain:
-                        errors[place][row], bits[row] = refined.errors[place], refined.bits
-        if not explain:
-            return Explanation(_shaped(values, shape), None, None, None, None)
-        return Explanation(*(_shaped(parts, shape) for parts in (values, errors, [missed], bounds, [bits])))
-
-    def _fall_back(self, arguments: list[Argument], shape: Any, missed: Any, values: list[Any]) -> Any:
-        """Yield each missed row with its mpmath result. Equal arguments are evaluated once."""
+    def _fall_back(self, arguments: list[Argument], shape: Any, rows: Any, values: list[Any]) -> list[Any]:
+        """Return the mpmath result for each row. Equal arguments are evaluated once."""
         from .fallback import Request, to_float
 
         request = Request(self.formula, self.names, self.atol, self.vanishes)
-        real = [value.dtype.kind == "f" for value in values]
-        rows = missed.nonzero()[0]
+        real = [all(x.dtype.kind == "f" for x in (value, *(a.value for a in arguments))) for value in values]
         columns = [np.broadcast_to(x.given, shape).flat[rows].tolist() for x in arguments]
-        known: dict[tuple[Any, ...], Any] = {}
-        for row, *args in zip(rows.tolist(), *columns, strict=True):
-            if (key := tuple(args)) not in known:
-                known[key] = to_float(request, args, self.rtol, real)
-            yield row, known[key]
+        refine = cache(lambda *args: to_float(request, args, self.rtol, real))
+        return [refine(*args) for _, *args in zip(rows, *columns, strict=True)]
 
     def _to_digits(self, args: Sequence[Any], digits: int) -> Explanation:
         from .fallback import Request, to_digits

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 MAX_SERIES_TERMS = 10**6
+# Only for convergent series: mpmath would follow an asymptotic one, as in besselk, to the last term.
+_PATIENT = {"maxterms": MAX_SERIES_TERMS, "maxprec": 200_000}
 
 
 def _scale_bits(ctx: Any, x: Any) -> int:
@@ -19,7 +21,9 @@ def _inverse(name: str) -> Callable[..., Any]:
     """mpmath forms these from logarithms, which cancel near 0, 1 and infinity."""
 
     def function(ctx: Any, x: Any) -> Any:
-        with ctx.extraprec(ctx.prec + 2 * _scale_bits(ctx, x)):
+        if "cos" not in name and ctx.mag(x) < -ctx.prec:
+            return x
+        with ctx.extraprec(ctx.prec + 2 * min(_scale_bits(ctx, x), ctx.prec)):
             return getattr(ctx, name)(x)
 
     return function
@@ -58,7 +62,7 @@ def _erfc(ctx: Any, x: Any) -> Any:
 
 
 def _ndtr(ctx: Any, x: Any) -> Any:
-    with ctx.extraprec(2 * _scale_bits(ctx, x)):
+    with ctx.extraprec(2 * max(ctx.mag(x), 0)):
         return _erfc(ctx, -x / ctx.sqrt(2)) / 2
 
 
@@ -89,7 +93,7 @@ def _incomplete(ctx: Any, a: Any, x: Any, upper: bool) -> Any:
 
 
 def _dip_bits(upper: list[Any], lower: list[Any], z: Any) -> int:
-    """Return how far the terms fall below 1 before they rise again. mpmath sums in fixed point, and loses that."""
+    """Return how far the terms fall below 1 before they rise again, which mpmath's fixed point loses."""
     with np.errstate(all="ignore"):
         sizes = [abs(complex(x)) for x in (*upper, *lower, z)]
         j = np.arange(int(min(2 * sum(sizes) + 4, 1e5)))
@@ -108,16 +112,16 @@ def hyper(ctx: Any, count_upper: int, *args: Any) -> Any:
     """Return pFq, given the upper parameters, the lower ones and z in one row."""
     upper, lower, z = list(args[:count_upper]), list(args[count_upper:-1]), args[-1]
     with ctx.extraprec(_dip_bits(upper, lower, z)):
-        return ctx.hyper(upper, lower, z, maxterms=MAX_SERIES_TERMS, maxprec=ctx.prec + 100_000)
+        return ctx.hyper(upper, lower, z, **(_PATIENT if len(upper) <= len(lower) + 1 else {}))
 
 
 def _bessel(name: str) -> Callable[..., Any]:
-    return lambda ctx, order, x: getattr(ctx, name)(order, x, maxterms=MAX_SERIES_TERMS, maxprec=100_000)
+    return lambda ctx, order, x: getattr(ctx, name)(order, x, **_PATIENT)
 
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: _inverse(name) for name in ("asin", "acos", "atan", "asinh", "acosh", "atanh")},
-    **{name: _bessel(name) for name in ("besselj", "bessely", "besseli", "besselk")},
+    **{name: _bessel(name) for name in ("besselj", "bessely", "besseli")},
     "log": _log,
     "log1p": _log1p,
     "tan": _tangent("sin", "cos"),

@@ -14,13 +14,13 @@ from . import mpmath_functions
 from .ball import Ball, Number, plus, whole_power
 from .elementary import ELEMENTARY, NEAR, inherited_error
 from .plain import Case, count_terms
-from .rational import Rational, Undefined
+from .rational import DIVIDES_BY_ZERO, Pair, Rational, Undefined
 
 # mpmath's functions are evaluated with this many more bits, and then trusted to the working precision.
 GUARD_BITS = 24
 # Reducing an argument of more bits than this, as exp and sin must, takes too long.
 MAX_ARGUMENT_BITS = 70_000
-_ANY_SIZE = {"log", "log1p", "sqrt"}
+_ANY_SIZE = {"log", "log1p", "sqrt", "asin", "acos", "atan", "asinh", "acosh", "atanh"}
 _ONE_AT_ZERO = {"exp", "cos", "cosh", "erfc", "erfcx"}
 
 
@@ -47,7 +47,7 @@ class _Raw:
 
 
 class Multiprecision:
-    """Exact rationals while the formula allows, then balls of mpmath numbers. The global context is not used."""
+    """Exact rationals while the formula allows, then balls in an mpmath context of its own."""
 
     tiny = 0
 
@@ -77,8 +77,8 @@ class Multiprecision:
         return self._computed(+self.ctx.euler, None)
 
     @property
-    def i(self) -> Ball:
-        return Ball(self, self.ctx.j, 0, None, 0, False)
+    def i(self) -> Pair:
+        return Pair(self, self.ratio(0, 1), self.ratio(1, 1))
 
     def ratio(self, numerator: int, denominator: int) -> Number:
         return self.rational(Fraction(numerator, denominator))
@@ -88,15 +88,16 @@ class Multiprecision:
         length = value.numerator.bit_length() + value.denominator.bit_length()
         return number if length <= 8 * self.bits else self.ball(number)
 
-    def complex(self, real: Fraction, imaginary: Fraction) -> Number:
-        if not imaginary:
-            return self.rational(real)
-        a, b = self.ball(Rational(self, real)), self.ball(Rational(self, imaginary))
-        return Ball(self, self.ctx.mpc(a.value, b.value), max(a.roundings, b.roundings), None, 0, False)
+    def complex(self, real: Number, imaginary: Number) -> Number:
+        return real if self.exact(imaginary) == 0 else Pair(self, real, imaginary)
 
     def ball(self, number: Number) -> Ball:
         if type(number) is Ball:
             return number
+        if type(number) is Pair:
+            a, b = self.ball(number.real), self.ball(number.imag)
+            value = self.ctx.mpc(a.value, b.value)
+            return Ball(self, value, max(a.roundings, b.roundings), plus(a.error, b.error), 0, False)
         top, bottom = (number if type(number) is int else number.value).as_integer_ratio()
         value = self.ctx.make_mpf(from_rational(top, bottom, self.bits, "n"))
         fits = bottom & (bottom - 1) == 0 and top.bit_length() - (top & -top).bit_length() < self.bits
@@ -105,15 +106,17 @@ class Multiprecision:
     def result(self, value: Any, roundings: float, error: Any, sign: int, real: bool, *factors: Ball) -> Ball:
         return Ball(self, value, roundings, error, sign, real)
 
-    def _computed(self, value: Any, error: Any) -> Ball:
+    def _computed(self, value: Any, error: Any) -> Number:
+        if not value and not error:
+            return self.ratio(0, 1)
         real = type(value) is self.ctx.mpf
         return Ball(self, value, 2, error, (1 if value >= 0 else -1) if real else 0, real)
 
-    def _exact(self, number: Number) -> Fraction | int | None:
+    def exact(self, number: Number) -> Any:
         """Return the value of a rational number or of a ball that is exactly zero."""
         if type(number) is Ball:
             return None if number.value or number.error else 0
-        return number if type(number) is int else number.value
+        return number if type(number) is int else None if type(number) is Pair else number.value
 
     def unknown(self) -> Any:
         raise Undecided("an argument cannot be told from a singularity or a branch cut")
@@ -142,7 +145,7 @@ class Multiprecision:
         return mpmath_functions.FUNCTIONS.get(name) or (lambda ctx, *args: getattr(ctx, name)(*args))
 
     def _elementary(self, name: str, number: Number) -> Number:
-        exact = self._exact(number)
+        exact = self.exact(number)
         if exact == 0 and name in _ONE_AT_ZERO:
             return self.ratio(1, 1)
         if name == "sqrt" and exact is not None and exact >= 0:
@@ -157,14 +160,14 @@ class Multiprecision:
         return self._computed(value, None if certain else inherited_error(self, ELEMENTARY[name], x, value))
 
     def _special(self, name: str, *numbers: Number) -> Number:
-        exact = self._exact(numbers[0])
+        exact = self.exact(numbers[0])
         if exact == 0 and name in _ONE_AT_ZERO:
             return self.ratio(1, 1)
         if name == "gamma" and exact is not None and exact.denominator == 1 and 0 < exact <= self.bits:
             return self.ratio(math.factorial(int(exact) - 1), 1)
         return self._probed(name, self._library(name), numbers)
 
-    def _probed(self, name: str, function: Callable[..., Any], numbers: tuple[Number, ...]) -> Ball:
+    def _probed(self, name: str, function: Callable[..., Any], numbers: tuple[Number, ...]) -> Number:
         """Evaluate a function, and bound the effect of each argument's error by moving the argument that far.
 
         The move is so small that the function is nearly linear or quadratic along it. Twice the largest
@@ -189,7 +192,7 @@ class Multiprecision:
         return self._computed(value, error)
 
     def hyper(self, upper: tuple[Number, ...], lower: tuple[Number, ...], z: Number) -> Number:
-        ends = [-a for a in map(self._exact, upper) if a is not None and a <= 0 and a.denominator == 1]
+        ends = [-a for a in map(self.exact, upper) if a is not None and a <= 0 and a.denominator == 1]
         if ends:
             # A polynomial, summed in this arithmetic so that its zeros are found exactly.
             total = term = self.ratio(1, 1)
@@ -205,15 +208,15 @@ class Multiprecision:
         return self._probed("hyper", function, (*upper, *lower, z))
 
     def power(self, base: Number, exponent: Number) -> Number:
-        base, n = self._number(base), self._exact(exponent)
+        base, n = self._number(base), self.exact(exponent)
         if n is not None and n.denominator == 1 and abs(n) < 2**1100:
             n = int(n)
             return whole_power(base, n) if n > 0 else 1 / whole_power(base, -n) if n else self.ratio(1, 1)
-        if self._exact(base) == 0:
+        if self.exact(base) == 0:
             if not self.less(0, self.re(exponent)).holds:
-                raise Undefined("it divides by zero")
+                raise Undefined(DIVIDES_BY_ZERO)
             return base
-        if self._exact(base) == 1:
+        if self.exact(base) == 1:
             return base
         return self.exp(self._number(exponent) * self.log(base))
 
@@ -221,22 +224,24 @@ class Multiprecision:
         return self.ratio(number, 1) if type(number) is int else number
 
     def abs(self, number: Number) -> Number:
-        if (exact := self._exact(number)) is not None:
+        if (exact := self.exact(number)) is not None:
             return self.rational(Fraction(abs(exact)))
+        if type(number) is Pair:
+            return self.sqrt(number.real**2 + number.imag**2)
         return Ball(self, number.size(), number.roundings + 2 * (not number.real), number.error, 1, True)
 
     def re(self, x: Number) -> Number:
-        return x if type(x) is not Ball or x.real else Ball(self, x.value.real, 0, x.radius(), 0, True)
+        if type(x) is Ball and not x.real:
+            return Ball(self, x.value.real, 0, x.radius(), 0, True)
+        return x.real if type(x) is Pair else self._number(x)
 
     def im(self, x: Number) -> Number:
-        if type(x) is not Ball or x.real:
-            return self.ratio(0, 1)
-        return Ball(self, x.value.imag, 0, x.radius(), 0, True)
+        if type(x) is Ball and not x.real:
+            return Ball(self, x.value.imag, 0, x.radius(), 0, True)
+        return x.imag if type(x) is Pair else self.ratio(0, 1)
 
     def conjugate(self, x: Number) -> Number:
-        if type(x) is not Ball:
-            return self._number(x)
-        return Ball(self, x.value.conjugate(), x.roundings, x.error, x.sign, x.real)
+        return self.complex(self.re(x), -self.im(x))
 
     def midpoint(self, x: Number) -> Number:
         return Ball(self, x.value, 0, None, x.sign, x.real) if type(x) is Ball else self._number(x)
@@ -244,8 +249,9 @@ class Multiprecision:
     def _side(self, a: Number, b: Number, ordered: bool) -> Any:
         """Return a number that is zero if a = b and, if `ordered`, has the sign of a - b."""
         gap = self._number(a) - b
-        if (exact := self._exact(gap)) is not None:
+        if (exact := self.exact(gap)) is not None:
             return exact
+        gap = self.ball(gap)
         radius = 2 * (gap.radius() or 0)
         if ordered and not gap.real and abs(gap.value.imag) > radius:
             raise Undefined("it compares numbers that are not real")
@@ -271,8 +277,9 @@ class Multiprecision:
         return -self.maximum(-a, -b)
 
     def floor(self, x: Number) -> Number:
-        if (exact := self._exact(x)) is not None:
+        if (exact := self.exact(x)) is not None:
             return self.ratio(math.floor(exact), 1)
+        x = self.ball(x)
         if self.ctx.mag(x.value) > MAX_ARGUMENT_BITS:
             raise Undefined(f"the argument of floor is past the limit of 2^{MAX_ARGUMENT_BITS}")
         nearest = int(self.ctx.nint(x.value.real))
@@ -286,7 +293,7 @@ class Multiprecision:
         return tuple(map(self._number, form(*args)))
 
     def sum(self, args: tuple[Number, ...], first: Number, last: Number, term: Callable[..., Any]) -> Number:
-        limits = [self._exact(self.floor(limit)) for limit in (first, last)]
+        limits = [self.exact(self.floor(limit)) for limit in (first, last)]
         if not all(self.equal(a, int(b or 0)).holds for a, b in zip((first, last), limits, strict=True)):
             raise Undefined("a limit of a sum is not an integer")
         start, length, sign = count_terms(*(int(limit or 0) for limit in limits))

@@ -16,6 +16,7 @@ MAX_SQUARED_POWER = 32
 
 Case = tuple[Callable[..., Any] | None, Callable[..., tuple[Number, ...]]]
 
+_ALWAYS: tuple[Any, Any] = (np.True_, None)
 _SCIPY_NAMES = {
     "gamma_p": "gammainc",
     "gamma_q": "gammaincc",
@@ -85,8 +86,8 @@ class Plain:
             return lambda *args: COMPOSED[name](self, *map(self._number, args))
         return ufunc(name)
 
-    def _number(self, value: Any) -> Number:
-        return value
+    def _number(self, number: Any) -> Number:
+        return number
 
     def _values(self, number: Number) -> Any:
         return number
@@ -112,10 +113,12 @@ class Plain:
 
     def piecewise(self, args: tuple[Number, ...], *cases: Case) -> tuple[Number, ...]:
         """Return the results of the first case whose test holds. The last case has no test."""
-        shape = rows = doubt = None
+        shape: Any = None
+        rows: Any = None
+        doubt: Any = None
         parts = []
         for test, form in cases:
-            holds, unsure = (np.True_, None) if test is None else self._decide(test(*args))
+            holds, unsure = _ALWAYS if test is None else self._decide(test(*args))
             taken = np.count_nonzero(holds)
             if rows is None and (unsure is not None or 0 < taken < holds.size):
                 shape = np.broadcast_shapes(holds.shape, *(np.shape(self._values(a)) for a in args))

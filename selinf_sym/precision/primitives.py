@@ -108,7 +108,7 @@ class midpoint(Primitive):
 
 
 class approximation(Primitive):
-    """approximation(value, bound, exact): float64 uses `value`, within |bound| of `exact`; mpmath, `exact`."""
+    """Of (value, bound, exact), float64 uses `value`, within |bound| of `exact`; mpmath uses `exact`."""
 
     latex = r"\left({2}\right)"
 
@@ -117,7 +117,7 @@ class approximation(Primitive):
 
 
 def switch(*cases: tuple[Any, Any]) -> sp.Expr:
-    """Return a Piecewise of equal forms. Either is right at a boundary, so rounding may decide a condition."""
+    """Return a Piecewise of equal forms. Either is right at a boundary, so rounding may choose."""
 
     def loosen(test: Any) -> Any:
         return test.func(*(side if side.is_Number else midpoint(side) for side in test.args))

@@ -1,20 +1,19 @@
 """The hypergeometric series in float64, with bounds on its rounding error and on its tail.
 
-SciPy's hyp2f1 and hyp1f1 have no region that is simple to trust, so the series is summed here.
+SciPy's hyp2f1 and hyp1f1 have no region that is simple to trust, so the series is summed here. The same
+loop serves scalars and arrays; finished elements leave it between blocks of terms.
 """
 
 from typing import Any
 
 import numpy as np
 
-from .ball import COMPLEX_PRODUCT, plus
+from .ball import COMPLEX_PRODUCT, is_short
+from .raw import UNIT, Raw
 
-UNIT = 2.0**-53
-MAX_TERMS = 20_000
-# Terms are formed in blocks of about this many numbers, which stay in the cache.
-BLOCK_NUMBERS = 32_768
-FIRST_BLOCK = 24
-SHORTEST_BLOCK = 6
+MAX_TERMS = 30_000
+# A block has this many terms, and an eighth of those before it.
+BLOCK = 8
 
 # A value and the bound on its error, or None if it is exact.
 Uncertain = tuple[Any, Any]
@@ -23,97 +22,125 @@ Uncertain = tuple[Any, Any]
 def sum_series(upper: list[Uncertain], lower: list[Uncertain], z: Uncertain) -> tuple[Any, Any]:
     """Return pFq(upper; lower; z) and a bound on its error. Both are NaN where the series gives no answer."""
     given = [*upper, *lower, z]
-    shape = np.broadcast(*(part for pair in given for part in pair if part is not None)).shape
+    arrays = [part for pair in given for part in pair if getattr(part, "ndim", 0)]
+    shape = np.broadcast(*arrays).shape if arrays else ()
     given = [(_flat(value, shape), _flat(error, shape)) for value, error in given]
-    size = int(np.prod(shape)) if shape else 1
-    kind = np.result_type(float, *(value for value, _ in given))
-    values, errors = np.full(size, np.nan, kind), np.full(size, np.nan)
-    # The roundings in one ratio of terms, and one for the summation.
-    per_term = (2 * len(given) + 1) * (COMPLEX_PRODUCT if kind.kind == "c" else 1) * UNIT
-
-    rows = np.arange(size)
-    term = total = np.ones(size, kind)
-    error = drift = np.zeros(1)
-    done = 0
+    real = all(value.dtype.kind == "f" for value, _ in given)
+    values, errors = np.full(shape, np.nan, float if real else complex), np.full(shape, np.nan)
+    rows = np.arange(values.size)
     with np.errstate(all="ignore"):
-        while rows.size and done < MAX_TERMS:
-            length = min(max(BLOCK_NUMBERS // rows.size, SHORTEST_BLOCK), done + FIRST_BLOCK)
-            terms, drifts = _block(given, len(upper), term, done, length, per_term)
-            sizes, drifts = np.abs(terms), drifts + drift
-            done += length
-            term, drift, total = terms[-1], drifts[-1], total + terms.sum(axis=0)
-            size_of_total = np.abs(total)
-            error = error + np.einsum("j...,j...", sizes, drifts + FIRST_BLOCK * UNIT) + UNIT * size_of_total
-            if any(np.min(b.real) < 0 for b, _ in given[len(upper) : -1]):
-                # Terms can dip below the float64 range and rise again as they pass a negative parameter.
-                error = np.where(((sizes < 1e-290) & (sizes > 0)).any(axis=0), np.nan, error)
-
-            ratio = _largest_ratio(given, len(upper), done)
-            tail = np.where(ratio < 1, sizes[-1] * ratio / (1 - ratio), np.where(ratio == 0, 0, np.inf))
-            # Errors that compound to a visible size are no longer of first order.
-            lost = ~(error < np.inf) | ~(drift < 2.0**-20) | (ratio < 0)
-            finished = (tail <= UNIT * size_of_total) | (tail <= error / 16) | lost
-            if finished.any():
-                good = finished & ~lost
-                values[rows[good]], errors[rows[good]] = total[good], (error + tail)[good]
-                rest = (~finished).nonzero()[0]
-                rows, term, total, error = rows[rest], term[rest], total[rest], error[rest]
-                drift = drift[rest] if drift.size > 1 else drift
-                given = [(_rest(value, rest), _rest(radius, rest)) for value, radius in given]
-    return values.reshape(shape)[()], errors.reshape(shape)[()]
+        series = _Series(given[: len(upper)], given[len(upper) : -1], given[-1], real)
+        while rows.size and series.done < MAX_TERMS:
+            series.add_block()
+            finished, error = series.verdict()
+            if not Raw.any(finished):
+                continue
+            total = Raw.where(error < np.inf, series.total, np.nan)
+            if not shape:
+                return total, error
+            finished, total, error = np.broadcast_arrays(finished, total, error, rows)[:3]
+            values.flat[rows[finished]], errors.flat[rows[finished]] = total[finished], error[finished]
+            rest = (~finished).nonzero()[0]
+            rows = rows[rest]
+            series.keep(rest)
+    return values[()], errors[()]
 
 
 def _flat(part: Any, shape: tuple[int, ...]) -> Any:
-    if part is None:
-        return None
-    return np.broadcast_to(part, shape).ravel() if np.ndim(part) else part * np.float64(1)
+    if getattr(part, "ndim", 0):
+        return np.broadcast_to(part, shape).ravel()
+    return None if part is None else np.float64(1) * part
 
 
-def _rest(part: Any, rows: Any) -> Any:
-    return part[rows] if isinstance(part, np.ndarray) else part
+class _Series:
+    """The partial sum `total` of `done` terms past the first, the last `term`, and their errors.
+
+    `drift` bounds the relative error of the last term, and `error` the absolute error of the total.
+    """
+
+    def __init__(self, upper: list[Uncertain], lower: list[Uncertain], z: Uncertain, real: bool) -> None:
+        self.upper, self.lower, self.z = upper, lower, z
+        self.done = 0
+        self.term = self.total = np.float64(1)
+        self.error = self.drift = np.float64(0)
+        self.dips = any(Raw.any(b.real < 0) for b, _ in lower)
+        self.positive = real and not self.dips and all(Raw.all(x >= 0) for x, _ in (*upper, z))
+        # Each parameter is shifted and applied; then come the factorial, z and the term before.
+        roundings = 3 + sum(1 if is_short(x) else 2 for x, _ in (*upper, *lower))
+        self.per_term = roundings * (1 if real else COMPLEX_PRODUCT) * UNIT
+
+    def add_block(self) -> None:
+        length = BLOCK + self.done // 8
+        (z, z_radius), term = self.z, self.term
+        upper, lower = [a for a, _ in self.upper], [b for b, _ in self.lower]
+        uncertain = [pair for pair in (*self.upper, *self.lower) if pair[1] is not None]
+        partial = sizes = 0.0
+        drift = self.drift + length * (self.per_term + _share(z_radius, z))
+        for j in range(self.done, self.done + length):
+            ratio = 1 / (j + 1)
+            for a in upper:
+                ratio = ratio * (a + j)
+            for b in lower:
+                ratio = ratio / (b + j)
+            term = term * (ratio * z)
+            partial = partial + term
+            if not self.positive:
+                sizes = sizes + abs(term)
+            for value, radius in uncertain:
+                drift = drift + _share(radius, value + j)
+            if self.dips:
+                # Terms can fall out of the float64 range, and rise again as they pass a negative parameter.
+                drift = drift + Raw.where((abs(term) < 1e-290) & (term != 0), np.nan, 0)
+        self.done, self.term, self.drift, self.total = self.done + length, term, drift, self.total + partial
+        sizes = partial if self.positive else sizes
+        self.error = self.error + sizes * (drift + length * UNIT) + UNIT * abs(self.total)
+
+    def verdict(self) -> tuple[Any, Any]:
+        """Return where summing on is of no use, and the whole error there: NaN if there is no bound."""
+        size, negligible = abs(self.term), self.error / 16
+        # Errors that compound to a visible size are no longer of first order.
+        lost = ~(self.error < np.inf) | ~(self.drift < 2.0**-20)
+        if self.done == BLOCK and len(self.upper) > len(self.lower):
+            reach = 1 - 40 / MAX_TERMS if len(self.upper) == len(self.lower) + 1 else 0
+            lost = lost | ((abs(self.z[0]) > reach) & (self._last_term() == np.inf))
+        if not Raw.any(lost | (size <= negligible)):
+            return np.False_, None
+        ratio = self._largest_ratio()
+        tail = Raw.where(ratio < 1, size * ratio / (1 - ratio), np.inf)
+        if not self.positive:
+            tail = Raw.where(self._last_term() <= self.done, 0, tail)
+        return lost | (tail <= negligible), Raw.where(lost, np.nan, self.error + tail)
+
+    def _last_term(self) -> Any:
+        """Return the degree where an upper parameter of exactly 0, -1, ... ends the series, or infinity."""
+        degree = np.float64(np.inf)
+        for a, radius in self.upper:
+            ends = (a.imag == 0) & (a.real <= 0) & (a.real % 1 == 0) & (radius is None or radius == 0)
+            degree = Raw.where(ends, Raw.minimum(degree, -a.real), degree)
+        return degree
+
+    def _largest_ratio(self) -> Any:
+        """Bound the ratios of all later terms to their predecessors."""
+        ratio = abs(self.z[0]) * (1 if len(self.upper) <= len(self.lower) + 1 else np.inf)
+        for place, b in enumerate([np.float64(1), *(b.real for b, _ in self.lower)]):
+            # (|a| + j)/(b + j) moves monotonically to 1, and 1/(b + j) falls, once b + j is positive.
+            below = Raw.maximum(b + self.done, 0)
+            if place < len(self.upper):
+                ratio = ratio * Raw.maximum((abs(self.upper[place][0]) + self.done) / below, 1)
+            else:
+                ratio = ratio / below
+        return Raw.where(self.z[0] == 0, 0, ratio)
+
+    def keep(self, rows: Any) -> None:
+        """Drop every element but `rows`."""
+
+        def kept(*parts: Any) -> Any:
+            return tuple(part[rows] if getattr(part, "ndim", 0) else part for part in parts)
+
+        self.upper, self.lower = ([kept(*pair) for pair in row] for row in (self.upper, self.lower))
+        self.z = kept(*self.z)
+        self.term, self.total, self.error, self.drift = kept(self.term, self.total, self.error, self.drift)
 
 
-def _block(
-    given: list[Uncertain], count_upper: int, term: Any, start: int, length: int, per_term: float
-) -> tuple[Any, Any]:
-    """Return the next terms, one row each, and the relative error that they gather within the block."""
-    j = np.arange(start, start + length, dtype=float)[:, None]
-    ratios, gained = 1 / (j + 1), None
-    for place, (value, radius) in enumerate(given[:-1]):
-        shifted = value + j
-        ratios = ratios * shifted if place < count_upper else ratios / shifted
-        if radius is not None:
-            gained = plus(gained, np.where(radius == 0, 0, radius / np.abs(shifted)))
-    z, radius = given[-1]
-    step = per_term if radius is None else per_term + np.where(radius == 0, 0, radius / np.abs(z))
-    drifts = (j + (1 - start)) * step
-    terms = np.empty((length, term.size), term.dtype)
-    np.multiply(ratios, z, out=terms)
-    terms[0] *= term
-    if term.size > length:
-        for row in range(1, length):
-            terms[row] *= terms[row - 1]
-    else:
-        np.cumprod(terms, axis=0, out=terms)
-    return terms, drifts if gained is None else drifts + gained.cumsum(axis=0)
-
-
-def _largest_ratio(given: list[Uncertain], count_upper: int, j: int) -> Any:
-    """Bound every ratio of successive terms from the j-th on: 0 if the series has ended, -1 if it is hopeless."""
-    upper, lower, size = given[:count_upper], given[count_upper:-1], np.abs(given[-1][0])
-    ratio = size if len(upper) <= len(lower) + 1 else np.inf
-    for place, b in enumerate([1.0, *(b.real for b, _ in lower)]):
-        # (|a| + j)/(b + j) moves monotonically to 1, and 1/(b + j) falls, once b + j is positive.
-        below = np.maximum(b + j, 0)
-        if place < len(upper):
-            ratio = ratio * np.maximum((np.abs(upper[place][0]) + j) / below, 1)
-        else:
-            ratio = ratio / below
-    if len(upper) > len(lower):
-        reach = 1 - 40 / MAX_TERMS if len(upper) == len(lower) + 1 else 0
-        ratio = np.where(size > reach, -1, ratio)
-    for a, radius in upper:
-        if np.min(a.real) <= 0:
-            ends = (a == np.round(a.real)) & (a.real <= 0) & (True if radius is None else radius == 0)
-            ratio = np.where(ends, np.where(j > -a.real, 0, np.inf), ratio)
-    return ratio
+def _share(radius: Any, value: Any) -> Any:
+    return 0 if radius is None else Raw.where(radius == 0, 0, radius / abs(value))

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from .plain import ufunc
+from .raw import UNIT, Raw
 
 Sensitivities = Callable[[], list[tuple[Any, Any]]]
 Model = tuple[Any, Sensitivities]
@@ -21,7 +22,7 @@ _FLAT = 40.0
 
 
 def _within(trusted: Any, noise: Any) -> Any:
-    return noise if trusted.all() else np.where(trusted, noise, np.nan)
+    return noise if Raw.all(trusted) else Raw.where(trusted, noise, np.nan)
 
 
 def _gaussian(x: Any, height: float, rate: float) -> Sensitivities:
@@ -29,15 +30,15 @@ def _gaussian(x: Any, height: float, rate: float) -> Sensitivities:
 
     def sensitivities() -> list[tuple[Any, Any]]:
         size = abs(x)
-        slope = height * np.exp(-rate * np.minimum(size, _FLAT) ** 2)
-        return [(slope, np.maximum(0.5 / (1 + size), size - _FLAT))]
+        slope = height * np.exp(-rate * Raw.minimum(size, _FLAT) ** 2)
+        return [(slope, Raw.maximum(0.5 / (1 + size), size - _FLAT))]
 
     return sensitivities
 
 
 def _tail_noise(depth: Any, value: Any) -> Any:
     """The tail is exp(-depth^2) times a rational function, and the square is rounded."""
-    return abs(value) * (24 + 2.5 * np.minimum(np.maximum(depth, 0), _FLAT) ** 2)
+    return abs(value) * (24 + 3.5 * Raw.minimum(Raw.maximum(depth, 0), _FLAT) ** 2)
 
 
 def _erf(x: Any, value: Any) -> Model:
@@ -55,8 +56,8 @@ def _ndtr(x: Any, value: Any) -> Model:
 def _log_ndtr(x: Any, value: Any) -> Model:
     def sensitivities() -> list[tuple[Any, Any]]:
         width = 1 + abs(x)
-        slope = width * np.minimum(-1.5 * value, 1)
-        return [(slope, np.where(x < 0, width / 2, np.maximum(0.5 / width, x - _FLAT)))]
+        slope = width * Raw.minimum(-1.5 * value, 1)
+        return [(slope, Raw.where(x < 0, width / 2, Raw.maximum(0.5 / width, x - _FLAT)))]
 
     return _tail_noise(x, value), sensitivities
 
@@ -65,26 +66,27 @@ def _erfcx(x: Any, value: Any) -> Model:
     size, width, left = abs(value), 1 + abs(x), x.real < 0
     real = not np.iscomplexobj(x)
     noise = (16 if real else 600) * size
-    if not left.any():
+    if not Raw.any(left):
         return noise, lambda: [((1.4 if real else 2.5) * size / width, width / 4)]
     # On the left it is 2 exp(x^2) - erfcx(-x).
-    growth = 2 * np.exp(np.where(left, (x * x).real, -np.inf))
+    growth = 2 * np.exp(Raw.where(left, (x * x).real, -np.inf))
     noise = noise + growth * ((16 if real else 600) + 4 * width**2)
     return noise, lambda: [
-        (2.5 * (size + growth) / width + 2 * width * growth, np.where(left, 0.5 / width, width / 4))
+        (2.5 * (size + growth) / width + 2 * width * growth, Raw.where(left, 0.5 / width, width / 4))
     ]
 
 
 def _complex_erf(x: Any, value: Any) -> Model:
     size = abs(x)
     slope = _ERF_SLOPE * np.exp(-(x * x).real)
-    noise = 600 * abs(value) + slope * np.minimum(size, 1 / (1 + size)) * (600 + 8 * size**2)
+    noise = 600 * abs(value) + slope * Raw.minimum(size, 1 / (1 + size)) * (1500 + 8 * size**2)
     return noise, lambda: [(slope, 0.5 / (1 + size))]
 
 
 def _near_gamma_pole(x: Any, scale: Any) -> Sensitivities:
     def sensitivities() -> list[tuple[Any, Any]]:
-        psi = abs(ufunc("digamma")(x))
+        cheap = x.dtype.kind == "f" and Raw.all(x > 0)
+        psi = np.log(1 + x) + 1 / x if cheap else abs(ufunc("digamma")(x))
         return [(scale * (psi + 0.1), 0.5 / (1 + psi))]
 
     return sensitivities
@@ -101,7 +103,7 @@ def _complex_gamma(x: Any, value: Any) -> Model:
 
 
 def _loggamma(x: Any, value: Any) -> Model:
-    return _within(x > 0, 6 * (1 + abs(value))), lambda: [(np.log1p(x) + 1 / x, x / 2)]
+    return _within(x > 0, 10 * (1 + abs(value))), lambda: [(np.log1p(x) + 1 / x, x / 2)]
 
 
 def _digamma(x: Any, value: Any) -> Model:
@@ -111,44 +113,60 @@ def _digamma(x: Any, value: Any) -> Model:
 def _incomplete_gamma(a: Any, x: Any, value: Any) -> Model:
     log_x, log_gamma, gap, root = np.log(x), ufunc("loggamma")(a), abs(x - a), np.sqrt(a)
     # The smaller of P and Q is computed; rounding can hide it in 1 - value.
-    smaller = np.minimum(value, 1 - value + 2.0**-53)
+    beyond = x - 2 * a - 2000
+    smaller = Raw.minimum(value, 1 - value + UNIT * (beyond < 0))
     # SciPy forms x^a exp(-x)/Gamma(a) through logarithms far from x = a, and by Lanczos' sum near it.
-    exponent = np.where(gap > 0.39 * a, abs(a * log_x) + x + abs(log_gamma), np.minimum(a, 200) + gap)
-    noise = 16 * value + smaller * (100 + 4 * exponent + 4 * root * (gap > 4 * root))
+    exponent = Raw.where(gap > 0.39 * a, abs(a * log_x) + x + abs(log_gamma), Raw.minimum(a, 200) + gap)
+    # Temme's uniform expansion needs no such factor.
+    exponent = Raw.where((a > 200) & (gap < 4.4 * root) & (gap < 0.29 * a), 10, exponent)
+    noise = 16 * value + smaller * (Raw.where(a < 2, 300, 100) + 4 * exponent + 4 * root * (gap > 4.4 * root))
     # Just outside its asymptotic expansion SciPy cuts the series off after 2000 terms.
     cut_short = (a > 2e4) & (x < a - 4.4 * root) & (x > 0.97 * a)
 
     def sensitivities() -> list[tuple[Any, Any]]:
         rate = abs(log_x - np.log(a)) + 2 / a + 2 / root
         density = 1.1 * np.exp((a - 1) * log_x - x - log_gamma)
-        return [(smaller * rate, 0.5 / rate), (density, np.maximum(x / (2 + gap + root), x - 2 * a - 2000))]
+        return [(smaller * rate, 0.5 / rate), (density, Raw.maximum(x / (2 + gap + root), beyond))]
 
     return _within((a > 1e-3) & (a < 1e10) & (x > 0) & ~cut_short, noise), sensitivities
 
 
-def _bessel(order: Any, x: Any, envelope: Any, growth: Any, trusted: Any) -> Model:
+def _bessel(order: Any, x: Any, envelope: Any, growth: Any, trusted: Any, extra: Any) -> Model:
     """Model a Bessel function whose size is `envelope`, and whose logarithmic slope in x is `growth`."""
     size = abs(x)
-    rate = 2 + np.log1p(2 * (order + 1) / size)
-    noise = envelope * (64 + 6 * order * (1 + rate) + 3 * np.minimum(size, 1 + order**2) * (order > 0))
-    trusted = trusted & (order >= 0) & (size > 1e-100) & (size < 1e8)
-    return _within(trusted, noise), lambda: [(envelope * rate, 0.5 / rate), (envelope * growth, 0.5 / growth)]
+    depth = np.log1p(2 * (order + 1) / size)
+    # Until the expansion in 1/x takes over, the factor (x/2)^order / order! goes through logarithms.
+    factor = order * (8 + 5 * depth + 4 * np.log1p(order)) * (size < 30 + order**2)
+    trusted = trusted & (order >= 0) & (size > 1e-100) & (size < 1e8) & ((x > 0) | (order % 1 == 0))
+    # SciPy flushes to zero well above the least float64.
+    noise = _within(trusted & (envelope > 1e-280), envelope * (48 + factor + extra))
+    return noise, lambda: [
+        (envelope * (2 + depth), (x > 0) / (4 + 2 * depth)),
+        (envelope * growth, 0.5 / growth),
+    ]
 
 
-def _oscillating(order: Any, x: Any, value: Any) -> Model:
+def _fractional(order: Any, x: Any, low: float, high: float, noise: float) -> Any:
+    """Return the extra noise of Miller's recurrence or Temme's series, which other than whole orders use."""
+    return noise * ((order % 1 != 0) & (low < x) & (x < high))
+
+
+def _oscillating(order: Any, x: Any, value: Any, extra: Any) -> Model:
     size = abs(x)
-    amplitude = 0.8 / (abs(size - order) * (size + order) + 0.5 * order ** (4 / 3) + 0.4) ** 0.25
-    envelope = np.maximum(abs(value), np.where(size >= order, amplitude, 0))
-    return _bessel(order, x, envelope, 1 + (order + 1) / size, (order <= 200) & ((x > 0) | (order % 1 == 0)))
+    amplitude = 0.8 / np.sqrt(np.sqrt(abs(size - order) * (size + order) + 0.5 * order ** (4 / 3) + 0.4))
+    envelope = Raw.maximum(abs(value), amplitude * (size >= order))
+    phase = size * (size < order**2) * Raw.where(order > 20, 14, 3)
+    trusted = (order <= 80) | ((order <= 200) & (size < 600))
+    return _bessel(order, x, envelope, 1 + (order + 1) / size, trusted, extra + phase)
 
 
-def _modified(order: Any, x: Any, value: Any) -> Model:
-    trusted = (order <= 200) & (abs(x) < 600) & ((x > 0) | (order % 1 == 0))
-    return _bessel(order, x, abs(value), 1 + (order + 1) / abs(x), trusted)
+def _modified(order: Any, x: Any, value: Any, extra: Any = 0) -> Model:
+    return _bessel(order, x, abs(value), 1 + (order + 1) / abs(x), (order <= 200) & (abs(x) < 600), extra)
 
 
 def _scaled(order: Any, x: Any, value: Any) -> Model:
-    return _bessel(order, x, value, (order + 1) / x, (x > 0) & (order <= 1e6))
+    extra = _fractional(order, x, 2, 25, 1400)
+    return _bessel(order, x, value, (order + 1) / x, (x > 0) & (order <= 1e6), extra)
 
 
 REAL_MODELS: dict[str, Callable[..., Model]] = {
@@ -162,14 +180,15 @@ REAL_MODELS: dict[str, Callable[..., Model]] = {
     "digamma": _digamma,
     "gamma_p": _incomplete_gamma,
     "gamma_q": _incomplete_gamma,
-    "besselj": _oscillating,
-    "bessely": _oscillating,
+    "besselj": lambda order, x, value: _oscillating(order, x, value, _fractional(order, x, 2, 25, 1400)),
+    "bessely": lambda order, x, value: _oscillating(order, x, value, _fractional(order, x, 0, 2.2, 200)),
     "besseli": _modified,
-    "besselk": _modified,
+    "besselk": lambda order, x, value: _modified(order, x, value, _fractional(order, x, 0, 2.2, 3000)),
     "ive": _scaled,
 }
 COMPLEX_MODELS: dict[str, Callable[..., Model]] = {
     "erf": _complex_erf,
+    "erfc": _complex_erf,
     "erfcx": _erfcx,
     "gamma": _complex_gamma,
 }

@@ -1,0 +1,43 @@
+"""The constants of float64, and the NumPy functions of the error rules with short cuts for scalars."""
+
+from typing import Any
+
+import numpy as np
+
+UNIT = 2.0**-53
+# Outside these sizes a result, or a step inside a complex operation, may have left the float64 range.
+TINY = 2.0**-1000
+HUGE = 2.0**1000
+
+
+class Raw:
+    """On scalars NumPy's own versions cost a microsecond or two each, which would be most of a call."""
+
+    exp, sqrt = np.exp, np.sqrt
+
+    @staticmethod
+    def all(mask: Any) -> bool:
+        return bool(mask.all() if type(mask) is np.ndarray else mask)
+
+    @staticmethod
+    def any(mask: Any) -> bool:
+        return bool(mask.any() if type(mask) is np.ndarray else mask)
+
+    @staticmethod
+    def where(mask: Any, a: Any, b: Any) -> Any:
+        if type(mask) is np.ndarray:
+            return np.where(mask, a, b)
+        chosen = a if mask else b
+        return np.float64(chosen) if type(chosen) in (int, float) else chosen
+
+    @staticmethod
+    def maximum(a: Any, b: Any) -> Any:
+        if type(a) is np.ndarray or type(b) is np.ndarray:
+            return np.maximum(a, b)
+        return np.float64(a if a >= b or a != a else b)
+
+    @staticmethod
+    def minimum(a: Any, b: Any) -> Any:
+        if type(a) is np.ndarray or type(b) is np.ndarray:
+            return np.minimum(a, b)
+        return np.float64(a if a <= b or a != a else b)

@@ -1,0 +1,71 @@
+"""Imports point one way, and a float64 call loads no heavy library."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import selinf_sym as ss
+
+PACKAGE = Path(ss.__file__).parent
+# A package may import only from the lines below its own.
+LAYERS = [
+    {"__main__"},
+    {"cli"},
+    {"audit"},
+    {"tables", "simulation"},
+    {"intervals"},
+    {"estimators", "bounds"},
+    {"quadrature"},
+    {"kernels"},
+    {"precision", "symbolic"},
+    {"render", "_roots", "_validate"},
+    {"errors", "__version__"},
+]
+DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
+
+
+def imported_modules(path):
+    """Yield the dotted name of everything that a file imports, at any level of indentation."""
+    package = path.relative_to(PACKAGE.parent).parts[:-1]
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = package[: len(package) - node.level + 1] if node.level else ()
+            yield from ([*base, *filter(None, (node.module or "").split(".")), a.name] for a in node.names)
+
+
+def test_imports_point_one_way():
+    upward = []
+    for path in sorted(set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}):
+        own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for top, *rest in imported_modules(path):
+            inside = top == "selinf_sym" and rest[:1] != [own]
+            if top == "derivations" or (inside and (not rest or DEPTH.get(rest[0], -1) <= DEPTH[own])):
+                upward.append(f"{path.relative_to(PACKAGE)} imports {'.'.join([top, *rest])}")
+    assert upward == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "ss.gauss_jacobi(20, 0, 1); ss.radius(50, 5); ss.coverage([0, 1, 2], 2, 2.5); x = [1.0, 2.5, 4.0]; "
+        "ss.harmonic_estimate(x); ss.horseshoe_posterior(x); ss.infer(x, 1); ss.confidence_set(x, 1)",
+        "import selinf_sym.cli; sys.argv = ['selinf-sym', '--help']\ntry: selinf_sym.cli.main()\n"
+        "except SystemExit: pass",
+    ],
+    ids=["float64", "help"],
+)
+def test_heavy_libraries_load_only_when_needed(code):
+    script = f"import sys, selinf_sym as ss\n{code}\nprint(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert {"sympy", "pandas", "matplotlib", "scipy.stats"} & set(loaded.split()) == set()
+
+
+def test_every_public_name_resolves():
+    assert all(callable(getattr(ss, name)) for name in ss.__all__)
+    with pytest.raises(AttributeError, match="nothing"):
+        ss.nothing  # noqa: B018

@@ -12,8 +12,11 @@ from ..intervals.selection import rank_items
 from .moments import Moments
 from .procedures import Procedures
 
-# Values drawn at a time, 2 MB. It fixes the random streams, so changing it changes every seeded result.
+# These three fix the random streams, so changing one changes every seeded result. A chunk holds at most 2 MB.
+# A small study is cut finer, for the workers and the progress bar, while a chunk outweighs its fixed cost.
 CHUNK_VALUES = 2**18
+FEWEST_CHUNKS = 16
+FEWEST_ROWS = 500
 # Beyond this many standard errors, adding an error to a mean would keep under four of its digits.
 MAX_MEAN = 1e12
 RandomMeans = Callable[[np.random.Generator, int], Any]
@@ -35,7 +38,8 @@ class Experiment:
 
     @property
     def rows(self) -> int:
-        return max(CHUNK_VALUES // self.problem.p, 1)
+        shared = max(-(-self.draws // FEWEST_CHUNKS), FEWEST_ROWS)
+        return max(min(CHUNK_VALUES // self.problem.p, shared), 1)
 
     @property
     def chunks(self) -> int:

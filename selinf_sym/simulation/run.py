@@ -63,7 +63,7 @@ def simulate(
         a region's centre, or of the estimate that belongs to an interval method, if it has one.
     se : float or array_like
     draws, seed : int
-        The draws depend on `seed`, `theta` and `se` alone, so that procedures are compared on the same data.
+        With the same `draws`, `seed`, `theta` and `se`, all procedures see the same data.
     executor : concurrent.futures.Executor, optional
         Where to run the chunks. The result is the same, to the last bit, with any number of workers.
     progress : bool, optional

@@ -145,7 +145,7 @@ def test_labelled_means_align_their_errors_and_all_compete():
 
 def test_memory_is_bounded_and_the_radius_is_computed_once(monkeypatch):
     calls = []
-    monkeypatch.setattr(balls, "radius", lambda *args, **options: calls.append(args) or 4.0)
+    monkeypatch.setattr(balls, "ball_radius", lambda *args: calls.append(args) or 4.0)
     tracemalloc.start()
     ss.simulate(np.zeros(100), 3, region="proved", draws=60_000)
     peak = tracemalloc.get_traced_memory()[1]

@@ -1,10 +1,10 @@
 """Sets centred at the observed values, with a radius from `radius`."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
-from ..._validate import Floats, Indices
+from ..._validate import Floats, Indices, integer
 from ...bounds import GUARANTEED, radius, valid_methods
 from ..problem import Problem, assumptions
 from .ellipsoids import Ellipsoids, SetRule
@@ -27,8 +27,23 @@ def prepare_ball(method: str, problem: Problem, m: int | None = None) -> SetRule
             f"{noise.se.max():.6g}. The default method, proved, is valid here."
         )
     bound = "any_selection" if method == "proved" and not noise.equal else method
-    h = radius(problem.p, k, problem.alpha, method=bound, select=problem.select, df=noise.df, m=m)
-    return SetRule(partial(_ball, float(h), noise.se), _guarantee(method, problem))
+    order = None if m is None else integer("m", m)
+    h = ball_radius(problem.p, k, problem.alpha, bound, problem.select, noise.df, order)
+    return SetRule(partial(_ball, h, noise.se), _guarantee(method, problem))
+
+
+@lru_cache(maxsize=256)
+def ball_radius(
+    p: int,
+    k: int,
+    alpha: float,
+    method: str,
+    select: str = "largest",
+    df: float | None = None,
+    m: int | None = None,
+) -> float:
+    """Return `radius`, remembered: it is most of the cost of a set, and a loop over data sets repeats it."""
+    return float(radius(p, k, alpha, method, select, df, m))
 
 
 def _ball(h: float, se: Floats, x: Floats, index: Indices) -> Ellipsoids:

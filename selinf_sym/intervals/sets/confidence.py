@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from ..data import read_data
+from ..problem import Problem
 from ..procedure import read_problem
 from ..selection import choose, tie_notes
+from .balls import ball_radius
 from .methods import prepare_set
 from .result import ConfidenceSet
-
-_RANKED = {"largest": "largest", "smallest": "smallest", "absolute": "largest in absolute value"}
 
 
 def confidence_set(
@@ -85,7 +85,7 @@ def confidence_set(
     if method == "proved" and not (data.noise.equal and select != "absolute"):
         cause = "selection is by absolute value" if data.noise.equal else "the standard errors differ"
         notes.append(f"The radius is that of any_selection, because {cause}.")
-    naive = prepare_set("naive", read_problem(data.noise, k=k, alpha=alpha)).make(data.x, chosen)
+    naive = ball_radius(problem.p, chosen.size, problem.alpha, "naive", df=data.noise.df)
     return ConfidenceSet(
         index=data.index[chosen],
         label=data.labels[chosen],
@@ -93,9 +93,17 @@ def confidence_set(
         se=data.noise.se[chosen],
         center=made.center[0],
         semi_axes=made.semi_axes[0],
-        naive_semi_axes=naive.semi_axes,
+        naive_semi_axes=naive * data.noise.se[chosen],
         method=method,
-        title=f"{problem.level} {method} set for the {problem.ranks.size} {_RANKED[select]} of {problem.p}",
+        title=_title(method, problem, rule.guarantee),
         guarantee=rule.guarantee,
         notes=tuple(notes),
     )
+
+
+def _title(method: str, problem: Problem, guarantee: str) -> str:
+    """Return the heading of the table and of the plot, which has no room for the guarantee itself."""
+    count = f"{problem.ranks.size} " if problem.ranks.size > 1 else ""
+    ranked = "largest in absolute value" if problem.select == "absolute" else problem.select
+    caveat = " (no guarantee)" if guarantee.startswith("None") else ""
+    return f"{problem.level} {method} set{caveat} for the {count}{ranked} of {problem.p}"

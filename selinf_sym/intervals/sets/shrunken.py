@@ -8,9 +8,9 @@ from scipy.special import gammaincinv
 
 from ... import estimators
 from ..._validate import Floats, Indices
-from ...bounds import radius
 from ...kernels import bayes_set
 from ..problem import Problem, assumptions
+from .balls import ball_radius
 from .ellipsoids import Ellipsoids, SetRule
 
 # The coverages that the guarantees quote are checked by simulation in the tests.
@@ -95,7 +95,7 @@ SHRUNKEN: dict[str, Callable[[Problem], SetRule]] = {
 def _naive_radius(method: str, problem: Problem, least: int = 1) -> float:
     if problem.p < least:
         raise ValueError(f"{method} needs at least {least} items, got {problem.p}. Use the default, proved.")
-    return float(radius(problem.p, problem.ranks.size, problem.alpha, method="naive"))
+    return ball_radius(problem.p, problem.ranks.size, problem.alpha, "naive")
 
 
 def _james_stein_ball(se: Floats, h: float, floor: float, n: int, x: Floats, index: Indices) -> Ellipsoids:

@@ -6,8 +6,6 @@ take both u and v, so that a node keeps its relative accuracy at either end.
 
 import sympy as sp
 
-from selinf_sym.precision.primitives import log1p, switch
-
 from .page import Derivation
 
 a, b, u, v = sp.symbols("a b u v", positive=True)
@@ -24,6 +22,11 @@ EIGENVALUE = n * (n + s - 1)
 
 def on_interval(expr: sp.Expr) -> sp.Expr:
     return expr.subs(v, 1 - u)
+
+
+def expanded(expr: sp.Expr, steps: dict[sp.Symbol, sp.Expr]) -> sp.Expr:
+    """Return an expression with its named steps written out."""
+    return expr.subs(list(steps.items())[::-1])
 
 
 def operator(f: sp.Expr) -> sp.Expr:
@@ -130,11 +133,6 @@ def recurrence(page: Derivation) -> None:
     page.emit("weight", (u, v, derivative), weight, doc="A node's weight, up to a factor common to all.")
 
 
-def expanded(expr: sp.Expr, steps: dict[sp.Symbol, sp.Expr]) -> sp.Expr:
-    """Return an expression with its named steps written out."""
-    return expr.subs(list(steps.items())[::-1])
-
-
 def taylor_series(page: Derivation) -> None:
     c0, c1 = sp.symbols("c0 c1", real=True)
     rise, fall, spring = sp.symbols("rise fall spring", real=True)
@@ -194,98 +192,6 @@ def taylor_series(page: Derivation) -> None:
     )
 
 
-def normal_form(page: Derivation) -> None:
-    page.say(
-        r"With large parameters $P$ changes by many powers of ten between two nodes. Its normal form "
-        r"$y = u^{b/2} v^{a/2} P$ keeps a steady amplitude, and obeys $(uv)^2 y'' + R y = 0$."
-    )
-    area, gap, drift, level = sp.symbols("area gap drift level", real=True)
-    steps = {area: u * v, gap: v - u, drift: DRIFT, level: EIGENVALUE + s / 2}
-    stable = level * area + drift * (gap - drift / 2) / 2
-    potential = on_interval(expanded(stable, steps))
-    y, envelope = sp.Function("y")(u), u ** (b / 2) * (1 - u) ** (a / 2)
-    page.check(
-        "Substitute it in the equation.",
-        operator(y / envelope) * envelope * u * (1 - u),
-        (u * (1 - u)) ** 2 * y.diff(u, 2) + potential * y,
-    )
-    page.emit("potential", (n, a, b, u, v), stable, where=steps, doc="R in the normal form's equation.")
-
-    tilt = DRIFT / (2 * u * v)
-    page.check("The envelope adds this to $P'/P$.", envelope.diff(u) / envelope, on_interval(tilt))
-    page.emit("envelope_slope", (a, b, u, v), tilt, doc="The logarithmic derivative of u^(b/2) v^(a/2).")
-
-    u0, v0, shift = *sp.symbols("u0 v0", positive=True), sp.Symbol("shift", real=True)
-
-    def log_ratio(point: sp.Expr, origin: sp.Expr, step: sp.Expr) -> sp.Expr:
-        near, far = log1p(step / origin), sp.log(point / origin)
-        page.check("Near a reference point, log1p keeps the accuracy.", near, far.subs(point, origin + step))
-        return switch((near, 2 * point > origin), (far, True))
-
-    page.emit(
-        "log_envelope",
-        (a, b, u, v, u0, v0, shift),
-        b * log_ratio(u, u0, shift) + a * log_ratio(v, v0, -shift),
-        doc="The logarithm of u^b v^a over its value at u0, where shift = u - u0.",
-    )
-
-    odds, middle = sp.symbols("odds middle", positive=True)
-    cross = {middle: 2 * EIGENVALUE + a * b - 1}
-    quadratic = (2 * middle * odds - (b - 1) ** 2 - (a - 1) ** 2 * odds**2) / 4
-    page.check(
-        r"In $z = \log(u/v)$ the squared frequency is $R - 1/4$, a quadratic in the odds $u/v$.",
-        ((potential - sp.Rational(1, 4)) / (1 - u) ** 2).subs(u, odds / (1 + odds)),
-        expanded(quadratic, cross),
-    )
-    turn = (b - 1) ** 2 / (middle + sp.sqrt(middle**2 - ((a - 1) * (b - 1)) ** 2))
-    page.check("The oscillation begins at its smaller root.", quadratic.subs(odds, turn), 0)
-    page.emit("turning_odds", (n, a, b), turn, where=cross, doc="u/v where the oscillation begins.")
-
-    r, t = sp.Symbol("r", positive=True), sp.Symbol("t", real=True)
-    scale, linear, square, bend = sp.symbols("scale linear square bend", real=True)
-    steps |= {scale: r / area, linear: scale * gap, square: scale * r, bend: level + s * (s / 4 - 1)}
-    leading = (2 * linear, linear**2 - 2 * square, -2 * linear * square, square**2)
-    trailing = (
-        scale**2 * stable,
-        scale * square * (EIGENVALUE * gap + drift * (s / 2 - 1)),
-        -(square**2) * bend,
-    )
-    page.check(
-        r"On a cell $u + rt$, $|t| \le 1$, the equation is a quartic times $y_{tt}$",
-        ((u + r * t) * (1 - u - r * t) / (u * (1 - u))) ** 2,
-        on_interval(expanded(1 + sum(m * t**i for i, m in enumerate(leading, 1)), steps)),
-    )
-    page.check(
-        "plus a quadratic times $y$.",
-        potential.subs(u, u + r * t) * (r / (u * (1 - u))) ** 2,
-        on_interval(expanded(sum(q * t**i for i, q in enumerate(trailing)), steps)),
-    )
-    page.emit(
-        "cell_equation",
-        (n, a, b, u, v, r),
-        (*leading, *trailing),
-        where=steps,
-        doc="m1..m4, q0..q2 of (1 + m1 t + ... + m4 t^4) y'' + (q0 + q1 t + q2 t^2) y = 0 at u + r t.",
-    )
-
-    m, q, c = sp.symbols("m1:5", real=True), sp.symbols("q0:3", real=True), sp.symbols("c1:5", real=True)
-    counts, divisor = sp.symbols("f1:5", real=True), sp.Symbol("divisor", real=True)
-    steps = {divisor: k * (1 - k), **{f: (k - i) * (k - i - 1) for i, f in enumerate(counts, 1)}}
-    factors = tuple(f * mi + qi for f, mi, qi in zip(counts, m, (0, *q), strict=True))
-    following = sum(factor * ci for factor, ci in zip(factors, c, strict=True)) / divisor
-    series = sum(ci * t ** (k - i) for i, ci in enumerate((expanded(following, steps), *c)))
-    quartic, quadratic = (sum(x * t**i for i, x in enumerate(row)) for row in ((1, *m), q))
-    residual = sp.expand((quartic * series.diff(t, 2) + quadratic * series) / t ** (k - 6))
-    page.check("Each Taylor coefficient of $y$ follows from the four before it.", residual.coeff(t, 4), 0)
-    page.emit(
-        "cell_taylor",
-        (k, *m, *q),
-        (divisor, *factors),
-        where=steps,
-        doc="The factors in divisor c_k = factor_1 c_(k-1) + ... + factor_4 c_(k-4), on a cell.",
-    )
-
-
 def symmetric_rules(page: Derivation) -> None:
     page.say(
         r"If $a = b$, the weight in $u = x^2$ is that of $(a, 1/2)$, whose rule gives $2m$ nodes. Of "
@@ -320,7 +226,8 @@ def symmetric_rules(page: Derivation) -> None:
 
 
 def masses(page: Derivation) -> None:
-    x, r, square = sp.Symbol("x", real=True), *sp.symbols("r square", positive=True)
+    x = sp.Symbol("x", real=True)
+    r, square = sp.symbols("r square", positive=True)
     mass = 2 ** (s - 1) * sp.gamma(a) * sp.gamma(b) / sp.gamma(s)
     stretch = (((1 - x) ** (a - 1) * (1 + x) ** (b - 1)).subs(x, 2 * u - 1) * 2 / DENSITY).subs(
         u, 1 / (1 + r)
@@ -345,6 +252,6 @@ def masses(page: Derivation) -> None:
 
 def derive() -> Derivation:
     page = Derivation("Gauss-Jacobi rules")
-    for section in polynomial, recurrence, taylor_series, normal_form, symmetric_rules, masses:
+    for section in polynomial, recurrence, taylor_series, symmetric_rules, masses:
         section(page)
     return page

@@ -54,7 +54,7 @@ class BallRule:
         self._numbers = numbers
         with numbers.working():
             r, shares, radial_mass = radial_parts(numbers, m, k, h)
-            self.radial = RadialRule(numbers, r, shares, radial_mass, k)
+            self.radial = RadialRule(numbers, r.copy(), shares, radial_mass, k)
             angles, self._area = _sphere(numbers, m, k)
             self._factors = [*angles, Factor(r, np.empty((0, m + 1), r.dtype), numbers.plain(shares))]
             self._mass = radial_mass.times(self._area)
@@ -65,21 +65,21 @@ class BallRule:
         _check_stored(self.size // (self.m + 1))
         with self._numbers.working():
             _, z, shares = reduce(_product, self._factors[:-1])
-            return Rule(self._numbers, z.T, Scaled(shares), self._area)
+            return Rule(self._numbers, z.copy().T, Scaled(shares), self._area)
 
     @cached_property
     def nodes(self) -> Any:
         """The points, with shape (size, k)."""
         _check_stored(self.size)
         with self._numbers.working():
-            return self._numbers.export(_points(*self._halves(self.size)).T)
+            return self._numbers.export(_points(*self._whole()).T)
 
     @cached_property
     def weights(self) -> Any:
         """The weights, which sum to the ball's volume."""
         _check_stored(self.size)
         with self._numbers.working():
-            return self._weigh(*self._halves(self.size))
+            return self._weigh(*self._whole())
 
     def chunks(self) -> Iterator[tuple[Any, Any]]:
         """Yield the nodes and their weights in order, some thousands at a time."""
@@ -114,9 +114,9 @@ class BallRule:
                 inner = _product(inner, outer.pop(0))
         return inner, outer
 
-    def _halves(self, stop: int) -> tuple[Factor, Factor]:
+    def _whole(self) -> tuple[Factor, Factor]:
         inner, outer = self._split()
-        return inner, _rows(outer, 0, stop)
+        return inner, reduce(_product, outer)
 
     def _weigh(self, inner: Factor, outer: Factor) -> Any:
         shares = Scaled(np.multiply.outer(outer.shares, inner.shares).ravel())

@@ -11,6 +11,7 @@ import numpy as np
 
 from .._validate import Floats
 from ..kernels import jacobi
+from ..kernels import jacobi_normal_form as normal_form
 
 # What one cell may span: in phase, in z (the ends are singular), and in Airy lengths at a turning point.
 PHASE = 0.9 * math.pi
@@ -56,7 +57,7 @@ def lay_cells(n: int, a: float, b: float) -> Cells:
 def _squared_frequency(n: int, a: float, b: float, z: Floats) -> Floats:
     odds = np.exp(z)
     v = 1 / (1 + odds)
-    return jacobi.potential.value(n, a, b, odds * v, v) - 0.25
+    return normal_form.potential.value(n, a, b, odds * v, v) - 0.25
 
 
 def _edges(n: int, a: float, b: float, stop: float) -> tuple[Floats, bool]:
@@ -64,7 +65,7 @@ def _edges(n: int, a: float, b: float, stop: float) -> tuple[Floats, bool]:
     # The reciprocals of the nodes sum to minus the first ratio, so this is at most half the first node.
     end = start = math.log(-0.5 / jacobi.coefficient_ratio.value(0, n, a, b))
     if b > DEPTH:
-        turn = math.log(jacobi.turning_odds.value(n, a, b))
+        turn = math.log(normal_form.turning_odds.value(n, a, b))
         distance = (turn - end) * 0.8 ** np.arange(100)
         deep = distance[-_squared_frequency(n, a, b, turn - distance) * distance**2 > DEPTH**2]
         if deep.size:
@@ -86,4 +87,4 @@ def _slope_near_end(n: int, a: float, b: float, u: float) -> float:
     """Return y'/y from the polynomial's own series."""
     powers = np.arange(1.0, END_TERMS)
     terms = (u * jacobi.coefficient_ratio.value(powers - 1, n, a, b)).cumprod()
-    return float(powers @ terms / (u * (1 + terms.sum())) + jacobi.envelope_slope.value(a, b, u, 1 - u))
+    return float(powers @ terms / (u * (1 + terms.sum())) + normal_form.envelope_slope.value(a, b, u, 1 - u))

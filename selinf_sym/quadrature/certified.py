@@ -1,6 +1,7 @@
 """Rules to any number of digits: FLINT's balls inside, mpmath numbers outside."""
 
 import math
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -28,6 +29,9 @@ MASS_BITS = 64
 MAX_EXTRA_BITS = 20_000
 SHOWN_AT_EACH_END = 10
 
+# FLINT's precision is one global for all threads.
+_FLINT_IN_USE = threading.RLock()
+
 
 class Certified:
     """The numbers of a rule with `digits`. The methods are those of `Float64`."""
@@ -46,7 +50,7 @@ class Certified:
 
     @contextmanager
     def working(self) -> Iterator[None]:
-        with ctx.workprec(self.bits + SPARE_BITS), np.errstate(all="ignore"):
+        with _FLINT_IN_USE, ctx.workprec(self.bits + SPARE_BITS), np.errstate(all="ignore"):
             yield
 
     def array(self, values: Any) -> Any:
@@ -96,7 +100,7 @@ class Certified:
             sums = [mpmath.fdot(weights, map(f, nodes)) for nodes, weights in parts]
             return mpmath.fsum(sums)
 
-    def show(self, values: tuple[Any, ...]) -> str:
+    def show(self, values: Any) -> str:
         def text(value: Any) -> str:
             if isinstance(value, tuple):
                 return f"({', '.join(map(text, value))})"

@@ -25,6 +25,8 @@ from .unit import Scaled, UnitRule
 SPARE_BITS = 24
 # A seed must be this many bits nearer to its node than the scale on which the series varies.
 LEAST_GAIN = 10
+# Nodes whose series are held at once. At 5000 digits each takes half a megabyte.
+BATCH = 100
 
 
 def certify(n: int, a: Fraction, b: Fraction, u: Floats, v: Floats, bits: int) -> UnitRule:
@@ -43,8 +45,12 @@ def certify(n: int, a: Fraction, b: Fraction, u: Floats, v: Floats, bits: int) -
         gain = -math.log2(max(abs(step * growth).astype(float).max(), 2.0**-60))
         if not gain >= LEAST_GAIN:
             raise PrecisionError("a seed is too far from any node to certify it.")
-        series = _taylor(n, a, b, centre, rest, [value, slope], growth, math.ceil(bits / gain))
-        step, slope = _enclose_roots(series, step, growth, gain, bits)
+        for start in range(0, n, BATCH):
+            rows = slice(start, start + BATCH)
+            series = _taylor(
+                n, a, b, centre[rows], rest[rows], [value[rows], slope[rows]], growth[rows], gain, bits
+            )
+            step[rows], slope[rows] = _enclose_roots(series, step[rows], growth[rows], gain, bits)
 
         nodes, complements = centre + step, rest - step
         if not (nodes[:-1] < nodes[1:]).all():
@@ -74,10 +80,15 @@ def _horner(n: int, a: Fraction, b: Fraction, points: Any, bits: Any) -> tuple[A
     return to_array(values), to_array(slopes)
 
 
-def _taylor(n: int, a: Fraction, b: Fraction, u: Any, v: Any, c: list[Any], growth: Any, degree: int) -> Any:
+def _taylor(
+    n: int, a: Fraction, b: Fraction, u: Any, v: Any, c: list[Any], growth: Any, gain: float, bits: int
+) -> Any:
     """Return for each point a polynomial that encloses P, as its derivative does P', while |t| G <= 1/4."""
+    degree = math.ceil(bits / gain)
     for k in range(min(degree, n) - 1):
-        c.append(evaluate(jacobi.taylor, k, n, a, b, u, v, c[-2], c[-1]))
+        # Each term is `gain` bits smaller than the one before, and needs as many fewer.
+        with ctx.workprec(bits - int(k * gain)):
+            c.append(evaluate(jacobi.taylor, k, n, a, b, u, v, c[-2], c[-1]))
     if degree < n:
         # The later coefficients are at most M, MG, MG^2, ..., so their terms sum to at most 4/3 of the
         # first bound, and those of the derivative to 16/9.

@@ -59,9 +59,9 @@ class Float64:
         """Return the rule on [0, 1]. If `signed`, x too is accurate relative to its size."""
         first, second = float(a), float(b)
         if n == 1:
-            u, v = jacobi.mean.formula(None, first, second)
-            exact = jacobi.mean.formula(None, a, b) if signed else (u, v)
-            return UnitRule(*np.array([[u], [v], [float(exact[0] - exact[1])]]), Scaled(np.ones(1)))
+            u, v = jacobi.mean.formula(None, *((a, b) if signed else (first, second)))
+            u, v, x = np.array([[u], [v], [u - v]], float)
+            return UnitRule(u, v, x, Scaled(np.ones(1)))
         solve = eigen_rule if n <= MAX_EIGEN_NODES else march_rule
         # Both methods want any crowd of nodes at u = 0, where floats are dense.
         crowded = second > first + n
@@ -123,7 +123,7 @@ class Float64:
             sums.append(np.add.reduce(values.T * weights, axis=-1).T)
         return np.add.reduce(sums)
 
-    def show(self, values: Floats) -> str:
+    def show(self, values: Any) -> str:
         return np.array2string(values, separator=", ", threshold=20, prefix=" " * 9)
 
 

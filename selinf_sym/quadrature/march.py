@@ -15,6 +15,7 @@ from .._roots import solve_increasing
 from .._validate import Floats
 from ..errors import PrecisionError
 from ..kernels import jacobi
+from ..kernels import jacobi_normal_form as normal_form
 from .cells import Cells, lay_cells
 from .unit import Scaled, UnitRule
 
@@ -65,7 +66,7 @@ def march_rule(n: int, a: float, b: float) -> UnitRule:
     centre, step = cells.u[found], radius * t
     u, v = centre + step, cells.v[found] - step
     shift = centre - cells.origin + step
-    binary = jacobi.log_envelope.value(a, b, u, v, cells.origin, 1 - cells.origin, shift) / math.log(2)
+    binary = normal_form.log_envelope.value(a, b, u, v, cells.origin, 1 - cells.origin, shift) / math.log(2)
     whole = np.rint(binary)
     weights, exponent = np.frexp(jacobi.weight.value(u, v, slope / radius) * np.exp2(binary - whole))
     exponent = exponent + whole.astype(np.int64)
@@ -76,8 +77,8 @@ def march_rule(n: int, a: float, b: float) -> UnitRule:
 
 def _basis(n: int, a: float, b: float, u: Floats, v: Floats, radius: Floats) -> Floats:
     """Return the series that begin with 1 and with t, by power, series and cell."""
-    equation = jacobi.cell_equation.value(n, a, b, u, v, radius)
-    divisors, *factors = jacobi.cell_taylor.value(_POWERS[2:, None], *equation)
+    equation = normal_form.cell_equation.value(n, a, b, u, v, radius)
+    divisors, *factors = normal_form.cell_taylor.value(_POWERS[2:, None], *equation)
     earliest_first = np.stack(factors[::-1], axis=1)
     # Two rows of zeros stand for the powers -2 and -1.
     c = np.empty((TERMS + 2, 2, u.size))

@@ -21,10 +21,6 @@ class Scaled(NamedTuple):
     def times(self, other: "Scaled") -> "Scaled":
         return Scaled(self.value * other.value, self.exponent + other.exponent)
 
-    def take(self, rows: Any) -> "Scaled":
-        each = isinstance(self.exponent, np.ndarray)
-        return Scaled(self.value[rows], self.exponent[rows] if each else self.exponent)
-
 
 class UnitRule(NamedTuple):
     """Ascending nodes in three coordinates, none found by subtracting rounded others, and their weights."""
@@ -36,4 +32,7 @@ class UnitRule(NamedTuple):
 
     def mirrored(self) -> "UnitRule":
         """Return the rule with a and b exchanged."""
-        return UnitRule(self.v[::-1], self.u[::-1], -self.x[::-1], self.shares.take(slice(None, None, -1)))
+        shares, exponent = self.shares
+        if isinstance(exponent, np.ndarray):
+            exponent = exponent[::-1]
+        return UnitRule(self.v[::-1], self.u[::-1], 0 - self.x[::-1], Scaled(shares[::-1], exponent))

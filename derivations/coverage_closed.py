@@ -2,9 +2,9 @@
 
 import sympy as sp
 
-from derivations.page import Derivation
 from derivations.coverage_means import phi
 from derivations.coverage_threshold import log_within
+from derivations.page import Derivation
 from selinf_sym.precision.primitives import expm1, gamma_p, gamma_q, log1p, log_ndtr, ndtr, switch
 
 h, p, k, r, sigma, df = sp.symbols("h p k r sigma df", positive=True)
@@ -37,9 +37,9 @@ def cube(page: Derivation) -> None:
     """Equation (3.9)."""
     c, n = sp.symbols("c n", positive=True)
     page.say(
-        r"The cube of half side $c = h/\sqrt{k}$ lies in the ball. Its least coverage (3.9) is that with "
-        r"$k - 1$ means at infinity and the other $n = p - k + 1$ tied. The largest of those errs by at most $c$ "
-        r"with the probability $\Phi(c)^n - \Phi(-c)^n$, so the bound is",
+        r"The cube of half side $c = h/\sqrt{k}$ lies in the ball. Its least coverage (3.9) is that with $k "
+        r"- 1$ means at infinity and the other $n = p - k + 1$ tied. The largest of those errs by at most "
+        r"$c$ with the probability $\Phi(c)^n - \Phi(-c)^n$, so the bound is",
         printed := (ndtr(c) - ndtr(-c)) ** (k - 1) * (ndtr(c) ** n - ndtr(-c) ** n),
     )
     w, b, g, rest, total = sp.symbols("w b g rest total", real=True)
@@ -79,9 +79,9 @@ def cubature(page: Derivation) -> None:
     """The integrand of (3.12)."""
     least, subsets, z, b = sp.symbols("least log_subsets z b", real=True)
     page.say(
-        r"At equal means the coverage is $\binom{p}{k}$ times the integral over the ball of "
-        r"$\varphi(z_1) \cdots \varphi(z_k)\,\Phi(\min z)^{p-k}$. Scale the ball to radius 1. At the distance $r$, "
-        r"in a direction with a given least coordinate, the integrand of (3.12) is",
+        r"At equal means the coverage is $\binom{p}{k}$ times the integral over the ball of $\varphi(z_1) "
+        r"\cdots \varphi(z_k)\,\Phi(\min z)^{p-k}$. Scale the ball to radius 1. At the distance $r$, in a "
+        r"direction with a given least coordinate, the integrand of (3.12) is",
         printed := sp.exp(subsets) * h**k * phi(0) ** (k - 1) * phi(h * r) * ndtr(h * r * least) ** (p - k),
     )
     term = sp.Symbol("term")

@@ -1,4 +1,4 @@
-"""The Laplace transform of the squared error after selection, at any means, and the case of one out of two."""
+"""The transform of the squared error after selection at any means, and the case of one out of two."""
 
 import sympy as sp
 
@@ -24,10 +24,11 @@ def above(level: sp.Expr, stretch: sp.Expr) -> sp.Expr:
 def derive() -> Derivation:
     page = Derivation("The squared error of the selected, at any means")
     page.say(
-        r"Let $X_i = \theta_i + Z_i$, and let $L$ be the sum of $Z_i^2$ over the $k$ largest $X_i$. Condition on "
-        r"the $k$-th largest value $t$, the threshold, and write $d = t - \theta_i$. Each observation lies "
-        r"below, at or above $t$. One below adds nothing to $L$, and has the weight $\Phi(d)$. One at $t$ has "
-        r"the weight $\varphi(d) e^{-s d^2}$ in $E\,e^{-sL}$. With $q = \sqrt{1 + 2s}$, one above has",
+        r"Let $X_i = \theta_i + Z_i$, and let $L$ be the sum of $Z_i^2$ over the $k$ largest $X_i$. "
+        r"Condition on the $k$-th largest value $t$, the threshold, and write $d = t - \theta_i$. Each "
+        r"observation lies below, at or above $t$. One below adds nothing to $L$, and has the weight "
+        r"$\Phi(d)$. One at $t$ has the weight $\varphi(d) e^{-s d^2}$ in $E\,e^{-sL}$. With $q = \sqrt{1 + "
+        r"2s}$, one above has",
         above(d, q),
     )
     at = sp.exp(-(s + sp.S.Half) * d**2) / sp.sqrt(2 * sp.pi)
@@ -50,8 +51,8 @@ def derive() -> Derivation:
     )
     page.emit("leaders", (s, j), STRETCH**-j, doc="E exp(-s chi^2_j), the factor of j infinite means.")
     page.say(
-        r"The observations are independent, so a marker $u$ for those above collects the $\binom{p}{k}$ terms "
-        r"of (3.7): $$E\,e^{-sL} = \int \sum_i \mathrm{at}_i \; [u^{k-1}] \prod_{l \ne i} "
+        r"The observations are independent, so a marker $u$ for those above collects the $\binom{p}{k}$ "
+        r"terms of (3.7): $$E\,e^{-sL} = \int \sum_i \mathrm{at}_i \; [u^{k-1}] \prod_{l \ne i} "
         r"(\mathrm{below}_l + u\,\mathrm{above}_l) \, dt.$$"
     )
 

@@ -2,8 +2,8 @@
 
 import sympy as sp
 
-from derivations.page import Derivation
 from derivations.coverage_means import STRETCH, above, phi, q, s
+from derivations.page import Derivation
 from selinf_sym.precision.primitives import erfcx, log1p, log_ndtr, ndtr, switch
 
 t = sp.Symbol("t", real=True)
@@ -32,16 +32,17 @@ def rest(within: sp.Expr, below: sp.Expr) -> sp.Expr:
 def derive() -> Derivation:
     page = Derivation("A sum of the largest squared errors")
     page.say(
-        r"Take $a$ terms $|Z|$ and $p - a$ terms $Z$, and let $D$ be the sum of the squares of the $k$ largest. "
-        r"With $a = k$ it is the matching bound, with $a = p$ the bound for any selection, and with $a = 0$ the "
-        r"squared error at equal means. Let $Q = 1 - \Phi(t)$. Above a threshold $t > 0$ a two-sided term has "
-        r"twice the density of a one-sided one. If $i$ of the top $k$ are two-sided, the choices weigh",
+        r"Take $a$ terms $|Z|$ and $p - a$ terms $Z$, and let $D$ be the sum of the squares of the $k$ "
+        r"largest. With $a = k$ it is the matching bound, with $a = p$ the bound for any selection, and "
+        r"with $a = 0$ the squared error at equal means. Let $Q = 1 - \Phi(t)$. Above a threshold $t > 0$ a "
+        r"two-sided term has twice the density of a one-sided one. If $i$ of the top $k$ are two-sided, the "
+        r"choices weigh",
         ways(i),
     )
     page.say("and the others lie below $t$ with the probability", rest(1 - 2 * Q, 1 - Q))
     page.say(
-        r"Let $R(t)$ be the sum over $i$ of the product of the two. One of the $k$ is at $t$ and the others are "
-        r"above it, so the threshold has the density $k\,\varphi(t)\,Q^{k-1} R(t)$."
+        r"Let $R(t)$ be the sum over $i$ of the product of the two. One of the $k$ is at $t$ and the others "
+        r"are above it, so the threshold has the density $k\,\varphi(t)\,Q^{k-1} R(t)$."
     )
     u = sp.Symbol("u")
     for case in CASES:

@@ -14,7 +14,7 @@ ROUNDING = 1e-12
 
 
 def _tails(covered: Floats, missed: Floats, slope: Floats) -> Tails:
-    return Tails(covered, missed, slope, ROUNDING * np.minimum(covered, missed))
+    return Tails(covered, missed, slope, ROUNDING * np.minimum(covered, missed) + np.finfo(float).tiny)
 
 
 @dataclass(frozen=True)

@@ -4,24 +4,35 @@ import math
 
 import numpy as np
 
-from .._validate import Floats
+from .._validate import Floats, integer
 from ..kernels import coverage_closed as kernels
-from ..quadrature import ball_rule
-from .law import Law, Tails, solve_radius, tolerance
+from ..quadrature import ball_rule, radial_rule
+from .law import Law, Tails, solve_radius
 
 # Radii are scanned in steps of a tenth at first and of 2% later. The rule's waves are ten times as long.
 SCAN_STEP = 0.02
 SCAN_SCALE = 5.0
-SCAN_BLOCK = 16
+SCAN_BLOCK = 8
+SCAN_ATOL = 1e-12
 CHUNK = 2**17
+DIGITS = 25
+# A radius takes seconds at these limits. The size counts the points, or the directions' coordinates if more.
+MAX_ORDER = 300
+MAX_SIZE = 4 * 10**7
 
 
 class Cubature:
     """The rule of order m. It is no distribution function: it can fall, and it can exceed 1."""
 
     def __init__(self, p: int, k: int, m: int) -> None:
+        m = integer("m", m, 0, MAX_ORDER)
+        if (2 * m + 2) ** k * max(m + 1, k) > MAX_SIZE * (m + 1):
+            raise ValueError(
+                f"the cubature with m = {m} and k = {k} is past the size limit of {MAX_SIZE}: "
+                "lower m, or use the method 'tied' for the integral that it approximates."
+            )
         rule = ball_rule(m, k)
-        self.p, self.k = p, k
+        self.p, self.k, self.m = p, k, m
         self.radii, self.radial_weights = rule.radial
         # The integrand sees a direction only through its least coordinate, and few of those differ.
         directions, weights = rule.directions
@@ -39,21 +50,39 @@ class Cubature:
             )
             sums.append([term @ self.weights @ self.radial_weights for term in terms])
         value, slope = np.concatenate(sums, axis=1)
-        return Tails(value, 1 - value, slope, 1e-15 * (10 + self.log_subsets) * value)
+        missed, error = 1 - value, 1e-15 * (10 + self.log_subsets) * value
+        # Without a kink the rule follows the true tail, and 1 - value can be too small for float64.
+        if self.k in (1, self.p) and (rows := (error > atol) & (np.abs(missed) < 1e-3)).any():
+            missed[rows], error[rows] = self._smooth_missed(h[rows]), 10.0 ** (2 - DIGITS)
+        return Tails(value, missed, slope, error)
+
+    def _smooth_missed(self, h: Floats) -> Floats:
+        """Return 1 - value from certified rules, for k = 1 or k = p, where any directions will do."""
+        import mpmath
+
+        with mpmath.workdps(DIGITS):
+            r, c = map(np.array, radial_rule(self.m, self.k, digits=DIGITS))
+            z, b = map(np.array, ball_rule(0, self.k, digits=DIGITS).directions)
+            least, weights = (z[:, 0], b) if self.k == 1 else ([0], [b.sum()])
+            log_subsets = mpmath.log(math.comb(self.p, self.k))
+            terms, _ = kernels.cubature_term(
+                h[:, None, None], r[:, None], least, self.p, self.k, log_subsets, digits=DIGITS
+            )
+            return (1 - terms @ weights @ c).astype(float)
 
     def bracket(self, tail: Floats) -> tuple[Floats, Floats]:
-        return np.zeros_like(tail), np.full_like(tail, np.inf)
+        """Return radii outside which the value is below `tail`: it falls back to 0."""
+        return 0 * tail, self.farthest + np.sqrt(2 * (self.log_subsets - np.log(tail))) / self.radii[0]
 
 
 def first_crossing(law: Law, alpha: Floats, farthest: float) -> Floats:
-    """Return the least radii, up to `farthest`, at which a coverage that is not monotone reaches 1 - alpha."""
-    grid = (
-        SCAN_SCALE * np.sinh(np.arange(0, np.arcsinh(farthest / SCAN_SCALE) + SCAN_STEP, SCAN_STEP)) + 1e-20
-    )
+    """Return the least radii, up to `farthest`, at which a coverage that may fall reaches 1 - alpha."""
+    steps = np.arange(0, np.arcsinh(farthest / SCAN_SCALE) + SCAN_STEP, SCAN_STEP)
+    grid = SCAN_SCALE * np.sinh(steps) + 1e-20
     seen, best = np.empty(0), np.empty(0)
 
     def tails(h: Floats) -> Tails:
-        return law.tails(h, np.full_like(h, tolerance(alpha).min()))
+        return law.tails(h, np.full_like(h, SCAN_ATOL))
 
     for start in range(0, grid.size - 1, SCAN_BLOCK):
         h = grid[start : start + SCAN_BLOCK + 1]

@@ -5,7 +5,7 @@ any x (Abate and Whitt, 1995). It makes three errors, and each is held to the to
 
 - Aliasing: the tails at x + period and x - period leak in. Chernoff's bound limits them, and picks the line.
 - Truncation: the series is tapered off, and grows until moving the taper no longer changes the sum.
-- The transform is itself an integral, whose rule is refined until the terms no longer change.
+- The transform is itself an integral, whose rule is refined until that no longer changes the sum.
 """
 
 from collections.abc import Callable
@@ -22,15 +22,17 @@ Complexes = NDArray[np.complex128]
 # Takes the level of refinement, points s of a line, and the values there at the level before, if known.
 Refinement = Callable[[int, Complexes, Complexes | None], Complexes]
 
-TERMS_PER_DIGIT = 0.58
+# With this first length a series seldom has to grow, per factor e between its terms and its error.
+TERMS_PER_DEPTH = 0.58
 GROWTH = 1.3
 # As shares of the series. A short taper suits terms that die out, a long one terms that only oscillate.
 TAPER_LENGTHS = np.array([0.15, 0.4, 0.65, 0.9])
 TAPER_ENDS = np.array([1, 0.94, 0.88, 0.82])
 # A line is planned for an error this much smaller than asked, so that it serves the next Newton step too.
 MARGIN = 40
-MAX_TERMS = 2000
-MAX_LEVEL = 14
+# Sweeps over the supported range stay below a third of the terms, and a quarter of the finest rule.
+MAX_TERMS = 1600
+MAX_LEVEL = 10
 # One line serves squared radii up to this ratio apart. Its cost grows with the square of the ratio.
 SPAN = 2.0
 # No squared length in the supported range comes near the square of this.
@@ -49,19 +51,19 @@ class Transform(Protocol):
     """The rounding error on a line, relative to the value where it crosses the real axis."""
 
     def on_line(self, c: float, x: float, floor: float, terms: int) -> Refinement:
-        """Return the rules for E exp(s (x - L)) on Re s = c. They may neglect what is below `floor`."""
+        """Return rules for E exp(s (x - L)) at about `terms` points on Re s = c, good down to `floor`."""
 
 
-def tapers(count: int, turn: float, digits: float) -> Floats:
+def tapers(count: int, turn: float, depth: float) -> Floats:
     """Return weights that are 1 and then fall to 0, indexed by the length of the fall, its end and the term.
 
     Their differences follow the "exponential of a semicircle" (Barnett, Magland and af Klinteberg, 2019). A
-    series whose terms turn by the angle `turn` is summed to exp(-turn length / 2), or to exp(-digits) if worse.
+    series whose terms turn by the angle `turn` is summed to exp(-min(turn length / 2, depth)).
     """
     ends = count * TAPER_ENDS[:, None]
     lengths = ends * TAPER_LENGTHS[:, None, None]
     u = 2 * (ends - np.arange(count) - 0.5) / lengths - 1
-    sharpness = np.minimum(turn * lengths / 2, digits)
+    sharpness = np.minimum(turn * lengths / 2, depth)
     steps = np.where(np.abs(u) < 1, np.exp(sharpness * (np.sqrt(1 - u * u) - 1)), 0)
     fall = steps[..., ::-1].cumsum(axis=-1)[..., ::-1]
     return fall / fall[..., :1]
@@ -73,8 +75,8 @@ class Line:
     def __init__(self, transform: Transform, c: float, period: float, anchor: float, floor: float) -> None:
         self.transform, self.c, self.period, self.anchor, self.floor = transform, c, period, anchor, floor
         # A first guess at the terms over which a taper removes the singularity at L = 0.
-        digits = np.interp(c, transform.tilts, transform.cumulants) + c * anchor - np.log(floor)
-        count = int(TERMS_PER_DIGIT * digits * max(period / anchor, 1)) + 4
+        depth = cumulant(transform, c) + c * anchor - np.log(floor)
+        count = int(np.clip(TERMS_PER_DEPTH * depth * max(period / anchor, 0.55) + 4, 10, MAX_TERMS / 4))
         self.refine, self.level = transform.on_line(c, anchor, floor, count), 1
         self.s = self.coarse = self.fine = np.empty(0, complex)
         self._extend(count)
@@ -115,12 +117,12 @@ class Line:
         self._tabulate()
 
     def _tabulate(self) -> None:
-        """For each length of taper: the series of the tail, of the density, and of each change in the tail."""
+        """For each length of taper, lay out the series of the tail, the density and each error estimate."""
         weights = 2 / (self.period * self.s)
         weights[0] /= 2
         terms, count = self.fine * weights, self.s.size
-        digits = np.log(max(np.abs(terms[count // 4 :]).max() / self.floor, 1)) + 1
-        windows = tapers(count, min(2 * np.pi * self.anchor / self.period, np.pi), digits)
+        depth = np.log(max(np.abs(terms[count // 4 :]).max() / self.floor, 1)) + 1
+        windows = tapers(count, min(2 * np.pi * self.anchor / self.period, np.pi), depth)
         best = windows[:, :1]
         series = terms * best, terms * self.s * best, (terms - self.coarse * weights) * best
         self.series = np.concatenate([*series, terms * (windows[:, 1:] - best)], axis=1).reshape(-1, count).T
@@ -132,12 +134,18 @@ class Line:
         for start in range(0, x.size, rows):
             sums = np.exp((x[start : start + rows, None] - self.anchor) * self.s) @ self.series
             sums = sums.reshape(len(sums), TAPER_LENGTHS.size, -1)
-            truncation = np.abs(sums[..., 3:].real).max(axis=-1)
+            truncation = np.abs(sums[..., 3:]).max(axis=-1)
             best = np.arange(len(sums)), truncation.argmin(axis=1)
             tail, density, quadrature = sums[best].real.T[:3]
             tail = np.sign(self.c) * tail - 1 / np.expm1(abs(self.c) * self.period)
             parts.append([tail.clip(0, 1), density, truncation[best], np.abs(quadrature)])
         return np.concatenate(parts, axis=1)
+
+
+def cumulant(transform: Transform, c: Floats | float) -> Floats:
+    """Overestimate the logarithm of the transform, which is convex and falls at least as 1/sqrt(c)."""
+    beyond = np.maximum(c / transform.tilts[-1], 1)
+    return np.interp(c, transform.tilts, transform.cumulants) - np.log(beyond) / 2
 
 
 def chernoff(transform: Transform, x: Floats, side: int) -> Floats:
@@ -149,12 +157,11 @@ def chernoff(transform: Transform, x: Floats, side: int) -> Floats:
 
 
 def choose_line(transform: Transform, x: Floats, allowed: Floats) -> Line:
-    """Return the line of shortest period among those that serve the most of the sorted `x`, from the first."""
+    """Return the line of shortest period among those that serve the longest start of the sorted `x`."""
     tilts, cumulants = transform.tilts, transform.cumulants
-    # The transform is convex and decreasing, so interpolation errs on the safe side.
     c = np.append(tilts[tilts != 0], np.array([0.5, 2, 4, 6, 8, 11]) / x[0])[:, None]
     budget = np.log(allowed / MARGIN)
-    quiet = np.interp(c, tilts, cumulants) + c * x + np.log(transform.noise) <= budget
+    quiet = cumulant(transform, c) + c * x + np.log(transform.noise) <= budget
     served = np.logical_and.accumulate(quiet, axis=1).sum(axis=1)
     count = max(int(served.max()), 1)
     c, x = c[served == served.max()], x[:count]

@@ -57,28 +57,28 @@ def tolerance(alpha: Floats) -> Floats:
 
 
 def solve_radius(law: Law, alpha: Floats, between: tuple[Floats, Floats] | None = None) -> Floats:
-    """Return the radii that miss with the probabilities `alpha`, a flat array; `between` two radii if given."""
+    """Return the radii that miss with the probabilities `alpha`, a flat array, `between` others if given."""
     if between is None:
         # Where a Chernoff bound is exp(-z^2/2), the tail itself is near Q(z).
         low, high = law.bracket(np.exp(-(ndtri(alpha) ** 2) / 2).clip(max=ndtr(1)))
-        start, lower, upper = np.log(np.where(alpha <= 0.5, high, low)), -np.inf, np.inf
+        start, between = np.where(alpha <= 0.5, high, low), (0 * alpha, np.inf * alpha)
     else:
-        lower, upper = np.log(between[0]), np.log(between[1])
-        start = upper
+        start = between[1]
     atol, target, uncertainty = tolerance(alpha), -logit(alpha), np.empty_like(alpha)
 
     # The log odds of coverage are nearly linear in log h, in both tails, whatever the degrees of freedom.
     def log_odds(log_h: Floats, rows: Indices) -> tuple[Floats, Floats]:
         h = np.exp(log_h)
         covered, missed, slope, error = law.tails(h, atol[rows])
-        uncertainty[rows] = error / np.abs(slope) * np.minimum(h, 1)
+        residual = np.where(alpha[rows] < 0.5, missed - alpha[rows], covered - (1 - alpha[rows]))
+        uncertainty[rows] = (error + np.abs(residual)) / np.abs(slope) * np.minimum(h, 1)
         return np.log(covered) - np.log(missed.clip(0)) - target[rows], slope / (covered * missed)
 
-    h = np.exp(solve_increasing(log_odds, start, lower, upper, rtol=0, atol=1e-10, what="the radius"))
+    log_h = solve_increasing(log_odds, *np.log([start, *between]), rtol=0, atol=1e-10, what="the radius")
     doubtful = ~(uncertainty <= RADIUS_ERROR)
     if doubtful.any():
         raise PrecisionError(
             f"the radius at alpha = {alpha[doubtful][0]} cannot be given to {RADIUS_ERROR}: "
             "use an alpha between 1e-10 and 0.9."
         )
-    return h
+    return np.exp(log_h)

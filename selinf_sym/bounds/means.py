@@ -1,13 +1,15 @@
 """The transform of the squared error of the k selected at any means: (3.7) without its C(p, k) terms."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import gammaln, ndtr
+from scipy.special import ndtr
 
 from .._validate import Floats
 from ..kernels import coverage_means as kernels
 from .inversion import Complexes, Refinement
-from .threshold import find_mass
+from .threshold import find_mass, ladder
 
 # A mean this far from the k-th largest changes sides with a probability below 1e-17 for each rival.
 APART = 12.0
@@ -39,14 +41,14 @@ class Selected:
             np.array([self.high]),
             DEPTH,
         )
-        self.tilts = np.array([0, 1, 2, 4, 6]) / np.sqrt(k)
+        self.tilts = ladder(k, np.array([-8.0, -5, -2, 0, 2, 5, 8]))
         t, step = self._lattice(self.tilts[-1], np.inf)
         self.cumulants = np.log(step * self._integrand(t, self.tilts, -np.inf).sum(axis=0) + 1e-300)
-        self.cumulants[0] = 0
+        self.cumulants[self.tilts == 0] = 0
 
     def _lattice(self, c: float, reach: float) -> tuple[Floats, float]:
         """Return thresholds within `reach` of a mean, and their step, that resolve the tilt `c`."""
-        step = min((self.high - self.low) / 30, 1 / np.sqrt(1 + 2 * c))
+        step = min((self.high - self.low) / 26, 1 / np.sqrt(1 + 2 * c))
         reach = min(reach, 2 * APART) + step
         starts = np.ceil(np.maximum(self.means - reach, self.low) / step)
         stops = np.floor(np.minimum(self.means + reach, self.high) / step) + 1
@@ -55,7 +57,7 @@ class Selected:
         return step * np.concatenate([np.empty(0), *runs]), step
 
     def on_line(self, c: float, x: float, floor: float, terms: int) -> Refinement:
-        reach = np.sqrt(2 * max(c * x + np.log(self.sizes.sum() / floor), 1) / (1 + 2 * c))
+        reach = np.sqrt(2 * (max(c * x, 10) + np.log(self.sizes.sum() / floor)) / (1 + 2 * c))
         t, step = self._lattice(c, reach)
         # Means below this are left out of the selection, which they enter too rarely or at too great a loss.
         cut = self.low - min(reach, LARGEST_ERROR)
@@ -64,7 +66,7 @@ class Selected:
         cells = np.unique(np.round(np.append(t, t - step) / step)) * step
 
         def refine(level: int, s: Complexes, previous: Complexes | None) -> Complexes:
-            # The trapezoid rule converges geometrically on the whole line, and halving its step keeps its nodes.
+            # On the whole line the trapezoid rule beats Gauss's, and halving its step keeps its nodes.
             offsets = np.arange(2**level) / 2**level
             nodes = (cells[:, None] + step * (offsets if previous is None else offsets[1::2])).ravel()
             total = self._integrand(nodes, s, cut).sum(axis=0) * np.exp(s * x) * step / 2**level
@@ -73,16 +75,12 @@ class Selected:
         return refine
 
     def _integrand(self, t: Floats, s: NDArray, cut: float) -> NDArray:
-        """Return E[exp(-s L); threshold in dt] / dt, a row for each t, where no mean below `cut` is selected."""
-        first = np.searchsorted(self.means, cut)
-        parts = np.array_split(t, 1 + t.size * s.size * self.k // STATE)
-        rows = [
-            self._sweep(part[:, None], s, self.means[first:], self.sizes[first:])
-            * np.exp(kernels.log_below.value(part[:, None] - self.means[:first]) @ self.sizes[:first])[
-                :, None
-            ]
-            for part in parts
-        ]
+        """Return E[exp(-s L); threshold in dt] / dt, a row for each t, if no mean below `cut` is chosen."""
+        first = int(np.searchsorted(self.means, cut))
+        rows = []
+        for part in np.array_split(t[:, None], 1 + t.size * max(s.size * self.k, first // GROUPS) // STATE):
+            log_left_out = kernels.log_below.value(part - self.means[:first]) @ self.sizes[:first, None]
+            rows.append(np.exp(log_left_out) * self._sweep(part, s, self.means[first:], self.sizes[first:]))
         return np.concatenate(rows) * kernels.leaders.value(s, self.leaders)
 
     def _sweep(self, t: Floats, s: NDArray, means: Floats, sizes: NDArray[np.intp]) -> NDArray:
@@ -123,9 +121,7 @@ def _times_power(
     product = np.zeros_like(state)
     log_above = np.log(above + 1e-300)
     for i in range(max(new_a - b + 1, 0), min(n, new_b - 1 - a) + 1):
-        log_ways = gammaln(n + 1) - gammaln(i + 1) - gammaln(n - i + 1)
+        coefficient = np.exp(math.log(math.comb(n, i)) + (n - i) * log_below + i * log_above)
         low, high = max(a + i, new_a), min(b + i, new_b)
-        product[:, low:high] += state[:, low - i : high - i] * np.exp(
-            log_ways + (n - i) * log_below + i * log_above
-        )
+        product[:, low:high] += state[:, low - i : high - i] * coefficient
     return product

@@ -79,6 +79,6 @@ class Problem:
             two_sided = {"tied": 0, "matching": k, "any_selection": p}[method]
             yield self.studentised(Inverted(TopSum(p, k, two_sided)))
 
-    def studentised(self, law: Law) -> Law:
+    def studentised(self, law: Law, limit: float = 1) -> Law:
         """Return `law` in units of the estimated standard error, if it is estimated."""
-        return law if self.df is None else Studentised(law, self.df)
+        return law if self.df is None else Studentised(law, self.df, limit)

@@ -11,7 +11,7 @@ from .cubature import Cubature, first_crossing
 from .law import Law, checked_radii, covered_at, solve_radius, tolerance
 from .methods import METHODS, Problem, valid_methods
 
-BOUND_ATOL = 1e-13
+BOUND_ATOL = 1e-12
 
 
 def coverage_bound(
@@ -51,7 +51,9 @@ def coverage_bound(
     methods = _resolve(problem, method, select, m)
     with np.errstate(all="ignore"):
         if m is not None:
-            bound = covered_at(problem.studentised(Cubature(problem.p, problem.k, m)), radii, BOUND_ATOL)
+            bound = covered_at(
+                problem.studentised(Cubature(problem.p, problem.k, m), limit=0), radii, BOUND_ATOL
+            )
         else:
             bounds = [[covered_at(law, radii, BOUND_ATOL) for law in problem.laws(name)] for name in methods]
             bound = np.min(bounds, axis=1).max(axis=0).clip(0, 1)
@@ -112,7 +114,7 @@ def radius(
             h = np.empty(0)
         elif m is not None:
             rule = Cubature(problem.p, problem.k, m)
-            h = first_crossing(problem.studentised(rule), levels.ravel(), rule.farthest)
+            h = first_crossing(problem.studentised(rule, limit=0), levels.ravel(), rule.farthest)
         else:
             h, _ = _extreme([law for name in methods for law in problem.laws(name)], levels.ravel(), method)
     return h.reshape(levels.shape) if levels.ndim else float(h[0])
@@ -129,8 +131,8 @@ def proved_method(
     """Return the method that gives the `proved` radius.
 
     It is `naive` when k = p. With selection by signed value and equal standard errors it is `naive` for
-    k = p - 1, `cube` for k = 1, and otherwise `matching`, or `cube` where a large alpha makes that smaller. In
-    all other cases it is `any_selection`. `naive` and `cube` with k = 1 are then the smallest valid radii.
+    k = p - 1, `cube` for k = 1, and otherwise `matching`, or `cube` where an alpha above 0.8 makes that
+    smaller. In all other cases it is `any_selection`.
 
     >>> proved_method(50, 5), proved_method(50, 5, equal_se=False), proved_method(3, 2)
     ('matching', 'any_selection', 'naive')
@@ -150,7 +152,8 @@ def _resolve(problem: Problem, method: str, select: str, m: int | None) -> tuple
     valid = valid_methods(select)
     if _validate.choice("method", method, METHODS) not in valid:
         raise ValueError(
-            f"the method {method!r} needs selection by signed value, got select={select!r}: use 'any_selection'."
+            f"the method {method!r} needs selection by signed value, got select={select!r}: "
+            "use 'proved' or 'any_selection'."
         )
     if method == "cubature" and m is None:
         raise ValueError("the method 'cubature' needs its order m: the dissertation uses m=8 and m=10.")

@@ -1,4 +1,4 @@
-"""The transform of a sum of the k largest squared errors, as one integral over the k-th largest, the threshold."""
+"""The transform of a sum of the k largest squared errors, as one integral over the k-th, the threshold."""
 
 from collections.abc import Callable
 
@@ -13,6 +13,11 @@ PANEL_NODES = 32
 SEARCH_POINTS = 32
 # The tilts reach this many standard deviations of a chi-squared law to either side, in as many steps.
 REACH = 13
+
+
+def ladder(k: int, z: Floats) -> Floats:
+    """Return tilts that move a chi-squared law with k degrees of freedom by about -z standard deviations."""
+    return np.expm1(np.sign(z) * np.log1p(np.abs(z) * np.sqrt(2 / k) + z * z / k)) / 2
 
 
 def find_mass(
@@ -34,7 +39,7 @@ def find_mass(
 class TopSum:
     """The sum of the squares of the k largest of p standard normal errors.
 
-    `two_sided` of them compete by their absolute value. `leaders` others are among the k whatever their value.
+    `two_sided` of them compete by their absolute value. `leaders` others are always among the k.
     """
 
     def __init__(self, p: int, k: int, two_sided: int = 0, leaders: int = 0) -> None:
@@ -45,9 +50,7 @@ class TopSum:
         self.log_ratios = kernels.log_ways_ratio.value(self.counts[:-1], self.p, self.k, two_sided)
         self.log_ways = np.append(0, self.log_ratios.cumsum())
 
-        z = np.arange(-REACH, REACH + 1.0)
-        spread = z * np.sqrt(2 / k) + z * np.abs(z) / k
-        self.tilts = np.expm1(np.sign(z) * np.log1p(np.abs(spread))) / 2
+        self.tilts = ladder(k, np.arange(-REACH, REACH + 1.0))
         low, high, cumulants = self._find_mass(self.tilts)
         self.ranges = {c: (a, b) for c, a, b in zip(self.tilts, low, high, strict=True)}
         self.cumulants = cumulants - cumulants[REACH]
@@ -91,6 +94,7 @@ class TopSum:
 
     def on_line(self, c: float, x: float, floor: float, terms: int) -> Refinement:
         def refine(level: int, s: Complexes, previous: Complexes | None) -> Complexes:
+            # The integrand's waves grow in number with the terms, and about 11 terms fill a panel.
             t, weights = self._rule(c, int(max(2, terms / 11) * 1.35**level) + level)
             rest = self._log_rest(t, rough=False) - self.log_total
             top = kernels.log_top.value(t[:, None], s, self.k, self.leaders)

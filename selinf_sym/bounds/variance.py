@@ -23,6 +23,8 @@ class Studentised:
 
     law: Law
     df: float
+    limit: float = 1
+    """The law's coverage at an infinite radius."""
 
     def _sigma_bracket(self, tail: Floats) -> tuple[Floats, Floats]:
         low, high = Chi(self.df).bracket(tail)
@@ -40,14 +42,15 @@ class Studentised:
         """Return the rows of Tails."""
         first, last = self._sigma_bracket(atol / 16)
         if self.df <= MAX_DF_TO_CUT:
-            # Outside its bracket the law's coverage is 0 or 1, which leaves a tail of sigma.
+            # Outside its bracket the law's coverage is 0 or its limit, which leaves a tail of sigma.
             low, high = self.law.bracket(atol / 16)
             first, last = (low / h).clip(first, last), (high / h).clip(first, last)
         # The density goes as sigma^(df - 1), so a range that comes near 0 takes the fraction into its rule.
         first = np.where(8 * first < last, 0, first)
         under, over, _ = kernels.chi_tails.value(np.sqrt(self.df) * np.array([first, last]), self.df)
         mass = np.where(under[1] < 0.5, under[1] - under[0], over[0] - over[1])
-        result = np.array([over[1], under[0], np.zeros_like(h), atol / 4])
+        beyond = self.limit * over[1]
+        result = np.array([beyond, under[0] + (over[1] - beyond), np.zeros_like(h), atol / 4])
         rows = np.flatnonzero(mass > 0)
         previous = np.full((2, rows.size), np.inf)
         for n in NODES:

@@ -46,4 +46,6 @@ def reproduce(
     """Recompute the dissertation's tables and figures."""
     from .. import audit
 
-    write(f"{audit.reproduce(*names or (), output=output, progress=True, seed=seed)}\n")
+    result = audit.reproduce(*names or (), output=output, progress=True, seed=seed)
+    write(f"{result}\n")
+    report(f"the report is {result.page}")

@@ -12,9 +12,10 @@ from .rules import RULES, certified_columns
 
 KINDS = (*RULES, "radius")
 DEFAULT_DIGITS = 15
+# A ball rule with this many values takes about 10 s and 650 MB to compute and write.
 MAX_VALUES = 2 * 10**6
 MAX_DIGITS_IN_ALL = 10**8
-# What an exact value counts for against that limit.
+# What an exact value counts for against that limit: about its length in the largest rule.
 EXACT_DIGITS = 5000
 _LEAST = {"m": 0, "k": 1, "nu": 0, "n": 1}
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from .._validate import exact, integer
 
-# At a few milliseconds for the smallest rule or a radius, this many take about a minute.
+# At 8 ms for a radius, this many take over a minute.
 MAX_CASES = 10_000
 _RANGE = re.compile(r"(.*?[^.])\.\.([^.].*)")
 

@@ -5,7 +5,7 @@ from math import prod
 
 import sympy as sp
 
-from .basis import MAX_SHIFT, in_basis, offset
+from .basis import HALF, MAX_SHIFT, in_basis, offset
 from .field import OutOfReach, cancelled
 
 
@@ -97,6 +97,12 @@ def _through_one(family: list[sp.hyper]) -> dict[sp.Expr, sp.Expr]:
 def relate_hypergeometric(expr: sp.Expr) -> sp.Expr:
     """Return `expr` with as few distinct hypergeometric functions as the standard relations allow."""
     expr = expr.replace(sp.legendre, lambda n, x: sp.jacobi(n, 0, 0, x, evaluate=False))
+    expr = expr.replace(  # 18.5.9
+        sp.gegenbauer,
+        lambda n, a, x: (
+            sp.rf(2 * a, n) / sp.gamma(n + 1) * sp.hyper([-n, n + 2 * a], [a + HALF], (1 - x) / 2)
+        ),
+    )
     expr = expr.replace(  # 18.5.7
         sp.jacobi,
         lambda n, a, b, x: (

@@ -58,7 +58,8 @@ class ExactRule:
         parameters = self.polynomial.free_symbols - {self.variable}
         if parameters and not (self.size.is_Integer and self.size <= (2 if self.centre is None else 4)):
             raise ValueError(
-                f"the nodes have no closed form in {', '.join(sorted(map(str, parameters)))}: use .polynomial, "
+                f"the nodes have no closed form in {', '.join(sorted(map(str, parameters)))}: use "
+                ".polynomial, "
                 ".variable and .weight_function, or give the parameters as numbers."
             )
         positive = sp.Dummy(positive=True)

@@ -27,7 +27,7 @@ def _by_algebra(expr: sp.Expr) -> bool:
             rewritten = in_basis(expr)
             if rewritten == 0 or Field([rewritten]).vanishes(rewritten):
                 return True
-            if not expr.has(sp.hyper, sp.jacobi, sp.legendre):
+            if not expr.has(sp.hyper, sp.jacobi, sp.gegenbauer, sp.legendre):
                 break
     except OutOfReach:
         pass

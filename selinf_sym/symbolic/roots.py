@@ -24,7 +24,7 @@ def _roots(polynomial: sp.Poly) -> list[sp.Expr]:
 def _values(top: sp.Poly, bottom: sp.Poly, modulus: sp.Poly, roots: list[sp.Expr]) -> list[sp.Expr]:
     """Return top/bottom at the roots of `modulus`, as polynomials of the least degree in them."""
     factors = [factor for factor, _ in modulus.factor_list()[1]] if modulus.degree() > 2 else [modulus]
-    values = {}
+    values: dict[sp.Expr, sp.Expr] = {}
     for factor in factors:
         reduced = (top * (bottom % factor).invert(factor)) % factor
         own = roots if len(factors) == 1 else _roots(factor)
@@ -41,7 +41,7 @@ def _values(top: sp.Poly, bottom: sp.Poly, modulus: sp.Poly, roots: list[sp.Expr
 def at_roots(
     polynomial: sp.Expr, function: sp.Expr, x: sp.Symbol, centre: sp.Rational | None
 ) -> tuple[list[sp.Expr], list[sp.Expr]]:
-    """Return the ascending roots of a polynomial, all real and simple, and a rational function's values there.
+    """Return a polynomial's roots, all real and simple, ascending, and a rational function's values there.
 
     If both are symmetric about `centre`, the degree is halved. Parameters must be positive symbols.
     """

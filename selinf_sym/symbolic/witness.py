@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import sympy as sp
 
-from .balls import Point, enclose
+from .enclosure import Point, enclose
 
 # Plain values first, since they make the most readable witnesses. Then both sides of the usual branch cuts.
 _VALUES = [

@@ -46,6 +46,7 @@ _OTHERS = _methods("log asin acos atan asinh acosh atanh conjugate") | {
     sp.besseli: lambda v, z: z.bessel_i(v),
     sp.besselk: lambda v, z: z.bessel_k(v),
     sp.jacobi: lambda n, a, b, z: z.jacobi_p(n, a, b),
+    sp.gegenbauer: lambda n, a, z: z.gegenbauer_c(n, a),
     sp.legendre: lambda n, z: z.jacobi_p(n, 0, 0),
     sp.zeta: lambda s, a=None: s.zeta() if a is None else acb("nan"),
     sp.Abs: lambda z: acb(abs(z)),
@@ -54,7 +55,7 @@ _OTHERS = _methods("log asin acos atan asinh acosh atanh conjugate") | {
     sp.arg: lambda z: acb("nan") if z.contains(0) else acb(z.arg()),
     sp.sign: acb.sgn,
 }
-_CONSTANTS = {
+_CONSTANTS: dict[sp.Expr, Callable[[], acb]] = {
     sp.pi: acb.pi,
     sp.E: lambda: acb(1).exp(),
     sp.I: lambda: acb(0, 1),
@@ -77,6 +78,7 @@ class Evaluator:
 
     def __init__(self, point: Point, moving: tuple[sp.Symbol, acb, bool] | None = None) -> None:
         self._point = point
+        self._variable: sp.Symbol | None
         self._variable, ball, self._analytic = moving or (None, None, False)
         self._known: dict[sp.Expr, Any] = {self._variable: ball} if moving else {}
 
@@ -161,7 +163,7 @@ class Evaluator:
 
     def _integral(self, body: sp.Expr, variable: sp.Symbol, start: acb, stop: acb) -> acb:
         point = {symbol: value for symbol, value in self._point.items() if symbol != variable}
-        refused = []
+        refused: list[acb] = []
 
         def integrand(t: acb, analytic: bool) -> acb:
             # An exception cannot pass through Arb's integrator.

@@ -21,7 +21,8 @@ LAYERS = [
     {"quadrature"},
     {"kernels"},
     {"precision", "symbolic"},
-    {"render", "_roots", "_validate"},
+    {"render", "_roots"},
+    {"_validate"},
     {"errors", "__version__"},
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}

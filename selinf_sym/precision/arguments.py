@@ -32,7 +32,7 @@ def exactly(name: str, number: Any) -> Exact:
 
 def as_given(name: str, argument: Any) -> Any:
     """Return an array that holds each number unchanged."""
-    if np.ma.is_masked(argument) if hasattr(argument, "mask") else False:
+    if np.ma.is_masked(argument):
         raise ValueError(f"{name} has masked entries: remove or fill them.")
     array = np.asarray(argument)
     if array.dtype.kind not in "biufcOU":

@@ -115,7 +115,7 @@ def checked(args: Any, expr: Any, rtol: float = 1e-13, atol: float = 0) -> Check
     args
         A symbol, or a sequence of symbols in the order of the call.
     expr
-        An expression, or a list of them for a function that returns a tuple.
+        An expression, or a list of two or more for a function that returns a tuple.
     rtol, atol
         Each result is within `atol + rtol * |true value|` of the true value.
 

@@ -83,9 +83,9 @@ class Kernel:
         with np.errstate(all="ignore"):
             return _unwrap([Bounded(_spread(x.value, shape), _spread(_bound(x), shape)) for x in balls])
 
-    def __call__(self, *args: Any, digits: int | None = None) -> Any:
+    def __call__(self, /, *args: Any, digits: int | None = None, **named: Any) -> Any:
         """Return the value within `atol + rtol * |value|`, or to `digits` digits, or raise PrecisionError."""
-        self._count(args)
+        args = self._in_order(args, named)
         if digits is not None:
             return self._to_digits(args, digits).value
         arguments = [convert(name, x) for name, x in zip(self.names, args, strict=True)]
@@ -95,9 +95,9 @@ class Kernel:
                 return _unwrap([ball.value for ball in balls])
         return self._to_floats(arguments, explain=False).value
 
-    def explain(self, *args: Any, digits: int | None = None) -> Explanation:
+    def explain(self, /, *args: Any, digits: int | None = None, **named: Any) -> Explanation:
         """Make the same call, and tell which elements fell back and what their error bounds are."""
-        self._count(args)
+        args = self._in_order(args, named)
         if digits is not None:
             return self._to_digits(args, digits)
         return self._to_floats([convert(n, x) for n, x in zip(self.names, args, strict=True)], explain=True)
@@ -106,9 +106,12 @@ class Kernel:
         """Prove that an output is exactly zero where no precision can show it. A bare kernel cannot."""
         return False
 
-    def _count(self, args: Sequence[Any]) -> None:
-        if len(args) != len(self.names):
-            raise TypeError(f"expected values for ({', '.join(self.names)}), got {len(args)} arguments.")
+    def _in_order(self, args: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
+        rest = self.names[len(args) :]
+        if len(args) > len(self.names) or named.keys() != set(rest):
+            got = " and ".join([f"{len(args)} arguments", *named])
+            raise TypeError(f"expected values for ({', '.join(self.names)}), got {got}.")
+        return (*args, *(named[name] for name in rest)) if rest else args
 
     def _misses(self, ball: Ball) -> Any:
         """Return where a ball misses the tolerance, or None if it does nowhere."""

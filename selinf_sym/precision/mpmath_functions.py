@@ -70,10 +70,15 @@ def _log_ndtr(ctx: Any, x: Any) -> Any:
     return _log1p(ctx, -_ndtr(ctx, -x)) if x.real > 0 else ctx.ln(_ndtr(ctx, x))
 
 
+def _is_large(a: Any, x: Any) -> bool:
+    """Tell where mpmath's incomplete gamma functions may give up."""
+    return not a.imag and not x.imag and a.real >= 100 and x.real > 0
+
+
 def _regularised(ctx: Any, a: Any, x: Any, upper: bool) -> Any:
-    """Return P(a, x) or Q(a, x). mpmath's own give up for large a."""
-    if a.imag or x.imag or a.real < 100 or x.real <= 0:
-        return ctx.gammainc(a, *((x, ctx.inf) if upper else (0, x)), regularized=True)
+    """Return P(a, x) or Q(a, x)."""
+    if not _is_large(a, x):
+        return _incomplete(ctx, a, x, upper) * ctx.rgamma(a)
     with ctx.extraprec(max(ctx.mag(a), ctx.mag(x)) + _scale_bits(ctx, x).bit_length() + 20):
         log_term = a * ctx.ln(x) - x - ctx.loggamma(a + 1)
         if x > a and a - x + a * ctx.ln(x / a) < -ctx.prec - 100:
@@ -87,9 +92,13 @@ def _regularised(ctx: Any, a: Any, x: Any, upper: bool) -> Any:
 
 
 def _incomplete(ctx: Any, a: Any, x: Any, upper: bool) -> Any:
-    if a.real > 0:
+    if _is_large(a, x):
         return _regularised(ctx, a, x, upper) * ctx.gamma(a)
-    return ctx.gammainc(a, x) if upper else ctx.power(x, a) / a * ctx.hyp1f1(a, a + 1, -x)
+    if upper:
+        return ctx.gammainc(a, x)
+    # mpmath's lower function recurses without end for some negative x (DLMF 8.5.1 instead).
+    with ctx.extraprec(ctx.prec + _scale_bits(ctx, a) + _scale_bits(ctx, x).bit_length()):
+        return ctx.power(x, a) / a * ctx.hyp1f1(a, a + 1, -x, **_PATIENT)
 
 
 def _dip_bits(upper: list[Any], lower: list[Any], z: Any) -> int:
@@ -115,13 +124,16 @@ def hyper(ctx: Any, count_upper: int, *args: Any) -> Any:
         return ctx.hyper(upper, lower, z, **(_PATIENT if len(upper) <= len(lower) + 1 else {}))
 
 
-def _bessel(name: str) -> Callable[..., Any]:
-    return lambda ctx, order, x: getattr(ctx, name)(order, x, **_PATIENT)
+def _besseli(ctx: Any, order: Any, x: Any) -> Any:
+    """A whole order is made positive, since mpmath reaches a negative one by a slow limit."""
+    return ctx.besseli(abs(order) if ctx.isint(order) else order, x, **_PATIENT)
 
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: _inverse(name) for name in ("asin", "acos", "atan", "asinh", "acosh", "atanh")},
-    **{name: _bessel(name) for name in ("besselj", "bessely", "besseli")},
+    "besselj": lambda ctx, order, x: ctx.besselj(order, x, **_PATIENT),
+    "bessely": lambda ctx, order, x: ctx.bessely(order, x, **_PATIENT),
+    "besseli": _besseli,
     "log": _log,
     "log1p": _log1p,
     "tan": _tangent("sin", "cos"),
@@ -134,5 +146,5 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "gamma_q": lambda ctx, a, x: _regularised(ctx, a, x, upper=True),
     "lowergamma": lambda ctx, a, x: _incomplete(ctx, a, x, upper=False),
     "uppergamma": lambda ctx, a, x: _incomplete(ctx, a, x, upper=True),
-    "ive": lambda ctx, order, x: _bessel("besseli")(ctx, order, x) * ctx.exp(-x),
+    "ive": lambda ctx, order, x: _besseli(ctx, order, x) * ctx.exp(-x),
 }

@@ -40,6 +40,7 @@ def assert_digits(value, truth, digits):
         (sp.exp(x**2) * sp.erfc(x), [-3.0, 1.0, 30.0, 1e4]),
         (1 / sp.lowergamma(third, x), [1e-5, 2.0]),
         (sp.lowergamma(sp.Float(200.5), x), [10.0]),
+        (sp.lowergamma(2 * x**2 + 1, x), [-1.0, -2.0]),
         (sp.uppergamma(-third, x) + sp.uppergamma(0, x), [0.1, 30.0]),
         (sp.gamma(x + 1) / sp.gamma(x + third), [-2.5, 0.5, 500.0]),
         (sp.hyper([100, 100], [300], x), [-0.5, 0.5]),
@@ -137,6 +138,7 @@ def test_shapes_follow_numpy():
     product, constant = f(np.ones((3, 1)), [1, 2])
     assert product.tolist() == [[1, 2]] * 3 and constant.tolist() == [[2, 2]] * 3
     assert f([], 1)[0].shape == (0,)
+    assert f(3, y=2) == f(y=2, x=3) == (6, 2)
     assert f([[1, 2]], 3, digits=20)[0].tolist() == [[3, 6]]
     assert ss.checked([], sp.pi)() == np.pi
 

@@ -86,11 +86,8 @@ class Float64:
         return Scaled(int(large.man) / 2**large.bc, int(large.exp + large.bc))
 
     def plain(self, numbers: Scaled) -> Floats:
-        value, exponent = numbers
-        if type(exponent) is int and abs(exponent) < 100:
-            return value * 2.0**exponent
         with np.errstate(under="ignore"):
-            return np.ldexp(value, exponent)
+            return np.ldexp(*numbers)
 
     def export(self, values: Floats) -> Floats:
         """Return values in the form that users get."""
@@ -104,6 +101,8 @@ class Float64:
                 f"the {name} sum to about 1e{size:.0f}, beyond the range of float64: use .probabilities or "
                 ".log_weights of a rule on an interval, or pass digits=."
             )
+        if type(shares.exponent) is int and abs(exponent := shares.exponent + mass.exponent) < 100:
+            return shares.value * math.ldexp(mass.value, exponent)
         return self.plain(shares.times(mass))
 
     def export_logs(self, numbers: Scaled) -> Floats:

@@ -12,7 +12,7 @@ from functools import lru_cache
 import numpy as np
 
 from .._roots import solve_increasing
-from .._validate import Floats
+from .._validate import Floats, Indices
 from ..errors import PrecisionError
 from ..kernels import jacobi
 from ..kernels import jacobi_normal_form as normal_form
@@ -36,6 +36,23 @@ _AT_EDGES = np.array([_SIGNS, -_SIGNS * _POWERS, np.ones(TERMS), _POWERS])
 def march_rule(n: int, a: float, b: float) -> UnitRule:
     """Return the rule with n nodes for b <= a + n."""
     cells = lay_cells(n, a, b)
+    found, t, slope = _locate(n, a, b, cells)
+    radius = cells.radius[found]
+    centre, step = cells.u[found], radius * t
+    u, v = centre + step, cells.v[found] - step
+    shift = centre - cells.origin + step
+    # The weights may span far more than float64 does, so each keeps its power of two apart.
+    binary = normal_form.log_envelope.value(a, b, u, v, cells.origin, 1 - cells.origin, shift) / math.log(2)
+    whole = np.rint(binary)
+    weights, exponent = np.frexp(jacobi.weight.value(u, v, slope / radius) * np.exp2(binary - whole))
+    exponent = exponent + whole.astype(np.int64)
+    exponent -= exponent.max()
+    weights /= np.ldexp(weights, exponent).sum()
+    return UnitRule(u, v, 2 * (centre - 0.5 + step), Scaled(weights, exponent))
+
+
+def _locate(n: int, a: float, b: float, cells: Cells) -> tuple[Indices, Floats, Floats]:
+    """Return the cells that hold a node, its place t in each, and the size of dy/dt there."""
     chunks = range(0, cells.u.size, CHUNK)
 
     @lru_cache(KEPT_CHUNKS)
@@ -52,41 +69,31 @@ def march_rule(n: int, a: float, b: float) -> UnitRule:
     if found.size != n:
         raise PrecisionError(f"the march found {found.size} of the {n} nodes.")
 
-    # The solution on a cell, as multiples of the two in its basis, with the sign that makes it rise.
-    (even, odd), (even_slope, odd_slope) = edges[:2, :, found]
-    radius, sign = cells.radius[found], np.where(positive[found], -1.0, 1.0)
-    value, slope = sign * value[found], sign * slope[found] * radius
-    first, second = odd_slope * value - odd * slope, even * slope - even_slope * value
+    # The solution on each cell as multiples of the two in its basis, with the sign that makes it rise.
+    (even, odd), (even_slope, odd_slope) = edges[:2]
+    sign = np.where(positive[:-1], -1.0, 1.0)
+    value, slope = sign * value[:-1], sign * slope[:-1] * cells.radius
+    multiples = np.array([odd_slope * value - odd * slope, even * slope - even_slope * value])
     t, slope = np.empty(n), np.empty(n)
     for start in reversed(chunks):
         rows = slice(*found.searchsorted((start, start + CHUNK)))
-        series = basis(start).take(found[rows] - start, axis=-1)
-        t[rows], slope[rows] = _roots(series[:, 0] * first[rows] + series[:, 1] * second[rows])
-
-    centre, step = cells.u[found], radius * t
-    u, v = centre + step, cells.v[found] - step
-    shift = centre - cells.origin + step
-    binary = normal_form.log_envelope.value(a, b, u, v, cells.origin, 1 - cells.origin, shift) / math.log(2)
-    whole = np.rint(binary)
-    weights, exponent = np.frexp(jacobi.weight.value(u, v, slope / radius) * np.exp2(binary - whole))
-    exponent = exponent + whole.astype(np.int64)
-    exponent -= exponent.max()
-    weights /= np.ldexp(weights, exponent).sum()
-    return UnitRule(u, v, 2 * (centre - 0.5 + step), Scaled(weights, exponent))
+        series = np.einsum("ksn,sn->kn", basis(start), multiples[:, start : start + CHUNK])
+        series = series.take(found[rows] - start, axis=1)  # frees the cells without a node
+        t[rows], slope[rows] = _roots(series)
+    return found, t, slope
 
 
 def _basis(n: int, a: float, b: float, u: Floats, v: Floats, radius: Floats) -> Floats:
     """Return the series that begin with 1 and with t, by power, series and cell."""
     equation = normal_form.cell_equation.value(n, a, b, u, v, radius)
-    divisors, *factors = normal_form.cell_taylor.value(_POWERS[2:, None], *equation)
-    earliest_first = np.stack(factors[::-1], axis=1)
     # Two rows of zeros stand for the powers -2 and -1.
     c = np.empty((TERMS + 2, 2, u.size))
     c[:4] = 0
     c[2, 0] = c[3, 1] = 1
-    for row, divisor in enumerate(divisors.ravel()):
-        following = np.einsum("in,isn->sn", earliest_first[row], c[row : row + 4], out=c[row + 4])
-        following /= divisor
+    for k in range(2, TERMS):
+        divisor, *factors = normal_form.cell_taylor.formula(None, float(k), *equation)
+        np.einsum("in,isn->sn", np.array(factors[::-1]), c[k - 2 : k + 2], out=c[k + 2])
+        c[k + 2] /= divisor
     if not abs(c[-2:]).max() < LAST_TERMS:
         raise PrecisionError(f"a Taylor series of the rule with {n} nodes did not converge.")
     return c[2:]
@@ -124,15 +131,17 @@ def _roots(series: Floats) -> tuple[Floats, Floats]:
     """Return the root in [-1, 1] of each rising series, and the slope there."""
     slopes = np.empty(series.shape[1])
 
-    def equation(t: Floats, rows: np.ndarray) -> tuple[Floats, Floats]:
+    def equation(t: Floats, rows: Indices) -> tuple[Floats, Floats]:
         terms = series if rows.size == slopes.size else series[:, rows]
+        # Doubling the known powers takes a tenth of the NumPy calls that Horner's rule would.
         powers = np.ones(terms.shape)
         known = 1
         while known < TERMS:
             np.multiply(powers[: min(known, TERMS - known)], t, out=powers[known : 2 * known])
             known, t = 2 * known, t * t
-        slopes[rows] = slope = _POWERS[1:] @ (terms[1:] * powers[:-1])
-        return np.einsum("kn,kn->n", terms, powers), slope
+        value = np.einsum("kn,kn->n", terms, powers)
+        slopes[rows] = slope = _POWERS[1:] @ np.multiply(powers[:-1], terms[1:], out=powers[:-1])
+        return value, slope
 
     # The seed is exact for a sine. Since y'' vanishes with y, the last step changes the slope by its square.
     with np.errstate(all="ignore"):

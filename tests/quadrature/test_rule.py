@@ -116,3 +116,10 @@ def test_a_disturbed_kernel_changes_the_rule(monkeypatch, kernel, args):
 
     monkeypatch.setattr(kernel, "formula", disturbed)
     assert np.abs(outcome(*args) - before).max() > 1e-11
+
+
+def test_a_wrong_recurrence_spoils_the_seeds_and_the_certifier_refuses(monkeypatch):
+    formula = jacobi.recurrence.formula
+    monkeypatch.setattr(jacobi.recurrence, "formula", lambda ar, k, a, b: formula(ar, k, a + 0.1, b))
+    with pytest.raises(ss.PrecisionError):
+        ss.gauss_jacobi(9, 0, 1, digits=20)

@@ -16,7 +16,7 @@ def chi(page: Derivation) -> None:
     covered, missed = gamma_p(k / 2, y), gamma_q(k / 2, y)
     slope = 2 * sp.exp(k / 2 * sp.log(y) - y - sp.loggamma(k / 2))
     page.say(r"Without selection the coverage is a chi-squared probability. With $y = h^2/2$ it is", covered)
-    page.check(r"Newton's method takes its derivative in $\log h$.", 2 * y * covered.diff(y), slope)
+    page.check(r"Newton's method takes its derivative in $\log h$.", 2 * y * sp.Derivative(covered, y), slope)
     page.emit(
         "chi_tails",
         (h, k),
@@ -26,9 +26,9 @@ def chi(page: Derivation) -> None:
     )
     log_density = (df - 1) * sp.log(sigma) - df * (sigma - 1) * (sigma + 1) / 2
     page.check(
-        r"If $\mathrm{df}\,\sigma^2$ is chi-squared, this is the log density of $\sigma$, up to a constant.",
-        log_density.diff(sigma),
-        sp.log(slope.subs({k: df, y: df * sigma**2 / 2}) / sigma).diff(sigma),
+        r"If $\mathrm{df}\,\sigma^2$ is chi-squared, that gives the slope of the log density of $\sigma$.",
+        sp.Derivative(log_density, sigma),
+        sp.Derivative(sp.log(slope.subs({k: df, y: df * sigma**2 / 2}) / sigma), sigma),
     )
     page.emit("log_sigma_density", (sigma, df), log_density, doc="log density of sigma, up to a constant.")
 
@@ -42,7 +42,7 @@ def cube(page: Derivation) -> None:
         r"$c$ with the probability $\Phi(c)^n - \Phi(-c)^n$, so the bound is",
         printed := (ndtr(c) - ndtr(-c)) ** (k - 1) * (ndtr(c) ** n - ndtr(-c) ** n),
     )
-    w, b, g, rest, total = sp.symbols("w b g rest total", real=True)
+    w, b, g, rest, total = sp.symbols("w b g rho total", real=True)
     steps = {
         c: h / sp.sqrt(k),
         n: p - k + 1,
@@ -53,18 +53,24 @@ def cube(page: Derivation) -> None:
         total: (k - 1) * w + n * b + rest,
     }
     page.check(
-        "Both of its tails survive in logarithms. The first factor has", sp.exp(steps[w]), ndtr(c) - ndtr(-c)
+        r"Both its tails survive in logarithms. Let $b = \log\Phi(c)$, and let $w$ be",
+        steps[w],
+        sp.log(ndtr(c) - ndtr(-c)),
     )
-    page.check("and the ratio of the two powers has", sp.exp(steps[g].subs(w, steps[w])), ndtr(c) / ndtr(-c))
+    page.check("and $g$ be", steps[g].subs(w, sp.log(ndtr(c) - ndtr(-c))), sp.log(ndtr(c) / ndtr(-c)))
     in_logs = sp.exp((k - 1) * w) * (sp.exp(n * b) - sp.exp(n * (b - g)))
     page.check("With these the bound is", sp.exp(steps[total].subs(rest, steps[rest])), in_logs)
     inner = 2 * (k - 1) * sp.exp(total - w) + n * sp.exp(total - rest - b) * (1 + sp.exp(-(n - 1) * g))
     within, high, low = sp.symbols("W H L", positive=True)
     names = {ndtr(c) - ndtr(-c): within}
-    derivative = (printed.diff(c) / phi(c)).subs(names).subs({ndtr(c): high, ndtr(-c): low})
+    derivative = (
+        sp.expand_mul(printed.diff(c) / phi(c), deep=False).subs(names).subs({ndtr(c): high, ndtr(-c): low})
+    )
     logs = {w: sp.log(within), b: sp.log(high), g: sp.log(high / low), rest: sp.log(1 - (low / high) ** n)}
     page.check(
-        r"Its derivative in $c$, over $\varphi(c)$.", inner.subs(total, steps[total]).subs(logs), derivative
+        r"With $H = \Phi(c)$, $L = \Phi(-c)$ and $W = H - L$, its derivative in $c$ is $\varphi(c)$ times",
+        inner.subs(total, steps[total]).subs(logs),
+        derivative,
     )
     page.emit(
         "cube_tails",
@@ -77,11 +83,11 @@ def cube(page: Derivation) -> None:
 
 def cubature(page: Derivation) -> None:
     """The integrand of (3.12)."""
-    least, subsets, z, b = sp.symbols("least log_subsets z b", real=True)
+    least, subsets, z, b = sp.symbols("mu ell z b", real=True)
     page.say(
-        r"At equal means the coverage is $\binom{p}{k}$ times the integral over the ball of $\varphi(z_1) "
-        r"\cdots \varphi(z_k)\,\Phi(\min z)^{p-k}$. Scale the ball to radius 1. At the distance $r$, in a "
-        r"direction with a given least coordinate, the integrand of (3.12) is",
+        r"At equal means the coverage is $e^\ell = \binom{p}{k}$ times the integral over the ball of "
+        r"$\varphi(z_1) \cdots \varphi(z_k)\,\Phi(\min z)^{p-k}$. Scale the ball to radius 1. At the "
+        r"distance $r$, in a direction whose least coordinate is $\mu$, the integrand of (3.12) is",
         printed := sp.exp(subsets) * h**k * phi(0) ** (k - 1) * phi(h * r) * ndtr(h * r * least) ** (p - k),
     )
     term = sp.Symbol("term")
@@ -101,7 +107,7 @@ def cubature(page: Derivation) -> None:
         "cubature_term",
         (h, r, least, p, k, subsets),
         (term, term * growth),
-        doc="The integrand of (3.12) on the unit ball, and its derivative in log h.",
+        doc="The integrand of (3.12) and its slope in log h, where min z = h r mu and ell = log C(p, k).",
         where=steps,
     )
 

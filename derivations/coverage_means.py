@@ -7,7 +7,7 @@ from selinf_sym.precision.primitives import log_ndtr, ndtr
 
 d, z, delta = sp.symbols("d z Delta", real=True)
 h, j = sp.symbols("h j", positive=True)
-s, q, u = sp.symbols("s q u")
+s, q = sp.symbols("s q")
 STRETCH = sp.sqrt(1 + 2 * s)
 
 
@@ -33,12 +33,12 @@ def derive() -> Derivation:
     )
     at = sp.exp(-(s + sp.S.Half) * d**2) / sp.sqrt(2 * sp.pi)
     page.check("The weight at the threshold.", at, phi(d) * sp.exp(-s * d**2))
-    page.check("The weight above has that as its slope,", -above(d, STRETCH).diff(d), at)
+    page.check("The weight above has that as its slope,", -sp.Derivative(above(d, STRETCH), d), at)
     positive = sp.Symbol("q", positive=True)
-    page.check("and vanishes at infinity.", sp.limit(above(d, positive), d, sp.oo), 0)
+    page.check("and vanishes at infinity.", sp.Limit(above(d, positive), d, sp.oo), 0)
     page.check(
         "An infinite mean is always above, and adds a chi-squared term.",
-        sp.limit(above(d, positive), d, -sp.oo),
+        sp.Limit(above(d, positive), d, -sp.oo),
         1 / positive,
     )
     page.emit("log_below", (d,), log_ndtr(d), doc="log P(Z < d).")
@@ -66,6 +66,6 @@ def derive() -> Derivation:
         2 * phi(z),
     )
     pair = sp.erf(h / sp.sqrt(2))
-    page.check("So the naive interval keeps its coverage.", sp.integrate(2 * phi(z), (z, 0, h)), pair)
+    page.check("So the naive interval keeps its coverage.", sp.Integral(2 * phi(z), (z, 0, h)), pair)
     page.emit("pair_coverage", (h,), pair, doc="P(|error| <= h) for the larger of two, at any means.")
     return page

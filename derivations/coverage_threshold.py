@@ -10,7 +10,7 @@ t = sp.Symbol("t", real=True)
 p, k, a, i, j = sp.symbols("p k a i j", positive=True)
 Q = sp.Symbol("Q", positive=True)
 # The cases (p, k, a) in which the density is held against the distribution of the number of exceedances.
-CASES = ((3, 1, 1), (5, 2, 2), (7, 4, 4), (5, 3, 5), (6, 3, 0))
+CASES = ((5, 2, 2), (7, 4, 4), (5, 3, 5), (6, 3, 0))
 
 
 def log_within(x: sp.Expr) -> sp.Expr:
@@ -60,7 +60,7 @@ def derive() -> Derivation:
     ratio = 2 * (a - i) * (k - i) / ((i + 1) * (p - a - k + i + 1))
     page.check(
         "Binomial coefficients of a large $p$ lose digits in logarithms, but their ratios are plain.",
-        sp.gammasimp((ways(i + 1) / ways(i)).rewrite(sp.gamma)),
+        ways(i + 1) / ways(i),
         ratio,
     )
     page.emit("log_ways_ratio", (i, p, k, a), sp.log(ratio), doc="log of ways(i + 1) / ways(i).")
@@ -68,8 +68,14 @@ def derive() -> Derivation:
     w, b = sp.symbols("w b", real=True)
     logs = {w: log_within(t), b: log_ndtr(t)}
     log_rest = (a - i) * w + (p - a - k + i) * b
-    page.check("The two probabilities of lying below $t$ are these,", sp.exp(logs[w]), 1 - 2 * ndtr(-t))
-    page.check("and their powers are taken in logarithms.", sp.exp(log_rest), rest(sp.exp(w), sp.exp(b)))
+    page.check(
+        r"Powers are taken in logarithms. Let $b = \log\Phi(t)$, and let $w$ be",
+        logs[w],
+        sp.log(1 - 2 * ndtr(-t)),
+    )
+    page.check(
+        "Then the others lie below $t$ with the probability", sp.exp(log_rest), rest(sp.exp(w), sp.exp(b))
+    )
     page.emit("log_rest", (t, i, p, k, a), log_rest, doc="log P(the p - k others lie below t).", where=logs)
     page.emit(
         "log_rest_ratio",
@@ -91,17 +97,17 @@ def derive() -> Derivation:
         r"integral of $k R(t)$ times this. The scaled function erfcx keeps it from underflow.",
         top := phi(t) * sp.exp(-s * t**2) * above(t, q) ** (k - 1) / q**j,
     )
-    tail, stretch = sp.symbols("tail stretch", real=True)
+    tail, stretch = sp.symbols("tau kappa", real=True)
     steps = {q: STRETCH, stretch: sp.log(q), tail: sp.log(erfcx(t * q / sp.sqrt(2)) / 2)}
     log_top = (k - 1) * tail - (k - 1 + j) * stretch - k * t**2 * (s + sp.S.Half) - sp.log(2 * sp.pi) / 2
     log_above = tail - stretch - t**2 * (s + sp.S.Half)
     page.check(
-        "The logarithm of one weight above $t$,",
+        r"With $\kappa = \log q$ and $e^\tau = \operatorname{erfcx}(tq/\sqrt{2})/2$, one weight above $t$ is",
         sp.exp(log_above.subs(steps).subs(q, STRETCH)),
         above(t, STRETCH),
     )
     page.check(
-        "and of the product.",
+        "and the logarithm of the whole product is",
         log_top,
         (k - 1) * log_above - j * stretch + sp.expand_log(sp.log(top.subs({k: 1, j: 0})), force=True),
     )

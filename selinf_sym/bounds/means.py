@@ -59,11 +59,11 @@ class Selected:
     def on_line(self, c: float, x: float, floor: float, terms: int) -> Refinement:
         reach = np.sqrt(2 * (max(c * x, 10) + np.log(self.sizes.sum() / floor)) / (1 + 2 * c))
         t, step = self._lattice(c, reach)
-        # Means below this are left out of the selection, which they enter too rarely or at too great a loss.
-        cut = self.low - min(reach, LARGEST_ERROR)
-        matters = np.log(step * self._integrand(t, np.array([c]), cut)[:, 0]) + c * x > np.log(floor)
-        t = t[matters]
+        heights = self._integrand(t, np.array([c]), self.low - reach)[:, 0]
+        t = t[np.log(step * heights) + c * x > np.log(floor)]
         cells = np.unique(np.round(np.append(t, t - step) / step)) * step
+        # Means below this are left out of the selection, which they enter too rarely or at too great a loss.
+        cut = cells.min(initial=self.high) - min(reach, LARGEST_ERROR)
 
         def refine(level: int, s: Complexes, previous: Complexes | None) -> Complexes:
             # On the whole line the trapezoid rule beats Gauss's, and halving its step keeps its nodes.

@@ -131,8 +131,8 @@ def proved_method(
     """Return the method that gives the `proved` radius.
 
     It is `naive` when k = p. With selection by signed value and equal standard errors it is `naive` for
-    k = p - 1, `cube` for k = 1, and otherwise `matching`, or `cube` where an alpha above 0.8 makes that
-    smaller. In all other cases it is `any_selection`.
+    k = p - 1, `cube` for k = 1, and otherwise `matching`, or `cube` where a large alpha makes that smaller.
+    In all other cases it is `any_selection`.
 
     >>> proved_method(50, 5), proved_method(50, 5, equal_se=False), proved_method(3, 2)
     ('matching', 'any_selection', 'naive')

@@ -36,40 +36,37 @@ def _cube_tails(ar: Arithmetic, h: Number, p: Number, k: Number) -> Number:
     def case2(c: Number) -> Number:
         return (ar.log1p(-ar.erfc(c * ar.sqrt(2) / 2)),)
 
-    (t1,) = ar.piecewise(
+    (w,) = ar.piecewise(
         (c,),
         (lambda c: ar.less(ar.midpoint(c), 1), case1),
         (None, case2),
     )
-    w = t1
     g = ar.log1p(ar.exp(w) / ar.ndtr(-c))
     n = p + 1 - k
-    (t2,) = ar.piecewise(
+    (rho,) = ar.piecewise(
         (g, n),
         (lambda g, n: ar.less(ar.midpoint(g * n), 1), lambda g, n: (ar.log(-ar.expm1(-g * n)),)),
         (None, lambda g, n: (ar.log1p(-ar.exp(-g * n)),)),
     )
-    rest = t2
     b = ar.log_ndtr(c)
-    total = rest + b * n + w * (k - 1)
-    t3 = (2 * k - 2) * ar.exp(total - w) + n * (ar.exp(g * (1 - n)) + 1) * ar.exp(total - b - rest)
-    return ar.exp(total), -ar.expm1(total), c * ar.sqrt(2) * t3 * ar.exp(-c**2 / 2) / ar.sqrt(ar.pi) / 2
+    total = rho + b * n + w * (k - 1)
+    t1 = (2 * k - 2) * ar.exp(total - w) + n * (ar.exp(g * (1 - n)) + 1) * ar.exp(total - b - rho)
+    return ar.exp(total), -ar.expm1(total), c * ar.sqrt(2) * t1 * ar.exp(-c**2 / 2) / ar.sqrt(ar.pi) / 2
 
 
 cube_tails = Kernel(_cube_tails)
 
 
-def _cubature_term(ar: Arithmetic, h: Number, r: Number, least: Number, p: Number, k: Number, log_subsets: Number) -> Number:
-    """The integrand of (3.12) on the unit ball, and its derivative in log h."""
-    z = least * h * r
+def _cubature_term(ar: Arithmetic, h: Number, r: Number, mu: Number, p: Number, k: Number, ell: Number) -> Number:
+    """The integrand of (3.12) and its slope in log h, where min z = h r mu and ell = log C(p, k)."""
+    z = mu * h * r
     b = ar.log_ndtr(z)
     t1 = p - k
     t2 = h**2
     t3 = r**2
-    t4 = log_subsets + b * t1 + k * (ar.log(h) - ar.log(2 * ar.pi) / 2) - t2 * t3 / 2
-    term = ar.exp(t4)
-    t5 = k + z * ar.sqrt(2) * t1 * ar.exp(-b - z**2 / 2) / ar.sqrt(ar.pi) / 2 - t2 * t3
-    return term, term * t5
+    term = ar.exp(ell + b * t1 + k * (ar.log(h) - ar.log(2 * ar.pi) / 2) - t2 * t3 / 2)
+    t4 = k + z * ar.sqrt(2) * t1 * ar.exp(-b - z**2 / 2) / ar.sqrt(ar.pi) / 2 - t2 * t3
+    return term, term * t4
 
 
 cubature_term = Kernel(_cubature_term)

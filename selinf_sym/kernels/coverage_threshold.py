@@ -26,12 +26,11 @@ def _log_rest(ar: Arithmetic, t: Number, i: Number, p: Number, k: Number, a: Num
     def case2(t: Number) -> Number:
         return (ar.log1p(-ar.erfc(t * ar.sqrt(2) / 2)),)
 
-    (t1,) = ar.piecewise(
+    (w,) = ar.piecewise(
         (t,),
         (lambda t: ar.less(ar.midpoint(t), 1), case1),
         (None, case2),
     )
-    w = t1
     return b * (i + p - a - k) + w * (a - i)
 
 
@@ -48,12 +47,11 @@ def _log_rest_ratio(ar: Arithmetic, t: Number) -> Number:
     def case2(t: Number) -> Number:
         return (ar.log1p(-ar.erfc(t * ar.sqrt(2) / 2)),)
 
-    (t1,) = ar.piecewise(
+    (w,) = ar.piecewise(
         (t,),
         (lambda t: ar.less(ar.midpoint(t), 1), case1),
         (None, case2),
     )
-    w = t1
     return b - w
 
 
@@ -72,9 +70,9 @@ log_signed_rest = Kernel(_log_signed_rest)
 def _log_top(ar: Arithmetic, t: Number, s: Number, k: Number, j: Number) -> Number:
     """log of the weight of the top k and j leaders."""
     q = ar.sqrt(2 * s + 1)
-    tail = ar.log(ar.erfcx(q * t * ar.sqrt(2) / 2) / 2)
-    stretch = ar.log(q)
-    t1 = tail * (k - 1) - ar.log(2 * ar.pi) / 2 - stretch * (j + k - 1) - k * t**2 * (s + ar.ratio(1, 2))
+    tau = ar.log(ar.erfcx(q * t * ar.sqrt(2) / 2) / 2)
+    kappa = ar.log(q)
+    t1 = tau * (k - 1) - ar.log(2 * ar.pi) / 2 - kappa * (j + k - 1) - k * t**2 * (s + ar.ratio(1, 2))
     return t1
 
 

@@ -103,8 +103,9 @@ class BallRule:
         return iter((self.nodes, self.weights))
 
     def __repr__(self) -> str:
-        precision = "float64" if self.digits is None else f"certified to {self.digits} digits"
-        return f"BallRule of degree {4 * self.m + 3} with {self.size} nodes, k = {self.k}, {precision}"
+        return (
+            f"BallRule of degree {4 * self.m + 3} with {self.size} nodes, k = {self.k}, {self._numbers.label}"
+        )
 
     def _split(self) -> tuple[Factor, Sequence[Factor]]:
         """Return the product of as many inner factors as fit in a chunk, and the remaining factors."""

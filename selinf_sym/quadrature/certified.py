@@ -41,7 +41,7 @@ class Certified:
     evaluate = staticmethod(evaluate)
 
     def __init__(self, digits: int) -> None:
-        self.digits = digits
+        self.digits, self.label = digits, f"certified to {digits} digit{'s' * (digits > 1)}"
         self.bits = math.ceil((digits + GUARD_DIGITS) * math.log2(10)) + 2
 
     @property

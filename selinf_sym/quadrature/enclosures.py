@@ -1,5 +1,6 @@
 """FLINT's ball arithmetic as an arithmetic for the emitted formulas, on single balls or object arrays."""
 
+import copyreg
 import operator
 from fractions import Fraction
 from types import SimpleNamespace
@@ -19,6 +20,13 @@ def to_ball(value: Fraction | int) -> Any:
 def to_array(values: Any) -> Any:
     return np.fromiter(values, object)
 
+
+def _pickled(ball: Any) -> tuple[Any, ...]:
+    return arb, tuple(tuple(map(int, part.man_exp())) for part in (ball.mid(), ball.rad()))
+
+
+# A certified rule holds balls, which python-flint cannot pickle, and may have to leave a worker process.
+copyreg.pickle(arb, _pickled)
 
 _ARITHMETIC = SimpleNamespace(
     ratio=lambda top, bottom: arb(top) / bottom, abs=abs, sqrt=np.sqrt, power=operator.pow, gamma=arb.gamma

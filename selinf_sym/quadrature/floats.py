@@ -35,6 +35,7 @@ class Float64:
     """The numbers of a rule without `digits`. `certified.Certified` has the same methods."""
 
     digits = None
+    label = "float64"
     max_nodes = MAX_NODES
     pi = math.pi
 
@@ -130,7 +131,7 @@ def _refine_near_zero(n: int, a: Fraction, b: Fraction, x: float) -> float:
     """Return the node near x to full relative accuracy, by Newton's method at a precision that doubles."""
     node = Decimal(x)
     # The last pass leaves an error below the least float, so that an exact zero comes out as one.
-    for digits in 50, 80, 140, 260, 400:
+    for digits in 50, 80, 140, 260, 400, 400:
         with decimal.localcontext(decimal.Context(digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)):
             shapes = [Decimal(c.numerator) / c.denominator for c in (a, b)]
             u = (1 + node) / 2

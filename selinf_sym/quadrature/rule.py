@@ -75,8 +75,8 @@ class Rule:
             weights = self.weights
         except ArithmeticError:
             weights, name = self.log_weights, "log_weights"
-        precision = "float64" if self.digits is None else f"certified to {self.digits} digits"
-        title = f"{type(self).__name__} with {len(self.nodes)} node{'s' * (len(self.nodes) > 1)}, {precision}"
+        count = len(self.nodes)
+        title = f"{type(self).__name__} with {count} node{'s' * (count > 1)}, {self._numbers.label}"
         return f"{title}\nnodes    {show(self.nodes)}\n{name:<8} {show(weights)}"
 
 

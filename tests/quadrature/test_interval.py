@@ -40,6 +40,7 @@ def assert_stated_accuracy(n, alpha, beta):
     tau = math.sqrt((n + 20) * (n + 20 + max(min(alpha, beta), 0)))
     assert max(abs(x - y) for x, y in zip(proved.nodes, rule.nodes, strict=True)) <= 4e-16
     assert relative(rule.nodes, proved.nodes) <= (2e-14 if alpha == beta else 4e-14 * tau)
+    assert abs(rule.nodes).max() <= 1
     logs = np.array(proved.log_weights, float)
     np.testing.assert_allclose(rule.log_weights, logs, rtol=5e-16, atol=1e-14 * tau)
     name = "weights" if logs.max() < 690 else "probabilities"

@@ -83,6 +83,12 @@ def test_rules_share_no_arrays_and_survive_pickling():
     assert (2 * copy.nodes == x).all() and (2 * ss.gauss_jacobi(5, 1, 2).weights == w).all()
 
 
+def test_certified_rules_survive_pickling():
+    rule = ss.radial_rule(4, 3, "0.1", digits=70)
+    copy = pickle.loads(pickle.dumps(rule))
+    assert copy.nodes == rule.nodes and copy.weights == rule.weights
+
+
 def outcome(*args):
     try:
         return np.array(tuple(ss.gauss_jacobi(*args)), float)

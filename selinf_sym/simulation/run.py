@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.special import gammainccinv
 
-from .._validate import Floats, finite, integer
+from .._validate import Floats, finite, integer, require
 from ..intervals.data import read_data
 from ..intervals.noise import Noise
 from ..intervals.procedure import read_problem
@@ -21,6 +21,8 @@ from .result import Estimate, Simulation
 from .schedule import run_chunks
 
 MAX_DRAWS = 10**12
+# Within this factor of 1, a squared error neither overflows nor underflows.
+MAX_SE = 1e100
 
 Procedure = str | Callable[..., Any] | None
 
@@ -116,8 +118,12 @@ def _read_means(theta: Any, se: Any, seed: int) -> tuple[Floats, Noise]:
     means = finite("theta", list(theta.values()) if isinstance(theta, dict) else theta)
     if means.ndim != 1 or not means.size:
         raise ValueError(f"theta must hold one mean for each item, got shape {means.shape}.")
+    if se is None or np.ndim(se) > 1:
+        raise ValueError("se must be one number or one for each item: the simulated errors are independent.")
     # Every item competes, whatever its label.
     noise = read_data(theta, se, items=np.ones(means.size, bool) if hasattr(theta, "keys") else None).noise
+    usable = (noise.se >= 1 / MAX_SE) & (noise.se <= MAX_SE)
+    require("se", noise.se, usable, f"between {1 / MAX_SE:g} and {MAX_SE:g}")
     check_means(means, noise.se)
     return means, noise
 

@@ -179,6 +179,8 @@ def test_the_loss_comes_from_the_kernel(monkeypatch):
         ({"region": "proved", "k": 7}, "k must be at most"),
         ({"region": "proved", "draws": 1}, "draws must be at least 2"),
         ({"region": "proved", "draws": 1e13}, "past the limit"),
+        ({"region": "proved", "se": np.eye(6)}, "errors are independent"),
+        ({"region": "proved", "se": 1e-150, "theta": [0]}, "se must be between 1e-100"),
         ({"region": "proved", "seed": -1}, "seed"),
         ({"region": "proved", "executor": 4}, "executor must be"),
         ({"region": "proved", "theta": [0, np.inf]}, "theta must be finite"),

@@ -59,7 +59,7 @@ def _radii(number: str, cells: Sequence[Cell]) -> Table:
         "printed": [*map(Number, printed.values()), None],
         "recomputed": [*ours, proved],
         "verdict": [*map(_radius_verdict, printed.values(), ours), None],
-        "worst coverage": coverage_bound(p, k, [*map(float, printed.values()), proved], method="attained"),
+        "worst found": coverage_bound(p, k, [*map(float, printed.values()), proved], method="attained"),
     }
     note = (
         "A radius agrees if ours rounds to it; some were rounded up to a multiple of 0.01 or 0.05. The worst "

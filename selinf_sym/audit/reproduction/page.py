@@ -23,7 +23,8 @@ nav a { margin-right: .8em; white-space: nowrap }
 img { max-width: 100% }
 table { border-collapse: collapse; font-size: .85rem; font-variant-numeric: tabular-nums; margin: 1rem 0 }
 caption { text-align: left; font-weight: 600; padding-bottom: .3rem }
-th, td { padding: .15rem .6rem; border-bottom: 1px solid #e4e4e4; vertical-align: top }
+th, td { padding: .15rem .5rem; border-bottom: 1px solid #e4e4e4; vertical-align: top }
+section:not([id="table-3.11"]) td, td:first-child { white-space: nowrap }
 th { border-bottom: 1px solid #555; vertical-align: bottom }
 mark { background: #ffd9a8; padding: 0 .3em; font-weight: 600 }
 """
@@ -48,7 +49,7 @@ def page_html(parts: Mapping[str, Part], summary: Table, seed: int) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{TITLE}</title>\n<style>{STYLE}</style>\n</head>\n<body>\n<h1>{TITLE}</h1>",
         INTRODUCTION,
-        f"<p>Our simulations used the seed {seed}.</p>",
+        f"<p>We used the seed {seed}. A verdict within our own error of the limit can change with it.</p>",
         f"<nav>{links}</nav>",
         summary.to_html() if len(summary) else "",
         *(_section(name, part) for name, part in parts.items()),

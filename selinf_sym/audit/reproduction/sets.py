@@ -12,7 +12,7 @@ from ...intervals.noise import Noise
 from ...intervals.procedure import read_problem
 from ...intervals.sets import SetRule, prepare_set
 from ...simulation import simulate
-from .comparison import REPLICATIONS, Recomputed, Value, compare
+from .comparison import Recomputed, Value, compare
 from .printed import Cell, printed_cells
 
 DRAWS = 50_000
@@ -56,21 +56,21 @@ def empirical_bayes_table(number: str, seed: int) -> Recomputed:
             "A blank printed cell is a dash. The split into zeros and signals is not printed; it is taken "
             "as even."
         )
-    inferred = [
-        set_coverage(cell, seed, 100, region=_unclipped(cell) if cell.method == "eb_normal" else None)
-        for cell in cells
+    described = [set_coverage(cell, seed) for cell in cells]
+    reread = [
+        set_coverage(cell, seed, region=_unclipped(cell)) if cell.method == "eb_normal" else value
+        for cell, value in zip(cells, described, strict=True)
     ]
+    inferred = [Value.frequency(value.value, value.se, replications=100) for value in reread]
     title = f"Table {number}: coverage of the empirical Bayes sets for p = {cells[0].p}"
-    return compare(title, notes, cells, [set_coverage(cell, seed) for cell in cells], inferred)
+    return compare(title, notes, cells, described, inferred)
 
 
-def set_coverage(
-    cell: Cell, seed: int, replications: int = REPLICATIONS, alpha: float = 0.05, region: Any = None
-) -> Value:
+def set_coverage(cell: Cell, seed: int, alpha: float = 0.05, region: Any = None) -> Value:
     """Return the coverage of the cell's set, or of `region`, among the draws in which it is defined."""
     if cell.method == "naive":
         h = radius(cell.p, cell.k, alpha, "naive")
-        return Value.frequency(float(coverage(cell.means(), cell.k, h)), replications=replications)
+        return Value.frequency(float(coverage(cell.means(), cell.k, h)))
     run = simulate(
         cell.means(),
         cell.k,
@@ -84,7 +84,7 @@ def set_coverage(
     defined = DRAWS - run.undefined
     share = round(run.coverage.value * DRAWS) / defined
     se = Value.frequency(share, replications=defined).printed_se
-    return Value.frequency(share, se, replications, run.undefined / DRAWS)
+    return Value.frequency(share, se, undefined=run.undefined / DRAWS)
 
 
 def _unclipped(cell: Cell) -> Any:

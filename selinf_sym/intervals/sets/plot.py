@@ -1,12 +1,13 @@
 """A confidence set drawn beside the naive one."""
 
+import textwrap
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ...render import escape_plot
-from ..forest import CORRECTED, NAIVE, draw_forest
+from ..forest import CORRECTED, NAIVE, draw_forest, shorten
 
 if TYPE_CHECKING:
     from .result import ConfidenceSet
@@ -44,13 +45,11 @@ def _draw_ellipses(region: "ConfidenceSet", ax: Any) -> Any:
         ax.fill(*edge, color=colour, alpha=0.1, linewidth=0)
         ax.plot(*edge, style, color=colour, label=name)
         ax.plot(*center, "o", color=colour, markerfacecolor=face)
-    first, second = (
-        escape_plot(f"Mean of {label} (rank {rank})") for rank, label in enumerate(region.label, 1)
-    )
-    ax.set(xlabel=first, ylabel=second)
+    first, second = (escape_plot(shorten(str(label))) for label in region.label)
+    ax.set(xlabel=f"Mean of {first} (rank 1)", ylabel=f"Mean of {second} (rank 2)")
     # One standard error has the same length along both axes, so that a ball looks round.
     ax.set_aspect(region.se[0] / region.se[1], adjustable="box")
-    ax.set_title(region.title, fontsize="medium", pad=26)
+    ax.set_title(textwrap.fill(region.title, 56), fontsize="medium", pad=26)
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False, borderaxespad=0)
     ax.ticklabel_format(useOffset=False)
     ax.spines[["right", "top"]].set_visible(False)

@@ -1,8 +1,10 @@
 """Point estimators and posteriors of normal means. Each works along the last axis of its data."""
 
+from .harmonic import harmonic_estimate, harmonic_factor, harmonic_log_marginal
 from .horseshoe import HorseshoePosterior, horseshoe_posterior, horseshoe_tau
 from .normal import NormalPosterior, normal_posterior
 from .npmle import NPMLE, fit_npmle
+from .quantile import mixture_quantile
 from .sackrowitz import cohen_sackrowitz
 from .spherical import spherical_bayes
 from .stein import james_stein, james_stein_factor
@@ -14,10 +16,14 @@ __all__ = [
     "NormalPosterior",
     "cohen_sackrowitz",
     "fit_npmle",
+    "harmonic_estimate",
+    "harmonic_factor",
+    "harmonic_log_marginal",
     "horseshoe_posterior",
     "horseshoe_tau",
     "james_stein",
     "james_stein_factor",
+    "mixture_quantile",
     "normal_posterior",
     "spherical_bayes",
     "truncated_mle",

@@ -5,18 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from .._validate import MAX_DIGITS, MAX_ITEMS, Floats, exact, finite, integer, require
+from .._validate import MAX_DIGITS, MAX_ITEMS, Floats, finite, integer, require
 from ..kernels import harmonic
-from ._inputs import observations
+from ._inputs import exact_array, observations
 
 # The factor magnifies the error of |x|^2 by up to sqrt(p)/2, so longer rows are summed exactly.
 PAIRWISE_UP_TO = 10_000
 # From this squared norm on, the factor rounds to 1.
 UNSHRUNK = 1e30
-
-
-def _exact_array(name: str, value: Any) -> Any:
-    return np.asarray(np.frompyfunc(lambda number: exact(name, number), 1, 1)(np.array(value, dtype=object)))
 
 
 def _dimension_and_norm(p: Any, norm: Any, digits: int | None) -> tuple[Any, Any]:
@@ -25,7 +21,7 @@ def _dimension_and_norm(p: Any, norm: Any, digits: int | None) -> tuple[Any, Any
         require("p", p, (p % 1 == 0) & (p >= 3) & (p <= MAX_ITEMS), f"an integer from 3 to {MAX_ITEMS}")
     else:
         p = integer("p", p, 3, MAX_ITEMS)
-    norm = finite("norm", norm) if digits is None else _exact_array("norm", norm)
+    norm = finite("norm", norm) if digits is None else exact_array("norm", norm)
     require("norm", norm, np.asarray(norm >= 0), "at least 0")
     return p, norm
 
@@ -92,7 +88,7 @@ def harmonic_estimate(x: Any, se: Any = 1.0, *, digits: int | None = None) -> An
     """
     if digits is not None:
         digits = integer("digits", digits, 1, MAX_DIGITS - 1)
-        return _estimate_to_digits(_exact_array("x", x), _exact_array("se", se), digits)
+        return _estimate_to_digits(exact_array("x", x), exact_array("se", se), digits)
     values, errors = observations(x, se, 3, "the harmonic estimator")
     with np.errstate(over="ignore", under="ignore"):
         square = np.minimum(_row_sums(np.minimum(np.square(values / errors), UNSHRUNK)), UNSHRUNK)

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._validate import Floats, exact, finite, integer, positive, require, scalar
+from .._validate import Floats, finite, integer, positive, require, scalar
 from ..errors import PrecisionError
 from ..kernels import horseshoe
-from ._inputs import chunks, observations, together
+from ._inputs import chunks, exact_array, observations, together
 
 TAU_LIMIT = 1e250
 # One value takes about ten seconds at this many digits, and the time grows as their cube.
@@ -230,17 +230,14 @@ def _checked_tau(tau: ArrayLike) -> Floats:
 
 
 def _posterior_to_digits(x: Any, tau: Any, se: Any, digits: int) -> HorseshoePosterior:
-    def fractions(name: str, given: Any) -> np.ndarray:
-        return np.vectorize(lambda number: exact(name, number), [object])(np.array(given, dtype=object))
-
-    values, errors = fractions("x", x), fractions("se", se)
+    values, errors = exact_array("x", x), exact_array("se", se)
     approximate = finite("x", values), positive("se", errors)
     if tau is None:
         counts = np.rint(horseshoe_tau(*approximate) * values.shape[-1])
-        used = fractions("tau", counts) / values.shape[-1]
+        used = exact_array("tau", counts) / values.shape[-1]
         scale = np.array(used)[..., None]
     else:
-        scale = fractions("tau", tau)
+        scale = exact_array("tau", tau)
         used = scale[()]
         _checked_tau(scale)
     mean, variance = np.frompyfunc(_to_digits, 4, 2)(*together(x=values, tau=scale, se=errors), digits)

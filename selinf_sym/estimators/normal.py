@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._roots import solve_increasing
 from .._validate import Floats, finite, floats, probability, require, scalar
 from ..kernels import conjugate
 from ._inputs import chunks, observations
 from .hyperprior import Evidence, Priors, integrate_tau
+from .quantile import mixture_quantile
 
 # The values and standard errors of a row, measured from their geometric middle, must have finite squares.
 MAX_RANGE = 1e250
@@ -68,8 +68,6 @@ class NormalPosterior:
         >>> normal_posterior([0, 4], se=1, tau=1).quantile(0.5, items=[1])
         array([2.])
         """
-        from scipy.special import ndtri
-
         tail = scalar("q", probability("q", q))
         sign = -1.0 if upper != (tail > 0.5) else 1.0
         tail = min(tail, 1 - tail)
@@ -80,9 +78,7 @@ class NormalPosterior:
         with np.errstate(all="ignore"):
             for rows, priors in self._parts:
                 for some in chunks(x.shape[1], priors.tau.size, 2**16):
-                    result[rows, some] = _quantile(
-                        x[rows, some], se[rows, some], priors, tail, ndtri(tail), sign
-                    )
+                    result[rows, some] = _quantile(x[rows, some], se[rows, some], priors, tail, sign)
         single = items is not None and not np.ndim(items)
         return result.reshape(self._shape[:-1] + (() if single else x.shape[1:]))[()]
 
@@ -126,28 +122,23 @@ def _mix(x: Floats, se: Floats, priors: Priors) -> tuple[Floats, Floats]:
     lever = (x - centre) / unit
     between = average(pull**2) + lever * (lever * average(pooled**2) - 2 * average(pull * pooled))
     within = average((sd / unit[..., None]) ** 2)
-    return average(own) * x + share * centre + shift, unit * np.sqrt(within + between)
+    # Measured from the nearer end, the mean of an item that is hardly shrunk keeps all the digits of x.
+    mean = np.where(share < 0.5, x - share * (x - centre), centre + average(own) * (x - centre)) + shift
+    return mean, unit * np.sqrt(within + between)
 
 
-def _quantile(x: Floats, se: Floats, priors: Priors, tail: float, z: float, sign: float) -> Floats:
+def _quantile(x: Floats, se: Floats, priors: Priors, tail: float, sign: float) -> Floats:
     """Return the point with probability `tail` below it, or above it if `sign` is -1."""
-    mean, sd = _mix(x, se, priors)
+    from scipy.special import ndtri
+
+    mean, sd = (part[..., None] for part in _mix(x, se, priors))
     if priors.tau.shape[1] == 1:
-        return mean + sign * z * sd
+        return (mean + sign * ndtri(tail) * sd)[..., 0]
     own, pooled, sds = _given_tau(se, priors)
-    means = own * (x - mean)[..., None] + pooled * (priors.centre[:, None] - mean[..., None])
-    means, sds = ((part / sd[..., None]).reshape(x.size, -1) for part in (sign * means, sds))
+    means = own * (x[..., None] - mean) + pooled * (priors.centre[:, None] - mean)
+    means, sds = ((part / sd).reshape(x.size, -1) for part in (sign * means, sds))
     weights = np.repeat(priors.weight, x.shape[1], axis=0)
-
-    def equation(t: Floats, rows: np.ndarray) -> tuple[Floats, Floats]:
-        parts = conjugate.component.value(t[:, None], means[rows], sds[rows])
-        below, density = (np.vecdot(part, weights[rows]) for part in parts)
-        return np.log(below / tail), density / below
-
-    roots = solve_increasing(
-        equation, np.full(x.size, z), rtol=1e-10, atol=1e-10, what="a posterior quantile"
-    )
-    return mean + sign * sd * roots.reshape(x.shape)
+    return mean[..., 0] + sign * sd[..., 0] * mixture_quantile(weights, means, sds, tail).reshape(x.shape)
 
 
 def _for_each_row(name: str, value: Floats, batch: tuple[int, ...]) -> Floats:

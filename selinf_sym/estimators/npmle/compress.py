@@ -1,7 +1,8 @@
 """Replace crowded cells of items by a few nodes that give the same sum for every smooth function."""
 
+from collections.abc import Iterator
+
 import numpy as np
-from numpy.polynomial import legendre
 
 from ..._validate import Floats
 from .._inputs import chunks
@@ -11,64 +12,80 @@ from .sample import Sample, order
 # x and in log se then follows any item's likelihood to 1e-8 of its peak.
 X_NODES, SE_NODES = 14, 12
 # A cell is replaced when it has this many items for each node.
-CROWDED = 2
+CROWDED = 1.5
+NARROW = 1.09
+
+# At Gauss-Legendre nodes, evenly spread items give positive shares.
+_UNIT_NODES = {n: (np.polynomial.legendre.leggauss(n)[0] + 1) / 2 for n in (1, X_NODES, SE_NODES)}
 
 
-class Axis:
-    """Gauss-Legendre nodes over the range of some values, and interpolation at them."""
+class _Axis:
+    """Nodes over the range of some values: `count` of them, or one if the values are equal."""
 
     def __init__(self, values: Floats, count: int) -> None:
-        self.low, self.span = values.min(), np.ptp(values)
-        self.count = count if self.span else 1
-        self.nodes = self.low + self.span * _UNIT_NODES[self.count]
+        low = values.min()
+        self.values, self.span = values, values.max() - low
+        self.nodes = low + self.span * _UNIT_NODES[count if self.span else 1]
 
-    def chebyshev(self, values: Floats) -> Floats:
-        """Return the Chebyshev polynomials of the range (rows) at `values` (columns)."""
-        rows = np.ones((self.count, values.size))
-        if self.span:
-            rows[1] = (values - self.low) / self.span * 2 - 1
-            twice = 2 * rows[1]
-            for degree in range(2, self.count):
-                np.multiply(twice, rows[degree - 1], out=rows[degree])
-                rows[degree] -= rows[degree - 2]
-        return rows
+    def basis(self, part: slice) -> Floats:
+        """Return the Lagrange polynomials (rows) at some of the values (columns), in barycentric form."""
+        if not self.span:
+            return np.ones((1, part.stop - part.start))
+        apart = (self.nodes - self.nodes[:, None]) / self.span + np.eye(self.nodes.size)
+        terms = self.values[part] - self.nodes[:, None]
+        terms /= self.span
+        # This changes only a value that falls on a node, and gives that node all of its weight.
+        terms += 1e-100
+        np.divide(1 / apart.prod(axis=0)[:, None], terms, out=terms)
+        terms /= terms.sum(axis=0)
+        return terms
 
 
-_UNIT_NODES = {count: (legendre.leggauss(count)[0] + 1) / 2 for count in (1, X_NODES, SE_NODES)}
+def _boxes(sample: Sample) -> Iterator[slice]:
+    """Yield the cells that may be crowded, cut so that each has one of its narrowest items at both ends.
+
+    Otherwise a node could pair a far x with a small error, where no item holds the density up. With a
+    negative share, it would reward the fit for starving it.
+    """
+    starts = sample.cells(2)
+    stops = np.append(starts[1:], sample.x.size)
+    crowded = stops - starts >= CROWDED * X_NODES
+    pending = list(zip(starts[crowded].tolist(), stops[crowded].tolist(), strict=True))
+    while pending:
+        start, stop = pending.pop()
+        if stop - start >= CROWDED * X_NODES:
+            se = sample.se[start:stop]
+            narrow = start + (se <= NARROW * se.min()).nonzero()[0]
+            pending += [(start, narrow[0]), (narrow[-1] + 1, stop)]
+            yield slice(narrow[0], narrow[-1] + 1)
 
 
 class Compression:
-    """The nodes that stand for a sample. `gather` moves any weights from the items to the nodes."""
+    """The `nodes` that stand for a sample. `gather` moves any weights from the items to the nodes."""
 
     def __init__(self, sample: Sample) -> None:
-        self.full = sample
         self.cells = []
         self.loose = np.ones(sample.x.size, dtype=bool)
         xs, ses = [], []
-        starts = sample.cells(2)
-        stops = np.append(starts[1:], sample.x.size)
-        for cell in (stops - starts >= CROWDED * X_NODES).nonzero()[0]:
-            items = slice(starts[cell], stops[cell])
-            log_se = np.log(sample.se[items] / sample.se[items.start])
-            across, along = Axis(sample.x[items], X_NODES), Axis(log_se, SE_NODES)
+        for items in _boxes(sample):
+            se = sample.se[items]
+            across, along = _Axis(sample.x[items], X_NODES), _Axis(np.log(se / se[0]), SE_NODES)
             # Nodes that rounding has merged cannot interpolate.
-            if log_se.size >= CROWDED * across.count * along.count and np.diff(across.nodes).all():
+            if se.size >= CROWDED * across.nodes.size * along.nodes.size and np.diff(across.nodes).all():
                 self.loose[items] = False
-                inverses = [np.linalg.inv(axis.chebyshev(axis.nodes)) for axis in (across, along)]
-                self.cells.append((sample.x[items], log_se, items, across, along, inverses))
-                xs.append(np.repeat(across.nodes, along.count))
-                ses.append(np.tile(sample.se[items.start] * np.exp(along.nodes), across.count))
+                self.cells.append((items, across, along))
+                xs.append(np.repeat(across.nodes, along.nodes.size))
+                ses.append(np.tile(se[0] * np.exp(along.nodes), across.nodes.size))
         x, se = np.concatenate([*xs, sample.x[self.loose]]), np.concatenate([*ses, sample.se[self.loose]])
         self.order = order(x, se)
         self.nodes = Sample(x[self.order], se[self.order], self.gather(sample.share))
 
     def gather(self, weights: Floats) -> Floats:
         """Return weights for the nodes, of either sign, that reproduce sums with `weights` over the items."""
-        parts = []
-        for x, log_se, items, across, along, inverses in self.cells:
-            moments = sum(
-                across.chebyshev(x[part]) @ (along.chebyshev(log_se[part]) * weights[items][part]).T
-                for part in chunks(x.size, 4)
+        gathered = []
+        for items, across, along in self.cells:
+            parts = chunks(items.stop - items.start, 4)
+            gathered.append(
+                np.ravel(sum(across.basis(s) @ (along.basis(s) * weights[items][s]).T for s in parts))
             )
-            parts.append((inverses[0] @ moments @ inverses[1].T).ravel())
-        return np.concatenate([*parts, weights[self.loose]])[self.order]
+        return np.concatenate([*gathered, weights[self.loose]])[self.order]

@@ -14,8 +14,9 @@ REACH = 9
 # Residuals are cut off here, where the likelihood is 1e-56: subnormal numbers are several times slower.
 FAR = 16.0
 # A run of items shares one range of atoms. Shorter runs cost more in calls than they save in arithmetic.
-SHORTEST_RUN, LONGEST_RUN, SINGLE_RUN = 32, 2048, 256
+SHORTEST_RUN, LONGEST_RUN = 32, 2048
 TILE = 2**15
+EVERY = slice(None)
 
 
 def octave(se: Floats) -> Floats:
@@ -41,8 +42,8 @@ class Sample:
         self.x, self.se, self.share = x, se, share
         self.unit = octave(se)
         starts = np.arange(0, x.size, LONGEST_RUN)
-        if x.size > SINGLE_RUN:
-            starts = np.union1d(starts, self.cells(8) // SHORTEST_RUN * SHORTEST_RUN)
+        if x.size**2 > TILE and x.size * (cells := self.cells(8)).size > TILE // 2:
+            starts = np.union1d(starts, cells // SHORTEST_RUN * SHORTEST_RUN)
         self.runs = [*starts.tolist(), x.size]
         self.low = np.minimum.reduceat(x - REACH * se, starts)
         self.high = np.maximum.reduceat(x + REACH * se, starts)
@@ -71,6 +72,9 @@ class Sample:
 
     def blocks(self, points: Floats) -> Iterator[tuple[slice, slice, Floats]]:
         """Yield items, positions in `points` and their likelihoods, in pieces of bounded size."""
+        if points.size * self.x.size <= TILE // 4:
+            yield EVERY, EVERY, self.likelihood(EVERY, points)
+            return
         for items, near in self.tiles(points):
             for part in chunks(near.stop - near.start, items.stop - items.start, TILE):
                 some = slice(near.start + part.start, near.start + part.stop)

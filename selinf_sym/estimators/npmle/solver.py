@@ -21,7 +21,8 @@ MAX_GAP = 1e-6
 AIM, ENOUGH, EXTRA_ROUNDS = 1e-9, 1e-7, 3
 MAX_ROUNDS = 300
 EM_STEPS = 3
-POLISH_BELOW = 0.1
+# Polishing a fit with a larger gap mostly fails, and cost a quarter more time on 100 items.
+POLISH_BELOW = 0.02
 # A dense Newton step costs the cube of the number of atoms, so more than this many move a window at a time.
 AT_ONCE, WINDOW, STRIDE = 400, 128, 96
 COMPRESS_FROM = 400
@@ -35,11 +36,15 @@ class Fit(NamedTuple):
 
 
 def _seed(sample: Sample) -> tuple[Floats, Floats]:
-    """Return a prior with an atom within one standard error of each item."""
+    """Return a prior with an atom within about one standard error of each item."""
     starts = sample.cells(1)
-    sizes = np.diff(starts, append=sample.x.size)
-    atoms, index = np.unique(sample.x[starts + sizes // 2], return_inverse=True)
-    return atoms, np.bincount(index, sizes) / sample.x.size
+    sizes = np.append(starts[1:], sample.x.size) - starts
+    middles, units = sample.x[starts + sizes // 2], sample.unit[starts]
+    atoms = middles[units == units[0]]
+    for unit in np.unique(units)[1:]:
+        wanted = middles[units == unit]
+        atoms = np.sort(np.append(atoms, wanted[abs(wanted - atoms[_nearest(atoms, wanted)]) > unit / 2]))
+    return atoms, np.bincount(_nearest(atoms, middles), sizes, atoms.size) / sample.x.size
 
 
 def _nearest(ascending: Floats, points: Floats) -> Indices:
@@ -80,7 +85,8 @@ def _ascend(panels: Panels, atoms: Floats, weights: Floats) -> Fit:
         heights = sample.gradient(points, pull)
         gap = heights.max() * weights.sum() - 1
         extra -= gap <= ENOUGH
-        if not gap > AIM or extra < 0 or turn == MAX_ROUNDS:
+        # A gap fixes atoms only to its square root, so a start that is already good still gets polished.
+        if (turn and not gap > AIM) or extra < 0 or turn == MAX_ROUNDS:
             break
         held = points.searchsorted(atoms)
         spread = np.zeros(points.size)
@@ -92,11 +98,11 @@ def _ascend(panels: Panels, atoms: Floats, weights: Floats) -> Fit:
         for part in _windows(spread, heights[useful] * weights.sum(), turn):
             spread[part] = reweigh(sample, points[part], spread[part], density)
         atoms, weights = points[spread > 0], spread[spread > 0]
-        if gap < polish_below and 0 < peaks.size <= AT_ONCE:
+        if gap < polish_below and gap * peaks.size < 1 and 0 < peaks.size <= AT_ONCE:
             polish_below = gap / 10
             if polished := polish(sample, *_merged(atoms, weights, peaks)):
                 moved = sample.density(*polished)
-                if sample.share @ np.log(moved / density) + weights.sum() - polished[1].sum() > -1e-15:
+                if sample.share @ np.log(moved / density) + weights.sum() - polished[1].sum() > -1e-14:
                     (atoms, weights), density, polish_below = polished, moved, POLISH_BELOW
     return Fit(atoms, weights / weights.sum(), gap)
 

@@ -58,14 +58,15 @@ def polish(sample: Sample, atoms: Floats, weights: Floats) -> tuple[Floats, Floa
     """
     from scipy.linalg.lapack import dposv
 
-    unit, size = sample.se.min(), 2 * atoms.size
-    last = np.inf
+    unit, last = sample.se.min(), np.inf
     for _ in range(NEWTON_STEPS):
+        size = 2 * atoms.size
         sums, curvature = np.zeros((atoms.size, 3)), np.zeros((size, size))
         for items, near in sample.tiles(atoms):
             z = sample.standardise(items, sample.x[items] - atoms[near, None])
             terms = mixture.derivatives.value(z, unit / sample.se[items])
-            ratios = np.stack(terms, axis=1) / (weights[near] @ terms[0])
+            ratios = np.concatenate(terms, axis=1).reshape(len(z), 3, -1)
+            ratios /= weights[near] @ terms[0]
             sums[near] += ratios @ sample.share[items]
             pairs, columns = slice(2 * near.start, 2 * near.stop), ratios[:, :2].reshape(-1, ratios.shape[2])
             curvature[pairs, pairs] += (columns * sample.share[items]) @ columns.T
@@ -73,14 +74,16 @@ def polish(sample: Sample, atoms: Floats, weights: Floats) -> tuple[Floats, Floa
         curvature.flat[size + 1 :: 2 * size + 2] += np.abs(sums[:, 2]) / weights
         slope = sums[:, :2].ravel()
         _, step, failed = dposv(curvature, slope)
-        weights = weights + step[::2]
-        atoms = atoms + unit * step[1::2] / weights
-        if failed or not (weights.min() > 0 and (atoms[1:] > atoms[:-1]).all()):
-            return None
-        gain = step @ slope
-        if gain < 1e-13 * weights.min():
-            return atoms, weights
-        if gain > last:
+        gain, moved = step @ slope, weights + step[::2]
+        if failed or not gain < last:
             break
-        last = gain
+        if moved.min() <= 0 < moved.max():
+            kept = np.arange(atoms.size) != (moved / weights).argmin()
+            atoms, weights, last = atoms[kept], weights[kept], np.inf
+            continue
+        atoms, weights, last = atoms + unit * step[1::2] / moved, moved, gain
+        if not (weights.min() > 0 and (atoms[1:] > atoms[:-1]).all()):
+            break
+        if gain < 1e-14 * weights.min():
+            return atoms, weights
     return None

@@ -4,10 +4,11 @@ from .cells import Formula, Number
 from .escape import escape_html, escape_latex, escape_plot, escape_spreadsheet, escape_terminal
 from .files import atomic_write, check_folder, check_writable, write_text
 from .progress import progress_bar
-from .table import FORMATS, Table
+from .table import FORMATS, Displayed, Table
 
 __all__ = [
     "FORMATS",
+    "Displayed",
     "Formula",
     "Number",
     "Table",

@@ -3,6 +3,7 @@
 import json
 import math
 import textwrap
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
@@ -195,6 +196,23 @@ class Table:
         end = DISPLAY_ROWS // 4
         columns = {name: [*cells[:end], "...", *cells[-end:]] for name, cells in self.columns.items()}
         return Table(columns, self.title, [f"{len(self)} rows in all.", *self.notes], self.formats)
+
+
+class Displayed(ABC):
+    """A result that prints, and shows in a notebook, as its table. A dataclass needs ``repr=False``."""
+
+    @abstractmethod
+    def to_table(self) -> Table:
+        """Return the result as a table."""
+
+    def __str__(self) -> str:
+        return str(self.to_table())
+
+    def __repr__(self) -> str:
+        return repr(self.to_table())
+
+    def _repr_html_(self) -> str:
+        return self.to_table()._repr_html_()
 
 
 def _python_cells(column: Any) -> list[Any]:

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from selinf_sym.render import FORMATS, Formula, Number, Table
+from selinf_sym.render import FORMATS, Displayed, Formula, Number, Table
 
 LONG = "0.1234567890123456789012345"
 
@@ -72,6 +72,12 @@ def test_a_long_table_displays_its_ends_and_prints_whole():
 def test_a_file_gets_the_same_text(tmp_path, format, cells):
     text = Table({"a": cells}).render(format, tmp_path / "out")
     assert (tmp_path / "out").read_text(encoding="utf-8") == text
+
+
+def test_a_result_displays_as_its_table():
+    table = Table({"i": range(100)})
+    result = type("Result", (Displayed,), {"to_table": lambda self: table})()
+    assert (str(result), repr(result), result._repr_html_()) == (str(table), repr(table), table._repr_html_())
 
 
 def test_bad_arguments():

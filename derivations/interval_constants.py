@@ -40,13 +40,15 @@ def fixed_widths(page: Derivation) -> None:
     """The intervals [y - c sigma, y + d sigma]."""
     inside = ndtr(c) - ndtr(-d)
     page.check(
-        r"One standard normal error lies in $[-d, c]$ with a probability $A$ whose logarithm keeps both tails.",
+        r"One standard normal error lies in $[-d, c]$ with a probability $A$ whose logarithm keeps both "
+        r"tails.",
         sp.exp(unfold(within, WITHIN)),
         inside,
     )
     page.say(
         r"**Independent errors.** All $p$ errors are at most $c$, and $k$ given ones at least $-d$, with the "
-        r"probability below. With $k = p$ and $c = d$ it gives the projection constant, and with $k = 0$ Venter's.",
+        r"probability below. With $k = p$ and $c = d$ it gives the projection constant, and with $k = 0$ "
+        r"Venter's.",
         ndtr(c) ** (p - k) * inside**k,
     )
     steps = {**WITHIN, total: (p - k) * below + k * within}
@@ -68,8 +70,8 @@ def fixed_widths(page: Derivation) -> None:
 
     n, last = p - k + 1, sp.Symbol("log_last", real=True)
     page.say(
-        r"**Fuentes, Casella and Wells.** With $k - 1$ means far ahead and the other $n = p - k + 1$ tied, the "
-        "coverage is",
+        r"**Fuentes, Casella and Wells.** With $k - 1$ means far ahead and the other $n = p - k + 1$ tied, "
+        r"the coverage is",
         inside ** (k - 1) * (ndtr(c) ** n - ndtr(-d) ** n),
     )
     steps = {**WITHIN, last: n * below + log1p(-sp.exp(n * odds)), total: (k - 1) * within + last}
@@ -88,8 +90,9 @@ def fixed_widths(page: Derivation) -> None:
 def shared_error(page: Derivation) -> None:
     """The largest of errors that have one term in common."""
     page.say(
-        r"**A control arm.** A standardised error is $\lambda W + \rho Z$, where $W$ is shared. Given $W = w \ge 0$ "
-        r"the errors are independent, and each lies in $[-r, r]$ with the probability $A$ at these $c$ and $d$:",
+        r"**A control arm.** A standardised error is $\lambda W + \rho Z$, where $W$ is shared. Given "
+        r"$W = w \ge 0$ the errors are independent, and each lies in $[-r, r]$ with the probability $A$ at "
+        r"these $c$ and $d$:",
         sp.Tuple((r - loading * w) / own, (r + loading * w) / own),
     )
     steps = {c: (r - loading * w) / own, d: (r + loading * w) / own, **WITHIN}
@@ -111,8 +114,8 @@ def zoom(page: Derivation) -> None:
     t = sp.Symbol("t", real=True)
     steps = {t: (gap + rate * r) / se}
     page.say(
-        r"**Zoom.** An item's allowance is the greater of $r$ and a third of its distance below the candidate. "
-        "Either is linear in $r$, and is exceeded with the probability",
+        r"**Zoom.** An item's allowance is the greater of $r$ and a third of its distance below the "
+        r"candidate. Either is linear in $r$, and is exceeded with the probability",
         unfold(term := 2 * ndtr(-t), steps),
     )
     gain = 2 * rate * density(t) / se

@@ -3,7 +3,7 @@
 import sympy as sp
 
 from derivations.page import Derivation
-from selinf_sym.precision.primitives import approximation, erfcx, expm1, log1p, ndtr, switch
+from selinf_sym.precision.primitives import approximation, erfcx, expm1, ndtr, switch
 
 z, s, u, v, m = sp.symbols("z s u v m", real=True)
 a, w = sp.symbols("a w", positive=True)
@@ -13,8 +13,10 @@ ROOT_HALF_PI = sp.sqrt(sp.pi / 2)
 # A cell with w (1 + |s|) below this takes the series. Just above it the erfcx form loses 5 bits.
 NARROW = sp.Rational(1, 16)
 TERMS = 4
-# Below this s the cell holds the mode, and erfcx(s/sqrt 2) grows like exp(s^2/2).
-INSIDE = -5
+# Below this s the cell holds all but 2 Phi(-9) = 2.3e-19 of the line, and erfcx(s/sqrt 2) soon overflows.
+INSIDE = -9
+# Exponents stop here, so that float64 does not underflow: exp(-100) < 1e-43.
+DEEPEST = 100
 # Past this s the mean's closed form loses 2 log2(s) bits, and an exponential density is as good.
 STEEP = 2000
 
@@ -24,16 +26,16 @@ def weight(z: sp.Expr, u: sp.Expr) -> sp.Expr:
     return sp.exp(-u * (z + u / 2))
 
 
-def mass(s: sp.Expr, w: sp.Expr) -> sp.Expr:
-    """J(s, w), the integral of weight(s, v) over 0 < v < w."""
-    return ROOT_HALF_PI * (erfcx(s / ROOT_2) - weight(s, w) * erfcx((s + w) / ROOT_2))
+def mass(s: sp.Expr, w: sp.Expr, decay: sp.Expr | None = None) -> sp.Expr:
+    """J(s, w), the integral of weight(s, v) over 0 < v < w. `decay` is another form of weight(s, w)."""
+    return ROOT_HALF_PI * (erfcx(s / ROOT_2) - (decay or weight(s, w)) * erfcx((s + w) / ROOT_2))
 
 
 def distribution(page: Derivation) -> None:
     """From the definition to the integral J."""
     page.say(
-        r"Let $W \sim N(\mu, 1)$ be truncated to a set that holds the observation $y$, and put $z = y - \mu$. "
-        r"Relative to its value at $y$, the density at $y + u$ is",
+        r"Let $W \sim N(\mu, 1)$ be truncated to a set that holds the observation $y$, and put "
+        r"$z = y - \mu$. Relative to its value at $y$, the density at $y + u$ is",
         weight(z, u),
     )
     page.check(
@@ -47,14 +49,14 @@ def distribution(page: Derivation) -> None:
     left, right = sp.symbols("L R", positive=True)
     below = left / (left + right)
     page.check(
-        r"With the masses $L$ and $R$ on the two sides of $y$, the distribution function is $F = L/(L + R)$. Its "
-        "log odds keep their relative accuracy in both tails.",
+        r"With the masses $L$ and $R$ on the two sides of $y$, the distribution function is "
+        r"$F = L/(L + R)$. Its log odds keep their relative accuracy in both tails.",
         sp.log(below / (1 - below)),
         sp.log(left) - sp.log(right),
     )
     page.check(
-        r"The derivative in $z$ of a log mass is minus the mean offset, so the log odds rise at the rate of the sum "
-        "of the mean distances on the two sides.",
+        r"The derivative in $z$ of a log mass is minus the mean offset, so the log odds rise at the rate of "
+        r"the sum of the mean distances on the two sides.",
         weight(z, u).diff(z),
         -u * weight(z, u),
     )
@@ -64,7 +66,8 @@ def distribution(page: Derivation) -> None:
         weight(z, a) * weight(z + a, v),
     )
     page.check(
-        r"It also factors from the far end, with $s = -(z + a + w)$. Work from the end where the density is greater.",
+        r"It also factors from the far end, with $s = -(z + a + w)$. Work from the end where the density is "
+        r"greater.",
         weight(z, a + w - v),
         weight(z, a + w) * weight(-(z + a + w), v),
     )
@@ -91,8 +94,8 @@ def narrow_cell(page: Derivation) -> tuple[sp.Expr, sp.Expr]:
     nested = nested.subs({x: (m * w / 2) ** 2, y: (w / 2) ** 2})
     page.check("Odd terms drop out of the average.", sp.integrate(taylor, (u, -w / 2, w / 2)) / w, nested)
     page.say(
-        r"As $|\mathrm{He}_n(t)| \le E|t + iZ|^n \le (|t| + 2)^n$ for $n \le 8$, and the density varies by less "
-        r"than a factor 2 across the cell, Lagrange's remainder is at most",
+        r"As $|\mathrm{He}_n(t)| \le E|t + iZ|^n \le (|t| + 2)^n$ for $n \le 8$, and the density varies by "
+        r"less than a factor 2 across the cell, Lagrange's remainder is at most",
         remainder := 2 * (abs(m) * w / 2 + 3 * w / 2) ** (2 * TERMS) / sp.factorial(2 * TERMS + 1),
     )
     average = approximation(nested, remainder, mass(m - w / 2, w) / (w * weight(m - w / 2, w / 2)))
@@ -106,12 +109,13 @@ def derive() -> Derivation:
     distribution(page)
     average, rough_mean = narrow_cell(page)
 
-    outside = ndtr(s) + ndtr(-s - w)
+    whole_line = s**2 / 2 + sp.log(2 * sp.pi) / 2
     page.check(
-        "A cell that holds the mode is the whole line less two tails.",
+        r"A cell that holds the mode is the whole line less two tails, each at most $\Phi(s)$.",
         mass(s, w),
-        sp.exp(s**2 / 2) * sp.sqrt(2 * sp.pi) * (1 - outside),
+        sp.exp(whole_line) * (1 - ndtr(s) - ndtr(-s - w)),
     )
+    decay = approximation(sp.exp(-sp.Min(w * (s + w / 2), DEEPEST)), sp.Rational(1, 10**43), weight(s, w))
     log_j, near, end, direction, offset = sp.symbols("log_j s_start end direction offset", real=True)
     forward = near + w / 2 >= 0
     steps = {
@@ -120,13 +124,13 @@ def derive() -> Derivation:
         end: switch((a, forward), (a + w, True)),
         log_j: switch(
             ((sp.log(w * average) - w * (s + w / 4) / 2).subs(m, s + w / 2), w * (1 + abs(s)) < NARROW),
-            (s**2 / 2 + sp.log(2 * sp.pi) / 2 + log1p(-outside), s < INSIDE),
-            (sp.log(mass(s, w)), True),
+            (approximation(whole_line, sp.Rational(3, 10**19), sp.log(mass(s, w))), s < INSIDE),
+            (sp.log(mass(s, w, decay)), True),
         ),
     }
     log_mass = log_j - end * (z + end / 2)
     doc = "log of the integral of exp(-z u - u^2/2) over a < u < a + w"
-    page.emit("log_mass", (z, a, w), log_mass, doc=f"{doc}.", where=steps, atol=1e-13)
+    page.emit("log_mass", (z, a, w), log_mass, doc=f"{doc}.", where=steps)
 
     page.check(
         r"The mean offset within a cell is $(1 - e^{-sw - w^2/2})/J - s$, because",
@@ -152,6 +156,5 @@ def derive() -> Derivation:
         (log_mass, end + direction * offset),
         doc=f"The {doc}, and the mean of u.",
         where=steps,
-        atol=1e-13,
     )
     return page

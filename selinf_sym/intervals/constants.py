@@ -18,7 +18,8 @@ from ..precision import Kernel
 # The relative error allowed in the probability of a miss.
 TOLERANCE = 1e-10
 LAST_STEP = 1e-12
-LEAST, MOST = 1e-12, 1e30
+# A constant below LEAST misses as surely as zero would, and one of MOST as rarely as infinity.
+LEAST, MOST = 1e-9, 1e30
 # Each round of the search for the shortest interval cuts the range of d into this many parts.
 SECTIONS, ROUNDS = 16, 9
 
@@ -50,7 +51,7 @@ def solve_tail(
     lower: ArrayLike = LEAST,
     upper: ArrayLike = MOST,
 ) -> Floats:
-    """Return the c > 0 at which each probability is alpha. `tail(c, rows)` gives it and its rate of decrease."""
+    """Return the c > 0 at which each probability is alpha. `tail(c, rows)` gives it and minus its slope."""
 
     def equation(log_c: Floats, rows: Indices) -> tuple[Floats, Floats]:
         c = np.exp(log_c)
@@ -58,7 +59,8 @@ def solve_tail(
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
             return -np.log(miss / alpha), c * gain / miss
 
-    logs = (np.log(bound) for bound in (start, lower, upper))
+    # A root may lie on its bound, and Newton's method needs room on both sides.
+    logs = np.log(start), np.log(lower) - 1e-6, np.log(upper) + 1e-6
     return np.exp(solve_increasing(equation, *logs, rtol=0, atol=LAST_STEP, what="an interval's constant"))
 
 
@@ -87,8 +89,8 @@ class Bound:
     def shortest(self) -> tuple[float, float]:
         """Return the c >= d >= 0 with the least sum.
 
-        The sum falls with d while widening d gains more than widening c. The greatest of two terms has a kink,
-        so the search goes by that sign alone.
+        The sum falls with d while widening d gains more than widening c. The greatest of two terms has a
+        kink, so the search goes by that sign alone.
         """
         d_high = c_high = self.symmetric()
         d_low, c_low = 0.0, MOST
@@ -98,7 +100,7 @@ class Bound:
             d = np.linspace(d_low, d_high, SECTIONS + 1)
             c = np.linspace(c_low if c_low < MOST else c_high, c_high, SECTIONS + 1)
             # Below some d no c is enough.
-            first = 1 if c_low < MOST else max(1, np.count_nonzero(self._miss(MOST, d)[0] >= self.alpha))
+            first = 1 if c_low < MOST else max(1, int(np.sum(self._miss(MOST, d)[0] >= self.alpha)))
             c[: first - 1], c[first - 1], inner = MOST, c_low if first == 1 else MOST, slice(first, -1)
             c[inner], too_low = self._given(d[inner], c[inner], c_high, c_low)
             best = first + np.count_nonzero(too_low)
@@ -132,7 +134,8 @@ class Bound:
             miss, by_c, by_d = self._miss(*pair(c))
             return miss, by_c + by_d
 
-        c = solve_tail(tail, self.alpha, quantile(self.alpha / (2 * self.terms[0][1]), self.df))
+        sidak = -np.expm1(np.log1p(-self.alpha) / self.terms[0][1])
+        c = solve_tail(tail, self.alpha, quantile(sidak / 2, self.df))
         self._confirm(*pair(c))
         return float(c[0])
 

@@ -1,4 +1,4 @@
-"""Estimates, errors and labels out of dicts, pandas objects and statsmodels fits, without importing either."""
+"""Estimates, errors and labels from dicts, pandas objects and statsmodels fits, importing neither."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -25,7 +25,7 @@ COLUMN_ALIASES = {
 class Contents:
     """What a container holds, unchecked.
 
-    `keys` is a DataFrame's index, which may differ from its labels. `mixed` marks a fit that has parameters
+    `keys` is a pandas index, which may differ from the labels. `mixed` marks a fit that has parameters
     other than coefficients.
     """
 
@@ -55,14 +55,14 @@ def unpack(x: Any, needs_se: bool) -> Contents:
         return _from_frame(x, needs_se)
     if isinstance(x, Mapping):
         return Contents(list(x.values()), list(x))
-    return Contents(x, x.index if hasattr(x, "iloc") else None)
+    return Contents(x, x.index, keys=x.index) if hasattr(x, "iloc") else Contents(x)
 
 
 def _from_fit(fit: Any) -> Contents:
     model = getattr(fit, "model", None)
     labels = fit.params.index if hasattr(fit.params, "iloc") else getattr(model, "exog_names", None)
     df = getattr(fit, "df_resid_inference", None) or getattr(fit, "df_resid", None)
-    mixed = np.shape(getattr(model, "exog", None))[1:] != np.shape(fit.params)
+    mixed = np.shape(getattr(model, "exog", ()))[1:] != np.shape(fit.params)
     cov = np.asarray(fit.cov_params())
     return Contents(fit.params, labels, cov=cov, df=df if getattr(fit, "use_t", False) else None, mixed=mixed)
 

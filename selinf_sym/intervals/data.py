@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._validate import MAX_ITEMS, Floats, Indices, finite, positive, require
+from .._validate import MAX_ITEMS, Floats, Indices, finite, require
 from .containers import Contents, Labels, align, label_array, unpack
 from .noise import Noise, correlated, covariance, degrees_of_freedom
 
@@ -83,7 +83,7 @@ def read_data(
 
 
 def _estimates(x: Any) -> Floats:
-    if hasattr(x, "__len__") and getattr(x, "ndim", 1) and len(x) > MAX_ITEMS:
+    if hasattr(x, "__len__") and getattr(x, "shape", None) != () and len(x) > MAX_ITEMS:
         raise ValueError(f"{len(x)} items are past the limit of {MAX_ITEMS}.")
     values = np.atleast_1d(finite("x", x))
     if values.ndim > 1 or not values.size:
@@ -100,12 +100,13 @@ def _noise(contents: Contents, se: Any, cov: Any, df: Any, p: int, labellings: t
         return correlated(covariance(align("cov", cov, *labellings), p), df)
     if se is None:
         raise ValueError("give the standard errors as se=, or the covariance as cov=.")
-    errors = positive("se", align("se", se, *labellings))
+    errors = finite("se", align("se", se, *labellings))
     if errors.shape not in ((), (p,)):
         hint = " Pass a covariance as cov=." if errors.shape == (p, p) else ""
         raise ValueError(
             f"se must be one number or one for each of {p} items, got shape {errors.shape}.{hint}"
         )
+    require("se", errors, errors > 0, "positive")
     usable = (errors >= 1 / MAX_MAGNITUDE) & (errors <= MAX_MAGNITUDE)
     require("se", errors, usable, f"between {1 / MAX_MAGNITUDE:g} and {MAX_MAGNITUDE:g}")
     return Noise(np.broadcast_to(errors, p), df=df)

@@ -65,17 +65,16 @@ def draw_forest(rows: Rows, ax: Any = None) -> Any:
     if count <= LABELLED_ROWS:
         _state_cut_limits(ax, rows, left, right)
     if left < 0 < right:
-        ax.axvline(0, color="black", linewidth=0.6, zorder=0)
+        ax.axvline(0, color="black", linewidth=0.6, zorder=1)
 
     ticks = place[:: -(-count // LABELLED_ROWS)]
-    ax.set_yticks(ticks, [escape_plot(_shorten(str(rows.label[i]))) for i in ticks])
+    ax.set_yticks(ticks, [escape_plot(shorten(str(rows.label[i]))) for i in ticks])
     ax.set(xlim=(left, right), ylim=(count - 0.4, -0.6))
-    ax.set_title(escape_plot(textwrap.fill(rows.title, 64)), fontsize="medium", pad=26)
+    ax.set_title(textwrap.fill(escape_plot(rows.title), 72), fontsize="medium", pad=26)
     ax.legend(
         handles=handles, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False, borderaxespad=0
     )
     ax.tick_params(axis="y", length=0, pad=8)
-    ax.ticklabel_format(axis="x", useOffset=False)
     ax.grid(axis="x", color="0.92")
     ax.set_axisbelow(True)
     ax.spines[["left", "right", "top"]].set_visible(False)
@@ -97,12 +96,12 @@ def _state_cut_limits(ax: Any, rows: Rows, left: float, right: float) -> None:
         for cut, edge, side, shift in ((lower < left, left, "left", 5), (upper > right, right, "right", -5)):
             if cut:
                 whole = upper < left or lower > right
-                text = f"{lower:.4g} to {upper:.4g}" if whole else f"to {lower if shift > 0 else upper:.4g}"
+                text = f"{lower:.6g} to {upper:.6g}" if whole else f"to {lower if shift > 0 else upper:.6g}"
                 style = {"ha": side, "fontsize": "x-small", "color": CORRECTED, "textcoords": "offset points"}
                 ax.annotate(text, (edge, i + 0.17), (shift, 3), **style)
 
 
-def _shorten(label: str) -> str:
+def shorten(label: str) -> str:
     """Cut the middle out of a long label, since labels often differ only at one end."""
     if len(label) <= LABEL_CHARACTERS:
         return label

@@ -36,8 +36,8 @@ def infer(
     """Return corrected estimates and intervals for the items that rank highest.
 
     The model is x ~ N(mean, cov). A method that is not valid for the input is refused. Results do not depend
-    on the order of the items or on their unit. Conditional and hybrid limits are good to 1e-9 of the larger of
-    the standard error and their distance from the observation.
+    on the order of the items or on their unit. Conditional and hybrid limits are good to 1e-9 of the larger
+    of the standard error and their distance from the observation.
 
     Parameters
     ----------
@@ -58,8 +58,9 @@ def infer(
         "hybrid", "projection", "zoom", "venter", "fcw", "normal_bayes", "npmle" and "naive".
     estimator : str or callable, optional
         "npmle", "normal_bayes", "james_stein", "harmonic", "horseshoe", "cohen_sackrowitz", "truncated_mle",
-        "conditional", "hybrid", "naive", or a function of (x, se) that estimates every item. The default is the
-        method's own estimate if it has one, and otherwise "npmle", moved into the interval if it falls outside.
+        "conditional", "hybrid", "naive", or a function of (x, se) that estimates every item. The default is
+        the method's own estimate if it has one, and otherwise "npmle", moved into the interval if it falls
+        outside.
     select : {"largest", "smallest", "absolute"}
         What ranks first.
     labels : sequence, optional
@@ -74,7 +75,7 @@ def infer(
     tau : float, optional
         The prior's scale: in the unit of `x` for "normal_bayes", and in standard errors for "horseshoe".
     seed : int
-        Seeds the one constant that is simulated, the quantile of the largest error under a general covariance.
+        Seeds the one simulated constant, the quantile of the largest error under a general covariance.
 
     Returns
     -------
@@ -167,7 +168,8 @@ def _cautions(batch: Batch, labels: Labels) -> list[str]:
         )
     if batch.near_tie is not None and batch.near_tie.any():
         notes.append(
-            f"A near-tie, within {NEAR_TIE} standard errors, drives the result for {listing(labels[batch.near_tie[0]])}. "
+            f"A near-tie, within {NEAR_TIE} standard errors, drives the result for "
+            f"{listing(labels[batch.near_tie[0]])}. "
             "The default method, simultaneous, is not sensitive to near-ties."
         )
     return notes

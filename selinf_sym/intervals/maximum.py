@@ -66,7 +66,7 @@ def _with_shared_error(own: Floats, alpha: float, df: float | None, cap: float) 
     def tail(c: Floats, _: Indices) -> tuple[Floats, Floats]:
         miss, gain = np.zeros(1), np.zeros(1)
         for block in blocks:
-            r = np.clip(c * scales[block], 1e6 * LEAST, 40)[:, None, None]
+            r = np.clip(c * scales[block], LEAST, 40)[:, None, None]
             logs, growth = (part @ counts for part in kernels.given_shared.value(r, w[:, None], loading, own))
             miss -= shares[block] @ np.expm1(logs) @ weights
             gain += (shares * scales)[block] @ (np.exp(logs) * growth) @ weights
@@ -105,7 +105,7 @@ def _simulated(correlation: Floats, alpha: float, df: float | None, cap: float, 
 
 
 def _canonical_order(correlation: Floats) -> Indices:
-    """Return an order that depends on the correlations alone, so that a seed means the same for any row order.
+    """Return an order set by the correlations alone, so that a seed means the same for any row order.
 
     Items are told apart by their rows' sums, then by their correlations with items already told apart. When
     that stalls, the rest of a class are taken to be interchangeable, and one of them is singled out.

@@ -109,8 +109,8 @@ def covariance(cov: Any, p: int) -> Floats:
         square_root(correlation)
     except np.linalg.LinAlgError:
         raise ValueError(
-            "cov must be positive semidefinite, but it gives some combination of the items a negative variance. "
-            "If it is a singular matrix that was rounded, pass more digits."
+            "cov must be positive semidefinite, but it gives some combination of the items a negative "
+            "variance. If it is a singular matrix that was rounded, pass more digits."
         ) from None
     return matrix if (matrix == matrix.T).all() else matrix / 2 + matrix.T / 2
 

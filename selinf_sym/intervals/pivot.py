@@ -1,27 +1,30 @@
 """The means at which an observation is a given quantile of its truncated normal distribution.
 
-Distances are in standard errors from the observation y. The unknown is z = y - mean, and the equation sets the
-log odds of the mass to the left of y. They rise with z. The hybrid method also truncates to a window of half
-width c about the mean. Near a tie the window's end then almost touches y, so its unknown is the log odds of
-y's place in the window, which resolves both ends.
+Distances are in standard errors from the observation y. The unknown is z = y - mean, and the equation sets
+the log odds of the mass to the left of y. They rise with z. The hybrid method also truncates to a window of
+half width c about the mean. Near a tie the window's end then almost touches y, so its unknown is the log odds
+of y's place in the window, which resolves both ends.
 """
 
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from scipy.special import expit, ndtri_exp
+from scipy.special import expit, ndtri
 
 from .._roots import solve_increasing
 from .._validate import Floats, Indices
+from ..errors import PrecisionError
 from ..kernels import truncated_normal
 from ..precision import Bounded
 from .truncation import FAR, Truncation
 
-# The error allowed in z, relative to max(1, |z|): half of what is promised.
-TOLERANCE = 5e-10
+# The error allowed in z, relative to max(1, |z|). One more step follows, which can at worst double it.
+TOLERANCE = 4e-10
 # Newton's method leaves about the square of its last step.
-LAST_STEP = 1e-6
+LAST_STEP, FINE_STEP = 1e-5, 1e-11
+MAX_RESTARTS = 10
 # Any gap above this keeps z far short of FAR.
 LEAST_GAP = 1e-100
 # The relative error of a cell's ends and of the window's, from the few operations that make them.
@@ -29,8 +32,13 @@ INPUT_ERROR = 4 * np.finfo(float).eps
 SIDES = np.array([-1.0, 1.0])[:, None, None]
 
 
-def solve_pivots(truncation: Truncation, log_odds: Floats, window: float | None) -> tuple[Floats, Floats]:
-    """Return z for each of the `log_odds` (rows) and each item, and each item's distance from a rival."""
+def solve_pivots(truncation: Truncation, tail: Fraction, window: float | None) -> tuple[Floats, Floats]:
+    """Return, in three rows, each item's z that leaves 1 - `tail`, half and `tail` of the mass to its left.
+
+    Also return each item's distance from its nearest rival.
+    """
+    odds = 1 / tail - 1
+    log_odds = np.log(float(odds)) * np.array([1.0, 0.0, -1.0])
     count = truncation.y.size
     z, nearest = np.empty((log_odds.size, count)), np.empty(count)
     for first in range(0, count, truncation.block):
@@ -39,16 +47,22 @@ def solve_pivots(truncation: Truncation, log_odds: Floats, window: float | None)
         nearest[rows] = widths[:, 0].min(axis=0)
         if nearest[rows].min() < LEAST_GAP:
             raise ValueError(
-                f"two items are within {LEAST_GAP} standard errors, which is a tie, and at a tie this method has "
-                "no answer. The default method, simultaneous, is valid here."
+                f"two items are within {LEAST_GAP} standard errors, which is a tie, and at a tie this "
+                f"method has no answer. The default method, simultaneous, is valid here."
             )
         size = starts.shape[-1]
         pivots = Pivots(
-            np.tile(starts, log_odds.size), np.tile(widths, log_odds.size), log_odds.repeat(size), window
+            np.tile(starts, log_odds.size),
+            np.tile(widths, log_odds.size),
+            log_odds.repeat(size),
+            window,
+            truncation.swept,
         )
         roots, sure = pivots.solve()
         for row in np.flatnonzero(~sure):
-            roots[row] = pivots.refine(row, roots[row], truncation, first + row % size)
+            roots[row] = pivots.part([row]).refine(
+                roots[row], odds ** int(1 - row // size), truncation, first + row % size
+            )
         z[:, rows] = pivots.place(roots)[0].reshape(-1, size)
     return z, nearest
 
@@ -61,6 +75,7 @@ class Pivots:
     widths: Floats
     target: Floats
     window: float | None
+    swept: bool
 
     def place(self, unknown: Floats) -> tuple[Floats, Any]:
         """Return z, and how far the window reaches on each side."""
@@ -84,64 +99,103 @@ class Pivots:
 
     def solve(self) -> tuple[Floats, Any]:
         """Return the roots in float64, and where they are known to meet the tolerance."""
-        slopes = np.empty_like(self.target)
+        roots, sure = self.attempt(self._seed(), LAST_STEP)
+        if (rows := np.flatnonzero(~sure)).size:
+            # Where a distant cell takes over, the log odds bend too sharply for so early a stop.
+            roots[rows], sure[rows] = self.part(rows).attempt(roots[rows], FINE_STEP)
+        return roots, sure
+
+    def part(self, rows: Any) -> "Pivots":
+        return Pivots(
+            self.starts[..., rows], self.widths[..., rows], self.target[rows], self.window, self.swept
+        )
+
+    def attempt(self, start: Floats, step: float) -> tuple[Floats, Any]:
+        """Iterate until the steps are this small, then judge each root by the kernel's error bound."""
+        last, slopes = np.empty((2, self.target.size))
 
         def equation(unknown: Floats, rows: Indices) -> tuple[Floats, Floats]:
-            excess, slopes[rows] = self.equation(unknown, rows)
-            return excess, slopes[rows]
+            excess, slope = self.equation(unknown, rows)
+            last[rows], slopes[rows] = unknown, slope
+            return excess, slope
 
-        roots = self._iterate(equation, self._seed(), slice(None), LAST_STEP)
+        roots = self._iterate(equation, start, step)
         z, reach = self.place(roots)
-        starts, widths, _ = _within(self.starts, self.widths, reach)
+        excess, error = self._bounded(z, reach)
+        with np.errstate(all="ignore"):
+            doubt, polished = (np.abs(excess) + error) / slopes, roots - excess / slopes
+            # The slope must hold over this distance, from where it was taken to wherever the root may be.
+            span = np.abs(roots - last) + doubt
+            if self.window is None:
+                # A cell at the offset a gains weight as exp(a z).
+                steady = span * np.where(self.starts < FAR, self.starts, 0).max(axis=(0, 1)) < 0.05
+            else:
+                # The slope jumps where the window's end passes a cell's.
+                room = reach - self.starts
+                steady = (np.minimum(np.abs(room), np.abs(room - self.widths)) > 2 * span * reach).all(
+                    axis=(0, 1)
+                )
+                doubt *= self.window / 2
+            sure = steady & (doubt <= TOLERANCE * np.maximum(1, np.abs(z)))
+        return np.where(sure, polished, roots), sure
+
+    def _bounded(self, z: Floats, reach: Any) -> tuple[Floats, Floats]:
+        """Return the excess of the log odds over their target, and a bound on its error."""
+        starts, widths, cut = _within(self.starts, self.widths, reach)
+        # The sweep and the window give a width as the difference of two ends.
+        subtracted = (starts < FAR) & (self.swept | cut)
         logs = truncated_normal.log_mass.bounded(
             Bounded(SIDES * z, INPUT_ERROR * np.abs(z)),
             Bounded(starts, INPUT_ERROR * starts),
-            Bounded(widths, INPUT_ERROR * np.where(starts < FAR, starts + widths, 0)),
+            Bounded(widths, INPUT_ERROR * (widths + subtracted * starts)),
         )
         total, _ = _log_sum(logs.value)
         with np.errstate(all="ignore"):
             spill = np.exp(logs.value + logs.error - total[:, None]) * np.minimum(logs.error, 1)
-        miss = np.abs(total[0] - total[1] - self.target) + spill.sum(axis=(0, 1))
-        miss += INPUT_ERROR * (np.abs(total).sum(axis=0) + starts.shape[1])
-        allowed = TOLERANCE * np.maximum(1, np.abs(z))
-        if self.window is None:
-            return roots, miss <= slopes * allowed
-        # The slope jumps where the window's end passes a cell's, so there it says nothing about the root.
-        margin = 4 * LAST_STEP * (1 + np.abs(roots)) * reach
-        kinks = np.minimum(np.abs(reach - self.starts), np.abs(reach - self.starts - self.widths)) < margin
-        return roots, (miss <= slopes * allowed * 2 / self.window) & ~kinks.any(axis=(0, 1))
+        rounding = INPUT_ERROR * (np.abs(total).sum(axis=0) + starts.shape[1])
+        return total[0] - total[1] - self.target, spill.sum(axis=(0, 1)) + rounding
 
-    def refine(self, row: int, root: float, truncation: Truncation, item: int) -> float:
-        """Return one root from log odds computed in mpmath, from the data as given.
+    def refine(self, root: float, odds: Fraction, truncation: Truncation, item: int) -> float:
+        """Return the root of a lone equation from log odds computed in mpmath, from the data as given.
 
         Float64 cannot place the median of an item almost midway between two very close rivals.
         """
         import mpmath
 
-        digits = 25 - int(min(0, np.log10(self.widths[:, 0, row].min())))
+        digits = 20 - int(min(0, np.log10(self.widths[:, 0].min())))
         lift = np.frompyfunc(mpmath.mpf, 1, 1)
 
-        def equation(unknown: Floats, _: Indices) -> tuple[Floats, Floats]:
-            z, reach = mpmath.mpf(unknown[0]), None
+        def excess(unknown: float) -> float:
+            z, reach = mpmath.mpf(unknown), None
             if self.window is not None:
                 reach = 2 * self.window / (1 + np.frompyfunc(mpmath.exp, 1, 1)(SIDES * z))
                 z = self.window * mpmath.tanh(z / 2)
-            starts, widths, _ = _within(*cells, reach)
+            starts, widths, _ = _within(cells[0], cells[1], reach)
             masses = np.frompyfunc(mass, 3, 1)(SIDES * z, starts, widths).sum(axis=(1, 2))
-            excess = mpmath.log(masses[0] / masses[1]) - self.target[row]
-            return np.array([float(excess)]), self.equation(unknown, np.array([row]))[1]
+            return float(mpmath.log(masses[0] * odds.denominator / (masses[1] * odds.numerator)))
+
+        def equation(unknown: Floats, rows: Indices) -> tuple[Floats, Floats]:
+            return np.array([excess(unknown[0])]), self.equation(unknown, rows)[1]
 
         def mass(z: Any, start: Any, width: Any) -> Any:
             return mpmath.exp(truncated_normal.log_mass(z, start, width, digits=digits)) if start < FAR else 0
 
         with mpmath.workdps(2 * digits):
             cells = truncation.cells(slice(item, item + 1), lift)
-            return float(self._iterate(equation, root, [row], TOLERANCE / 1000)[0])
+            # At a bend Newton's steps can be tiny far from the root, so only a change of sign is believed.
+            for _ in range(MAX_RESTARTS):
+                root = float(self._iterate(equation, root, FINE_STEP)[0])
+                margin = TOLERANCE * (max(1, abs(root)) if self.window is None else 2 / self.window)
+                wrong = [side for side in (-1, 1) if side * excess(root + side * margin) < 0]
+                if not wrong:
+                    return root
+                root += wrong[0] * margin
+        raise PrecisionError("a confidence limit cannot be found to its stated accuracy.")
 
-    def _iterate(self, equation: Any, start: Any, rows: Any, step: float) -> Floats:
-        """Solve within a bracket, from a lower bound on the mass on one side and an upper bound on the other."""
-        starts, widths = self.starts[..., rows], np.minimum(self.widths[..., rows], 1)
-        odds = np.maximum(-SIDES * self.target[rows], 0) + 2 - np.log(widths)
+    def _iterate(self, equation: Any, start: Any, step: float) -> Floats:
+        """Solve within a bracket that comes from bounding one side's mass below and the other's above."""
+        starts, widths = self.starts, np.minimum(self.widths, 1)
+        odds = np.maximum(-SIDES * self.target, 0) + 2 - np.log(widths)
         if self.window is None:
             high, low = ((odds + (starts + widths) ** 2 / 2) / (starts + widths / 2)).min(axis=1)
         else:
@@ -155,22 +209,30 @@ class Pivots:
         # Mirror each equation so that its root is positive.
         sign = np.where(self.target > np.log(np.minimum(left, 1.25) / np.minimum(right, 1.25)), 1.0, -1.0)
         a, b, odds = np.where(sign > 0, left, right), np.where(sign > 0, right, left), sign * self.target
-        naive = ndtri_exp(-np.logaddexp(0, -odds))
-        # Between close rivals the density is exponential, and exp(z a) - 1 = exp(odds) (1 - exp(-z b)).
-        z = np.logaddexp(0, odds) / a
-        z = np.minimum(z, 2 * np.maximum(odds - np.log(a / b), 0) / a)
-        z = np.log1p(-np.exp(odds) * np.expm1(-z * b)) / a
-        z = sign * np.hypot(z, naive)
+        ratio = np.exp(odds)
+        # Between close rivals the density is exponential, and exp(z a) - 1 = ratio (1 - exp(-z b)).
+        z = np.minimum(np.log1p(ratio) / a, 2 * np.maximum(odds - np.log(a / b), 1e-9) / a)
+        for _ in range(3):
+            right = -ratio * np.expm1(-z * b)
+            slope = a - b * (ratio - right) / (1 + right)
+            z = z - (z * a - np.log1p(right)) / np.maximum(slope, 1e-6 * a)
+        z = np.hypot(z, ndtri(1 / (1 + ratio)))
         if self.window is None:
-            return z
-        reach = np.clip(self.window - np.abs(z), np.minimum(a * np.exp(-odds), self.window / 2), None)
-        return sign * np.log(2 * self.window / reach - 1)
+            return sign * z
+        # If the window's end cuts the right cell, z is near the window's half width.
+        c, reach = self.window, np.zeros_like(z)
+        for _ in range(2):
+            rate = np.maximum(c - reach - a / 2, c / 4)
+            left = np.expm1(rate * np.minimum(a, 4 * c)) / (rate * ratio)
+            rate = c - reach / 2
+            reach = np.minimum(-np.log1p(-np.minimum(rate * left, 0.9)) / rate, b)
+        return sign * np.log(2 * c / np.maximum(c - z, np.minimum(reach, c)) - 1)
 
 
 def _within(starts: Any, widths: Any, reach: Any) -> tuple[Any, Any, Any]:
     """Return the cells inside the window, and which of them its end cuts."""
     if reach is None:
-        return starts, widths, None
+        return starts, widths, False
     room = reach - starts
     cut = room < widths
     if starts.shape[1] == 1:

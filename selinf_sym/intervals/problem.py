@@ -50,7 +50,8 @@ class Method:
     """A way to make intervals, and the inputs for which it is valid.
 
     `prepare` computes what does not depend on the data and returns a picklable rule. `estimator` names the
-    default estimate, unless the rule gives its own. `correlation` is the kind allowed: "any", "nonnegative" or "none".
+    default estimate, unless the rule gives its own. `correlation` is the kind allowed: "any", "nonnegative"
+    or "none".
     """
 
     prepare: Callable[[Problem], Rule]

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from .._validate import Floats, Indices
-from ..render import Table
+from ..render import Displayed, Table
 from .containers import Labels
 
 COLUMNS = ("rank", "label", "observed", "se", "estimate", "lower", "upper")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Inference:
+class Inference(Displayed):
     """Corrected estimates and intervals for the selected items. Every array is in rank order.
 
     Attributes
@@ -79,15 +79,6 @@ class Inference:
         from .forest import draw_forest
 
         return draw_forest(self, ax)
-
-    def __str__(self) -> str:
-        return str(self.to_table())
-
-    def __repr__(self) -> str:
-        return repr(self.to_table())
-
-    def _repr_html_(self) -> str:
-        return self.to_table()._repr_html_()
 
 
 def number_format(observed: Floats, se: Floats) -> str:

@@ -68,19 +68,21 @@ def choose(data: Data, ranks: Indices, select: str) -> tuple[Indices, list[str]]
     span = np.flatnonzero((keys >= best) & (keys <= worst))
     span = span[np.argsort(keys[span])]
     ordered = keys[span]
-    start, stop = (np.searchsorted(ordered, keys[chosen], side) for side in ("left", "right"))
-    tied = stop - start > 1
-    if not tied.any():
+    equal = np.r_[False, ordered[1:] == ordered[:-1], False]
+    place = ranks - 1 - ahead
+    tied = ordered[place[equal[place] | equal[place + 1]]]
+    if not tied.size:
         return chosen, []
     span = span[np.lexsort((data.x[span], data.noise.se[span], _label_order(data.labels[span]), ordered))]
-    groups, first = np.unique(start[tied], return_index=True)
+    groups = np.unique(tied)
+    starts, stops = (np.searchsorted(ordered, groups[:TIES_SHOWN], side) for side in ("left", "right"))
     ties = [
         f"{listing(data.labels[span[a:b]])} tie for ranks {ahead + a + 1} to {ahead + b}"
-        for a, b in zip(groups[:TIES_SHOWN], stop[tied][first], strict=False)
+        for a, b in zip(starts, stops, strict=True)
     ]
     if groups.size > TIES_SHOWN:
         ties.append(f"further ties: {groups.size - TIES_SHOWN}")
-    return span[ranks - 1 - ahead], ties
+    return span[place], ties
 
 
 def tie_notes(ties: list[str]) -> tuple[str, ...]:

@@ -31,8 +31,9 @@ class Truncation:
         self.draw = np.repeat(np.arange(len(x)), index.shape[1])
         self.y = x[self.draw, self.item]
         self.se = self.noise.se[self.item]
-        self.neighbours = None if needs_sweep(problem) else _neighbours(x, problem)
-        self.block = max(1, SWEEP_BLOCK // problem.p) if self.neighbours is None else BLOCK
+        self.swept = needs_sweep(problem)
+        self.neighbours = None if self.swept else _neighbours(x, problem)
+        self.block = max(1, SWEEP_BLOCK // problem.p) if self.swept else BLOCK
 
     def cells(self, rows: slice, lift: Lift = np.asarray) -> tuple[Any, Any]:
         """Return the starts and widths of the cells, each of shape (2, cells, items): left side, then right.
@@ -49,16 +50,31 @@ class Truncation:
             opening = 2 - closing
         else:
             closing = opening = np.ones_like(y)
-        rivals = lift(self.x[self.draw[rows]] if self.neighbours is None else self.neighbours[rows])
+        if self.neighbours is not None:
+            return self._between(y, lift(self.neighbours[rows]), se, closing)
+        rivals = lift(self.x[self.draw[rows]])
         crossings = [_crossing((rivals - y) / se, closing)]
-        if self.neighbours is not None and not self.absolute:
-            widths = np.where(rivals == y, FAR, np.abs(crossings[0])).T[:, None]
-            return np.zeros_like(widths), widths
         if self.absolute:
             crossings.append(_crossing(-(rivals + y) / se, opening))
         lead = np.abs(y) - np.abs(rivals) if self.absolute else y - rivals
         steps = (lead > 0).astype(np.int8) - (lead < 0).astype(np.int8)
         return _pad([_sweep([side * u for u in crossings], steps) for side in (-1, 1)])
+
+    def _between(self, y: Any, neighbours: Any, se: Any, closing: Any) -> tuple[Any, Any]:
+        """Return the cells between an item's neighbours, and for absolute values their mirror image."""
+        gaps = np.abs(neighbours) - np.abs(y) if self.absolute else neighbours - y
+        down, up = np.where(gaps == 0, FAR, np.abs(_crossing(gaps / se, closing))).T
+        zero = 0 * up
+        if not self.absolute:
+            return np.array([[zero], [zero]]), np.array([[down], [up]])
+        size = np.abs(y / se)[:, 0]
+        last = down == FAR
+        starts = np.array([[zero, np.where(last, FAR, 2 * size - down)], [zero, zero + FAR]])
+        widths = np.array(
+            [[np.where(last, 2 * size + up, down), np.where(last, 1, down + up)], [up, zero + 1]]
+        )
+        negative = y[:, 0] < 0
+        return np.where(negative, starts[::-1], starts), np.where(negative, widths[::-1], widths)
 
 
 def needs_sweep(problem: Problem) -> bool:
@@ -68,7 +84,7 @@ def needs_sweep(problem: Problem) -> bool:
 
 def _neighbours(x: Floats, problem: Problem) -> Floats:
     """Return the values next below and next above each item, or the item's own where there is none."""
-    adjacent = np.clip(
+    adjacent: Indices = np.clip(
         problem.ranks[:, None] + ([-1, 1] if problem.select == "smallest" else [1, -1]), 1, problem.p
     )
     wanted = np.zeros(problem.p + 1, bool)

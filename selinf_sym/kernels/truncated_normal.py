@@ -38,35 +38,50 @@ def _log_mass(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
         return (t8,)
 
     def case2(s: Number, w: Number) -> Number:
-        t9 = s**2 / 2 + ar.log(2 * ar.pi) / 2 + ar.log1p(-ar.ndtr(s) - ar.ndtr(-s - w))
-        return (t9,)
+
+        def bound2(s: Number, w: Number) -> Number:
+            return (ar.ratio(3, 10000000000000000000),)
+
+        def exact2(s: Number, w: Number) -> Number:
+            t9 = ar.sqrt(2)
+            t10 = ar.erfcx(s * t9 / 2) - ar.erfcx(t9 * (s + w) / 2) * ar.exp(-w * (s + w / 2))
+            return (ar.log(t9 * ar.sqrt(ar.pi) * t10 / 2),)
+
+        t11 = ar.approximation((s, w), lambda s, w: (s**2 / 2 + ar.log(2 * ar.pi) / 2,), bound2, exact2)
+        return (t11,)
 
     def case3(s: Number, w: Number) -> Number:
-        t10 = ar.sqrt(2)
-        t11 = ar.erfcx(s * t10 / 2) - ar.erfcx(t10 * (s + w) / 2) * ar.exp(-w * (s + w / 2))
-        return (ar.log(t10 * ar.sqrt(ar.pi) * t11 / 2),)
+        t12 = ar.sqrt(2)
 
-    (t12,) = ar.piecewise(
+        def value2(s: Number, w: Number) -> Number:
+            return (ar.exp(-ar.minimum(100, w * (s + w / 2))),)
+
+        def bound3(s: Number, w: Number) -> Number:
+            return (ar.ratio(1, 10000000000000000000000000000000000000000000),)
+
+        t13 = ar.approximation((s, w), value2, bound3, lambda s, w: (ar.exp(-w * (s + w / 2)),))
+        t14 = t12 * ar.sqrt(ar.pi) * (ar.erfcx(s * t12 / 2) - t13 * ar.erfcx(t12 * (s + w) / 2))
+        return (ar.log(t14 / 2),)
+
+    (log_j,) = ar.piecewise(
         (s, w),
         (test1, case1),
-        (lambda s, w: ar.less(ar.midpoint(s), -5), case2),
+        (lambda s, w: ar.less(ar.midpoint(s), -9), case2),
         (None, case3),
     )
-    log_j = t12
 
     def test2(a: Number, s_start: Number, w: Number) -> Number:
         return ~ar.less(ar.midpoint(s_start + w / 2), 0)
 
-    (t13,) = ar.piecewise(
+    (end,) = ar.piecewise(
         (a, s_start, w),
         (test2, lambda a, s_start, w: (a,)),
         (None, lambda a, s_start, w: (a + w,)),
     )
-    end = t13
     return log_j - end * (z + end / 2)
 
 
-log_mass = Kernel(_log_mass, atol=1e-13)
+log_mass = Kernel(_log_mass)
 
 
 def _cell(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
@@ -99,71 +114,84 @@ def _cell(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
         return (t8,)
 
     def case2(s: Number, w: Number) -> Number:
-        t9 = s**2 / 2 + ar.log(2 * ar.pi) / 2 + ar.log1p(-ar.ndtr(s) - ar.ndtr(-s - w))
-        return (t9,)
+
+        def bound2(s: Number, w: Number) -> Number:
+            return (ar.ratio(3, 10000000000000000000),)
+
+        def exact2(s: Number, w: Number) -> Number:
+            t9 = ar.sqrt(2)
+            t10 = ar.erfcx(s * t9 / 2) - ar.erfcx(t9 * (s + w) / 2) * ar.exp(-w * (s + w / 2))
+            return (ar.log(t9 * ar.sqrt(ar.pi) * t10 / 2),)
+
+        t11 = ar.approximation((s, w), lambda s, w: (s**2 / 2 + ar.log(2 * ar.pi) / 2,), bound2, exact2)
+        return (t11,)
 
     def case3(s: Number, w: Number) -> Number:
-        t10 = ar.sqrt(2)
-        t11 = ar.erfcx(s * t10 / 2) - ar.erfcx(t10 * (s + w) / 2) * ar.exp(-w * (s + w / 2))
-        return (ar.log(t10 * ar.sqrt(ar.pi) * t11 / 2),)
+        t12 = ar.sqrt(2)
 
-    (t12,) = ar.piecewise(
+        def value2(s: Number, w: Number) -> Number:
+            return (ar.exp(-ar.minimum(100, w * (s + w / 2))),)
+
+        def bound3(s: Number, w: Number) -> Number:
+            return (ar.ratio(1, 10000000000000000000000000000000000000000000),)
+
+        t13 = ar.approximation((s, w), value2, bound3, lambda s, w: (ar.exp(-w * (s + w / 2)),))
+        t14 = t12 * ar.sqrt(ar.pi) * (ar.erfcx(s * t12 / 2) - t13 * ar.erfcx(t12 * (s + w) / 2))
+        return (ar.log(t14 / 2),)
+
+    (log_j,) = ar.piecewise(
         (s, w),
         (test1, case1),
-        (lambda s, w: ar.less(ar.midpoint(s), -5), case2),
+        (lambda s, w: ar.less(ar.midpoint(s), -9), case2),
         (None, case3),
     )
-    log_j = t12
 
     def test2(a: Number, s_start: Number, w: Number) -> Number:
         return ~ar.less(ar.midpoint(s_start + w / 2), 0)
 
-    (t13, t14) = ar.piecewise(
+    (end, direction) = ar.piecewise(
         (a, s_start, w),
         (test2, lambda a, s_start, w: (a, 1)),
         (None, lambda a, s_start, w: (a + w, -1)),
     )
-    end = t13
-    direction = t14
 
     def test3(log_j: Number, s: Number, w: Number) -> Number:
         return ar.less(ar.midpoint(w * (ar.abs(s) + 1)), ar.ratio(1, 16))
 
     def case4(log_j: Number, s: Number, w: Number) -> Number:
 
-        def value2(log_j: Number, s: Number, w: Number) -> Number:
+        def value3(log_j: Number, s: Number, w: Number) -> Number:
             t15 = w / 2
             return (t15 - w**2 * (s + t15) / 12,)
-
-        def exact2(log_j: Number, s: Number, w: Number) -> Number:
-            return (-s - ar.exp(-log_j) * ar.expm1(-w * (s + w / 2)),)
-
-        t16 = ar.approximation((log_j, s, w), value2, lambda log_j, s, w: (w / 1000,), exact2)
-        return (t16,)
-
-    def case5(log_j: Number, s: Number, w: Number) -> Number:
-
-        def value3(log_j: Number, s: Number, w: Number) -> Number:
-            t17 = -s * w
-            return (1 / s + w * ar.exp(t17) / ar.expm1(t17),)
 
         def exact3(log_j: Number, s: Number, w: Number) -> Number:
             return (-s - ar.exp(-log_j) * ar.expm1(-w * (s + w / 2)),)
 
-        t18 = ar.approximation((log_j, s, w), value3, lambda log_j, s, w: (4 / ar.power(s, 3),), exact3)
+        t16 = ar.approximation((log_j, s, w), value3, lambda log_j, s, w: (w / 1000,), exact3)
+        return (t16,)
+
+    def case5(log_j: Number, s: Number, w: Number) -> Number:
+
+        def value4(log_j: Number, s: Number, w: Number) -> Number:
+            t17 = -s * w
+            return (1 / s + w * ar.exp(t17) / ar.expm1(t17),)
+
+        def exact4(log_j: Number, s: Number, w: Number) -> Number:
+            return (-s - ar.exp(-log_j) * ar.expm1(-w * (s + w / 2)),)
+
+        t18 = ar.approximation((log_j, s, w), value4, lambda log_j, s, w: (4 / ar.power(s, 3),), exact4)
         return (t18,)
 
     def case6(log_j: Number, s: Number, w: Number) -> Number:
         return (-s - ar.exp(-log_j) * ar.expm1(-w * (s + w / 2)),)
 
-    (t19,) = ar.piecewise(
+    (offset,) = ar.piecewise(
         (log_j, s, w),
         (test3, case4),
         (lambda log_j, s, w: ar.less(2000, ar.midpoint(s)), case5),
         (None, case6),
     )
-    offset = t19
     return log_j - end * (z + end / 2), end + direction * offset
 
 
-cell = Kernel(_cell, atol=1e-13)
+cell = Kernel(_cell)

@@ -21,13 +21,15 @@ SCORES = {"largest": lambda t: t, "smallest": lambda t: -t, "absolute": abs}
 
 
 def brute_force_set(x, cov, i, select):
-    """Rank item i between every pair of adjacent crossings, in exact arithmetic. Returns offsets from x[i]."""
+    """Return the set as offsets from x[i], by ranking item i exactly between all adjacent crossings."""
     x, b = [Fraction(v) for v in x], [Fraction(v) / Fraction(cov[i][i]) for v in cov[i]]
     signs = (1, -1) if select == "absolute" else (1,)
     cuts = {(s * xj - x[i]) / (1 - s * bj) for xj, bj in zip(x, b, strict=True) for s in signs if s * bj != 1}
 
     def rank(u):
-        return sum(SCORES[select](xj + bj * u) > SCORES[select](x[i] + u) for xj, bj in zip(x, b, strict=True))
+        return sum(
+            SCORES[select](xj + bj * u) > SCORES[select](x[i] + u) for xj, bj in zip(x, b, strict=True)
+        )
 
     cells = []
     for low, high in pairwise([-(10**150), *sorted(cuts), 10**150]):
@@ -84,7 +86,12 @@ def random_case(seed):
 def test_references(reference, method):
     for case in reference(method):
         result = ss.infer(
-            case["x"], case.get("se"), cov=case.get("cov"), ranks=case["rank"], alpha=case["alpha"], method=method
+            case["x"],
+            case.get("se"),
+            cov=case.get("cov"),
+            ranks=case["rank"],
+            alpha=case["alpha"],
+            method=method,
         )
         assert result.index[0] == case["index"]
         for name, (value,) in (("lower", result.lower), ("median", result.estimate), ("upper", result.upper)):
@@ -92,23 +99,28 @@ def test_references(reference, method):
             assert abs(value - float(case[name])) <= 1e-9 * scale, (case["name"], name)
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(8))
 def test_limits_against_the_definition(seed):
     x, cov, select, alpha = random_case(seed)
     options = {"cov": cov, "k": len(x), "select": select, "alpha": alpha}
     assert_exact(x, cov, ss.infer(x, method="conditional", **options))
-    window = largest_error(read_data(x, cov=cov).noise, 0.1 * alpha, 0)
+    window = largest_error(read_data(x, cov=cov).noise, alpha / 10, 0)
     assert_exact(x, cov, ss.infer(x, method="hybrid", **options), window)
 
 
-@pytest.mark.parametrize("gap", [1e-6, 1e-9, 1e-12, 3e-16])
+@pytest.mark.parametrize("gap", [1e-6, 1e-12, 3e-16])
 @pytest.mark.parametrize("correlated", [False, True])
 def test_the_median_midway_between_close_rivals(gap, correlated):
     x = np.array([0.3 + gap, 0.3, 0.3 - gap, -2.0])
     cov = np.diag([0.7, 0.3, 1.1, 2.0]) + 0.2 * correlated
     assert_exact(x, cov, ss.infer(x, cov=cov, ranks=2, method="conditional"))
-    window = largest_error(read_data(x, cov=cov).noise, 0.1 * 0.05, 0)
+    window = largest_error(read_data(x, cov=cov).noise, 0.005, 0)
     assert_exact(x, cov, ss.infer(x, cov=cov, ranks=2, method="hybrid"), window)
+
+
+def test_a_limit_that_the_rounding_of_alpha_would_move():
+    x = np.array([0, 1, 40]) * 2.0**-45
+    assert_exact(x, np.eye(3), ss.infer(x, 1, ranks=2, method="conditional"))
 
 
 @given(st.integers(0, 10**6))

@@ -1,9 +1,9 @@
 """The conditional and hybrid intervals of Andrews, Kitagawa and McCloskey, for any rank."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
-from scipy.special import logit
 
 from ..._validate import Floats, Indices
 from ..maximum import largest_error
@@ -12,7 +12,7 @@ from ..problem import Limits, Method, Problem, Rule, assumptions
 from ..truncation import Truncation, needs_sweep
 
 # The share of alpha that the hybrid method spends on its window.
-WINDOW_SHARE = 0.1
+WINDOW_SHARE = Fraction(1, 10)
 # A rival this close, in standard errors, makes the conditional interval four times as long as the naive one.
 NEAR_TIE = 0.25
 # Ranks times items, when each rank needs a sweep over all items.
@@ -24,7 +24,7 @@ class Conditional:
     """Limits that leave `tail` on each side, and the median-unbiased estimate."""
 
     problem: Problem
-    tail: float
+    tail: Fraction
     window: float | None = None
 
     def __post_init__(self) -> None:
@@ -34,20 +34,21 @@ class Conditional:
 
     def __call__(self, x: Floats, index: Indices) -> Limits:
         truncation = Truncation(x, index, self.problem)
-        z, nearest = solve_pivots(truncation, logit(self.tail) * np.array([-1.0, 0.0, 1.0]), self.window)
+        z, nearest = solve_pivots(truncation, self.tail, self.window)
         # Near a tie the hybrid's three roots can agree to more digits than each is known to.
         lower, median, upper = np.sort(truncation.y - truncation.se * z, axis=0).reshape(3, *index.shape)
         return Limits(lower, upper, median, nearest.reshape(index.shape) < NEAR_TIE)
 
 
 def prepare_conditional(problem: Problem) -> Rule:
-    return Conditional(problem, problem.alpha / 2)
+    return Conditional(problem, Fraction(problem.alpha) / 2)
 
 
 def prepare_hybrid(problem: Problem) -> Rule:
-    beta = WINDOW_SHARE * problem.alpha
-    window = largest_error(problem.noise, beta, problem.seed)
-    return Conditional(problem, (problem.alpha - beta) / (2 * (1 - beta)), window)
+    alpha = Fraction(problem.alpha)
+    beta = WINDOW_SHARE * alpha
+    window = largest_error(problem.noise, float(beta), problem.seed)
+    return Conditional(problem, (alpha - beta) / (2 * (1 - beta)), window)
 
 
 def _guarantee(problem: Problem, claim: str) -> str:

@@ -25,8 +25,8 @@ def prepare(problem: Problem) -> Rule:
 
 def guarantee(problem: Problem) -> str:
     return (
-        f"{joint_guarantee(problem).removesuffix('.')}; this asymmetric form is not proved here, and was checked "
-        "only by a search over the means, for up to 20 items."
+        f"{joint_guarantee(problem).removesuffix('.')}; this asymmetric form is not proved here, and was "
+        f"checked only by a search over the means, for up to 20 items."
     )
 
 

@@ -7,10 +7,8 @@ the prior is fitted without the item, as a mixture of normals, and joined by one
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
 
 from ... import estimators
-from ..._roots import solve_increasing
 from ..._validate import Floats, Indices
 from ...kernels import conjugate
 from ..problem import Limits, Method, Problem
@@ -31,8 +29,8 @@ class SmoothedNPMLE:
             raise ValueError("npmle needs at least 2 items. The default method, simultaneous, is valid here.")
         if k > MAX_RANKS or k * p > MAX_FITTED:
             raise ValueError(
-                f"npmle fits a prior for each rank, and {k} ranks of {p} items are past the limit of {MAX_RANKS} "
-                f"ranks and {MAX_FITTED} ranks times items."
+                f"npmle fits a prior for each rank, and {k} ranks of {p} items are past the limit of "
+                f"{MAX_RANKS} ranks and {MAX_FITTED} ranks times items."
             )
 
     def __call__(self, x: Floats, index: Indices) -> Limits:
@@ -53,7 +51,9 @@ class SmoothedNPMLE:
         weights /= weights.sum(axis=1, keepdims=True)
         means = np.where(weights > NEGLIGIBLE, conjugate.shares.value(1.0, scales)[1] * centres, 0)
         sds, tail = conjugate.deviation.value(1.0, scales), self.problem.alpha / 2
-        lower, upper = (sign * _quantile(weights, sign * means, sds, tail) for sign in (1, -1))
+        lower, upper = (
+            sign * estimators.mixture_quantile(weights, sign * means, sds, tail) for sign in (1, -1)
+        )
         return np.array([lower, upper, np.vecdot(weights, means)])
 
     def _prior(self, x: Floats, item: Indices) -> tuple[Floats, Floats, Floats]:
@@ -71,24 +71,10 @@ class SmoothedNPMLE:
         )
 
 
-def _quantile(weights: Floats, means: Floats, sds: Floats, tail: float) -> Floats:
-    """Return the point below which each row's mixture of normals has probability `tail`."""
-
-    def equation(t: Floats, rows: Indices) -> tuple[Floats, Floats]:
-        parts = conjugate.component.value(t[:, None], means[rows], sds[rows])
-        below, density = (np.vecdot(part, weights[rows]) for part in parts)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return np.log(below / tail), density / below
-
-    each = means + ndtri(tail) * sds
-    start, low, high = np.vecdot(weights, each), each.min(axis=1), each.max(axis=1)
-    return solve_increasing(equation, start, low, high, rtol=1e-12, atol=1e-12, what="a posterior quantile")
-
-
 def guarantee(problem: Problem) -> str:
     return (
-        f"None: these are {problem.level} credible intervals under a prior fitted to the other items, and they "
-        "cover less often when one mean stands a few standard errors clear of the rest."
+        f"None: these are {problem.level} credible intervals under a prior fitted to the other items, and "
+        f"they cover less often when one mean stands a few standard errors clear of the rest."
     )
 
 

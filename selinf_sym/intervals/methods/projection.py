@@ -11,8 +11,9 @@ def prepare(problem: Problem) -> Rule:
 
 def guarantee(problem: Problem) -> str:
     return (
-        f"With probability at least {problem.level}, intervals like these cover the means of all {problem.p} items "
-        f"at once, whatever the means are and however items are selected, {assumptions(problem)}."
+        f"With probability at least {problem.level}, intervals like these cover the means of all "
+        f"{problem.p} items at once, whatever the means are and however items are selected, "
+        f"{assumptions(problem)}."
     )
 
 

@@ -29,8 +29,8 @@ class Zoom:
     def _radius(self, gaps: Floats, se: Floats, winner: Indices, side: int) -> Floats:
         """Return the greatest r at which the sum of 2 Q(max(r, (gap + side r)/3)/se) is alpha.
 
-        Fixing which arm of each maximum is taken gives a convex sum that is no smaller, so the true sum has no
-        root above this one's. Step down from root to root, until the arms taken are the right ones.
+        Fixing which arm of each maximum is taken gives a convex sum that is no smaller, so the true sum has
+        no root above this one's. Step down from root to root, until the arms taken are the right ones.
         """
         alpha, p = self.problem.alpha, se.size
         least = quantile(alpha / 2, None) * se[winner]
@@ -44,7 +44,7 @@ class Zoom:
             behind[rows] = count
             rows, far = rows[changed], far[changed]
             terms = Terms(np.where(far, gaps[rows] / 3, 0), np.where(far, side / 3, 1), se)
-            radius[rows] = solve_tail(terms, alpha, radius[rows], least[rows] * (1 - 1e-9), radius[rows])
+            radius[rows] = solve_tail(terms, alpha, radius[rows], least[rows], radius[rows])
         far = gaps > (3 - side) * radius[:, None]
         confirm(*Terms(np.where(far, gaps / 3, 0), np.where(far, side / 3, 1), se).bounded(radius), alpha)
         return radius

@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+
+import selinf_sym as ss
+
+X = np.array([0.3, -4.0, 2.5, 5.0, -0.7, 1.0])
+SE = np.array([1.0, 0.5, 2.0, 1.5, 1.0, 0.8])
+
+
+@pytest.mark.parametrize(
+    ("estimator", "options", "expected"),
+    [
+        ("naive", {}, lambda: X),
+        ("npmle", {}, lambda: ss.fit_npmle(X, SE).posterior_mean(X, SE)),
+        ("normal_bayes", {}, lambda: ss.normal_posterior(X, SE).mean),
+        ("normal_bayes", {"tau": 2}, lambda: X * 4 / (4 + SE**2)),
+        ("james_stein", {}, lambda: X * (1 - 4 / np.sum((X / SE) ** 2))),
+        ("harmonic", {}, lambda: SE * ss.harmonic_estimate(X / SE)),
+        ("horseshoe", {}, lambda: SE * ss.horseshoe_posterior(X / SE).mean),
+        ("horseshoe", {"tau": 0.1}, lambda: SE * ss.horseshoe_posterior(X / SE, 0.1).mean),
+        (lambda x, se: x - se, {}, lambda: X - SE),
+    ],
+)
+def test_estimators_of_every_item(estimator, options, expected):
+    result = ss.infer(X, SE, k=3, estimator=estimator, **options)
+    np.testing.assert_allclose(result.estimate, expected()[[3, 2, 5]], rtol=1e-12)
+
+
+def test_estimators_of_the_selected_items():
+    result = ss.infer(X, 2, select="smallest", estimator="cohen_sackrowitz")
+    assert result.estimate == pytest.approx(-2 * ss.cohen_sackrowitz(-X / 2))
+    result = ss.infer(X, SE, k=2, select="absolute", estimator="truncated_mle")
+    assert result.estimate == pytest.approx(
+        [1.5 * ss.truncated_mle(5 / 1.5, 2.5 / 1.5), ss.truncated_mle(-8, 5) / 2]
+    )
+    assert ss.infer(X, SE, k=6, select="absolute", estimator="truncated_mle").estimate[0] == pytest.approx(5)
+    for name in ("conditional", "hybrid"):
+        assert ss.infer(X, SE, estimator=name).estimate == ss.infer(X, SE, method=name).estimate
+
+
+def test_only_the_default_estimate_is_moved_into_the_interval():
+    x, options = np.r_[1.9, np.zeros(50)], {"method": "venter", "alpha": 0.999}
+    x[0] = 2.6
+    default, named = ss.infer(x, 1, **options), ss.infer(x, 1, estimator="npmle", **options)
+    assert named.estimate < default.estimate == default.lower
+    assert "moved to the nearest end" in default.notes[-1]
+
+
+@pytest.mark.parametrize("noise", [{"se": SE}, {"cov": np.diag(SE**2) + 0.0}])
+def test_arms_are_fitted_before_the_control_is_subtracted(noise):
+    means = ss.fit_npmle(X, SE).posterior_mean(X, SE)
+    result = ss.infer(X, control=0, k=2, estimator="npmle", **noise)
+    np.testing.assert_allclose(result.estimate, means[[3, 2]] - means[0], atol=1e-6)
+    assert "before the control" in result.notes[-1]
+
+
+def test_a_covariance_is_said_to_be_ignored():
+    assert "marginal standard errors" in ss.infer(X, cov=np.eye(6) + 0.5).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"estimator": "truncated_mle"}, "absolute value"),
+        ({"estimator": "cohen_sackrowitz"}, "common standard error"),
+        ({"estimator": "cohen_sackrowitz", "k": 2}, "rank 1 only"),
+        ({"estimator": "james_stein", "items": [0, 1]}, "at least 3"),
+        ({"estimator": "hybrid", "df": 5}, "known standard errors"),
+        ({"estimator": "best"}, "must be one of"),
+        ({"estimator": lambda x, se: x[:2]}, "one value for each"),
+        ({"tau": 1}, "leave it out"),
+        ({"tau": 1, "method": "normal_bayes", "estimator": "horseshoe"}, "both"),
+    ],
+)
+def test_refusals(options, message):
+    with pytest.raises(ValueError, match=message):
+        ss.infer(X, SE, **options)

@@ -39,12 +39,15 @@ class Cube:
 
     p: int
     k: int
+    stretch: float = 1
+    """A factor on the radius."""
 
     def tails(self, h: Floats, atol: Floats) -> Tails:
-        return _tails(*kernels.cube_tails.value(h, self.p, self.k))
+        return _tails(*kernels.cube_tails.value(self.stretch * h, self.p, self.k))
 
     def bracket(self, tail: Floats) -> tuple[Floats, Floats]:
         # The bound lies between 1 - 2p Q(c) and both of erf(c/sqrt 2)^k and Phi(c)^p, times a factor below 2.
         each = np.log(tail / 2)
         low = np.maximum(np.sqrt(2) * erfinv(np.exp(each / self.k)), -ndtri(-np.expm1(each / self.p)))
-        return np.sqrt(self.k) * low, -np.sqrt(self.k) * ndtri(tail / (2 * self.p))
+        scale = np.sqrt(self.k) / self.stretch
+        return scale * low, -scale * ndtri(tail / (2 * self.p))

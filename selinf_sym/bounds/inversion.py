@@ -30,11 +30,13 @@ TAPER_LENGTHS = np.array([0.15, 0.4, 0.65, 0.9])
 TAPER_ENDS = np.array([1, 0.94, 0.88, 0.82])
 # A line is planned for an error this much smaller than asked, so that it serves the next Newton step too.
 MARGIN = 40
-# Sweeps over the supported range stay below a third of the terms, and a quarter of the finest rule.
+# Sweeps over the supported range reach about 400 terms and level 8, where a ball touches a kink.
 MAX_TERMS = 1600
-MAX_LEVEL = 10
+MAX_LEVEL = 12
 # One line serves squared radii up to this ratio apart. Its cost grows with the square of the ratio.
 SPAN = 2.0
+# A small x needs a line beyond the transform's own tilts: these, divided by x.
+SMALL_X_TILTS = np.array([0.5, 2, 4, 6, 8, 11])
 # No squared length in the supported range comes near the square of this.
 LARGEST_RADIUS = 1e5
 CHUNK = 2**16
@@ -50,8 +52,8 @@ class Transform(Protocol):
     noise: float
     """The rounding error on a line, relative to the value where it crosses the real axis."""
 
-    def on_line(self, c: float, x: float, floor: float, terms: int) -> Refinement:
-        """Return rules for E exp(s (x - L)) at about `terms` points on Re s = c, good down to `floor`."""
+    def on_line(self, first: Complexes, x: float, floor: float) -> Refinement:
+        """Return rules for E exp(s (x - L)), good down to `floor`, on the line that begins with `first`."""
 
 
 def tapers(count: int, turn: float, depth: float) -> Floats:
@@ -77,7 +79,7 @@ class Line:
         # A first guess at the terms over which a taper removes the singularity at L = 0.
         depth = cumulant(transform, c) + c * anchor - np.log(floor)
         count = int(np.clip(TERMS_PER_DEPTH * depth * max(period / anchor, 0.55) + 4, 10, MAX_TERMS / 4))
-        self.refine, self.level = transform.on_line(c, anchor, floor, count), 1
+        self.refine, self.level = transform.on_line(self._points(0, count), anchor, floor), 1
         self.s = self.coarse = self.fine = np.empty(0, complex)
         self._extend(count)
 
@@ -109,8 +111,11 @@ class Line:
             else:
                 self._extend(int(GROWTH * self.s.size) + 2)
 
+    def _points(self, start: int, stop: int) -> Complexes:
+        return self.c + 2j * np.pi / self.period * np.arange(start, stop)
+
     def _extend(self, count: int) -> None:
-        s = self.c + 2j * np.pi / self.period * np.arange(self.s.size, count)
+        s = self._points(self.s.size, count)
         coarse = self.refine(self.level - 1, s, None)
         self.s, self.coarse = np.append(self.s, s), np.append(self.coarse, coarse)
         self.fine = np.append(self.fine, self.refine(self.level, s, coarse))
@@ -136,9 +141,11 @@ class Line:
             sums = sums.reshape(len(sums), TAPER_LENGTHS.size, -1)
             truncation = np.abs(sums[..., 3:]).max(axis=-1)
             best = np.arange(len(sums)), truncation.argmin(axis=1)
-            tail, density, quadrature = sums[best].real.T[:3]
-            tail = np.sign(self.c) * tail - 1 / np.expm1(abs(self.c) * self.period)
-            parts.append([tail.clip(0, 1), density, truncation[best], np.abs(quadrature)])
+            tail, density, quadrature = sums[best].T[:3]
+            tail = np.sign(self.c) * tail.real - 1 / np.expm1(abs(self.c) * self.period)
+            # The change is in the real parts, but those can vanish by an accident of phase.
+            change = np.hypot(quadrature.real, quadrature.imag / 3)
+            parts.append([tail.clip(0, 1), density.real, truncation[best], change])
         return np.concatenate(parts, axis=1)
 
 
@@ -157,21 +164,24 @@ def chernoff(transform: Transform, x: Floats, side: int) -> Floats:
 
 
 def choose_line(transform: Transform, x: Floats, allowed: Floats) -> Line:
-    """Return the line of shortest period among those that serve the longest start of the sorted `x`."""
+    """Return a line of short period for the first of the sorted `x`, and for more where that is cheap."""
     tilts, cumulants = transform.tilts, transform.cumulants
-    c = np.append(tilts[tilts != 0], np.array([0.5, 2, 4, 6, 8, 11]) / x[0])[:, None]
+    c = np.append(tilts[tilts != 0], SMALL_X_TILTS / x[0])[:, None]
     budget = np.log(allowed / MARGIN)
-    quiet = cumulant(transform, c) + c * x + np.log(transform.noise) <= budget
-    served = np.logical_and.accumulate(quiet, axis=1).sum(axis=1)
-    count = max(int(served.max()), 1)
-    c, x = c[served == served.max()], x[:count]
+    # Each other tilt bounds the tail one period away, on its side of the line.
     gap = (c - tilts)[..., None]
-    periods = np.maximum(cumulants[:, None] + tilts[:, None] * x - budget[:count], 1) / np.abs(gap)
-    right = np.where((gap > 0) & (tilts[:, None] <= 0), periods, np.inf).min(axis=1)
-    left = np.where((gap < 0) & (tilts[:, None] >= 0), periods, np.inf).min(axis=1)
-    period = np.maximum(right, np.where(left < 0.85 * x, left, 1.9 * x)).max(axis=1)
-    c, period = c[period.argmin(), 0], period.min()
-    return Line(transform, c, period, x[0], np.exp(budget[:count] + c * (x[0] - x)).min())
+    needed = np.maximum(cumulants[:, None] + tilts[:, None] * x - budget, 1) / np.abs(gap)
+    right = np.where((gap > 0) & (tilts[:, None] <= 0), needed, np.inf).min(axis=1)
+    left = np.where((gap < 0) & (tilts[:, None] >= 0), needed, np.inf).min(axis=1)
+    periods = np.maximum(right, np.where(left < 0.85 * x, left, 1.9 * x))
+    quiet = cumulant(transform, c) + c * x + np.log(transform.noise) <= budget
+    periods = np.maximum.accumulate(np.where(quiet, periods, np.inf), axis=1)
+    shortest = periods.min(axis=0)
+    if shortest[0] == np.inf:
+        raise PrecisionError(f"the coverage at h = {np.sqrt(x[0]):.6g} cannot be told from rounding.")
+    last = np.searchsorted(shortest, SPAN * shortest[0], side="right") - 1
+    tilt = c[periods[:, last].argmin(), 0]
+    return Line(transform, tilt, shortest[last], x[0], np.exp(budget + tilt * (x[0] - x))[: last + 1].min())
 
 
 class Inverted:

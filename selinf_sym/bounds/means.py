@@ -56,7 +56,8 @@ class Selected:
         runs = [np.arange(a, b) for a, b in zip(starts[starts < stops], stops[starts < stops], strict=True)]
         return step * np.concatenate([np.empty(0), *runs]), step
 
-    def on_line(self, c: float, x: float, floor: float, terms: int) -> Refinement:
+    def on_line(self, first: Complexes, x: float, floor: float) -> Refinement:
+        c = first[0].real
         reach = np.sqrt(2 * (max(c * x, 10) + np.log(self.sizes.sum() / floor)) / (1 + 2 * c))
         t, step = self._lattice(c, reach)
         heights = self._integrand(t, np.array([c]), self.low - reach)[:, 0]
@@ -64,12 +65,15 @@ class Selected:
         cells = np.unique(np.round(np.append(t, t - step) / step)) * step
         # Means below this are left out of the selection, which they enter too rarely or at too great a loss.
         cut = cells.min(initial=self.high) - min(reach, LARGEST_ERROR)
+        # exp(-s d^2) has the frequency 2 |s| d. Two rules that both miss it at d = h can agree by accident.
+        per_cell = math.ceil(step * first[-1].imag * np.sqrt(x) / (2 * np.pi))
 
         def refine(level: int, s: Complexes, previous: Complexes | None) -> Complexes:
             # On the whole line the trapezoid rule beats Gauss's, and halving its step keeps its nodes.
-            offsets = np.arange(2**level) / 2**level
+            count = per_cell << level
+            offsets = np.arange(count) / count
             nodes = (cells[:, None] + step * (offsets if previous is None else offsets[1::2])).ravel()
-            total = self._integrand(nodes, s, cut).sum(axis=0) * np.exp(s * x) * step / 2**level
+            total = self._integrand(nodes, s, cut).sum(axis=0) * np.exp(s * x) * step / count
             return total if previous is None else total + previous / 2
 
         return refine

@@ -66,10 +66,13 @@ class Problem:
     def laws(self, method: str) -> Iterator[Law]:
         """Yield the laws of which a method takes the worst. Only `attained` has more than one."""
         p, k = self.p, self.k
-        if method == "cube":
+        if method == "cube" or (k == 1 and method in ("tied", "attained")):
             yield self.studentised(Cube(p, k))
         elif method == "naive" or k == p:
             yield self.studentised(Chi(k))
+        elif method == "any_selection" and k == 1:
+            # The largest |Z| is at most h when all p lie in the cube of half side h.
+            yield self.studentised(Cube(p, p, stretch=p**0.5))
         elif method == "attained":
             if k > MAX_K_ATTAINED:
                 raise ValueError(f"k = {k} is past the limit of {MAX_K_ATTAINED} for the method 'attained'.")

@@ -92,10 +92,10 @@ class TopSum:
         half = (high - low) / (2 * panels)
         return (low + half * (x + 2 * np.arange(panels)[:, None] + 1)).ravel(), np.tile(half * w, panels)
 
-    def on_line(self, c: float, x: float, floor: float, terms: int) -> Refinement:
+    def on_line(self, first: Complexes, x: float, floor: float) -> Refinement:
         def refine(level: int, s: Complexes, previous: Complexes | None) -> Complexes:
             # The integrand's waves grow in number with the terms, and about 11 terms fill a panel.
-            t, weights = self._rule(c, int(max(2, terms / 11) * 1.35**level) + level)
+            t, weights = self._rule(first[0].real, int(max(2, first.size / 11) * 1.35**level) + level)
             rest = self._log_rest(t, rough=False) - self.log_total
             top = kernels.log_top.value(t[:, None], s, self.k, self.leaders)
             return weights @ np.exp(top + rest[:, None] + s * x)

@@ -17,7 +17,7 @@ class ChiSquared:
         self.tilts = ladder(k, np.arange(-13.0, 14))
         self.cumulants = -k / 2 * np.log1p(2 * self.tilts)
 
-    def on_line(self, c, x, floor, terms):
+    def on_line(self, first, x, floor):
         return lambda level, s, previous: (
             np.exp(s * x - self.k / 2 * np.log1p(2 * s)) * (1 + self.error(level))
         )

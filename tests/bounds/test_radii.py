@@ -105,8 +105,8 @@ def test_order_of_the_methods(size, alpha):
     assert np.diff(radii).min() > -1e-9
 
 
-@pytest.mark.parametrize(("p", "k", "alpha"), [(30, 29, 1e-10), (100, 99, 0.9), (9, 1, 0.05)])
-def test_the_exact_cases_are_attained(p, k, alpha):
+@pytest.mark.parametrize(("p", "k", "alpha"), [(3, 2, 0.05), (30, 29, 1e-10), (100, 99, 0.9)])
+def test_the_radius_for_all_but_one_is_attained(p, k, alpha):
     assert radius(p, k, alpha, "attained") == pytest.approx(radius(p, k, alpha), abs=1e-9)
 
 

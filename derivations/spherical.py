@@ -78,26 +78,30 @@ def derive() -> Derivation:
     r, norm, p = sp.symbols("r norm p", positive=True)
     scaled, ratio = ive(nu, y) / y**nu, ive(nu + 1, y) / (y * ive(nu, y))
     page.say(
-        r"Let $\nu = p/2 - 1$, $r = |\theta|$ and $y = r|x|$. The mean of $e^{x \cdot \theta}$ over a sphere is "
-        r"proportional to $e^y E(y)$, where $E$ is",
+        r"Let $\nu = p/2 - 1$, $r = |\theta|$ and $y = r|x|$. The mean of $e^{x \cdot \theta}$ over a "
+        r"sphere is proportional to $e^y E(y)$, where $E$ is",
         scaled,
     )
-    offset, log_scaled = sp.symbols("offset log_scaled", real=True)
-    log_likelihood = p * sp.log(r) - offset**2 / 2 + log_scaled
+    mode, step, log_scaled = sp.symbols("mode step log_scaled", real=True)
+    volume, gaussian = p * sp.log(r) + log_scaled, step * (norm - mode - step / 2)
     page.check(
-        r"So under the prior $G(r)$, $\log r$ has a posterior density proportional to $G$ times",
+        r"So under the prior $G(r)$, $\log r$ has a posterior density proportional to $G$ times this. Any "
+        "`mode` will do, and one near the peak keeps the exponent small.",
         r**p * sp.exp(-(r**2 + norm**2) / 2) * sp.exp(r * norm + log_scaled),
-        sp.exp(log_likelihood.subs(offset, r - norm)),
+        sp.exp(volume + gaussian.subs(step, r - mode)) * sp.exp(-((mode - norm) ** 2) / 2),
     )
+    page.emit("volume", (p, r, log_scaled), volume, doc="log(r^p E), from log E.")
+    gap = sp.Symbol("gap", real=True)
     page.emit(
-        "log_likelihood",
-        (p, r, offset, log_scaled),
-        log_likelihood,
-        doc="The log density of log r under a flat prior, from offset = r - |x| and log E.",
+        "gaussian",
+        (r, mode, norm),
+        gaussian.subs(norm, gap + mode),
+        doc="-(r - norm)^2 / 2, less its value at r = mode.",
+        where={step: r - mode, gap: norm - mode},
     )
     sphere = (sp.exp(y) * scaled).subs(y, r * norm)
     page.check(
-        r"The mean of $\theta$ on that sphere is the gradient in $x$ of the logarithm: $x r^2$ times a ratio.",
+        r"The mean of $\theta$ on that sphere is the gradient in $x$ of its log: $x r^2$ times a ratio.",
         sphere.diff(norm) / sphere,
         norm * r**2 * ratio.subs(y, r * norm),
     )

@@ -64,12 +64,14 @@ class _Table:
     def __init__(self, tau: float, pieces: int) -> None:
         self.pieces, self.knee = pieces, max(4, math.sqrt(2 * math.log(max(1 / tau, 1))))
         nodes = np.polynomial.chebyshev.chebpts1(DEGREE + 1) / 2
-        # The last point of each piece is for the check: interpolation errs most at the ends.
-        place = np.arange(pieces)[:, None] + 0.5 + np.append(nodes, -0.499)
+        # The last two points of each piece are for the check: interpolation errs most at the ends.
+        place = np.arange(pieces)[:, None] + 0.5 + np.append(nodes, [-0.49999, 0.49999])
         x = self.knee * place / (pieces - place)
         values = _integrate(x.ravel(), np.array(tau)).reshape(2, pieces, -1)
-        self.coefficients = np.linalg.solve(np.vander(nodes), values[..., :-1].transpose(0, 2, 1))
-        self.accurate = np.abs(self(x[:, -1]) / values[..., -1] - 1).max() <= TABLE_RTOL
+        self.coefficients = np.linalg.solve(np.vander(nodes), values[..., :-2].transpose(0, 2, 1))
+        self.accurate = (
+            np.abs(self(x[:, -2:].ravel()) / values[..., -2:].reshape(2, -1) - 1).max() <= TABLE_RTOL
+        )
 
     def __call__(self, x: Floats) -> Floats:
         place = x / (x + self.knee) * self.pieces
@@ -187,8 +189,8 @@ def horseshoe_posterior(
     se : array_like
         The standard errors.
     digits : int, optional
-        Return mpmath numbers with this many correct digits, up to 1000. The arguments are then taken exactly,
-        and may be fractions or decimal strings.
+        Return mpmath numbers with this many correct digits, up to 1000. The arguments are then taken
+        exactly, and may be fractions or decimal strings.
 
     Returns
     -------

@@ -1,4 +1,4 @@
-"""The posterior of the normal prior's scale tau under a flat hyperprior, as a quadrature rule for each row."""
+"""The posterior of the normal prior's scale tau under a flat hyperprior, as a quadrature rule."""
 
 from typing import NamedTuple
 

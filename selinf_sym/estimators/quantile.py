@@ -14,6 +14,9 @@ def mixture_quantile(weights: Floats, means: Floats, sds: Floats, tail: float) -
     """
     from scipy.special import ndtri
 
+    # A point mass has no density to take a Newton step with.
+    sds = np.maximum(sds, 1e-20)
+
     def equation(t: Floats, rows: Indices) -> tuple[Floats, Floats]:
         parts = conjugate.component.value(t[:, None], means[rows], sds[rows])
         below, density = (np.vecdot(part, weights[rows]) for part in parts)

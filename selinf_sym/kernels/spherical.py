@@ -8,12 +8,23 @@ Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or m
 from ..precision import Arithmetic, Kernel, Number
 
 
-def _log_likelihood(ar: Arithmetic, p: Number, r: Number, offset: Number, log_scaled: Number) -> Number:
-    """The log density of log r under a flat prior, from offset = r - |x| and log E."""
-    return log_scaled + p * ar.log(r) - offset**2 / 2
+def _volume(ar: Arithmetic, p: Number, r: Number, log_scaled: Number) -> Number:
+    """log(r^p E), from log E."""
+    return log_scaled + p * ar.log(r)
 
 
-log_likelihood = Kernel(_log_likelihood)
+volume = Kernel(_volume)
+
+
+def _gaussian(ar: Arithmetic, r: Number, mode: Number, norm: Number) -> Number:
+    """-(r - norm)^2 / 2, less its value at r = mode."""
+    t1 = -mode
+    step = r + t1
+    gap = norm + t1
+    return step * (gap - step / 2)
+
+
+gaussian = Kernel(_gaussian)
 
 
 def _bessel(ar: Arithmetic, nu: Number, y: Number) -> Number:

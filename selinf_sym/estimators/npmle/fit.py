@@ -13,12 +13,12 @@ from .solver import solve
 
 # Panels reach 24 standard errors beyond the data, and their edges must be finite.
 LARGEST = 1e305
-# An atom this many standard errors further off than the nearest one has odds below 1e-31 times its weight's.
+# An atom this many standard errors further off than the nearest has under 1e-31 of its likelihood.
 NEIGHBOURHOOD = 12
 
 
 def _resolved(x: Floats, se: Floats) -> Floats:
-    """Raise each standard error to a few spacings of the floats around its value, among which atoms must lie."""
+    """Raise each standard error to a few spacings of the floats at its value, since atoms are floats."""
     return np.maximum(se, np.maximum(abs(x) * 2.0**-50, 2.0**-1060))
 
 
@@ -82,8 +82,7 @@ class NPMLE:
             for row, held in enumerate(weights > 0):
                 prior = atoms[row, held], weights[row, held]
                 for part in chunks(rows.shape[1], size=2**17):
-                    some = rows[row, part]
-                    mean[row, part] = _posterior_mean(*prior, some, _resolved(some, scales[row, part]))
+                    mean[row, part] = _posterior_mean(*prior, rows[row, part], scales[row, part])
         return mean.reshape(values.shape)[()]
 
 

@@ -18,7 +18,7 @@ from .steps import polish, reweigh
 
 MAX_GAP = 1e-6
 # The iteration stops at the first gap, or after EXTRA_ROUNDS at the second.
-AIM, ENOUGH, EXTRA_ROUNDS = 1e-9, 1e-7, 3
+AIM, ENOUGH, EXTRA_ROUNDS = 1e-9, 1e-7, 4
 MAX_ROUNDS = 300
 EM_STEPS = 3
 # Polishing a fit with a larger gap mostly fails, and cost a quarter more time on 100 items.
@@ -77,7 +77,7 @@ def _ascend(panels: Panels, atoms: Floats, weights: Floats) -> Fit:
     """Improve a prior until the gap on the panels' sample is small."""
     sample = panels.sample
     density = sample.density(atoms, weights)
-    extra, polish_below = EXTRA_ROUNDS, POLISH_BELOW
+    extra, polish_below, polishing = EXTRA_ROUNDS, POLISH_BELOW, False
     for turn in range(MAX_ROUNDS + 1):
         pull = sample.share / density
         peaks = panels.peaks(pull)
@@ -85,8 +85,9 @@ def _ascend(panels: Panels, atoms: Floats, weights: Floats) -> Fit:
         heights = sample.gradient(points, pull)
         gap = heights.max() * weights.sum() - 1
         extra -= gap <= ENOUGH
-        # A gap fixes atoms only to its square root, so a start that is already good still gets polished.
-        if (turn and not gap > AIM) or extra < 0 or turn == MAX_ROUNDS:
+        finished = not gap > AIM or extra <= 0
+        # A gap fixes the atoms only to its square root, so the last round is always one that polishes.
+        if (finished and (polishing or peaks.size > AT_ONCE)) or turn == MAX_ROUNDS:
             break
         held = points.searchsorted(atoms)
         spread = np.zeros(points.size)
@@ -98,7 +99,8 @@ def _ascend(panels: Panels, atoms: Floats, weights: Floats) -> Fit:
         for part in _windows(spread, heights[useful] * weights.sum(), turn):
             spread[part] = reweigh(sample, points[part], spread[part], density)
         atoms, weights = points[spread > 0], spread[spread > 0]
-        if gap < polish_below and gap * peaks.size < 1 and 0 < peaks.size <= AT_ONCE:
+        polishing = finished or (gap < polish_below and gap * peaks.size < 1)
+        if polishing and 0 < peaks.size <= AT_ONCE:
             polish_below = gap / 10
             if polished := polish(sample, *_merged(atoms, weights, peaks)):
                 moved = sample.density(*polished)

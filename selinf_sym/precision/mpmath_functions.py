@@ -6,11 +6,43 @@ Each takes a context and returns a value good to that context's precision, relat
 from collections.abc import Callable
 from typing import Any
 
+import mpmath
 import numpy as np
 
 MAX_SERIES_TERMS = 10**6
 # Only for convergent series: mpmath would follow an asymptotic one, as in besselk, to the last term.
 _PATIENT = {"maxterms": MAX_SERIES_TERMS, "maxprec": 200_000}
+
+
+class Context(mpmath.MPContext):
+    """mpmath, with the fault mended that all its hypergeometric functions share.
+
+    It sums a series in fixed point and stops at the first negligible term. Terms can rise again, as they do
+    when they pass a negative parameter: mpmath 1.3 gives 3072 for besselk(311.4, 212.75), which is 7e-7.
+    """
+
+    def hypsum(
+        self, p: int, q: int, flags: Any, coeffs: list[Any], z: Any, *args: Any, **options: Any
+    ) -> Any:
+        parameters = [complex(self.convert(x)) for x in coeffs]
+        # An asymptotic series is meant to be cut at its dip.
+        smooth = p > q + 1 or all(x.real >= 1 for x in parameters)
+        with self.extraprec(0 if smooth else _dip_bits(parameters[:p], parameters[p:], abs(complex(z)))):
+            return super().hypsum(p, q, flags, coeffs, z, *args, **options)
+
+
+def _dip_bits(upper: list[complex], lower: list[complex], size: float) -> int:
+    """Return how far the terms of a series in a z of that size fall below 1 before they rise again."""
+    j = np.arange(int(min(2 * sum(map(abs, (*upper, *lower, size))) + 4, MAX_SERIES_TERMS)))
+    with np.errstate(all="ignore"):
+        steps = np.log2(size / (j + 1))
+        for sign, parameters in ((1, upper), (-1, lower)):
+            for x in parameters:
+                # A parameter that only rounds to a negative integer may be a hair from it.
+                steps += sign * np.log2(np.maximum(abs(x + j), 2.0**-60 if x.real < -0.5 else 1e-300))
+        heights = np.cumsum(steps)
+        dips = np.minimum(-heights, np.maximum.accumulate(heights[::-1])[::-1] - heights)
+        return int(np.max(dips, initial=0, where=np.isfinite(dips)))
 
 
 def _scale_bits(ctx: Any, x: Any) -> int:
@@ -101,27 +133,10 @@ def _incomplete(ctx: Any, a: Any, x: Any, upper: bool) -> Any:
         return ctx.power(x, a) / a * ctx.hyp1f1(a, a + 1, -x, **_PATIENT)
 
 
-def _dip_bits(upper: list[Any], lower: list[Any], z: Any) -> int:
-    """Return how far the terms fall below 1 before they rise again, which mpmath's fixed point loses."""
-    with np.errstate(all="ignore"):
-        sizes = [abs(complex(x)) for x in (*upper, *lower, z)]
-        j = np.arange(int(min(2 * sum(sizes) + 4, 1e5)))
-        steps = np.log2(sizes[-1]) - np.log2(j + 1)
-        for sign, parameters in ((1, upper), (-1, lower)):
-            for x in parameters:
-                steps += sign * np.log2(np.maximum(abs(complex(x) + j), 1e-300 if x else 1))
-        heights = np.cumsum(steps)
-        later = np.maximum.accumulate(heights[::-1])[::-1]
-        ended = min((-int(a.real) for a in upper if a.real <= 0 and a == int(a.real)), default=j.size)
-        dips = np.minimum(-heights, later - heights)[:ended]
-        return int(np.max(dips, initial=0, where=np.isfinite(dips)))
-
-
 def hyper(ctx: Any, count_upper: int, *args: Any) -> Any:
     """Return pFq, given the upper parameters, the lower ones and z in one row."""
     upper, lower, z = list(args[:count_upper]), list(args[count_upper:-1]), args[-1]
-    with ctx.extraprec(_dip_bits(upper, lower, z)):
-        return ctx.hyper(upper, lower, z, **(_PATIENT if len(upper) <= len(lower) + 1 else {}))
+    return ctx.hyper(upper, lower, z, **(_PATIENT if len(upper) <= len(lower) + 1 else {}))
 
 
 def _besseli(ctx: Any, order: Any, x: Any) -> Any:

@@ -7,7 +7,6 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-import mpmath
 from mpmath.libmp import NoConvergence, from_rational
 
 from . import mpmath_functions
@@ -52,7 +51,7 @@ class Multiprecision:
     tiny = 0
 
     def __init__(self) -> None:
-        self.ctx = mpmath.MPContext()
+        self.ctx = mpmath_functions.Context()
         self.raw = _Raw(self.ctx)
         self.bits = 0
 

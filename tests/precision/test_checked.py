@@ -90,6 +90,19 @@ def test_series_whose_terms_fall_and_rise_again(upper, lower, z, enclose):
     assert_digits(f(upper, lower, z, digits=40), truth, 40)
 
 
+@pytest.mark.parametrize(
+    ("expr", "oracle", "args"),
+    [
+        (sp.hyper([j, y], [11], x), lambda a, b, z: z.hypgeom_2f1(a, b, 11), (206.471, 0.0029, 2.0)),
+        (sp.besselk(y, x), lambda _, order, z: z.bessel_k(order), (0, 311.4, 212.75)),
+        (sp.expint(y, x), lambda _, order, z: z.expint(order), (0, 285.2, 98.76)),
+    ],
+)
+def test_large_parameters_for_which_mpmath_stops_too_early(expr, oracle, args, enclose):
+    value = ss.checked((j, y, x), expr)(*args, digits=35)
+    assert_digits(value.real, enclose(oracle, *args, bits=200).real.str(50, radius=False), 35)
+
+
 def test_only_the_hard_elements_fall_back():
     f = ss.checked(x, (1 - sp.cos(x)) / x**2)
     points = np.random.default_rng(0).uniform(1, 3, 2 * CHUNK + 5)

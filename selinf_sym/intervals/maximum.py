@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtr, stdtr
 
 from .._validate import Floats, Indices
@@ -107,14 +108,14 @@ def _simulated(correlation: Floats, alpha: float, df: float | None, cap: float, 
 def _canonical_order(correlation: Floats) -> Indices:
     """Return an order set by the correlations alone, so that a seed means the same for any row order.
 
-    Items are told apart by their rows' sums, then by their correlations with items already told apart. When
-    that stalls, the rest of a class are taken to be interchangeable, and one of them is singled out.
+    Items are told apart by sums over their rows and blocks, then by their correlations with items already
+    told apart. When that stalls, the rest of a class are taken to be interchangeable, and one is singled out.
     """
     grid = np.rint(correlation * GRID).astype(np.int64)
     np.fill_diagonal(grid, 2 * int(GRID))
-    colours = np.unique(np.c_[grid.sum(axis=1), (grid**2).sum(axis=1)], axis=0, return_inverse=True)[
-        1
-    ].ravel()
+    squares, block = (grid**2).sum(axis=1), _blocks(grid != 0)
+    traits = np.c_[grid.sum(axis=1), squares, np.bincount(block, squares)[block]]
+    colours = np.unique(traits, axis=0, return_inverse=True)[1].ravel()
     p = colours.size
     used = np.zeros(p, bool)
     while colours.max() < p - 1:
@@ -122,3 +123,14 @@ def _canonical_order(correlation: Floats) -> Indices:
         used[pivot] = True
         colours = np.unique(colours * 4 * int(GRID) + grid[pivot], return_inverse=True)[1]
     return np.argsort(colours)
+
+
+def _blocks(linked: NDArray[np.bool_]) -> Indices:
+    """Return, for each item, the first item that a chain of links joins it to."""
+    block = np.full(len(linked), -1)
+    while (block < 0).any():
+        reached = first = np.argmin(block, keepdims=True)
+        while reached.size:
+            block[reached] = first
+            reached = np.flatnonzero(linked[reached].any(axis=0) & (block < 0))
+    return block

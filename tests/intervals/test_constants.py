@@ -112,10 +112,16 @@ def test_the_simulated_constant_at_a_tiny_alpha():
     assert 0 < largest(1e-12, cov=np.outer(signs, signs)) - stats.norm.isf(5e-13) < 1e-3
 
 
-@pytest.mark.parametrize("kind", ["band", "ring", "blocks"])
+@pytest.mark.parametrize("kind", ["band", "ring", "blocks", "chains"])
 def test_a_seed_ignores_order_and_units(kind):
     ring = np.eye(8) + 0.4 * (np.roll(np.eye(8), 1, 0) + np.roll(np.eye(8), -1, 0))
-    cov = {"band": autoregressive(8, 0.5), "ring": ring, "blocks": np.kron(np.eye(2), np.eye(4) + 2)}[kind]
+    links = np.diag([0.5, 0.5, 0, 0.5, 0.5, 0.5, 0.5], 1)
+    cov = {
+        "band": autoregressive(8, 0.5),
+        "ring": ring,
+        "blocks": np.kron(np.eye(2), np.eye(4) + 2),
+        "chains": np.eye(8) + links + links.T,
+    }[kind]
     rng = np.random.default_rng(0)
     order, units = rng.permutation(8), rng.uniform(1e-3, 1e3, 8)
     moved = (cov * units * units[:, None])[np.ix_(order, order)]

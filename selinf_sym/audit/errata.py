@@ -24,6 +24,11 @@ _DETAILED = {"erratum": "Corrections", "scan": "Differences that scan damage exp
 _LISTED = {"unchecked": "Not checked", "holds": "Checked, and holds as printed"}
 
 
+def _marked(text: str) -> str:
+    """Mark a text as code if it starts as a formula does."""
+    return f"`{text}`" if re.match(r"\S+ <?= ", text) else text
+
+
 def _blocks(entries: Sequence["Entry"]) -> Iterator[tuple[int, str | list[str]]]:
     """Yield headings with their levels, and at level 0 paragraphs and lists. Backticks mark code."""
     yield 1, "Errata"
@@ -41,8 +46,8 @@ def _blocks(entries: Sequence["Entry"]) -> Iterator[tuple[int, str | list[str]]]
                 yield 3, entry.id
                 yield 0, entry.about
                 items = [
-                    f"Printed: `{entry.printed}`",
-                    f"Right: `{entry.derived}`",
+                    f"Printed: {_marked(entry.printed)}",
+                    f"Right: {_marked(entry.derived)}",
                     f"Evidence: {entry.evidence}",
                 ]
                 yield 0, items + [f"Scan damage: {entry.damage}"] * bool(entry.damage)

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections.abc import Mapping
 
 from .checks import CHECKS
 from .checks.tools import Finding, Unreadable
@@ -9,7 +10,7 @@ from .printed import Printed, load
 from .verdicts import Entry, Report
 
 
-def _select(ids: tuple[str, ...], sources: dict[str, Printed]) -> list[Printed]:
+def _select(ids: tuple[str, ...], sources: Mapping[str, Printed]) -> list[Printed]:
     chosen: set[str] = set()
     for wanted in ids:
         if not isinstance(wanted, str):

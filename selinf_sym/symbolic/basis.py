@@ -14,6 +14,8 @@ from .field import OutOfReach, cancelled, factored
 
 # A recurrence is followed for at most this many steps.
 MAX_SHIFT = 400
+# Most rules repeat their argument, and so double the size at each nesting. A larger argument is left alone.
+MAX_COPIED = 200
 HALF = sp.S.Half
 
 
@@ -125,15 +127,18 @@ def _bessel(kind: sp.FunctionClass, ahead: int, behind: int) -> Callable[[sp.Exp
 
 def _continuous(top: sp.Expr, first: sp.Expr, count: sp.Expr) -> bool:
     """Return whether a ratio of gamma functions gives a product's value even where `top` is at a pole."""
-    apart = first.free_symbols.isdisjoint(count.free_symbols)
+    apart = first.free_symbols.isdisjoint(count.free_symbols) and not top.is_nonpositive
     return bool(top.is_positive or top.is_integer is False or (apart and count.is_nonnegative))
 
 
 # Each gives a function in terms of others, which are rewritten in turn, or None where it does not apply.
 _DEFINITIONS: dict[type, Callable[..., sp.Expr | None]] = {
     sp.erfc: lambda z: 1 - sp.erf(z),
+    sp.erfi: lambda z: -sp.I * sp.erf(sp.I * z),
+    sp.expint: lambda a, z: None if a.is_Number else z ** (a - 1) * sp.uppergamma(1 - a, z),
+    sp.sinc: lambda z: sp.sin(z) / z if z.is_nonzero else None,
     sp.erf2: lambda a, b: sp.erf(b) - sp.erf(a),
-    sp.uppergamma: lambda a, z: None if a.is_nonpositive else sp.gamma(a) - sp.lowergamma(a, z),
+    sp.uppergamma: lambda a, z: None if a.is_integer and a.is_nonpositive else sp.gamma(a) - sp.lowergamma(a, z),
     sp.factorial: lambda n: sp.gamma(n + 1),
     sp.factorial2: lambda n: (
         None if n.is_odd is None else 2 ** (n / 2) * sp.gamma(n / 2 + 1) * sp.sqrt(2 / sp.pi) ** int(n.is_odd)
@@ -209,11 +214,14 @@ def in_basis(expr: sp.Expr) -> sp.Expr:
         return sp.hyper(ap, bq, cancelled(in_basis(expr.argument)))
     if not expr.is_Function or not all(isinstance(argument, sp.Expr) for argument in expr.args):
         return expr
+    arguments = [cancelled(in_basis(argument)) for argument in expr.args]
+    size = sum(1 for argument in arguments for _ in sp.preorder_traversal(argument))
+    if size > MAX_COPIED and expr.func not in (sp.exp, sp.log, sp.erfc):
+        return expr.func(*arguments)
     if isinstance(expr, TrigonometricFunction | HyperbolicFunction):
         return in_basis(expr.rewrite(sp.exp, deep=False))
     if isinstance(expr, _LOGARITHMS):
         return in_basis(expr.rewrite(sp.log, deep=False))
     if expr.func in _DEFINITIONS and (defined := _DEFINITIONS[expr.func](*expr.args)) is not None:
         return in_basis(defined)
-    arguments = [cancelled(in_basis(argument)) for argument in expr.args]
     return _RULES.get(expr.func, expr.func)(*arguments)

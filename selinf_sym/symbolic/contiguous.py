@@ -8,6 +8,8 @@ import sympy as sp
 from .basis import HALF, MAX_SHIFT, in_basis, offset
 from .field import OutOfReach, cancelled
 
+HYPERGEOMETRIC = (sp.hyper, sp.jacobi, sp.gegenbauer, sp.legendre)
+
 
 def _theta(expr: sp.Expr, z: sp.Symbol) -> sp.Expr:
     return z * expr.diff(z)
@@ -45,9 +47,8 @@ def _standard(function: sp.hyper) -> sp.Expr:
             for j in range(1, a):
                 value = sp.expand_mul(value + _theta(value, x) / j)
             return value.xreplace({x: z})
-        case [a], [b] if (b - a).is_Integer or (z.could_extract_minus_sign() and not a.is_Integer):
-            if not a.is_Integer:
-                return sp.exp(z) * _standard(sp.hyper([b - a], [b], -z))  # 13.2.39
+        case [a], [b] if not a.is_Integer and ((b - a).is_Integer or z.could_extract_minus_sign()):
+            return sp.exp(z) * _standard(sp.hyper([b - a], [b], -z))  # 13.2.39
         case [a, b], [c] if z.is_negative:
             return (1 - z) ** -a * _standard(sp.hyper([a, c - b], [c], cancelled(z / (z - 1))))  # 15.8.1
         case [a, b], [c] if _family([c - a, c - b]) < _family([a, b]):
@@ -111,11 +112,10 @@ def relate_hypergeometric(expr: sp.Expr) -> sp.Expr:
             * sp.hyper([-n, n + a + b + 1], [a + 1], (1 - x) / 2)
         ),
     )
-    # A series with more upper parameters diverges, unless it ends.
     expr = expr.xreplace({f: _standard(f) for f in expr.atoms(sp.hyper)})
     families = defaultdict(list)
     for f in sorted(expr.atoms(sp.hyper), key=sp.default_sort_key):
-        if len(f.ap) <= len(f.bq) + 1:
+        if len(f.ap) <= len(f.bq) + 1:  # otherwise the series diverges
             families[tuple(_family(f.ap)), tuple(_family(f.bq)), f.argument].append(f)
     for family in families.values():
         if len(family) > 1:

@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy as sp
 from flint import acb, arb, ctx, fmpq, fmpz_poly
+from sympy.functions.combinatorial.factorials import CombinatorialFunction
 
 Point = dict[sp.Symbol, sp.Expr]
 
@@ -48,6 +49,7 @@ _OTHERS = _methods("log asin acos atan asinh acosh atanh conjugate") | {
     sp.jacobi: lambda n, a, b, z: z.jacobi_p(n, a, b),
     sp.gegenbauer: lambda n, a, z: z.gegenbauer_c(n, a),
     sp.legendre: lambda n, z: z.jacobi_p(n, 0, 0),
+    sp.rf: acb.rising,
     sp.zeta: lambda s, a=None: s.zeta() if a is None else acb("nan"),
     sp.Abs: lambda z: acb(abs(z)),
     sp.re: lambda z: acb(z.real),
@@ -125,6 +127,8 @@ class Evaluator:
                     if holds is sp.true:
                         return self(branch)
                     raise NotEnclosed
+        elif isinstance(expr, CombinatorialFunction) and any(abs(self(a)) > MAX_TERMS for a in expr.args):
+            raise NotEnclosed
         elif (expr.is_Function or isinstance(expr, sp.Min | sp.Max)) and not expr.has(sp.Derivative):
             # Counting functions and polynomials: SymPy works them out at exact arguments.
             value = self._exact(expr)

@@ -120,8 +120,8 @@ class ExactRule:
         q, remainder = divmod(p * moments, t ** (last + 1))
         slope = p.derivative(t.degrees().index(1))
         # The residues Q/P' are the weights if P divides this, apart from a factor free of x.
-        unmatched = p / p.gcd(top * slope * scale - q * bottom)
-        return bool((remainder // t**n).is_zero() and (unmatched // t).is_zero())
+        unmatched = (top * slope * scale - q * bottom) % (p / p.gcd(slope))
+        return bool((remainder // t**n).is_zero() and unmatched.is_zero() and (p.gcd(slope) // t).is_zero())
 
     def _rows(self) -> list[tuple[sp.Expr, sp.Expr]]:
         """Return the nodes and weights, if they are short enough to read."""

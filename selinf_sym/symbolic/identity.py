@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy as sp
 
+from .enclosure import enclose
 from .parameters import without_floats
 from .proof import is_zero, merged
 from .witness import search
@@ -160,7 +161,10 @@ def check_identity(lhs: Any, rhs: Any) -> Identity:
                 return Identity("proved", *sides)
             witness, gap = search(closed, sp.S.Zero, 100, 256)
             if witness is not None:
-                return Identity("refuted", *sides, witness, gap)
+                # If the original can be enclosed there, it has the last word over SymPy's closed form.
+                (slip,) = enclose([difference - closed], witness, 160) or [None]
+                if slip is None or slip.contains(0):
+                    return Identity("refuted", *sides, witness, gap)
         # SymPy's simplify has slips on branch cuts, so it is heard only where the search found none.
         if gap == 0 and _simplifies_to_zero(closed):
             return Identity("proved", *sides)

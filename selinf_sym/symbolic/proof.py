@@ -1,12 +1,13 @@
 """Show that an expression is zero by exact reasoning."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import sympy as sp
 from sympy.core.relational import Relational
 
-from .basis import in_basis, range_facts
-from .contiguous import align_sums, relate_hypergeometric
+from .basis import MAX_SHIFT, in_basis, range_facts
+from .contiguous import HYPERGEOMETRIC, align_sums, relate_hypergeometric
 from .field import Field, OutOfReach, cancelled, factored
 
 # Each condition makes three cases.
@@ -20,17 +21,13 @@ def is_zero(expr: sp.Expr) -> bool:
 
 
 def _by_algebra(expr: sp.Expr) -> bool:
-    try:
-        # A relation between hypergeometric functions can hide an equality of their arguments, and conversely.
-        for prepare in (align_sums, relate_hypergeometric):
-            expr = prepare(expr)
-            rewritten = in_basis(expr)
-            if rewritten == 0 or Field([rewritten]).vanishes(rewritten):
-                return True
-            if not expr.has(sp.hyper, sp.jacobi, sp.gegenbauer, sp.legendre):
-                break
-    except OutOfReach:
-        pass
+    def vanishes(form: sp.Expr) -> bool:
+        form = in_basis(form)
+        return Field([form]).vanishes(form)
+
+    with suppress(OutOfReach):
+        expr = align_sums(expr)
+        return vanishes(expr) or (expr.has(*HYPERGEOMETRIC) and vanishes(relate_hypergeometric(expr)))
     return False
 
 
@@ -95,26 +92,31 @@ def merged(expr: sp.Expr) -> tuple[sp.Expr, sp.Sum | sp.Integral] | None:
 
 
 def _by_induction(expr: sp.Expr) -> bool:
-    """Show rest + c Sum(f(j), (j, a, n)) = 0 for the empty sum and from each n to the next."""
-    try:
-        if not expr.has(sp.Sum) or (parts := merged(align_sums(expr))) is None:
-            return False
-        rest, total = parts
-        j, first, last = total.limits[0]
-        for symbol in sorted(last.free_symbols - first.free_symbols, key=sp.default_sort_key):
-            slope, n = last.diff(symbol), sp.Dummy("n", integer=True, nonnegative=True)
-            if not (slope.is_Rational and slope != 0 and (last - first + 1).is_nonnegative):
-                continue
-            # n counts the terms.
-            counted = {symbol: sp.expand(symbol + (first + n - 1 - last) / slope)}
-            pieces = [f**count for f, count in factored(in_basis(total.function.xreplace(counted)))]
-            scale = sp.Mul(*pieces).as_independent(j, as_Add=False)[0]
-            term, closed = total.function.xreplace(counted) / scale, -rest.xreplace(counted) / scale
-            if cancelled(in_basis(term)).has(n) or not scale.is_nonzero:
-                continue
-            step = closed.subs(n, n + 1) - closed - term.subs(j, first + n)
-            if _by_algebra(closed.subs(n, 0)) and _by_algebra(step):
-                return True
-    except OutOfReach:
-        pass
+    """Show that rest + c Sum(f(j), (j, first, last)) = 0, by induction on the number of terms."""
+    with suppress(OutOfReach):
+        if expr.has(sp.Sum) and (parts := merged(align_sums(expr))) and isinstance(parts[1], sp.Sum):
+            rest, total = parts
+            _, first, last = total.limits[0]
+            return any(_induct(-rest, total, symbol) for symbol in last.free_symbols - first.free_symbols)
     return False
+
+
+def _induct(closed: sp.Expr, total: sp.Sum, symbol: sp.Symbol) -> bool:
+    j, first, last = total.limits[0]
+    count, n = last - first + 1, sp.Dummy("n", integer=True, nonnegative=True)
+    slope = count.diff(symbol)
+    if not (slope.is_Rational and slope != 0 and count.is_nonnegative):
+        return False
+    least = count.subs(symbol, 1 if symbol.is_integer and symbol.is_positive else 0)
+    if not (symbol.is_nonnegative and slope > 0 and least.is_Integer and 0 <= least <= MAX_SHIFT):
+        least = 0
+    counted = {symbol: sp.expand(symbol + (least + n - count) / slope)}
+    summand = total.function.subs(counted)
+    scale = sp.Mul(*(f**power for f, power in factored(in_basis(summand)))).as_independent(j, as_Add=False)[0]
+    term, closed = summand / scale, closed.subs(counted) / scale
+    if not scale.is_nonzero or cancelled(in_basis(term)).has(n):
+        return False
+    start = closed.subs(n, 0) - sum(term.subs({n: 0, j: first + i}) for i in range(least))
+    return _by_algebra(start) and _by_algebra(
+        closed.subs(n, n + 1) - closed - term.subs(j, first + least + n)
+    )

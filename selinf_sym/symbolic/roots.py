@@ -4,6 +4,9 @@ import sympy as sp
 
 # Enough to order the roots of different factors: nodes within the limits are more than 1e-12 apart.
 ORDER_DIGITS = 30
+# Up to this degree a weight is reduced to a polynomial in its root. At degree 51 that form can cancel by more
+# than the 100 digits that `evalf` allows, so a high degree keeps the quotient, expanded near the mean root.
+MAX_REDUCED = 16
 
 
 def _roots(polynomial: sp.Poly) -> list[sp.Expr]:
@@ -21,20 +24,34 @@ def _roots(polynomial: sp.Poly) -> list[sp.Expr]:
     return [middle - half_gap, middle + half_gap]
 
 
+def _at(polynomial: sp.Poly, points: list[sp.Expr]) -> list[sp.Expr]:
+    terms = [(power, c if c.is_Rational else sp.factor(c)) for (power,), c in polynomial.terms()]
+    return [sp.Add(*(c * point**power for power, c in terms)) for point in points]
+
+
+def _irreducible(top: sp.Poly, bottom: sp.Poly, modulus: sp.Poly, roots: list[sp.Expr]) -> list[sp.Expr]:
+    """Return top/bottom at the roots of one factor."""
+    if modulus.degree() > MAX_REDUCED:
+        near = (-modulus.monic().nth(modulus.degree() - 1) / modulus.degree()).limit_denominator(10)
+        content, factors = bottom.factor_list()
+        gaps = [root - near for root in roots]
+        below = [[value**-count for value in _at(factor.shift(near), gaps)] for factor, count in factors]
+        return [sp.Mul(1 / content, *parts) for parts in zip(_at(top, roots), *below, strict=True)]
+    reduced = (top * (bottom % modulus).invert(modulus)) % modulus
+    if modulus.degree() != 2:
+        return _at(reduced, roots)
+    slope, middle = reduced.nth(1), (roots[0] + roots[1]) / 2
+    return [sp.factor(reduced.nth(0) + slope * middle) + sp.factor(slope) * (root - middle) for root in roots]
+
+
 def _values(top: sp.Poly, bottom: sp.Poly, modulus: sp.Poly, roots: list[sp.Expr]) -> list[sp.Expr]:
-    """Return top/bottom at the roots of `modulus`, as polynomials of the least degree in them."""
-    factors = [factor for factor, _ in modulus.factor_list()[1]] if modulus.degree() > 2 else [modulus]
+    """Return top/bottom at the roots of `modulus`."""
+    if modulus.degree() <= 2 or len(factors := modulus.factor_list()[1]) == 1:
+        return _irreducible(top, bottom, modulus, roots)
     values: dict[sp.Expr, sp.Expr] = {}
-    for factor in factors:
-        reduced = (top * (bottom % factor).invert(factor)) % factor
-        own = roots if len(factors) == 1 else _roots(factor)
-        if factor.degree() == 2:
-            slope, middle = reduced.nth(1), (own[0] + own[1]) / 2
-            level = sp.factor(reduced.nth(0) + slope * middle)
-            values |= {root: level + sp.factor(slope) * (root - middle) for root in own}
-        else:
-            terms = [(power, c if c.is_Rational else sp.factor(c)) for (power,), c in reduced.terms()]
-            values |= {root: sp.Add(*(c * root**power for power, c in terms)) for root in own}
+    for factor, _ in factors:
+        own = _roots(factor)
+        values |= zip(own, _irreducible(top, bottom, factor, own), strict=True)
     return [values[root] for root in roots]
 
 

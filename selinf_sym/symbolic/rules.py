@@ -1,10 +1,11 @@
 """The exact rules of Bolotskikh (2016), section 3.2.1, after Mustard (1964). All are Gauss-Jacobi rules."""
 
+from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import accumulate
 from math import comb
-from operator import mul
+from operator import and_, mul
 from typing import Any
 
 import sympy as sp
@@ -13,17 +14,18 @@ from .._validate import exact, integer
 from .gauss import ExactRule
 from .parameters import above, whole
 
-# The weights of m = 50 take about three seconds, and the cost grows as m^3.
+# The weights of m = 50 take about 1.5 seconds, and the cost grows as m^3.
 MAX_M = 50
 MAX_DIMENSION = 10_000
 HALF = sp.S.Half
 
 
 def _rising(x: sp.Expr, count: Any) -> sp.Expr:
-    """Return the rising factorial, as a product of factors with integer coefficients where it can be."""
+    """Return the rising factorial, where it can be as a number times factors with integer coefficients."""
     if x.is_Rational or not sp.sympify(count).is_Integer:
         return sp.rf(x, count)
-    return sp.Mul(*(part for i in range(count) for part in (x + i).as_content_primitive()))
+    # SymPy would multiply the number into a lone factor.
+    return sp.Mul(*(part for i in range(count) for part in (x + i).as_content_primitive()), evaluate=False)
 
 
 def _slope(polynomial: sp.Expr, x: sp.Symbol) -> sp.Expr:
@@ -33,8 +35,16 @@ def _slope(polynomial: sp.Expr, x: sp.Symbol) -> sp.Expr:
     if isinstance(polynomial, sp.jacobi):  # DLMF 18.9.15; SymPy's own derivative changes the family
         n, alpha, beta, _ = polynomial.args
         return (n + alpha + beta + 1) / 2 * sp.jacobi(n - 1, alpha + 1, beta + 1, x, evaluate=False)
-    terms = (term.as_coeff_exponent(x) for term in sp.Add.make_args(polynomial))
-    return sp.factor_terms(sp.Add(*(c * j * x ** (j - 1) for c, j in terms)), clear=True)
+    terms = []
+    for term in sp.Add.make_args(polynomial):
+        number, factors = term.as_coeff_mul()
+        if power := sum(f.as_base_exp()[1] for f in factors if f.has(x)):
+            terms.append((number * power, x ** (power - 1), Counter(f for f in factors if not f.has(x))))
+    common = reduce(and_, (factors for *_, factors in terms))
+    content, primitive = sp.Add(
+        *(sp.Mul(c, y, *(factors - common).elements()) for c, y, factors in terms)
+    ).primitive()
+    return sp.Mul(content, *common.elements(), primitive, evaluate=False)
 
 
 def _variable(name: str, *parameters: sp.Expr) -> sp.Symbol:
@@ -91,11 +101,12 @@ def radial_rule(m: Any, k: Any, h: Any = 1) -> RadialRule:
     m, k, h = whole("m", m, 0, MAX_M), whole("k", k, 1, MAX_DIMENSION), above("h", h, 0)
     n, u = m + 1, _variable("u", m, k, h)
     if n.is_Integer:
-        terms = (
-            (-1) ** (n - j) * _rising(k / 2 + j, n) / (sp.factorial(j) * sp.factorial(n - j))
-            for j in range(n + 1)
+        polynomial = sp.Add(  # DLMF 18.5.7
+            *(
+                sp.Mul((-1) ** (n - j) / sp.factorial(j) / sp.factorial(n - j), _rising(k / 2 + j, n), u**j)
+                for j in range(n + 1)
+            )
         )
-        polynomial = sp.Add(*(c * u**j for j, c in enumerate(terms)))
     else:
         polynomial = sp.hyper([-n, n + k / 2], [1], 1 - u)
     return RadialRule(
@@ -137,13 +148,13 @@ def _jacobi(title: str, x: sp.Symbol, n: sp.Expr, alpha: sp.Expr, beta: sp.Expr,
         polynomial = sp.jacobi_poly(n, alpha, beta, x)
     else:  # DLMF 18.5.10 and 18.7.1, for an even n
         scale, half = _rising(alpha + 1 + n / 2, n / 2), n // 2
-        terms = (
-            (-1) ** j
-            * _rising(alpha + HALF + half, half - j)
-            / (4**j * sp.factorial(j) * sp.factorial(n - 2 * j))
-            for j in range(half + 1)
+        numbers = [(-1) ** j / (4**j * sp.factorial(j) * sp.factorial(n - 2 * j)) for j in range(half + 1)]
+        polynomial = sp.Add(
+            *(
+                sp.Mul(c, scale, _rising(alpha + HALF + half, half - j), x ** (n - 2 * j))
+                for j, c in enumerate(numbers)
+            )
         )
-        polynomial = sp.Add(*(sp.Mul(scale, c, x ** (n - 2 * j)) for j, c in enumerate(terms)))
 
     def moment(d: int) -> sp.Expr:
         if alpha == beta:
@@ -153,10 +164,8 @@ def _jacobi(title: str, x: sp.Symbol, n: sp.Expr, alpha: sp.Expr, beta: sp.Expr,
         return sp.Add(*(comb(d, j) * 2**j * (-1) ** (d - j) * mean for j, mean in enumerate(means)))
 
     # The weight of (3.34), over the mass.
-    constant = (
-        _rising(alpha + 1, n) * _rising(beta + 1, n) / (sp.factorial(n) * _rising(alpha + beta + 2, n - 1))
-    )
-    share = constant / ((1 - x**2) * _slope(polynomial, x) ** 2)
+    below = sp.Mul(sp.factorial(n), _rising(alpha + beta + 2, n - 1), 1 - x**2, _slope(polynomial, x) ** 2)
+    share = sp.Mul(_rising(alpha + 1, n), _rising(beta + 1, n), 1 / below)
     parts = title, x, polynomial, n, mass, share, moment, sp.S.Zero if alpha == beta else None, 2 * alpha + 1
     if n.is_Integer and alpha == beta and alpha in (HALF, -HALF):
         return ChebyshevRule(*parts, second_kind=alpha == HALF)

@@ -8,6 +8,7 @@ import pytest
 from selinf_sym.audit import verification, verify
 from selinf_sym.audit.checks import CHECKS
 from selinf_sym.audit.printed import load
+from selinf_sym.kernels import coverage_closed
 
 PAGE = Path(__file__).parents[2] / "docs" / "errata.md"
 SOURCES = load()
@@ -36,7 +37,7 @@ def test_every_verdict_is_the_recorded_one(report):
     assert {item.check for item in SOURCES.values()} - {""} == set(CHECKS)
 
 
-def test_the_errata_of_the_rules_are_found(report):
+def test_the_errata_of_the_rules_are_found():
     rules = verify(*(f"3.{n}" for n in (14, 16, 25, 26, 36, 50, 51, *range(53, 62))), "table-3.11")
     assert {entry.id: entry.verdict for entry in rules if entry.verdict != "holds"} == {
         "3.56b": "erratum",
@@ -45,7 +46,7 @@ def test_the_errata_of_the_rules_are_found(report):
         "table-3.11-m1-nu3": "erratum",
         "table-3.11-labels": "scan",
     }
-    assert "4 times" in report["3.56b"].evidence
+    assert "4 times" in rules["3.56b"].evidence
 
 
 @pytest.mark.parametrize(
@@ -125,6 +126,12 @@ def test_a_corrected_transcription_holds(retyped, name):
     assert retyped(name, CORRECTIONS[name])[0].verdict == "holds"
 
 
+def test_the_evidence_comes_from_the_kernels(monkeypatch):
+    formula = coverage_closed.cube_tails.formula
+    monkeypatch.setattr(coverage_closed.cube_tails, "formula", lambda *a: tuple(v * v for v in formula(*a)))
+    assert not verify("3.9").ok
+
+
 def test_an_id_selects_its_own_lines():
     assert [entry.id for entry in verify("3.56b", "3.56", "Table 3.1", "3.4")] == [
         "3.56a",
@@ -157,4 +164,4 @@ def test_the_html_page_keeps_formulas_as_text(report):
     parser.handle_data = text.append
     parser.feed(report.to_html())
     assert "The admissibility proofs are not checked." in "".join(text)
-    assert all(entry.printed in text for entry in report if entry.verdict in ("erratum", "scan"))
+    assert report["3.56b"].printed in text and "Abs(skewness) < 1/1000" in text

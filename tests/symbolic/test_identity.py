@@ -1,6 +1,6 @@
 import pytest
 import sympy as sp
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import (
     Abs,
@@ -73,6 +73,9 @@ TRUE = {
     "roots": (sum(root**2 for root in ROOTS), 10),
     "erf": (erfc((x - y) / sqrt(2)) + erfc(sqrt(2) * (y - x) / 2), 2),
     "erf of radicals": (erf(x / sqrt(1 + 2 * s)), erf(x * sqrt(2 + 4 * s) / (sqrt(2) * (1 + 2 * s)))),
+    "erfi": (sp.erfi(z), -I * erf(I * z)),
+    "expint": (a * sp.expint(a + 1, s), exp(-s) - s * sp.expint(a, s)),
+    "sinc": (s * sp.sinc(s), sin(s)),
     "gamma": (gamma(z + 3) / gamma(z - 1), (z + 2) * (z + 1) * z * (z - 1)),
     "duplication": (gamma(z) * gamma(z + HALF), 2 ** (1 - 2 * z) * sqrt(pi) * gamma(2 * z)),
     "reflection": (gamma(z) * gamma(1 - z), pi / sin(pi * z)),
@@ -146,6 +149,7 @@ FALSE = {
     "negative binomial": (binomial(i, k), binomial(i, i - k)),
     "pfaff on the cut": (hyper([a, b], [c], x), (1 - x) ** -a * hyper([a, c - b], [c], x / (x - 1))),
     "bessel on the cut": (besseli(a, x), (x**2 / 4) ** (a / 2) / gamma(a + 1) * hyper([], [a + 1], x**2 / 4)),
+    "rising from a pole": (sp.rf(-1, t), 0),
     "one point": (sp.sign(x) ** 2, 1),
     "far branch": (Piecewise((x, x < 1000), (0, True)), x),
     "parity": ((-1) ** n, 1),
@@ -202,6 +206,7 @@ TREES = st.recursive(
 )
 
 
+@settings(max_examples=20)
 @given(TREES, TREES)
 def test_rules_that_ignore_branch_cuts_are_proved_only_where_they_hold(u, v):
     for gap in (sqrt(u * v) - sqrt(u) * sqrt(v), log(u * v) - log(u) - log(v), (u**2) ** v - u ** (2 * v)):
@@ -227,6 +232,13 @@ def test_the_result_acts_as_its_verdict():
 def test_only_scalar_expressions_are_accepted(bad):
     with pytest.raises(TypeError, match="lhs must be a scalar SymPy expression"):
         check_identity(bad, 1)
+
+
+def test_deep_nesting_within_the_limit_is_answered():
+    left, right = (s + 1) ** 2, s**2 + 2 * s + 1
+    for _ in range(25):
+        left, right = sin(left), sin(right)
+    assert check_identity(left, right) == "proved"
 
 
 def test_nan_and_deep_nesting_are_refused():

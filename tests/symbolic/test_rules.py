@@ -97,6 +97,11 @@ def test_a_symbolic_order_specialises(make):
         general.is_exact(1)
 
 
+def test_the_smallest_weight_of_a_large_rule_converts_to_a_float():
+    expected = ss.radial_rule(30, 9999, digits=20).weights[0]
+    assert [float(radial_rule(30, 9999).weights[0])] == close([expected])
+
+
 def test_small_rules_are_tidy():
     assert str(radial_rule(3, 2).weights[0]) == "(18 - sqrt(30))/144"
     assert radial_rule(2, 2, h).nodes[0] == h * sp.sqrt(sp.S.Half - sp.sqrt(15) / 10)

@@ -166,7 +166,7 @@ def first_radius(item: Printed) -> Finding:
     p, grid = 3, np.linspace(0, 6, 601)[1:]
     printed = numeric(_first_order(load()["3.52"]), "ph")(p, grid)
     peaks = [np.max(coverage_bound(size, 2, grid, "cubature", m=0)) for size in (3, 10)]
-    derived = "the cubature for m = 0 gives no radius"
+    derived = "the cubature for m = 0 need not reach 1 - alpha, and guarantees nothing"
     corrected = f"Corrected, (3.52) peaks at {peaks[0]:.2f} for p = 3 and at {peaks[1]:.3f} for p = 10."
     if not (first := np.argmax(printed >= 1 - ALPHA)):
         return Finding(False, derived, f"For p = {p}, (3.52) has no root. {corrected}")

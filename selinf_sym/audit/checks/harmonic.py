@@ -92,7 +92,7 @@ def harmonic_series(item: Printed) -> Finding:
     true = [_integrals(x)[1] for x in POINTS]
     return Finding(
         close(printed, true),
-        "N = x_i*(1 - harmonic_factor(p, r))*harmonic_marginal(p, r), with no series",
+        "N = x_i*(1 - harmonic_factor(p, r))*harmonic_marginal(p, r)",
         f"At x = {listed(POINTS)} it sums to {listed(printed, '.5f')}. "
         f"Quadrature gives {listed(true, '.5f')}.",
     )

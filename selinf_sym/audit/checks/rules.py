@@ -77,7 +77,7 @@ def borrowed_nodes(item: Printed) -> Finding:
     true, borrowed = listed(map(float, rule.roots), ".4f"), listed(sorted(map(float, squares)), ".4f")
     return Finding(
         roots == rule.size,
-        f"r**2/h**2 = the roots of {rule.polynomial.as_content_primitive()[1]}",
+        f"r^2/h^2 is a root of `{rule.polynomial.as_content_primitive()[1]}`",
         f"{roots} of the {rule.size} are nodes for k = {read(item)}: r^2/h^2 is {true}, and not {borrowed}.",
     )
 

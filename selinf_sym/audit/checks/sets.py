@@ -194,10 +194,10 @@ def empirical_radius(item: Printed) -> Finding:
     undefined = chdtr(p, p - 2) * (chdtri(selected, ALPHA) <= p - 2)
     return Finding(
         agrees,
-        f"radius2 = {derived}, if M > 0",
+        f"radius2 = {derived}",
         "It should be the Bayes radius of (4.3). "
         f"{proof(agrees)} For p = {p}, k = {selected} and equal means 0, "
-        f"M is not positive with probability {undefined:.2f}.",
+        f"the radius is undefined (M <= 0) with probability {undefined:.2f}.",
     )
 
 
@@ -208,6 +208,7 @@ def level_set(item: Printed) -> Finding:
     mass = sp.sqrt(2 * sp.pi * variance) * sp.cancel(read(item) / sp.exp(-(e**2) / (2 * variance)))
     return Finding(
         same(read(item), derived),
-        f"density = {derived}; the level set's bound is then h**2 less the sum of log(V)",
-        f"It is `{sp.powsimp(mass)}` times a density.",
+        f"density = {derived}",
+        f"It is `{sp.powsimp(mass)}` times a density. "
+        "With the density, the bound is h^2 less the sum of log V.",
     )

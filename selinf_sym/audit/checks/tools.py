@@ -126,7 +126,11 @@ def same(printed: sp.Expr, derived: sp.Expr) -> bool | None:
 
 def proof(agrees: bool | None, scope: str = "") -> str:
     """Return a sentence on the outcome of `same`."""
-    return {True: f"Proved equal{scope}.", False: "They differ.", None: "Equality is undecided."}[agrees]
+    return {
+        True: f"It is proved equal{scope}.",
+        False: "It is proved to differ.",
+        None: "Equality is undecided.",
+    }[agrees]
 
 
 def claimed(item: Printed, **quantities: Any) -> bool:

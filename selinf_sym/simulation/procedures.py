@@ -49,10 +49,11 @@ def prepare_procedures(problem: Problem, interval: Any, region: Any, estimator: 
     if region is not None and problem.ranks[-1] != problem.ranks.size:
         raise ValueError("a region is for the first k ranks: give k, not ranks.")
 
-    undefined_when = "the procedure returned NaN"
+    causes = ["the function returned NaN"] if any(map(callable, (interval, region, estimator))) else []
     if isinstance(region, str):
         rule = prepare_set(region, problem if region in _TAKE_TAU else replace(problem, tau=None), m)
-        region, undefined_when = rule.make, rule.undefined_when
+        region = rule.make
+        causes.append(rule.undefined_when)
     elif region is not None:
         region = partial(_region, _bound(region, problem))
     if isinstance(interval, str):
@@ -63,7 +64,7 @@ def prepare_procedures(problem: Problem, interval: Any, region: Any, estimator: 
         estimator = _named(problem, estimator=estimator)
     elif estimator is not None:
         estimator = partial(_estimator, _bound(estimator, problem))
-    return Procedures(interval, region, estimator, undefined_when)
+    return Procedures(interval, region, estimator, ", or ".join(filter(None, causes)))
 
 
 def _named(problem: Problem, method: str | None = None, estimator: str | None = None) -> Callable[..., Batch]:
@@ -109,7 +110,7 @@ def _interval(function: Callable[[Floats], Any], x: Floats, index: Indices) -> B
 def _region(function: Callable[[Floats], Any], x: Floats, index: Indices) -> Ellipsoids:
     center, semi_axes = _pair(("center", "semi_axes"), function(x), x, index)
     require("semi_axes", semi_axes, ~(semi_axes < 0), "at least 0")
-    return Ellipsoids(center, semi_axes)
+    return Ellipsoids(center, np.where(np.isnan(center), np.nan, semi_axes))
 
 
 def _pair(names: tuple[str, str], answer: Any, x: Floats, index: Indices) -> list[Floats]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .._validate import Indices
-from ..render import Table
+from ..render import Displayed, Table
 
 MEASURES = ("coverage", "size", "length", "loss", "bias", "mse")
 
@@ -20,7 +20,7 @@ class Estimate(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Simulation:
+class Simulation(Displayed):
     """Each measure is an `Estimate`, or None if the procedure gives nothing to measure it on.
 
     Attributes
@@ -71,9 +71,3 @@ class Simulation:
         frame = self.to_table().to_frame().set_index("measure")
         frame.attrs.update(draws=self.draws, undefined=self.undefined, notes=self.notes)
         return frame
-
-    def __repr__(self) -> str:
-        return str(self.to_table())
-
-    def _repr_html_(self) -> str:
-        return self.to_table().to_html()

@@ -119,6 +119,8 @@ def test_undefined_radii_are_counted_as_misses_and_reported():
 def test_nan_infinite_and_empty_answers():
     half = ss.simulate([0], estimator=lambda x: np.where(x > 0, x, np.nan))
     assert abs(half.undefined - 5000) < 200 and near(half.bias, np.sqrt(2 / np.pi))
+    no_center = ss.simulate([0], region=lambda x: (np.where(x > 0, x, np.nan), 1), estimator="naive")
+    assert no_center.undefined == half.undefined and "the function returned NaN" in no_center.notes[0]
     one_sided = ss.simulate([0], interval=lambda x: (x, np.inf))
     assert near(one_sided.coverage, 0.5) and one_sided.size.value == np.inf
     empty = ss.simulate([0], interval=lambda x: (x + 1, x - 1))

@@ -11,7 +11,7 @@ import numpy as np
 from ..._validate import Floats, Indices, floats
 from ...errors import PrecisionError
 from ...kernels import bayes_set
-from ...render import Table
+from ...render import Displayed, Table
 from ..containers import Labels, align
 from ..result import number_format
 from .ellipsoids import Ellipsoids
@@ -20,7 +20,7 @@ _LOG_RANGE = math.log(sys.float_info.min), math.log(sys.float_info.max)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ConfidenceSet:
+class ConfidenceSet(Displayed):
     """The points theta with sum(((theta - center) / semi_axes)**2) <= 1. Every array is in rank order.
 
     Attributes
@@ -123,15 +123,6 @@ class ConfidenceSet:
         from .plot import draw_set
 
         return draw_set(self, ax)
-
-    def __str__(self) -> str:
-        return str(self.to_table())
-
-    def __repr__(self) -> str:
-        return repr(self.to_table())
-
-    def _repr_html_(self) -> str:
-        return self.to_table()._repr_html_()
 
     def _numbers(self) -> dict[str, Floats]:
         return {

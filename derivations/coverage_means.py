@@ -55,6 +55,27 @@ def derive() -> Derivation:
         r"terms of (3.7): $$E\,e^{-sL} = \int \sum_i \mathrm{at}_i \; [u^{k-1}] \prod_{l \ne i} "
         r"(\mathrm{below}_l + u\,\mathrm{above}_l) \, dt.$$"
     )
+    odds, rates, u = sp.symbols("r1:4"), sp.symbols("g1:4"), sp.Symbol("u")
+    product = sp.prod(1 + u * r for r in odds)
+    page.check(
+        r"Divide each factor by its weight below, which leaves the odds $r$ above and $g$ at the threshold. "
+        r"The sum over $i$ is then the product times $\sum_i g_i/(1 + u r_i)$. For three means,",
+        sum(g * product / (1 + u * r) for g, r in zip(rates, odds, strict=True)),
+        product * sum(g / (1 + u * r) for g, r in zip(rates, odds, strict=True)),
+    )
+    page.check(
+        r"With $g = r$ that is the product's derivative. So both follow from the power sums of $r$, which "
+        r"are smooth in the means: a few nodes stand for thousands of means.",
+        sp.Derivative(product, u),
+        product * sum(r / (1 + u * r) for r in odds),
+    )
+    page.emit(
+        "odds",
+        (d, s),
+        (above(d, q) / ndtr(d), at / ndtr(d)),
+        doc="The weights above and at the threshold, over the weight below.",
+        where={q: STRETCH},
+    )
 
     page.say(
         r"For the larger of two, whose means differ by $\Delta$, the error of the selected has the density",

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr
 
 from .._validate import Floats
 from ..kernels import coverage_means as kernels
 from .inversion import Complexes, Refinement
+from .product import coefficient
 from .threshold import find_mass, ladder
 
 # A mean this far from the k-th largest changes sides with a probability below 1e-17 for each rival.
@@ -17,9 +17,7 @@ APART = 12.0
 DEPTH = 60
 # An error exceeds this with a probability of 3e-14.
 LARGEST_ERROR = 7.5
-# Kernels take this many groups at a time, and the sweep as many thresholds as keep its state in the cache.
-GROUPS = 32
-STATE = 2**15
+CHUNK = 2**16
 
 
 class Selected:
@@ -34,16 +32,17 @@ class Selected:
         self.leaders = int(np.sum(theta > APART))
         self.k = k - self.leaders
         self.means, self.sizes = np.unique(theta[np.abs(theta) <= APART], return_counts=True)
-        self.low, self.high = -APART, APART
+        # The range of the threshold. The search reads `low`, so that starts at its least.
+        self.low = -APART
         (self.low,), (self.high,), _ = find_mass(
-            lambda t: np.log(self._integrand(t[0], np.zeros(1), -np.inf)).T,
-            np.array([self.low]),
-            np.array([self.high]),
+            lambda t: np.log(self._integrand(t[0], np.zeros(1))).T,
+            np.array([-APART]),
+            np.array([APART]),
             DEPTH,
         )
         self.tilts = ladder(k, np.array([-8.0, -5, -2, 0, 2, 5, 8]))
         t, step = self._lattice(self.tilts[-1], np.inf)
-        self.cumulants = np.log(step * self._integrand(t, self.tilts, -np.inf).sum(axis=0) + 1e-300)
+        self.cumulants = np.log(step * self._integrand(t, self.tilts).sum(axis=0) + 1e-300)
         self.cumulants[self.tilts == 0] = 0
 
     def _lattice(self, c: float, reach: float) -> tuple[Floats, float]:
@@ -78,54 +77,14 @@ class Selected:
 
         return refine
 
-    def _integrand(self, t: Floats, s: NDArray, cut: float) -> NDArray:
+    def _integrand(self, t: Floats, s: NDArray, cut: float = -np.inf) -> NDArray:
         """Return E[exp(-s L); threshold in dt] / dt, a row for each t, if no mean below `cut` is chosen."""
         first = int(np.searchsorted(self.means, cut))
-        rows = []
-        for part in np.array_split(t[:, None], 1 + t.size * max(s.size * self.k, first // GROUPS) // STATE):
-            log_left_out = kernels.log_below.value(part - self.means[:first]) @ self.sizes[:first, None]
-            rows.append(np.exp(log_left_out) * self._sweep(part, s, self.means[first:], self.sizes[first:]))
-        return np.concatenate(rows) * kernels.leaders.value(s, self.leaders)
-
-    def _sweep(self, t: Floats, s: NDArray, means: Floats, sizes: NDArray[np.intp]) -> NDArray:
-        """Multiply the factors (below + u above) of the ascending means, with one of them at the threshold.
-
-        `state[0, 1 + n]` is the coefficient of u^n while none is at the threshold, `state[1, 1 + n]` once one
-        is. Only degrees that can still lead to k - 1, and that are not too unlikely, are kept.
-        """
-        state = np.zeros((2, self.k + 1, t.size, s.size), s.dtype)
-        state[0, 1] = 1
-        done = sizes.cumsum()
-        expected = (sizes * ndtr(means - self.low)).cumsum()
-        # Bernstein's inequality gives more exceedances than this a probability below 1e-11.
-        likely = (expected + 7.2 * np.sqrt(expected) + 17).astype(int)
-        tops = (np.minimum(np.minimum(done, likely), self.k - 1) + 2).tolist()
-        bottoms = np.maximum(self.k - (sizes.sum() - done), 1).tolist()
-        a, b = 1, 2
-        for i, size in enumerate(sizes.tolist()):
-            if i % GROUPS == 0:
-                d = t - means[i : i + GROUPS, None, None]
-                factors = zip(kernels.log_below.value(d), *kernels.above_and_at.value(d, s), strict=True)
-            log_below, above, at = next(factors)
-            if size > 1:
-                state = _times_power(state, a, b, max(bottoms[i] - 1, 1), tops[i], log_below, above, size - 1)
-                at = size * at
-            a, b = bottoms[i], tops[i]
-            raised, placed = state[:, a - 1 : b - 1] * above, state[0, a:b] * at
-            state[:, a:b] *= np.exp(log_below)
-            state[:, a:b] += raised
-            state[1, a:b] += placed
-        return state[1, self.k]
-
-
-def _times_power(
-    state: NDArray, a: int, b: int, new_a: int, new_b: int, log_below: Floats, above: NDArray, n: int
-) -> NDArray:
-    """Return the rows `new_a:new_b` of the product of the rows `a:b` with (below + u above)^n."""
-    product = np.zeros_like(state)
-    log_above = np.log(above + 1e-300)
-    for i in range(max(new_a - b + 1, 0), min(n, new_b - 1 - a) + 1):
-        coefficient = np.exp(math.log(math.comb(n, i)) + (n - i) * log_below + i * log_above)
-        low, high = max(a + i, new_a), min(b + i, new_b)
-        product[:, low:high] += state[:, low - i : high - i] * coefficient
-    return product
+        parts = np.array_split(t[:, None], 1 + t.size * first // CHUNK)
+        log_left_out = [
+            kernels.log_below.value(part - self.means[:first]) @ self.sizes[:first] for part in parts
+        ]
+        product = coefficient(t, s, self.means[first:], self.sizes[first:], self.k, self.low)
+        return (
+            product * np.exp(np.concatenate(log_left_out))[:, None] * kernels.leaders.value(s, self.leaders)
+        )

@@ -34,6 +34,17 @@ def _leaders(ar: Arithmetic, s: Number, j: Number) -> Number:
 leaders = Kernel(_leaders)
 
 
+def _odds(ar: Arithmetic, d: Number, s: Number) -> Number:
+    """The weights above and at the threshold, over the weight below."""
+    q = ar.sqrt(2 * s + 1)
+    t1 = ar.sqrt(2)
+    t2 = ar.ndtr(d)
+    return ar.erfc(q * d * t1 / 2) / q / t2 / 2, t1 * ar.exp(d**2 * (-s - ar.ratio(1, 2))) / ar.sqrt(ar.pi) / t2 / 2
+
+
+odds = Kernel(_odds)
+
+
 def _pair_coverage(ar: Arithmetic, h: Number) -> Number:
     """P(|error| <= h) for the larger of two, at any means."""
     return ar.erf(h * ar.sqrt(2) / 2)

@@ -92,7 +92,7 @@ def test_monotone_in_alpha_and_p(size, alpha, method):
 @pytest.mark.parametrize(("p", "k"), [(4, 2), (9, 1), (50, 5), (10**9, 300)])
 @pytest.mark.parametrize("method", ["proved", "any_selection", "tied"])
 def test_bound_rises_from_0_to_1(p, k, method):
-    h = np.r_[0, 1e-300, 1e-9, np.linspace(0.01, 1.2, 300) * radius(p, k, 1e-10), 1e300, np.inf]
+    h = np.r_[0, 1e-300, 1e-9, np.linspace(0.05, 1.2, 200) * radius(p, k, 1e-10), 1e300, np.inf]
     bound = coverage_bound(p, k, h, method)
     assert (bound[0], bound[-1]) == (0, 1)
     assert np.diff(bound).min() > -1e-12

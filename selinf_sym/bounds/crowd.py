@@ -1,0 +1,61 @@
+"""The product of the factors of many means below the threshold, from power sums at a few of them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.polynomial import chebyshev
+from numpy.typing import NDArray
+
+from .._validate import Floats, Indices
+from ..kernels import coverage_means as kernels
+
+# A crowd stays this far below the threshold, so its odds are below 0.19 and their powers fade.
+GAP = 1.0
+FEWEST_NODES = 30
+
+
+class Crowd(NamedTuple):
+    """A rule on Chebyshev nodes that sums any smooth function over the lowest `members` distinct means."""
+
+    members: int
+    nodes: Floats
+    weights: Floats
+
+    @classmethod
+    def below(cls, t: Floats, s: NDArray, means: Floats, sizes: Indices, k: int) -> "Crowd | None":
+        """Return those of the ascending `means` that are well below all `t`, if that saves work."""
+        # Newton's identities cancel terms up to the k-th power of the largest odds in the crowd. With 2k
+        # larger odds outside it, those are small beside the result.
+        members = min(int(np.searchsorted(means, t.min(initial=np.inf) - GAP)), means.size - 2 * k)
+        if members < 2 * FEWEST_NODES:
+            return None
+        centre, half = (means[members - 1] + means[0]) / 2, (means[members - 1] - means[0]) / 2
+        # The m-th power of the odds oscillates as exp(-m s d^2), and is below 1e-15 once m d > reach.
+        reach = min(20, 8.3 * np.sqrt(k)) / np.sqrt(min(1 + 2 * s.real.min(), 1))
+        count = int(np.abs(1 + 2 * s).max() * reach * half) + FEWEST_NODES
+        if 2 * count > members:
+            return None
+        x = (means[:members] - centre) / half
+        moments = np.empty(count)
+        before, polynomial = sizes[:members] * x, sizes[:members] * 1.0
+        for n in range(count):
+            moments[n] = polynomial.sum()
+            before, polynomial = polynomial, 2 * x * polynomial - before
+        moments[0] /= 2
+        nodes = chebyshev.chebpts1(count)
+        return cls(members, centre + half * nodes, chebyshev.chebval(nodes, moments) * 2 / count)
+
+    def product(self, t: Floats, s: NDArray, degrees: int) -> NDArray:
+        """Return the first coefficients in u of the product, with none and with one mean at the threshold."""
+        d = t - self.nodes[:, None, None]
+        powers = np.array(kernels.odds.value(d, s))
+        ratio = -powers[0]
+        sums, product = np.empty((2, 2, degrees, t.size, s.size), s.dtype)
+        product[0, 0] = np.exp(np.tensordot(self.weights, kernels.log_below.value(d), 1))
+        for n in range(degrees):
+            sums[:, n] = np.tensordot(powers, self.weights, (1, 0))
+            powers *= ratio
+            # Newton's identities give the next coefficient. The same sum puts a mean at the threshold.
+            following, product[1, n] = (sums[:, : n + 1] * product[0, n::-1]).sum(axis=1)
+            product[0, n + 1 : n + 2] = following / (n + 1)
+        return product

@@ -1,0 +1,74 @@
+"""The coefficient of u^(k-1) in the product of (below + u above) over the means, with one of them at t.
+
+A state holds two polynomials in u at each threshold t and each s. `state[0, 1 + n]` is the coefficient of u^n
+while no mean is at the threshold, and `state[1, 1 + n]` once one is.
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtr
+
+from .._validate import Floats, Indices
+from ..kernels import coverage_means as kernels
+from .crowd import Crowd
+
+# Kernels take this many means at a time, and a state as many thresholds as keep it in the cache.
+BLOCK = 32
+STATE = 2**15
+
+
+def coefficient(t: Floats, s: NDArray, means: Floats, sizes: Indices, k: int, lowest: float) -> NDArray:
+    """Return it in a row for each t >= `lowest`, for the ascending `means`, each taken `sizes` times."""
+    # After each mean, keep the degrees that can still lead to k - 1 and are not too unlikely: Bernstein's
+    # inequality gives more exceedances than `likely` a probability below 1e-11.
+    done, expected = sizes.cumsum(), (sizes * ndtr(means - lowest)).cumsum()
+    likely = (expected + 7.2 * np.sqrt(expected) + 17).astype(int)
+    bottoms = np.maximum(k - (sizes.sum() - done), 1).tolist()
+    tops = (np.minimum(np.minimum(done, likely), k - 1) + 2).tolist()
+
+    crowd = Crowd.below(t, s, means, sizes, k)
+    first, width = (crowd.members, max(k, crowd.nodes.size // 8)) if crowd else (0, k)
+    rows = []
+    for part in np.array_split(t[:, None], 1 + t.size * s.size * width // STATE):
+        state = np.zeros((2, k + 1, part.size, s.size), s.dtype)
+        if crowd:
+            a, b = 1, tops[first - 1]
+            state[:, a:b] = crowd.product(part, s, b - a)
+        else:
+            a, b = 1, 2
+            state[0, 1] = 1
+        for i, (log_below, above, at) in enumerate(_factors(part, s, means[first:]), first):
+            if sizes[i] > 1:
+                new = range(max(bottoms[i] - 1, 1), tops[i])
+                state = _times_power(state, range(a, b), new, log_below, above, sizes[i] - 1)
+                at = sizes[i] * at
+            a, b = bottoms[i], tops[i]
+            raised, placed = state[:, a - 1 : b - 1] * above, state[0, a:b] * at
+            state[:, a:b] *= np.exp(log_below)
+            state[:, a:b] += raised
+            state[1, a:b] += placed
+        rows.append(state[1, k])
+    return np.concatenate(rows)
+
+
+def _factors(t: Floats, s: NDArray, means: Floats) -> Iterator[tuple[Floats, NDArray, NDArray]]:
+    """Yield for each mean the logarithm of its weight below t, its weight above, and its weight at t."""
+    for start in range(0, means.size, BLOCK):
+        d = t - means[start : start + BLOCK, None, None]
+        yield from zip(kernels.log_below.value(d), *kernels.above_and_at.value(d, s), strict=True)
+
+
+def _times_power(
+    state: NDArray, old: range, new: range, log_below: Floats, above: NDArray, n: int
+) -> NDArray:
+    """Return the rows `new` of the product of the rows `old` with (below + u above)^n."""
+    product = np.zeros_like(state)
+    log_above = np.log(above + 1e-300)
+    for i in range(max(new.start - old.stop + 1, 0), min(n, new.stop - 1 - old.start) + 1):
+        term = np.exp(math.log(math.comb(n, i)) + (n - i) * log_below + i * log_above)
+        low, high = max(old.start + i, new.start), min(old.stop + i, new.stop)
+        product[:, low:high] += state[:, low - i : high - i] * term
+    return product

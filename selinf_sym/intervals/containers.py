@@ -58,6 +58,15 @@ def unpack(x: Any, needs_se: bool) -> Contents:
     return Contents(x, x.index, keys=x.index) if hasattr(x, "iloc") else Contents(x)
 
 
+def named_column(x: Any, name: str, value: Any) -> Any:
+    """Return the column of a DataFrame `x` that a string names, and any other `value` as it is."""
+    if not isinstance(value, str) or not hasattr(x, "columns"):
+        return value
+    if value not in x.columns:
+        raise ValueError(f"{name} names the column {value!r}, which is not among {list(x.columns)[:20]}.")
+    return np.asarray(x[value])
+
+
 def _from_fit(fit: Any) -> Contents:
     model = getattr(fit, "model", None)
     labels = fit.params.index if hasattr(fit.params, "iloc") else getattr(model, "exog_names", None)
@@ -94,8 +103,12 @@ def label_array(labels: Any, p: int) -> Labels:
     """Return p labels as a flat array that keeps each one's type."""
     if isinstance(labels, str | Mapping | set) or not isinstance(labels, Iterable):
         raise TypeError(f"labels must be a sequence with one entry for each item, got {labels!r}.")
-    if getattr(getattr(labels, "dtype", None), "kind", "") in ("i", "u"):
+    dtype = getattr(labels, "dtype", None)
+    kind = dtype.kind if isinstance(dtype, np.dtype) else ""
+    if kind in ("i", "u"):
         array = np.asarray(labels)
+    elif kind in ("m", "M"):
+        array = np.fromiter(labels, dtype=object)  # NumPy's tolist turns nanoseconds into integers
     else:
         array = np.fromiter(labels.tolist() if hasattr(labels, "tolist") else labels, dtype=object)
     if array.shape != (p,):

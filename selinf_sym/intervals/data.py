@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._validate import MAX_ITEMS, Floats, Indices, finite, require
-from .containers import Contents, Labels, align, label_array, unpack
+from .containers import Contents, Labels, align, label_array, named_column, unpack
 from .noise import Noise, correlated, covariance, degrees_of_freedom
 
 INTERCEPTS = frozenset({"Intercept", "intercept", "(Intercept)", "const", "_cons", "Constant", "(Constant)"})
@@ -50,6 +50,7 @@ def read_data(
     """
     if se is not None and cov is not None:
         raise ValueError("give se or cov, not both.")
+    se, labels = named_column(x, "se", se), named_column(x, "labels", labels)
     contents = unpack(x, needs_se=se is None and cov is None)
     values = _estimates(contents.x)
     p = values.size

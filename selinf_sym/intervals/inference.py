@@ -47,6 +47,7 @@ def infer(
     se, cov : array_like, optional
         Standard errors of independent estimates, or a covariance of up to 5000 items, which may be singular.
         Give one, unless `x` carries its own. If both it and `x` have labels, they are matched by label.
+        With a DataFrame, `se` and `labels` may be the names of its columns.
     k : int
         Report ranks 1 to k.
     ranks : int or sequence of int, optional

@@ -9,6 +9,8 @@ import numpy as np
 from .._validate import Floats, Indices, finite, floats, require, scalar
 
 MAX_CORRELATED = 5000
+# Four such entries add up to the covariance of two differences without overflow.
+MAX_VARIANCE = 1e300
 # Differences this small, relative to the standard errors, are the rounding of a fitted covariance.
 ROUNDING = 1e-12
 # Asymmetry and negative eigenvalues of a correlation matrix up to this size are forgiven.
@@ -98,6 +100,7 @@ def covariance(cov: Any, p: int) -> Floats:
         hint = " Pass standard errors as se=." if matrix.size in (1, p) else ""
         raise ValueError(f"cov must be a {p} by {p} matrix, got shape {matrix.shape}.{hint}")
     require("the diagonal of cov", matrix.diagonal(), matrix.diagonal() > 0, "positive")
+    require("cov", matrix, np.abs(matrix) <= MAX_VARIANCE, f"at most {MAX_VARIANCE:g} in size")
     with np.errstate(over="ignore"):
         correlation = np.clip(Noise(np.sqrt(matrix.diagonal()), matrix).correlation(), -2, 2)
     i, j = divmod(int(np.argmax(np.abs(correlation - correlation.T))), p)

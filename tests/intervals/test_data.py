@@ -25,6 +25,7 @@ FRAME = pd.DataFrame({"City": NAMES, "Coef.": X, "Std.Err.": SE})
         (SERIES, {"cov": COV.iloc[[2, 0, 1], ::-1]}),
         (SERIES, {"cov": COV.iloc[::-1, ::-1].reset_index(drop=True)}),
         (FRAME, {}),
+        (FRAME.assign(robust=SE, se=9, term="x"), {"se": "robust", "labels": "City"}),
         (FRAME.set_index("City"), {}),
         (FRAME.assign(note="x", term=NAMES), {}),
         (FRAME.drop(columns="Std.Err."), {"cov": COV.iloc[::-1]}),
@@ -124,6 +125,8 @@ def test_one_arm_against_a_control_is_a_two_sample_interval():
         (SERIES, {"se": 1, "items": ["a"], "control": "a"}, "no item is left"),
         (SERIES, {"se": 1, "items": [True]}, "mask"),
         (FRAME.assign(beta=1), {}, "one estimate column"),
+        (FRAME, {"se": "s"}, "names the column"),
+        (X, {"cov": np.eye(3) * 1e308}, "at most 1e"),
         (FRAME[["Coef."]], {}, "one se column"),
     ],
 )

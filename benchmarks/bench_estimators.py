@@ -23,7 +23,7 @@ TAU = 0.05
 
 def _data(shape: Any, prior: str = "t3", errors: str = "equal") -> tuple[Any, Any]:
     rng = np.random.default_rng(0)
-    means = {"t3": partial(rng.standard_t, 3), "Cauchy": rng.standard_cauchy}[prior](shape)
+    means = rng.standard_t({"t3": 3, "Cauchy": 1}[prior], shape)
     orders = {"equal": 0, "unequal": 0.6, "four orders of": 4}[errors]
     se = 10 ** rng.uniform(-orders / 2, orders / 2, shape)
     return means + se * rng.standard_normal(shape), se
@@ -86,7 +86,7 @@ def comparisons() -> Iterator[Comparison]:
     ):
         data = _data(n, errors=errors)
         job = f"NPMLE, {n:,} t3 means, {errors} se (error: the gap)"
-        ours, theirs, gap = (partial(f, *data) for f in (_npmle, _mixsqp, _gap))
+        ours, theirs, gap = partial(_npmle, *data), partial(_mixsqp, *data), partial(_gap, *data)
         yield Comparison(job, "R mixsqp, 300-point grid", 40, ours, theirs, gap)
     x = _data(10**6)[0]
     yield Comparison(

@@ -52,9 +52,9 @@ def derive() -> Derivation:
     page.emit("precision", (se, tau), 1 / (se**2 + tau**2), doc="The marginal precision of an observation.")
     evidence = (logs - squares - free * sp.log(total)) / 2
     page.check(
-        "Let the marginal precisions have sum `total` and sum of logarithms `logs`, and weight the observations "
-        "to a mean `centre` and a sum of `squares` about it. Under a flat prior $m$ is normal about the "
-        "centre, and what remains is the evidence for $\\tau$.",
+        "Let the marginal precisions have sum `total` and sum of logarithms `logs`, and weight the "
+        "observations to a mean `centre` and a sum of `squares` about it. Under a flat prior $m$ is normal "
+        "about the centre, and what remains is the evidence for $\\tau$.",
         sp.exp((logs - squares - total * (m - centre) ** 2) / 2) / sp.sqrt(2 * sp.pi),
         sp.exp(evidence.subs(free, 1)) * normal(m, centre, 1 / sp.sqrt(total)),
     )
@@ -84,8 +84,8 @@ def derive() -> Derivation:
         return s ** (df / 2 - 1) * sp.exp(-s / scale) / (scale ** (df / 2) * sp.gamma(df / 2))
 
     page.check(
-        r"With $m = 0$ and $\sigma = 1$, $S = |X|^2$ is $(1 + \tau^2)\chi^2_p$. Its density times $(p-2)/S$ is "
-        r"$1 - w$ times another density, so the James-Stein factor $1 - (p-2)/S$ is unbiased for $w$.",
+        r"With $m = 0$ and $\sigma = 1$, $S = |X|^2$ is $(1 + \tau^2)\chi^2_p$. Its density times $(p-2)/S$ "
+        r"is $1 - w$ times another density, so the James-Stein factor $1 - (p-2)/S$ is unbiased for $w$.",
         (1 - factor) * chi_square(p),
         pooled.subs(se, 1) * chi_square(p - 2),
     )

@@ -10,6 +10,17 @@ tau, z = sp.symbols("tau z", positive=True)
 m, n = sp.symbols("m n", integer=True, nonnegative=True)
 
 
+class moment(sp.Function):
+    """moment(k, x) is the integral of z^k against the unnormalised posterior of z."""
+
+    def fdiff(self, argindex: int = 2) -> sp.Expr:
+        k, at = self.args
+        return at * moment(k + 1, at)
+
+    def _latex(self, printer: object, exp: str = "") -> str:
+        return f"M_{self.args[0]}" + (exp and f"^{{{exp}}}")
+
+
 def humbert_term(c: sp.Expr) -> sp.Expr:
     """Return the term (m, n) of the Humbert series in the moments, whose lower parameter is `c`."""
     return (
@@ -53,24 +64,25 @@ def derive() -> Derivation:
         r"Given $t$, $\theta$ is $N(zx, z)$ with $z = t^2/(1 + t^2)$. The joint density of $x$ and $t$ is",
         joint,
     )
+    page.say("Up to a constant, $z$ then has the posterior density", posterior)
     page.check(
-        "Up to a constant, $z$ has the posterior density in the last factor.",
-        joint / share.diff(t),
+        "This is the change of variable from $t$ to $z$.",
+        joint / sp.factor(share.diff(t)),
         tau / sp.pi * density(x) * posterior.subs(z, share),
     )
 
     mean, first, second = sp.symbols("factor first second", positive=True)
     variance = mean + x**2 * (second - first**2)
-    marginal = sp.Function("M")(x**2 / 2)
-    slope, bend = (marginal.func(z).diff(z, order).subs(z, x**2 / 2) / marginal for order in (1, 2))
+    marginal, slope, bend = moment(0, x), moment(1, x) / moment(0, x), moment(2, x) / moment(0, x)
     page.check(
-        r"Let $M(x^2/2)$ be its integral, so that $E z^k = M^{(k)}/M$. Tweedie's formula gives the mean $x\,Ez$.",
-        x + sp.log(density(x) * marginal).diff(x),
+        r"Let $M_k$ be its integral against $z^k$, so that $E z^k = M_k/M_0$ and $M_k' = x M_{k+1}$. "
+        r"Tweedie's formula gives the mean $x\,Ez$.",
+        x + sp.Derivative(sp.log(density(x) * marginal), x),
         x * slope,
     )
     page.check(
         r"The variance is the slope of the mean, $Ez + x^2 \operatorname{Var} z$.",
-        (x * slope).diff(x),
+        sp.Derivative(x * slope, x),
         variance.subs({mean: slope, first: slope, second: bend}),
     )
     page.check(
@@ -94,8 +106,8 @@ def derive() -> Derivation:
     weight, tilt = speed / (root * sp.sqrt(both)) / (ratio + 1 / ratio), sp.exp(-(x**2) * c / 2)
     page.say(
         r"In $\log t$ the integrand is analytic in a strip and falls exponentially outside a range from "
-        "`low` to `high`. This substitution makes it fall doubly exponentially, and the trapezoid rule in $w$ "
-        "then converges geometrically:",
+        "`low` to `high`. This substitution makes it fall doubly exponentially, and the trapezoid rule "
+        "in $w$ then converges geometrically:",
         sp.Eq(sp.log(t), log_t),
     )
     page.check("The node gives $z$.", share, (t / both).subs(steps))

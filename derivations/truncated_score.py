@@ -39,7 +39,7 @@ def derive() -> Derivation:
         apart: far + excesses[0],
         stretch: apart / far,
     }
-    plain = {}
+    plain: dict[sp.Symbol, sp.Expr] = {}
     for side, u in enumerate((c - t, c + t)):
         rate = density(u) / ndtr(-u)
         plain |= {hazards[side]: rate, excesses[side]: rate - u, variances[side]: 1 - rate * (rate - u)}

@@ -15,7 +15,7 @@ from ..kernels import horseshoe
 from ._inputs import chunks, exact_array, observations, together
 
 TAU_LIMIT = 1e250
-# One value takes about ten seconds at this many digits, and the time grows as their cube.
+# One value takes under a minute at this many digits, and the time grows about as their cube.
 MAX_DIGITS = 1000
 # From this many standard errors on, the mean rounds to x and the variance to 1.
 UNSHRUNK = 1e9
@@ -132,7 +132,7 @@ def _to_digits(given: Fraction, scale: Fraction, se: Fraction, digits: int) -> t
     low, high = ar.log(min(tau, 1)) - MARGIN, ar.log(max(tau, abs(x), 1)) + MARGIN
     tail = ar.log(ar.prec)
     span, count = high - low + 2 * tail, int((high - low + 2 * tail) * (digits + 5) / 4)
-    sums, last, places = [0] * 5, (0, 0), range(count)
+    sums, last, places = [ar.zero] * 5, (ar.zero, ar.zero), range(count)
     for _ in range(6):
         for place in places:
             z, c, weight = horseshoe.node.formula(ar, low - tail + span * place / count, low, high, tau)
@@ -154,7 +154,7 @@ def _to_digits(given: Fraction, scale: Fraction, se: Fraction, digits: int) -> t
 
 
 def horseshoe_tau(x: ArrayLike, se: ArrayLike = 1.0, *, c1: float = 2.0, c2: float = 1.0) -> Floats:
-    """Return the plug-in scale (2.38) of each row: the share of values that stand out, and at least 1/p.
+    """Return the plug-in scale (2.38) of each row: the share of values that stand out, at least 1/p.
 
     It is max(1, #{|x| >= se sqrt(c1 log p)} / c2) / p, for p >= 2 items along the last axis.
 
@@ -176,8 +176,8 @@ def horseshoe_posterior(
 ) -> HorseshoePosterior:
     """Return the posterior mean and variance of each item under the horseshoe prior (2.37).
 
-    The prior is N(0, (se tau lambda)^2) with a half-Cauchy lambda for each item. It pulls small values to zero
-    and leaves large ones alone. The posterior is not normal, and its variance can exceed se^2.
+    The prior is N(0, (se tau lambda)^2) with a half-Cauchy lambda for each item. It pulls small values to
+    zero and leaves large ones alone. The posterior is not normal, and its variance can exceed se^2.
 
     Parameters
     ----------
@@ -242,5 +242,7 @@ def _posterior_to_digits(x: Any, tau: Any, se: Any, digits: int) -> HorseshoePos
         scale = exact_array("tau", tau)
         used = scale[()]
         _checked_tau(scale)
-    mean, variance = np.frompyfunc(_to_digits, 4, 2)(*together(x=values, tau=scale, se=errors), digits)
+    # mpmath's own use of floats raises flags that NumPy would report.
+    with np.errstate(all="ignore"):
+        mean, variance = np.frompyfunc(_to_digits, 4, 2)(*together(x=values, tau=scale, se=errors), digits)
     return HorseshoePosterior(mean, variance, used)

@@ -84,7 +84,7 @@ class NormalPosterior:
 
     def _positions(self, items: ArrayLike | None) -> np.ndarray:
         *batch, p = self._shape
-        positions = np.arange(p) if items is None else np.atleast_1d(items)
+        positions: np.ndarray = np.arange(p) if items is None else np.atleast_1d(items)
         if positions.dtype.kind not in "iu":
             raise TypeError(f"items must hold integer positions, got {positions.dtype}.")
         require("items", positions, (positions >= -p) & (positions < p), f"positions among {p} items")
@@ -192,8 +192,8 @@ def normal_posterior(
     x, se : array_like
         Observations along the last axis, and their standard errors.
     tau : array_like, optional
-        The prior standard deviation in the units of `x`: one number, or one for each row. Infinity is the flat
-        prior. By default it is integrated out. That takes three items, or two with a given `prior_mean`;
+        The prior standard deviation in the units of `x`: one number, or one for each row. Infinity is the
+        flat prior. By default it is integrated out. That takes three items, or two with a given `prior_mean`;
         fewer cannot bound tau, and get the flat prior.
     prior_mean : array_like or "unknown", optional
         One number, or one for each row. By default it is 0 if `tau` is given, and otherwise "unknown".

@@ -33,7 +33,7 @@ def roughness(values: Floats) -> Floats:
 
 
 class _Panels(NamedTuple):
-    """Intervals of log(r / middle), and at their nodes r, the log density but for its Gaussian, and the factor."""
+    """Intervals of log(r / middle). At their nodes: r, the log density less its Gaussian, the factor."""
 
     left: Floats
     right: Floats

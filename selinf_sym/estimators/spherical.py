@@ -20,17 +20,24 @@ LogPrior = Callable[[Floats], ArrayLike]
 
 def _checked(log_prior: LogPrior, r: Floats) -> Floats:
     """Call the user's function on a flat copy of the radii."""
-    given = np.asarray(log_prior(r.flatten()))
+    out_of_range = []
+    with np.errstate(over="call", under="call", call=lambda kind, _: out_of_range.append(kind)):
+        given = np.asarray(log_prior(r.flatten()))
     if given.dtype.kind not in "fiu" or given.shape not in ((), (r.size,)):
         raise TypeError(
             f"log_prior must return one real number for each radius in an array, got {given.dtype} of "
             f"shape {given.shape}."
         )
     values = np.broadcast_to(given, r.size).reshape(r.shape)
+    # A -inf that comes of a power leaving the float64 range would cut the prior off in silence.
+    if out_of_range and (bad := ~np.isfinite(values)).any():
+        raise ValueError(
+            f"log_prior met an {out_of_range[0]} and gave {values[bad][0]} at the radius {r[bad][0]}: work "
+            "in logarithms, as in np.logaddexp(0, q * np.log(r)) for log(1 + r^q)."
+        )
     if (bad := ~(values < np.inf)).any():
         raise ValueError(
-            f"log_prior must be a number or -inf, got {values[bad][0]} at the radius {r[bad][0]}: "
-            "take logarithms before powers can overflow."
+            f"log_prior must be a number or -inf, got {values[bad][0]} at the radius {r[bad][0]}."
         )
     return values
 

@@ -52,68 +52,64 @@ def _mean_gap(ar: Arithmetic, t: Number, c: Number, d: Number) -> Number:
         t23 = 1 / t22
         return (below + t23, (t21 - 1 / t22) / t22, t23)
 
-    (t24, t25, t26) = ar.piecewise(
+    (h_near, v_near, r_near) = ar.piecewise(
         (below,),
         (lambda below: ar.less(ar.midpoint(below), 0), case1),
         (lambda below: ar.less(ar.midpoint(below), 5), case2),
         (None, case3),
     )
-    h_near = t24
     inner = damping * h_near
     above = c + t
 
     def case4(above: Number) -> Number:
-        t27 = -above
-        t28 = ar.sqrt(2)
-        t29 = ar.exp(-above**2 / 2)
-        t30 = ar.sqrt(ar.pi)
-        t31 = ar.ndtr(t27)
-        t32 = t28 * t29 / t30 / t31 / 2
-        t33 = t27 + t32
-        return (t33, t32, 1 - t28 * t33 * t29 / t30 / t31 / 2)
+        t24 = -above
+        t25 = ar.sqrt(2)
+        t26 = ar.exp(-above**2 / 2)
+        t27 = ar.sqrt(ar.pi)
+        t28 = ar.ndtr(t24)
+        t29 = t25 * t26 / t27 / t28 / 2
+        t30 = t24 + t29
+        return (t30, t29, 1 - t25 * t30 * t26 / t27 / t28 / 2)
 
     def case5(above: Number) -> Number:
-        t34 = ar.sqrt(2)
-        t35 = ar.sqrt(ar.pi)
-        t36 = ar.erfcx(above * t34 / 2)
-        t37 = t34 / t35 / t36
-        t38 = t37 - above
-        return (t38, t37, 1 - t34 * t38 / t35 / t36)
+        t31 = ar.sqrt(2)
+        t32 = ar.sqrt(ar.pi)
+        t33 = ar.erfcx(above * t31 / 2)
+        t34 = t31 / t32 / t33
+        t35 = t34 - above
+        return (t35, t34, 1 - t31 * t35 / t32 / t33)
 
     def case6(above: Number) -> Number:
 
         def value2(above: Number) -> Number:
-            t39 = above + 28 / (above + 29 / (above + 30 / (above + 31 / (above + 32 / above))))
-            t40 = above + 23 / (above + 24 / (above + 25 / (above + 26 / (above + 27 / t39))))
-            t41 = above + 18 / (above + 19 / (above + 20 / (above + 21 / (above + 22 / t40))))
-            t42 = above + 13 / (above + 14 / (above + 15 / (above + 16 / (above + 17 / t41))))
-            t43 = above + 8 / (above + 9 / (above + 10 / (above + 11 / (above + 12 / t42))))
-            t44 = 2 / (above + 3 / (above + 4 / (above + 5 / (above + 6 / (above + 7 / t43)))))
-            return (t44,)
+            t36 = above + 28 / (above + 29 / (above + 30 / (above + 31 / (above + 32 / above))))
+            t37 = above + 23 / (above + 24 / (above + 25 / (above + 26 / (above + 27 / t36))))
+            t38 = above + 18 / (above + 19 / (above + 20 / (above + 21 / (above + 22 / t37))))
+            t39 = above + 13 / (above + 14 / (above + 15 / (above + 16 / (above + 17 / t38))))
+            t40 = above + 8 / (above + 9 / (above + 10 / (above + 11 / (above + 12 / t39))))
+            t41 = 2 / (above + 3 / (above + 4 / (above + 5 / (above + 6 / (above + 7 / t40)))))
+            return (t41,)
 
         def exact2(above: Number) -> Number:
-            t45 = -above
-            t46 = ar.sqrt(2)
-            return (1 / (t45 + t46 / ar.sqrt(ar.pi) / ar.erfcx(above * t46 / 2)) + t45,)
+            t42 = -above
+            t43 = ar.sqrt(2)
+            return (1 / (t42 + t43 / ar.sqrt(ar.pi) / ar.erfcx(above * t43 / 2)) + t42,)
 
-        t47 = ar.approximation((above,), value2, lambda above: (1 / above / 9007199254740992,), exact2)
-        t48 = above + t47
-        t49 = 1 / t48
-        return (t49, above + t49, (t47 - 1 / t48) / t48)
+        t44 = ar.approximation((above,), value2, lambda above: (1 / above / 9007199254740992,), exact2)
+        t45 = above + t44
+        t46 = 1 / t45
+        return (t46, above + t46, (t44 - 1 / t45) / t45)
 
-    (t50, t51, t52) = ar.piecewise(
+    (r_far, h_far, v_far) = ar.piecewise(
         (above,),
         (lambda above: ar.less(ar.midpoint(above), 0), case4),
         (lambda above: ar.less(ar.midpoint(above), 5), case5),
         (None, case6),
     )
-    r_far = t50
     far = r_far + 2 * c
-    h_far = t51
     outer = damping * far / h_far
     crossing = inner * outer
     odds = crossing / far
-    r_near = t26
 
     def case7(c: Number, crossing: Number, d: Number, h_near: Number, odds: Number, r_near: Number, t: Number) -> Number:
         return (t - c - d - h_near * ar.expm1(-2 * c * t) / (odds + 1),)
@@ -121,17 +117,15 @@ def _mean_gap(ar: Arithmetic, t: Number, c: Number, d: Number) -> Number:
     def case8(c: Number, crossing: Number, d: Number, h_near: Number, odds: Number, r_near: Number, t: Number) -> Number:
         return ((r_near - crossing) / (odds + 1) - d,)
 
-    (t53,) = ar.piecewise(
+    (t47,) = ar.piecewise(
         (c, crossing, d, h_near, odds, r_near, t),
         (lambda c, crossing, d, h_near, odds, r_near, t: ar.less(ar.midpoint(c), 1), case7),
         (None, case8),
     )
-    v_near = t25
-    v_far = t52
-    t54 = odds + 1
+    t48 = odds + 1
     apart = far + r_near
     stretch = apart / far
-    return t53, (v_near + odds * v_far) / t54 + apart * crossing * stretch / t54**2
+    return t47, (v_near + odds * v_far) / t48 + apart * crossing * stretch / t48**2
 
 
 mean_gap = Kernel(_mean_gap, rtol=1e-06, atol=5e-324)

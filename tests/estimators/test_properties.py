@@ -83,6 +83,7 @@ def test_bad_shapes_are_refused(x, se, message):
         ("normal", conjugate.shares),
         ("normal", conjugate.precision),
         ("normal median", conjugate.component),
+        ("npmle", mixture.likelihood),
         ("npmle", mixture.odds),
     ],
 )

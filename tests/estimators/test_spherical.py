@@ -79,6 +79,7 @@ def test_many_rows_are_interpolated_without_loss():
         (lambda r: -3 * np.log(r), ValueError, "integrable at 0"),
         (lambda r: r**2 / 2, ValueError, "integrable at infinity"),
         (lambda r: np.log(r - 1), ValueError, "got nan at the radius"),
+        (lambda r: -np.log1p(r**998), ValueError, "overflow.*logaddexp"),
         (lambda r: -np.inf, ValueError, "positive somewhere"),
         (lambda r: [0.0, 1.0], TypeError, "one real number for each"),
         (2.0, TypeError, "function of the radius"),

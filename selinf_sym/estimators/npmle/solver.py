@@ -57,7 +57,7 @@ def _merged(atoms: Floats, weights: Floats, peaks: Floats) -> tuple[Floats, Floa
     mass = np.bincount(basin, weights, peaks.size)
     moment = np.bincount(basin, weights * (atoms - peaks[basin]), peaks.size)
     held = mass > 0
-    return peaks[held] + moment[held] / mass[held], mass[held]
+    return peaks[held] + moment[held] / mass[held], mass[held].astype(float)
 
 
 def _windows(weights: Floats, heights: Floats, turn: int) -> Iterator[slice | Indices]:

@@ -7,7 +7,7 @@ import sympy as sp
 from .._validate import integer
 from .rules import MAX_M, angular_rule, radial_rule
 
-# This many points take a few seconds.
+# 4096 points take 0.2 seconds for m = 1. Coordinates grow longer with m.
 MAX_POINTS = 5000
 MAX_K = 12
 

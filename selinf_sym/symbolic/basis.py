@@ -28,6 +28,13 @@ def offset(expr: sp.Expr) -> tuple[sp.Expr, int]:
     return expr - steps, steps
 
 
+def finite(expr: sp.Expr) -> sp.Expr:
+    """Return a rule's result unless it met a pole, which a later division would turn into a false zero."""
+    if expr.has(sp.zoo, sp.nan):
+        raise OutOfReach
+    return expr
+
+
 def _positive_factors(expr: sp.Expr) -> tuple[list[tuple[sp.Expr, sp.Expr]], sp.Expr]:
     """Write expr as real powers of nonnegative bases, which a logarithm may split off, and a rest."""
     found, rest = [], sp.S.One
@@ -125,6 +132,15 @@ def _bessel(kind: sp.FunctionClass, ahead: int, behind: int) -> Callable[[sp.Exp
     return rule
 
 
+def _conjugate(z: sp.Expr) -> sp.Expr:
+    """Conjugate only through functions without a cut. SymPy's own goes through `lowergamma`, for one."""
+    if z.is_Atom or z.is_real or isinstance(z, sp.conjugate):
+        return sp.conjugate(z)
+    if z.is_Add or z.is_Mul or isinstance(z, sp.exp | sp.erf | sp.gamma) or (z.is_Pow and z.exp.is_integer):
+        return z.func(*map(_conjugate, z.args))
+    return z.base ** _conjugate(z.exp) if z.is_Pow and z.base.is_positive else sp.conjugate(z, evaluate=False)
+
+
 def _continuous(top: sp.Expr, first: sp.Expr, count: sp.Expr) -> bool:
     """Return whether a ratio of gamma functions gives a product's value even where `top` is at a pole."""
     apart = first.free_symbols.isdisjoint(count.free_symbols) and not top.is_nonpositive
@@ -138,7 +154,9 @@ _DEFINITIONS: dict[type, Callable[..., sp.Expr | None]] = {
     sp.expint: lambda a, z: None if a.is_Number else z ** (a - 1) * sp.uppergamma(1 - a, z),
     sp.sinc: lambda z: sp.sin(z) / z if z.is_nonzero else None,
     sp.erf2: lambda a, b: sp.erf(b) - sp.erf(a),
-    sp.uppergamma: lambda a, z: None if a.is_integer and a.is_nonpositive else sp.gamma(a) - sp.lowergamma(a, z),
+    sp.uppergamma: lambda a, z: (
+        None if a.is_integer and a.is_nonpositive else sp.gamma(a) - sp.lowergamma(a, z)
+    ),
     sp.factorial: lambda n: sp.gamma(n + 1),
     sp.factorial2: lambda n: (
         None if n.is_odd is None else 2 ** (n / 2) * sp.gamma(n / 2 + 1) * sp.sqrt(2 / sp.pi) ** int(n.is_odd)
@@ -150,8 +168,6 @@ _DEFINITIONS: dict[type, Callable[..., sp.Expr | None]] = {
         sp.gamma(n + 1) / sp.gamma(k + 1) / sp.gamma(n - k + 1) if _continuous(n + 1, n, k) else None
     ),
     sp.loggamma: lambda z: sp.log(sp.gamma(z)) if z.is_positive else None,
-    sp.re: lambda z: (z + sp.conjugate(z)) / 2,
-    sp.im: lambda z: (z - sp.conjugate(z)) / (2 * sp.I),
 }
 _RULES: dict[type, Callable[..., sp.Expr]] = {
     sp.exp: _exp,
@@ -163,7 +179,10 @@ _RULES: dict[type, Callable[..., sp.Expr]] = {
     sp.bessely: _bessel(sp.bessely, 1, 1),
     sp.besseli: _bessel(sp.besseli, -1, 1),
     sp.besselk: _bessel(sp.besselk, 1, -1),
-    sp.Abs: lambda z: _power(cancelled(z * sp.conjugate(z)), HALF),
+    sp.conjugate: _conjugate,
+    sp.re: lambda z: (z + _conjugate(z)) / 2,
+    sp.im: lambda z: (z - _conjugate(z)) / (2 * sp.I),
+    sp.Abs: lambda z: _power(cancelled(z * _conjugate(z)), HALF),
 }
 _LOGARITHMS = (sp.asin, sp.acos, sp.atan, sp.asinh, sp.acosh, sp.atanh)
 
@@ -214,10 +233,14 @@ def in_basis(expr: sp.Expr) -> sp.Expr:
         return sp.hyper(ap, bq, cancelled(in_basis(expr.argument)))
     if not expr.is_Function or not all(isinstance(argument, sp.Expr) for argument in expr.args):
         return expr
+    return finite(_function(expr))
+
+
+def _function(expr: sp.Expr) -> sp.Expr:
     arguments = [cancelled(in_basis(argument)) for argument in expr.args]
     size = sum(1 for argument in arguments for _ in sp.preorder_traversal(argument))
     if size > MAX_COPIED and expr.func not in (sp.exp, sp.log, sp.erfc):
-        return expr.func(*arguments)
+        return expr.func(*arguments, evaluate=False)
     if isinstance(expr, TrigonometricFunction | HyperbolicFunction):
         return in_basis(expr.rewrite(sp.exp, deep=False))
     if isinstance(expr, _LOGARITHMS):

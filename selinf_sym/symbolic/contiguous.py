@@ -5,10 +5,11 @@ from math import prod
 
 import sympy as sp
 
-from .basis import HALF, MAX_SHIFT, in_basis, offset
+from .basis import HALF, MAX_SHIFT, finite, in_basis, offset
 from .field import OutOfReach, cancelled
 
-HYPERGEOMETRIC = (sp.hyper, sp.jacobi, sp.gegenbauer, sp.legendre)
+_POLYNOMIALS = (sp.jacobi, sp.gegenbauer, sp.legendre)
+HYPERGEOMETRIC = (sp.hyper, *_POLYNOMIALS)
 
 
 def _theta(expr: sp.Expr, z: sp.Symbol) -> sp.Expr:
@@ -19,10 +20,36 @@ def _is_count(n: sp.Expr) -> bool:
     return bool(n.is_Integer and 0 <= n <= MAX_SHIFT)
 
 
+def _is_pole(b: sp.Expr) -> bool:
+    return bool(b.is_integer and b.is_nonpositive)
+
+
+def _is_regular(f: sp.hyper) -> bool:
+    """Return whether the series converges somewhere, and its argument is not the singular point."""
+    return len(f.ap) <= len(f.bq) or (len(f.ap) == len(f.bq) + 1 and f.argument != 1)
+
+
+def _series(f: sp.Expr) -> sp.Expr:
+    """Write an orthogonal polynomial as a hypergeometric function; 18.5.7 and 18.5.9."""
+    n, *shape, x = f.args
+    if isinstance(f, sp.gegenbauer):
+        first, total, lower = 2 * shape[0], 2 * shape[0], shape[0] + HALF
+    else:
+        alpha, beta = shape or (sp.S.Zero, sp.S.Zero)
+        first, total, lower = alpha + 1, alpha + beta + 1, alpha + 1
+    if _is_pole(first) or _is_pole(lower):
+        return f
+    return (
+        sp.gamma(first + n)
+        / (sp.gamma(first) * sp.gamma(n + 1))
+        * sp.hyper([-n, n + total], [lower], (1 - x) / 2)
+    )
+
+
 def _standard(function: sp.hyper) -> sp.Expr:
     """Return a closed form, or else one chosen function among those related by Kummer, Euler and Pfaff."""
     function = in_basis(function)
-    if not isinstance(function, sp.hyper) or any(b.is_integer and b.is_nonpositive for b in function.bq):
+    if not isinstance(function, sp.hyper) or any(map(_is_pole, function.bq)):
         return function
     ap, bq, z = list(function.ap), list(function.bq), function.argument
     if lengths := [-a for a in ap if _is_count(-a)]:
@@ -30,16 +57,17 @@ def _standard(function: sp.hyper) -> sp.Expr:
         for j in range(min(lengths)):
             terms.append(terms[-1] * z * prod(a + j for a in ap) / prod(b + j for b in [*bq, 1]))
         return sp.Add(*terms)
+    if z == 0 or not _is_regular(function):
+        return sp.S.One if z == 0 else function
     match ap, bq:
         case [], []:
             return sp.exp(z)
         case [a], []:
             return (1 - z) ** -a
         case [], [b]:  # 10.39.9 and 10.16.9, which are even in the root
-            kind, root = (
-                (sp.besselj, sp.sqrt(-z)) if z.could_extract_minus_sign() else (sp.besseli, sp.sqrt(z))
-            )
-            root = sp.powdenest(root, force=True)
+            kind, square = (sp.besselj, -z) if z.could_extract_minus_sign() else (sp.besseli, z)
+            root = sp.powdenest(sp.sqrt(square), force=True)
+            root = root if root**2 == square else sp.sqrt(square)
             return sp.gamma(b) * root ** (1 - b) * kind(b - 1, 2 * root)
         case [a], [b] if _is_count(a) and not (b - 1).is_zero:  # 8.5.1, raised by 13.3.17
             x = sp.Dummy()
@@ -91,31 +119,17 @@ def _through_one(family: list[sp.hyper]) -> dict[sp.Expr, sp.Expr]:
                 for c, below, e in zip(row, [0, *row], equation, strict=False)
             ]
         combination = sp.Add(*(c * derivative for c, derivative in zip(row, derivatives, strict=True)))
-        forms[function] = combination.xreplace({z: function.argument})
+        forms[function] = finite(combination.xreplace({z: function.argument}))
     return forms
 
 
 def relate_hypergeometric(expr: sp.Expr) -> sp.Expr:
     """Return `expr` with as few distinct hypergeometric functions as the standard relations allow."""
-    expr = expr.replace(sp.legendre, lambda n, x: sp.jacobi(n, 0, 0, x, evaluate=False))
-    expr = expr.replace(  # 18.5.9
-        sp.gegenbauer,
-        lambda n, a, x: (
-            sp.rf(2 * a, n) / sp.gamma(n + 1) * sp.hyper([-n, n + 2 * a], [a + HALF], (1 - x) / 2)
-        ),
-    )
-    expr = expr.replace(  # 18.5.7
-        sp.jacobi,
-        lambda n, a, b, x: (
-            sp.gamma(n + a + 1)
-            / (sp.gamma(a + 1) * sp.gamma(n + 1))
-            * sp.hyper([-n, n + a + b + 1], [a + 1], (1 - x) / 2)
-        ),
-    )
-    expr = expr.xreplace({f: _standard(f) for f in expr.atoms(sp.hyper)})
+    expr = expr.replace(lambda f: isinstance(f, _POLYNOMIALS), lambda f: finite(_series(f)))
+    expr = expr.xreplace({f: finite(_standard(f)) for f in expr.atoms(sp.hyper)})
     families = defaultdict(list)
     for f in sorted(expr.atoms(sp.hyper), key=sp.default_sort_key):
-        if len(f.ap) <= len(f.bq) + 1:  # otherwise the series diverges
+        if _is_regular(f):
             families[tuple(_family(f.ap)), tuple(_family(f.bq)), f.argument].append(f)
     for family in families.values():
         if len(family) > 1:
@@ -143,5 +157,5 @@ def align_sums(expr: sp.Expr) -> sp.Expr:
             else:
                 core = sp.Sum(total.function, (j, start + first, stop + last))
                 extra = [start + i for i in range(begin, first)] + [stop + i + 1 for i in range(last, end)]
-            forms[total] = core + sp.Add(*(total.function.subs(j, i) for i in extra))
+            forms[total] = core + finite(sp.Add(*(total.function.subs(j, i) for i in extra)))
     return expr.xreplace(forms)

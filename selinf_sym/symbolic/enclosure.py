@@ -21,11 +21,17 @@ class NotEnclosed(ArithmeticError):
     """An expression has a part that cannot be enclosed."""
 
 
+def _real(z: acb) -> arb:
+    if not z.imag.is_zero():
+        raise NotEnclosed
+    return z.real
+
+
 def _methods(names: str) -> dict[type, Callable[..., acb]]:
     return {getattr(sp, name): getattr(acb, name) for name in names.split()}
 
 
-_MEROMORPHIC = _methods(
+_MEROMORPHIC: dict[type, Callable[..., acb]] = _methods(
     "exp sin cos tan cot sec csc sinh cosh tanh coth sech csch sinc erf erfc erfi gamma"
 ) | {
     sp.factorial: lambda n: (n + 1).gamma(),
@@ -36,7 +42,7 @@ _MEROMORPHIC = _methods(
     sp.airybi: acb.airy_bi,
 }
 # Arb and SymPy agree on the side from which each of these is continuous on its cut.
-_OTHERS = _methods("log asin acos atan asinh acosh atanh conjugate") | {
+_OTHERS: dict[type, Callable[..., acb]] = _methods("log asin acos atan asinh acosh atanh conjugate") | {
     sp.loggamma: acb.lgamma,
     sp.polygamma: lambda n, z: z.polygamma(n) if n.is_exact() and n.real >= 0 else acb("nan"),
     sp.lowergamma: lambda a, z: z.gamma_lower(a),
@@ -56,6 +62,8 @@ _OTHERS = _methods("log asin acos atan asinh acosh atanh conjugate") | {
     sp.im: lambda z: acb(z.imag),
     sp.arg: lambda z: acb("nan") if z.contains(0) else acb(z.arg()),
     sp.sign: acb.sgn,
+    sp.Min: lambda *zs: acb(reduce(arb.min, map(_real, zs))),
+    sp.Max: lambda *zs: acb(reduce(arb.max, map(_real, zs))),
 }
 _CONSTANTS: dict[sp.Expr, Callable[[], acb]] = {
     sp.pi: acb.pi,
@@ -129,7 +137,7 @@ class Evaluator:
                     raise NotEnclosed
         elif isinstance(expr, CombinatorialFunction) and any(abs(self(a)) > MAX_TERMS for a in expr.args):
             raise NotEnclosed
-        elif (expr.is_Function or isinstance(expr, sp.Min | sp.Max)) and not expr.has(sp.Derivative):
+        elif expr.is_Function and not expr.has(sp.Derivative):
             # Counting functions and polynomials: SymPy works them out at exact arguments.
             value = self._exact(expr)
             if value.func != expr.func:

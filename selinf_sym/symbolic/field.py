@@ -18,7 +18,7 @@ from flint import fmpq, fmpq_mpoly_ctx
 Polynomial = Any  # flint.fmpq_mpoly
 Ratio = tuple[Polynomial, Polynomial]
 
-# FLINT aborts the process when memory runs out, so sizes are checked first. These take about a second.
+# FLINT aborts the process when memory runs out, so sizes are checked first.
 MAX_DEGREE = 5000
 MAX_TERMS = 500_000
 MAX_PRODUCTS = 10**8

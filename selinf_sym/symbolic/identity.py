@@ -9,17 +9,16 @@ import sympy as sp
 
 from .enclosure import enclose
 from .parameters import without_floats
-from .proof import is_zero, merged
+from .proof import GAVE_UP, is_zero, merged
 from .witness import search
 
 # The recursive steps use up to eight Python frames a level.
 MAX_DEPTH = 80
+# A sum of 27,000 terms takes 4.5 seconds.
 MAX_NODES = 200_000
-# SymPy's simplify takes seconds beyond this many operations.
+# SymPy's simplify has no bound on its time, so it sees only differences of this many operations.
 MAX_SIMPLIFY = 120
 _UNEVALUATED = (sp.Integral, sp.Sum, sp.Product, sp.Limit)
-# What SymPy raises when one of its algorithms meets a case that it does not cover.
-_GAVE_UP = (NotImplementedError, TypeError, ValueError, sp.PolynomialError, sp.PoleError)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,18 +95,18 @@ def _differentiated(expr: sp.Expr) -> sp.Expr:
 def _evaluated(difference: sp.Expr) -> Iterator[sp.Expr]:
     """Yield the difference with its integrals, sums and limits worked out by SymPy: together, then apart."""
     if len(difference.atoms(*_UNEVALUATED)) > 1 and (parts := merged(difference)):
-        with suppress(*_GAVE_UP):
+        with suppress(*GAVE_UP):
             rest, whole = parts
             closed = whole.func(sp.factor_terms(sp.together(whole.function)), *whole.limits).doit()
             if not closed.has(*_UNEVALUATED):
                 yield rest + closed
-    with suppress(*_GAVE_UP):
+    with suppress(*GAVE_UP):
         yield difference.doit()
 
 
 def _simplifies_to_zero(difference: sp.Expr) -> bool:
     if sp.count_ops(difference) <= MAX_SIMPLIFY:
-        with suppress(*_GAVE_UP):
+        with suppress(*GAVE_UP):
             difference = sp.simplify(sp.hyperexpand(difference), doit=False)
             return is_zero(difference)
     return False

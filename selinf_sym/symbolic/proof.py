@@ -12,12 +12,16 @@ from .field import Field, OutOfReach, cancelled, factored
 
 # Each condition makes three cases.
 MAX_CONDITIONS = 5
+# What SymPy raises when one of its algorithms meets a case that it does not cover.
+GAVE_UP = (NotImplementedError, RecursionError, TypeError, ValueError, sp.PolynomialError, sp.PoleError)
 _KINKS = (sp.Abs, sp.sign, sp.Heaviside, sp.Min, sp.Max)
 
 
 def is_zero(expr: sp.Expr) -> bool:
     """Return whether `expr` is shown to vanish wherever it is defined. False means not shown."""
-    return _by_algebra(expr) or _by_cases(_with_conditions(expr), MAX_CONDITIONS) or _by_induction(expr)
+    with suppress(*GAVE_UP):
+        return _by_algebra(expr) or _by_cases(_with_conditions(expr), MAX_CONDITIONS) or _by_induction(expr)
+    return False
 
 
 def _by_algebra(expr: sp.Expr) -> bool:

@@ -150,6 +150,12 @@ FALSE = {
     "pfaff on the cut": (hyper([a, b], [c], x), (1 - x) ** -a * hyper([a, c - b], [c], x / (x - 1))),
     "bessel on the cut": (besseli(a, x), (x**2 / 4) ** (a / 2) / gamma(a + 1) * hyper([], [a + 1], x**2 / 4)),
     "rising from a pole": (sp.rf(-1, t), 0),
+    "hypergeometric at 0": (hyper([2], [2 * t], 0), 0),
+    "hypergeometric at 1": (hyper([a + 1, b], [a + b + c + 1], 1), 0),
+    "conjugate on a cut": (
+        sp.re(lowergamma(a, -s), evaluate=False),
+        lowergamma(a, -s),
+    ),
     "one point": (sp.sign(x) ** 2, 1),
     "far branch": (Piecewise((x, x < 1000), (0, True)), x),
     "parity": ((-1) ** n, 1),

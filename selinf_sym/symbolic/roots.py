@@ -5,7 +5,7 @@ import sympy as sp
 # Enough to order the roots of different factors: nodes within the limits are more than 1e-12 apart.
 ORDER_DIGITS = 30
 # Up to this degree a weight is reduced to a polynomial in its root. At degree 51 that form can cancel by more
-# than the 100 digits that `evalf` allows, so a high degree keeps the quotient, expanded near the mean root.
+# than the 100 digits that `evalf` allows, so a high degree keeps the quotient.
 MAX_REDUCED = 16
 
 
@@ -29,10 +29,18 @@ def _at(polynomial: sp.Poly, points: list[sp.Expr]) -> list[sp.Expr]:
     return [sp.Add(*(c * point**power for power, c in terms)) for point in points]
 
 
+def _expansion_point(modulus: sp.Poly) -> sp.Rational:
+    """Return 0 unless the roots cluster away from it, and then a short fraction near their mean."""
+    _, first, second, *_ = modulus.monic().all_coeffs()
+    mean, mean_square = -first / modulus.degree(), (first**2 - 2 * second) / modulus.degree()
+    # Roots that fill [0, 1] have a ratio of 2/3. At 0.72, powers of the root cancel by 0.8 digits a degree.
+    return sp.S.Zero if mean**2 / mean_square < 0.72 else mean.limit_denominator(10)
+
+
 def _irreducible(top: sp.Poly, bottom: sp.Poly, modulus: sp.Poly, roots: list[sp.Expr]) -> list[sp.Expr]:
     """Return top/bottom at the roots of one factor."""
     if modulus.degree() > MAX_REDUCED:
-        near = (-modulus.monic().nth(modulus.degree() - 1) / modulus.degree()).limit_denominator(10)
+        near = _expansion_point(modulus)
         content, factors = bottom.factor_list()
         gaps = [root - near for root in roots]
         below = [[value**-count for value in _at(factor.shift(near), gaps)] for factor, count in factors]

@@ -174,6 +174,8 @@ def choose_line(transform: Transform, x: Floats, allowed: Floats) -> Line:
     right = np.where((gap > 0) & (tilts[:, None] <= 0), needed, np.inf).min(axis=1)
     left = np.where((gap < 0) & (tilts[:, None] >= 0), needed, np.inf).min(axis=1)
     periods = np.maximum(right, np.where(left < 0.85 * x, left, 1.9 * x))
+    # A line that passes closer than 1 / period to the pole at 0 would magnify the noise.
+    periods = np.maximum(periods, 1 / np.abs(c))
     quiet = cumulant(transform, c) + c * x + np.log(transform.noise) <= budget
     periods = np.maximum.accumulate(np.where(quiet, periods, np.inf), axis=1)
     shortest = periods.min(axis=0)

@@ -45,6 +45,13 @@ def test_against_simpsons_rule(p, k, df, method):
     assert integrate.simpson(integrand, x=log_r) + sigma.sf(high / h) == pytest.approx(0.9, abs=1e-10)
 
 
+@pytest.mark.parametrize("df", [230, 5000])
+def test_the_noisiest_corner_converges(df):
+    alpha = np.array([1e-10, 0.9])
+    h = [radius(10**9, 10**4, level, df=df) for level in alpha]
+    np.testing.assert_allclose(coverage_bound(10**9, 10**4, h, df=df), 1 - alpha, rtol=0, atol=1e-9)
+
+
 def test_one_degree_of_freedom_at_the_smallest_alpha():
     # The tail is then sqrt(2/pi) E[length] / h, and the largest of two |Z| has the mean 2/sqrt(pi).
     h = radius(2, 1, 1e-10, "any_selection", df=1)

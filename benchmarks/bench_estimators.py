@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 from math import exp
 from pathlib import Path
 from typing import Any
@@ -77,13 +78,7 @@ def _horseshoe_error(x: Any, means: Any) -> float:
 
 
 def comparisons() -> Iterator[Comparison]:
-    for n, errors in (
-        (1000, "equal"),
-        (1000, "unequal"),
-        (10**4, "equal"),
-        (10**4, "unequal"),
-        (10**5, "equal"),
-    ):
+    for n, errors in product((1000, 10**4, 10**5), ("equal", "unequal")):
         data = _data(n, errors=errors)
         job = f"NPMLE, {n:,} t3 means, {errors} se (error: the gap)"
         ours, theirs, gap = partial(_npmle, *data), partial(_mixsqp, *data), partial(_gap, *data)

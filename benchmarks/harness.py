@@ -8,8 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-MAX_REPEATS = 7
-REPEAT_FOR_SECONDS = 2.0
+MAX_REPEATS = 200
+REPEAT_FOR_SECONDS = 1.0
 
 
 class NotRun(Exception):
@@ -63,11 +63,11 @@ def clear_caches() -> None:
 
 
 def measure(run: Callable[[], Any]) -> Measurement:
-    """Return the best of a few runs, each with cold caches, and the memory of one more."""
+    """Return the best of a second's worth of runs, each with empty caches, and the memory of one more."""
     times: list[float] = []
-    while len(times) < MAX_REPEATS and sum(times) < REPEAT_FOR_SECONDS:
+    gc.collect()
+    while len(times) < 2 or (len(times) < MAX_REPEATS and sum(times) < REPEAT_FOR_SECONDS):
         clear_caches()
-        gc.collect()
         start = time.perf_counter()
         result = run()
         times.append(time.perf_counter() - start)

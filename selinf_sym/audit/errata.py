@@ -18,7 +18,7 @@ INTRODUCTION = (
     "The admissibility proofs are not checked. Nothing on this page confirms or disputes their conclusions.",
     "Formulas are in SymPy's syntax; phi and Phi are the normal density and distribution function. "
     "Throughout, alpha = 0.05, and simulations are seeded. The page is generated from `verify()`. "
-    "`selinf-sym verify` shows the same evidence, also for what holds.",
+    "`selinf-sym verify --full` shows the same evidence, also for what holds.",
 )
 _DETAILED = {"erratum": "Corrections", "scan": "Differences that scan damage explains"}
 _LISTED = {"unchecked": "Not checked", "holds": "Checked, and holds as printed"}

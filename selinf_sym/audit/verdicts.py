@@ -1,6 +1,7 @@
 """The audit's report: one entry for each printed line, table row or statement."""
 
 import json
+import re
 import textwrap
 from collections import Counter
 from collections.abc import Sequence
@@ -102,6 +103,19 @@ class Report(Sequence[Entry]):
     def to_text(self) -> str:
         """Return a paragraph for each entry, and the summary."""
         return "\n\n".join([*map(str, self.entries), self.summary])
+
+    def to_overview(self) -> str:
+        """Return a line for each entry, a paragraph for any that is not as recorded, and the summary."""
+        widest = max((len(entry.id) for entry in self.entries), default=0)
+        lines = [
+            f"{entry.id:<{widest}}  {entry.verdict:<9}  "
+            + textwrap.shorten(
+                re.split(r"\.\s", entry.about)[0].rstrip("."), WIDTH - widest, placeholder=" ..."
+            )
+            for entry in self.entries
+        ]
+        surprises = [str(entry) for entry in self.entries if entry.verdict != entry.recorded]
+        return "\n\n".join(["\n".join(lines), *surprises, self.summary])
 
     def to_markdown(self) -> str:
         """Return the errata page."""

@@ -11,6 +11,7 @@ def verify(
     ids: Annotated[
         list[str] | None, typer.Argument(help="Such as 3.56, table-3.11 or theorem-5. [default: all]")
     ] = None,
+    full: Annotated[bool, typer.Option("--full", help="Show the evidence for every entry.")] = False,
     format: FormatOption = None,
     output: OutputOption = None,
     standalone: StandaloneOption = False,
@@ -24,9 +25,11 @@ def verify(
     from .. import audit
 
     result = audit.verify(*ids or ())
-    if destination.format in ("text", "json"):
-        text = str(result) if destination.format == "text" else result.to_json()
-        write(text.rstrip("\n") + "\n", destination.path)
+    if destination.format == "json":
+        write(f"{result.to_json()}\n", destination.path)
+    elif destination.format == "text":
+        hint = "Name an id, or pass --full, to see what is printed, what is derived and the evidence."
+        write(f"{result}\n" if ids or full else f"{result.to_overview()}\n{hint}\n", destination.path)
     else:
         destination.write(result.to_table())
     if not result.ok:

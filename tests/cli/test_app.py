@@ -7,12 +7,12 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import selinf_sym as ss
+from selinf_sym.audit import Entry, Report
 from selinf_sym.cli import infer, main
 
 SCHOOLS = {
@@ -135,8 +135,13 @@ def test_verify(run):
 
 
 def test_verify_fails_on_an_unrecorded_verdict(run, monkeypatch):
-    monkeypatch.setattr(ss.audit, "verify", lambda: SimpleNamespace(ok=False))
-    assert run("verify")[0] == 1
+    monkeypatch.setattr(
+        ss.audit,
+        "verify",
+        lambda: Report((Entry("3.56b", "A weight. More.", "holds", "", "", "Why.", "erratum"),)),
+    )
+    status, overview, _ = run("verify")
+    assert status == 1 and overview.startswith("3.56b  holds      A weight\n") and "Why." in overview
 
 
 def test_reproduce(run):

@@ -7,6 +7,7 @@ import sympy as sp
 
 from ...estimators import james_stein
 from ...estimators.harmonic import harmonic_estimate
+from ...kernels import harmonic as kernels
 from ...symbolic import harmonic_marginal
 from ..printed import Printed
 from .tools import Finding, check, claimed, close, legendre, listed, proof, read, same, symbols, value
@@ -56,12 +57,15 @@ def harmonic_denominator(item: Printed) -> Finding:
     agrees = same(read(item).subs(p, 2 * n + least), derived.subs(p, 2 * n + least))
     x = (2, 1) + (0,) * least
     printed = value(read(item).subs(p, len(x)).doit(), r=math.hypot(*x))
-    true = float(scale.subs(p, len(x))) * _integrals(x)[0]
+    kernel = kernels.odd_marginal if least == 3 else kernels.even_marginal
+    true, emitted = float(scale.subs(p, len(x))) * np.array(
+        [_integrals(x)[0], kernel(len(x), math.hypot(*x))]
+    )
     return Finding(
         agrees and close(printed, true),
         f"{[*item.printed][-1]} = {derived}",
         proof(agrees, f" for every {'odd' if least == 3 else 'even'} p >= {least}")
-        + f" At x = {x} it gives {printed:.6g}, and quadrature {true:.6g}.",
+        + f" At x = {x} it gives {printed:.6g}. Quadrature gives {true:.6g}, and the kernel {emitted:.6g}.",
     )
 
 

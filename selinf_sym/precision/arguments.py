@@ -55,7 +55,7 @@ def convert(name: str, argument: Any) -> Argument:
         return Argument(given.astype(np.float64, copy=False)[()], None, given)
     if kind == "c" and width <= 16:
         return Argument(given.astype(np.complex128, copy=False)[()], None, given)
-    parts = [exactly(name, number) for number in given.flat]
+    parts = [exactly(name, number) for number in given.ravel().tolist()]
     value = np.array([complex(*map(_nearest, pair)) for pair in parts], dtype=complex)
     changed = np.array([pair != (x.real, x.imag) for pair, x in zip(parts, value.tolist(), strict=True)])
     error = np.where(abs(value) < HUGE, changed * (abs(value) * UNIT + TINY), np.nan)

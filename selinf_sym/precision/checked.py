@@ -9,6 +9,7 @@ from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from .._validate import finite, scalar
+from ..symbolic import check_identity
 from .arguments import Exact
 from .ball import Arithmetic, Number
 from .emit import emit_function
@@ -21,7 +22,7 @@ MAX_NODES = 100_000
 # Rounding the exact value to float64 can cost this much.
 MIN_RTOL = 2.0**-52
 # SymPy is asked to prove a zero only in expressions, and at numerators and denominators, up to these sizes.
-MAX_NODES_SIMPLIFIED = 200
+MAX_NODES_PROVED = 200
 MAX_HEIGHT = 1000
 
 
@@ -44,26 +45,23 @@ class Checked(Kernel):
         return f"<checked function of ({', '.join(self.names)}), rtol={self.rtol:g}, atol={self.atol:g}>"
 
     @cached_property
-    def _simplified(self) -> list[sp.Expr]:
-        return [_simplify(output) for output in self._outputs]
+    def _always_zero(self) -> list[bool]:
+        return [_is_zero(output, {}) for output in self._outputs]
 
     def vanishes(self, output: int, args: Sequence[Exact]) -> bool:
-        if self._nodes > MAX_NODES_SIMPLIFIED:
+        if self._nodes > MAX_NODES_PROVED:
             return False
         expr = self._outputs[output]
         point = {
             x: sp.Rational(a) + sp.I * sp.Rational(b) for x, (a, b) in zip(self._args, args, strict=True)
         }
-        # SymPy simplifies under the symbols' assumptions, which the arguments may break.
-        if (
-            all(sp.check_assumptions(value, x) for x, value in point.items())
-            and self._simplified[output] == 0
-        ):
+        # An identity holds under the symbols' assumptions, which the arguments may break.
+        if all(sp.check_assumptions(value, x) for x, value in point.items()) and self._always_zero[output]:
             return True
         height = max(
             (max(abs(part.numerator), part.denominator) for pair in args for part in pair), default=0
         )
-        return (height <= MAX_HEIGHT or not _grows_fast(expr)) and _simplify(expr, point) == 0
+        return (height <= MAX_HEIGHT or not _grows_fast(expr)) and _is_zero(expr, point)
 
 
 def _grows_fast(expr: sp.Expr) -> bool:
@@ -73,9 +71,12 @@ def _grows_fast(expr: sp.Expr) -> bool:
     return bool(calls) or expr.has(sp.Sum) or any(not power.exp.is_Number for power in expr.atoms(sp.Pow))
 
 
-def _simplify(expr: sp.Expr, point: dict[sp.Symbol, sp.Expr] | None = None) -> sp.Expr:
-    value = spell_out(expr).xreplace({x: sp.Rational(x) for x in expr.atoms(sp.Float)}).subs(point or {})
-    return value if value == 0 else sp.simplify(value)
+def _is_zero(expr: sp.Expr, point: dict[sp.Symbol, sp.Expr]) -> bool:
+    exact = spell_out(expr).xreplace({x: sp.Rational(x) for x in expr.atoms(sp.Float)})
+    try:
+        return bool(check_identity(exact.subs(point), 0))
+    except ValueError:  # Nested too deeply for a proof, or undefined.
+        return False
 
 
 def _count_nodes(outputs: Sequence[sp.Expr]) -> int:

@@ -100,6 +100,8 @@ class _Program:
             if isinstance(node, sp.Sum):
                 term, (index, first, last) = _outermost_sum(node)
                 self._free[node] = (self.free(term) - {index}) | self.free(first) | self.free(last)
+            elif isinstance(node, sp.Product | sp.Integral | sp.CRootOf):
+                self._free[node] = frozenset(node.free_symbols)
             else:
                 own = [node] if node.is_Symbol else []
                 self._free[node] = frozenset(own).union(*map(self.free, node.args))

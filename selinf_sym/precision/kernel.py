@@ -15,8 +15,8 @@ from .floats import run_bounded
 from .plain import Plain
 from .raw import UNIT, Raw
 
-# Elements per pass: the temporaries of a typical formula then stay in the cache.
-CHUNK = 16_000
+# Elements per pass. The temporaries stay in the cache, and from 2^14 to here the time still falls.
+CHUNK = 2**16
 FLOAT_BITS = 53
 
 _PLAIN = Plain()

@@ -147,7 +147,8 @@ class Plain:
         return self._add_terms(args, start, length, term) * sign
 
     def _add_terms(self, args: tuple[Number, ...], start: Any, length: Any, term: Any) -> Number:
-        total = self._number(0)
+        """Add pairwise, so that the rounding error grows with the logarithm of the length."""
+        partial_sums: list[Number] = []
         lengths = self._number(length)
         for step in range(int(np.max(length, initial=0))):
             (addend,) = self.piecewise(
@@ -155,8 +156,11 @@ class Plain:
                 (lambda n, *_, step=step: self.less(step, n), lambda n, *rest: term(*rest)),
                 (None, lambda *_: (0,)),
             )
-            total = total + addend
-        return total
+            # Each trailing one of `step` in binary marks a partial sum as long as the addend.
+            for _ in range((~step & (step + 1)).bit_length() - 1):
+                addend = partial_sums.pop() + addend
+            partial_sums.append(addend)
+        return sum(reversed(partial_sums), self._number(0))
 
     def undefined(self, reason: str) -> Number:
         return np.float64(np.nan)

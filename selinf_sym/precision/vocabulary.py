@@ -61,6 +61,20 @@ def _spherical(bessel: Any) -> Callable[[Any, Any], sp.Expr]:
     return lambda n, x: sp.sqrt(sp.pi / 2) / sp.sqrt(x) * bessel(n + sp.S.Half, x)
 
 
+def _incomplete_beta(a: Any, b: Any, low: Any, high: Any) -> sp.Expr:
+    parts = [x**a / a * sp.hyper([a, 1 - b], [a + 1], x) if x != 0 else 0 for x in (low, high)]
+    return parts[1] - parts[0]
+
+
+def _jacobi_series(n: Any, a: Any, b: Any, x: Any) -> sp.Expr:
+    """Return the Jacobi polynomial over its value at 1 (DLMF 18.5.7)."""
+    return sp.hyper([-n, n + a + b + 1], [a + 1], (1 - x) / 2)
+
+
+def _binomial(n: Any, k: Any) -> sp.Expr:
+    return sp.binomial(n, k, evaluate=False)
+
+
 # SymPy's class -> an equal expression of the same arguments.
 REWRITES: dict[Any, Callable[..., sp.Expr]] = {
     sp.UnevaluatedExpr: lambda x: x,
@@ -88,6 +102,13 @@ REWRITES: dict[Any, Callable[..., sp.Expr]] = {
     sp.factorial2: _double_factorial,
     sp.FallingFactorial: lambda x, n: sp.RisingFactorial(x - n + 1, n, evaluate=False),
     sp.erf2: lambda x, y: sp.erf(y) - sp.erf(x),
+    sp.betainc: _incomplete_beta,
+    sp.betainc_regularized: lambda a, b, low, high: _incomplete_beta(a, b, low, high) / sp.beta(a, b),
+    sp.jacobi: lambda n, a, b, x: _binomial(n + a, n) * _jacobi_series(n, a, b, x),
+    sp.legendre: lambda n, x: _jacobi_series(n, 0, 0, x),
+    sp.gegenbauer: lambda n, a, x: (
+        _binomial(n + 2 * a - 1, n) * _jacobi_series(n, a - sp.S.Half, a - sp.S.Half, x)
+    ),
     sp.hankel1: lambda n, x: sp.besselj(n, x) + sp.I * sp.bessely(n, x),
     sp.hankel2: lambda n, x: sp.besselj(n, x) - sp.I * sp.bessely(n, x),
     sp.jn: _spherical(sp.besselj),

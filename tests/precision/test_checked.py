@@ -113,7 +113,7 @@ def test_only_the_hard_elements_fall_back():
     assert (report.error_bound <= 1e-13 * report.value).all()
     assert (report.float_bound[hard] > 1e-13).all() and (report.bits[hard] > 53).all()
     np.testing.assert_allclose(report.value, np.sinc(points / 2 / np.pi) ** 2 / 2, rtol=1e-13)
-    assert "4 of 32005" in repr(report)
+    assert f"4 of {points.size}" in repr(report)
 
 
 def test_underflow_on_the_way_is_noticed():
@@ -179,6 +179,28 @@ def test_piecewise_evaluates_only_the_branch_that_applies_and_decides_exactly():
     assert window([-1, 1 / 3, "1/3", 6]).tolist() == [0, 1, 0, 1]
 
 
+def test_functions_that_are_rewritten_as_series():
+    from scipy import special
+
+    degrees, points = np.array([[0], [3], [40]]), np.array([0.01, 0.3, 0.99])
+    for expr, truth in (
+        (sp.jacobi(n, third, 2, x), special.eval_jacobi(degrees, 1 / 3, 2, points)),
+        (sp.legendre(n, x), special.eval_legendre(degrees, points)),
+        (sp.gegenbauer(n, third, x), special.eval_gegenbauer(degrees, 1 / 3, points)),
+        (
+            x / sp.betainc_regularized(n + 1, third, 0, x),
+            points / special.betainc(degrees + 1, 1 / 3, points),
+        ),
+    ):
+        np.testing.assert_allclose(ss.checked((n, x), expr)(degrees, points), truth, rtol=1e-12)
+
+
+def test_a_long_sum_stays_in_float64():
+    report = ss.checked(x, sp.Sum(1 / (x + j) / (x + j + 1), (j, 0, 2998))).explain([1.0, 2.0])
+    assert report.value == pytest.approx([1 - 1 / 3000, 1 / 2 - 1 / 3001], rel=1e-13)
+    assert not report.fell_back.any()
+
+
 def test_limits_of_a_sum_may_vary_by_element():
     f = ss.checked(n, sp.Sum(j, (j, 1, n)))
     assert f([4, 0, 1, -4]).tolist() == [10, 0, 1, 6]
@@ -192,6 +214,7 @@ def test_limits_of_a_sum_may_vary_by_element():
         (sp.log(x), 1),
         (sp.sin(sp.pi * x), 3),
         (sp.sin(x) ** 2 + sp.cos(x) ** 2 - 1, 0.3),
+        (sp.erf(x) + sp.erfc(x) - 1, 0.3),
         (sp.exp(x) - 1, 0),
         (x**2 + 1, 1j),
         (sp.hyper([-1, 3], [1], x), "1/3"),
@@ -244,6 +267,7 @@ def nested(depth):
         (lambda: ss.checked(x, x + y), "depends on y"),
         (lambda: ss.checked(x, sp.Symbol("x", positive=True)), "other assumptions"),
         (lambda: ss.checked(x, sp.Function("g")(x)), "function g"),
+        (lambda: ss.checked(x, sp.Product(x + j, (j, 1, 4))), "function Product; call .doit"),
         (lambda: ss.checked(x, sp.Integral(x, x)), "doit"),
         (lambda: ss.checked(x, sp.Sum(x**j, (j, 0, sp.oo))), "finite sums"),
         (lambda: ss.checked(x, "x + 1"), "SymPy expression"),

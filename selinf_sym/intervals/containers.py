@@ -1,6 +1,5 @@
 """Estimates, errors and labels from dicts, pandas objects and statsmodels fits, importing neither."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,17 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Labels = NDArray[Any]
+from .headings import columns_for
 
-# The usual headings, as `column_key` spells them.
-COLUMN_ALIASES = {
-    "estimate": (
-        *("estimate", "estimates", "est", "coef", "coefficient", "coeff", "beta", "effect", "effectsize"),
-        *("mean", "params", "x"),
-    ),
-    "se": ("se", "stderr", "stderror", "standarderror", "sterr", "sebeta", "sem", "bse"),
-    "label": ("label", "name", "term", "item", "arm", "variant", "treatment", "group", "id"),
-}
+Labels = NDArray[Any]
 
 
 @dataclass(frozen=True)
@@ -26,7 +17,7 @@ class Contents:
     """What a container holds, unchecked.
 
     `keys` is a pandas index, which may differ from the labels. `mixed` marks a fit that has parameters
-    other than coefficients.
+    other than coefficients, and `intercept` is the position of a fit's constant column.
     """
 
     x: Any
@@ -36,15 +27,7 @@ class Contents:
     df: float | None = None
     keys: Any = None
     mixed: bool = False
-
-
-def column_key(heading: Any) -> str:
-    """Return a heading in lower case, without spaces or punctuation.
-
-    >>> column_key("Std. Error")
-    'stderror'
-    """
-    return re.sub(r"[\W_]", "", str(heading)).casefold()
+    intercept: int | None = None
 
 
 def unpack(x: Any, needs_se: bool) -> Contents:
@@ -71,32 +54,33 @@ def _from_fit(fit: Any) -> Contents:
     model = getattr(fit, "model", None)
     labels = fit.params.index if hasattr(fit.params, "iloc") else getattr(model, "exog_names", None)
     df = getattr(fit, "df_resid_inference", None) or getattr(fit, "df_resid", None)
-    mixed = np.shape(getattr(model, "exog", ()))[1:] != np.shape(fit.params)
-    cov = np.asarray(fit.cov_params())
-    return Contents(fit.params, labels, cov=cov, df=df if getattr(fit, "use_t", False) else None, mixed=mixed)
+    return Contents(
+        fit.params,
+        labels,
+        cov=np.asarray(fit.cov_params()),
+        df=df if getattr(fit, "use_t", False) else None,
+        mixed=np.shape(getattr(model, "exog", ()))[1:] != np.shape(fit.params),
+        intercept=getattr(getattr(model, "data", None), "const_idx", None),
+    )
 
 
 def _from_frame(frame: Any, needs_se: bool) -> Contents:
-    def matching(role: str) -> list[Any]:
-        return [name for alias in COLUMN_ALIASES[role] for name in frame.columns if column_key(name) == alias]
-
     def column(role: str) -> Any:
-        found = matching(role)
+        found = columns_for(role, frame.columns)
         if len(found) != 1:
             raise ValueError(
-                f"x must have one {role} column ({', '.join(COLUMN_ALIASES[role][:6])}, ...), but has "
-                f"{len(found)} among {list(frame.columns)[:20]}. Pass the columns themselves, as x and se."
+                f"x must have one {role} column, but has {len(found)} among {list(frame.columns)[:20]}. "
+                f"Rename it {role!r}, or pass the columns themselves, as x and se."
             )
-        return np.asarray(frame[found[0]])
+        return np.asarray(frame.iloc[:, found[0]])
 
     labels = frame.index
     if labels.dtype.kind in "iu" and labels.name is None:  # row numbers, which label nothing
-        numeric = matching("estimate") + matching("se")
-        text = [name for name, dtype in frame.dtypes.items() if dtype.kind == "O" and name not in numeric]
-        if names := matching("label") or text:
-            labels = frame[names[0]]
-    se = column("se") if needs_se else None
-    return Contents(column("estimate"), labels, se, keys=frame.index)
+        numeric = columns_for("estimate", frame.columns) + columns_for("se", frame.columns)
+        text = [at for at, dtype in enumerate(frame.dtypes) if dtype.kind == "O" and at not in numeric]
+        if found := [frame.iloc[:, at] for at in dict.fromkeys(columns_for("label", frame.columns) + text)]:
+            labels = next((each for each in found if len(found) == 1 or each.is_unique), found[0])
+    return Contents(column("estimate"), labels, column("se") if needs_se else None, keys=frame.index)
 
 
 def label_array(labels: Any, p: int) -> Labels:
@@ -117,7 +101,7 @@ def label_array(labels: Any, p: int) -> Labels:
 
 
 def align(name: str, value: Any, *labellings: Any) -> Any:
-    """Return a labelled `se` or `cov` in the order of x. Other values go by position.
+    """Return a dict or a pandas object in the order of x. Other values go by position.
 
     The `labellings` of x are tried in turn, and those that are None are passed over.
     """
@@ -127,7 +111,7 @@ def align(name: str, value: Any, *labellings: Any) -> Any:
         keys.tolist() if hasattr(keys, "tolist") else list(keys) for keys in labellings if keys is not None
     ]
     if isinstance(value, Mapping):
-        return np.asarray(list(value.values()))[_order(name, list(value), known)]
+        return np.fromiter(value.values(), object)[_order(name, list(value), known)]
     rows = value.index.tolist()
     array = np.asarray(value)
     if array.ndim == 2 and array.shape[0] == array.shape[1]:

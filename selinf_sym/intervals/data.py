@@ -1,7 +1,7 @@
 """One validated record of the competing items, whatever form they came in."""
 
 import numbers
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,9 +9,9 @@ import numpy as np
 
 from .._validate import MAX_ITEMS, Floats, Indices, finite, require
 from .containers import Contents, Labels, align, label_array, named_column, unpack
+from .headings import DOUBTFUL_INTERCEPTS, INTERCEPTS
 from .noise import Noise, correlated, covariance, degrees_of_freedom
 
-INTERCEPTS = frozenset({"Intercept", "intercept", "(Intercept)", "const", "_cons", "Constant", "(Constant)"})
 # Within these bounds no difference of estimates overflows, nor its square in standard errors.
 MAX_MAGNITUDE = 1e200
 MAX_STANDARDISED = 1e100
@@ -54,11 +54,12 @@ def read_data(
     contents = unpack(x, needs_se=se is None and cov is None)
     values = _estimates(contents.x)
     p = values.size
-    given = contents.labels if labels is None else align("labels", labels, contents.keys)
+    # Columns of one DataFrame share its index, even if x was taken out of it as an array.
+    keys = labels.index if contents.labels is None and hasattr(labels, "iloc") else contents.keys
+    given = contents.labels if labels is None else align("labels", labels, keys, contents.labels)
     names = np.arange(p) if given is None else label_array(given, p)
-    noise = _noise(
-        contents, se, cov, df, p, (contents.keys, contents.labels, None if labels is None else names)
-    )
+    labellings = keys, contents.labels, None if labels is None else names
+    noise = _noise(contents, se, cov, df, p, labellings)
     limit = f"at most {MAX_STANDARDISED:g} times the least standard error"
     with np.errstate(over="ignore"):
         small = np.abs(values) / noise.se.min() <= MAX_STANDARDISED
@@ -71,7 +72,22 @@ def read_data(
             f"from {names[:20].tolist()}."
         )
     base = None if control is None else int(_positions("control", [control], names)[0])
-    competes, notes = _competing(items, names, base)
+    if base is not None and base == contents.intercept:
+        raise ValueError(
+            f"control names the fit's intercept, {names[base]!r}. Coefficients are already differences from "
+            "the reference arm: leave control out."
+        )
+    notes = []
+    if items is None:
+        competes = ~_intercepts(names, contents.intercept, base)
+        notes += [
+            f"{name} is taken for an intercept and does not compete; name it in items to include it."
+            for name in names[~competes]
+        ]
+    else:
+        competes = _named(items, names, labellings)
+    if base is not None:
+        competes[base] = False
     kept = np.flatnonzero(competes)
     if not kept.size:
         raise ValueError("no item is left to compete, once any control or intercept is set aside.")
@@ -95,8 +111,8 @@ def _estimates(x: Any) -> Floats:
 
 def _noise(contents: Contents, se: Any, cov: Any, df: Any, p: int, labellings: tuple[Any, ...]) -> Noise:
     if se is None and cov is None:
-        se, cov, df = contents.se, contents.cov, contents.df if df is None else df
-    df = degrees_of_freedom(df)
+        se, cov = contents.se, contents.cov
+    df = degrees_of_freedom(contents.df if df is None else df)
     if cov is not None:
         return correlated(covariance(align("cov", cov, *labellings), p), df)
     if se is None:
@@ -113,29 +129,42 @@ def _noise(contents: Contents, se: Any, cov: Any, df: Any, p: int, labellings: t
     return Noise(np.broadcast_to(errors, p), df=df)
 
 
-def _competing(items: Any, names: Labels, control: int | None) -> tuple[Any, list[str]]:
-    competes = np.full(names.size, items is None)
-    notes = []
-    if items is not None:
-        single = isinstance(items, str) or not isinstance(items, Iterable)
-        wanted = [items] if single else items.tolist() if hasattr(items, "tolist") else list(items)
-        if wanted and all(isinstance(item, bool | np.bool_) for item in wanted):
-            if len(wanted) != names.size:
-                raise ValueError(f"a mask for items must have {names.size} entries, got {len(wanted)}.")
-            competes[:] = align("items", items, names) if hasattr(items, "iloc") else wanted
-        else:
-            competes[_positions("items", wanted, names)] = True
-    elif names.dtype == object:
-        for name in sorted(INTERCEPTS.intersection(names.tolist())):
-            competes[names == name] = False
-            if control is not None and names[control] == name:
-                continue
-            notes.append(
-                f"{name} is taken for an intercept and does not compete; name it in items to include it."
-            )
+def _intercepts(names: Labels, fitted: int | None, control: int | None) -> Any:
+    """Return a mask of the intercepts: a fit's constant column, and any label that says so."""
+    found = np.zeros(names.size, bool)
+    if names.dtype == object:
+        for name in (INTERCEPTS | DOUBTFUL_INTERCEPTS).intersection(names.tolist()):
+            found |= names == name
     if control is not None:
-        competes[control] = False
-    return competes, notes
+        found[control] = False
+    for position in np.flatnonzero(found):
+        if names[position] in DOUBTFUL_INTERCEPTS and position != fitted:
+            raise ValueError(
+                f"{names[position]!r} may be an intercept or an item: list those that compete with items=."
+            )
+    if fitted is not None:
+        found[fitted] = True
+    return found
+
+
+def _named(items: Any, names: Labels, labellings: tuple[Any, ...]) -> Any:
+    """Return a new mask of the entries that `items` names, by label or as a mask."""
+    if isinstance(items, str) or not isinstance(items, Iterable):
+        items = [items]
+    values = items.values() if isinstance(items, Mapping) else items
+    listed = values.tolist() if hasattr(values, "tolist") else list(values)
+    if listed and set(map(type, listed)) <= {bool, np.bool_}:
+        labelled = isinstance(items, Mapping) or hasattr(items, "iloc")
+        mask = np.array(align("items", items, *labellings) if labelled else listed, bool)
+        if mask.size != names.size:
+            raise ValueError(f"a mask for items must have {names.size} entries, got {mask.size}.")
+        return mask
+    wanted = list(items) if isinstance(items, Mapping) else listed
+    counts = np.bincount(_positions("items", wanted, names), minlength=names.size)
+    if counts.max() > 1:
+        repeated = names[[counts.argmax()]].item()
+        raise ValueError(f"items names {repeated!r} more than once. A mask must hold True and False.")
+    return counts > 0
 
 
 def _positions(argument: str, wanted: list[Any], names: Labels) -> Indices:

@@ -9,7 +9,7 @@ import numpy as np
 from .. import estimators
 from .._validate import Floats, Indices, finite
 from .methods import METHODS, objection
-from .problem import Problem, Rule
+from .problem import Problem, Rule, needs_equal
 from .selection import rank_items
 
 Estimator = Callable[[Floats, Indices], Floats]
@@ -125,7 +125,7 @@ def _objection(name: str, problem: Problem) -> str | None:
         if problem.select == "absolute" or problem.ranks[-1] > 1:
             return "is for rank 1 only, selected by signed value"
         if not problem.noise.equal:
-            return "needs a common standard error"
+            return needs_equal(problem.noise)
     return None
 
 

@@ -92,11 +92,14 @@ def _view(rows: Rows) -> tuple[float, float]:
 
 
 def _state_cut_limits(ax: Any, rows: Rows, left: float, right: float) -> None:
+    # Enough digits to tell the two ends of the axis apart, under a large offset too.
+    spec = f".{5 + max(1, round(np.log10(abs(right) / (right - left) + 1)))}g"
     for i, (lower, upper) in enumerate(zip(rows.lower, rows.upper, strict=True)):
         for cut, edge, side, shift in ((lower < left, left, "left", 5), (upper > right, right, "right", -5)):
             if cut:
                 whole = upper < left or lower > right
-                text = f"{lower:.6g} to {upper:.6g}" if whole else f"to {lower if shift > 0 else upper:.6g}"
+                ends = [lower, upper] if whole else [lower if shift > 0 else upper]
+                text = ("" if whole else "to ") + " to ".join(format(end, spec) for end in ends)
                 style = {"ha": side, "fontsize": "x-small", "color": CORRECTED, "textcoords": "offset points"}
                 ax.annotate(text, (edge, i + 0.17), (shift, 3), **style)
 

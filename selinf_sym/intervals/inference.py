@@ -134,7 +134,7 @@ def infer(
         alpha=problem.alpha,
         select=select,
         p=problem.p,
-        title=_title(method, problem),
+        title=f"{problem.level} {method} interval{'s' * (chosen.size > 1)} for {problem.subject}",
         guarantee=METHODS[method].guarantee(problem),
         notes=(
             *data.notes,
@@ -143,16 +143,6 @@ def infer(
             *_cautions(batch, names),
         ),
     )
-
-
-def _title(method: str, problem: Problem) -> str:
-    k = problem.ranks.size
-    order = "largest in absolute value" if problem.select == "absolute" else problem.select
-    if problem.ranks[-1] == k:
-        which = f"the {k} {order} of {problem.p}" if k > 1 else f"the {order} of {problem.p}"
-    else:
-        which = f"rank{'s' * (k > 1)} {listing(problem.ranks)} of {problem.p}, counted from the {order}"
-    return f"{problem.level} {method} interval{'s' * (k > 1)} for {which}"
 
 
 def _estimate_note(method: str, estimator: Any, problem: Problem) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from .._validate import Floats, Indices
 from .noise import Noise
+from .selection import listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,15 @@ class Problem:
     def level(self) -> str:
         """The confidence level as a percentage, such as "95%"."""
         return f"{np.format_float_positional(100 - 100 * self.alpha, 13, trim='-')}%"
+
+    @property
+    def subject(self) -> str:
+        """What is reported, such as "the 3 largest of 50"."""
+        k = self.ranks.size
+        order = "largest in absolute value" if self.select == "absolute" else self.select
+        if self.ranks[-1] > k:
+            return f"rank{'s' * (k > 1)} {listing(self.ranks)} of {self.p}, counted from the {order}"
+        return f"the {k} {order} of {self.p}" if k > 1 else f"the {order} of {self.p}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +90,17 @@ class FixedWidth:
 def shifted(problem: Problem, c: float, d: float) -> FixedWidth:
     """Return the rule that reaches c standard errors against the direction of selection and d along it."""
     return FixedWidth(problem.noise.se, *((d, c) if problem.select == "smallest" else (c, d)))
+
+
+def needs_equal(noise: Noise) -> str:
+    """Return a method's objection to unequal standard errors."""
+    return f"needs a common standard error, and these run from {noise.se.min():.13g} to {noise.se.max():.13g}"
+
+
+def needs_known(noise: Noise) -> str:
+    """Return a method's objection to estimated standard errors."""
+    cause = f"these are estimated on df = {noise.df:g} (df=inf treats them as known)"
+    return f"needs known standard errors, and {cause}"
 
 
 def assumptions(problem: Problem, independent: bool = False) -> str:

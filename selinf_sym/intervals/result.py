@@ -1,6 +1,7 @@
-"""What `infer` returns."""
+"""What `infer` returns, and the part that it shares with `confidence_set`."""
 
 import math
+from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,11 +11,50 @@ from .._validate import Floats, Indices
 from ..render import Displayed, Table
 from .containers import Labels
 
-COLUMNS = ("rank", "label", "observed", "se", "estimate", "lower", "upper")
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Selected(Displayed):
+    """A result with a row for each selected item, in rank order."""
+
+    rank: Indices
+    index: Indices
+    label: Labels
+    observed: Floats
+    se: Floats
+    method: str
+    title: str
+    guarantee: str
+    notes: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return self.rank.size
+
+    @abstractmethod
+    def _numbers(self) -> dict[str, Floats]:
+        """Return the columns that follow the observed values and their standard errors."""
+
+    def _paragraphs(self) -> list[str]:
+        return [f"Guarantee: {self.guarantee}", *self.notes]
+
+    def to_table(self) -> Table:
+        """Return the table, with the guarantee and notes, to write as text, CSV, JSON, LaTeX or HTML."""
+        numbers = {"observed": self.observed, "se": self.se, **self._numbers()}
+        labels = [label if type(label) is int else str(label) for label in self.label.tolist()]
+        formats = dict.fromkeys(numbers, number_format(self.observed, self.se))
+        return Table({"rank": self.rank, "label": labels, **numbers}, self.title, self._paragraphs(), formats)
+
+    def to_frame(self) -> Any:
+        """Return a pandas DataFrame with one row for each item. Its `attrs` hold the guarantee and notes."""
+        import pandas as pd
+
+        columns = {"rank": self.rank, "label": self.label, "observed": self.observed, "se": self.se}
+        frame = pd.DataFrame(columns | self._numbers()).infer_objects()
+        frame.attrs.update(guarantee=self.guarantee, notes=self.notes)
+        return frame
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Inference(Displayed):
+class Inference(Selected):
     """Corrected estimates and intervals for the selected items. Every array is in rank order.
 
     Attributes
@@ -33,46 +73,17 @@ class Inference(Displayed):
         What was computed, what is promised and under which assumptions, and what else a reader should know.
     """
 
-    rank: Indices
-    index: Indices
-    label: Labels
-    observed: Floats
-    se: Floats
     estimate: Floats
     lower: Floats
     upper: Floats
     naive_lower: Floats
     naive_upper: Floats
-    method: str
     alpha: float
     select: str
     p: int
-    title: str
-    guarantee: str
-    notes: tuple[str, ...]
 
-    def __len__(self) -> int:
-        return self.rank.size
-
-    def to_table(self) -> Table:
-        """Return the table, with the guarantee and notes, to write as text, CSV, JSON, LaTeX or HTML."""
-        columns = {name: getattr(self, name) for name in COLUMNS}
-        if self.label.dtype == object:
-            columns["label"] = [label if type(label) is int else str(label) for label in self.label.tolist()]
-        return Table(
-            columns,
-            title=self.title,
-            notes=[f"Guarantee: {self.guarantee}", *self.notes],
-            formats=dict.fromkeys(COLUMNS[2:], number_format(self.observed, self.se)),
-        )
-
-    def to_frame(self) -> Any:
-        """Return a pandas DataFrame with one row for each item. Its `attrs` hold the guarantee and notes."""
-        import pandas as pd
-
-        frame = pd.DataFrame({name: getattr(self, name) for name in COLUMNS}).infer_objects()
-        frame.attrs.update(guarantee=self.guarantee, notes=self.notes)
-        return frame
+    def _numbers(self) -> dict[str, Floats]:
+        return {"estimate": self.estimate, "lower": self.lower, "upper": self.upper}
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the naive and the corrected intervals as a forest plot, and return the Matplotlib axes."""
@@ -85,6 +96,6 @@ def number_format(observed: Floats, se: Floats) -> str:
     """Return a format that shows three digits of the least standard error."""
     last = math.floor(math.log10(se.min())) - 2
     first = math.floor(math.log10(max(np.abs(observed).max(), se.max())))
-    if last >= -9 and first < 12:
+    if last >= -9 and first < 15:
         return f".{max(-last, 0)}f"
     return f".{min(first - last, 16)}e"

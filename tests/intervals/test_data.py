@@ -28,6 +28,8 @@ FRAME = pd.DataFrame({"City": NAMES, "Coef.": X, "Std.Err.": SE})
         (FRAME.assign(robust=SE, se=9, term="x"), {"se": "robust", "labels": "City"}),
         (FRAME.set_index("City"), {}),
         (FRAME.assign(note="x", term=NAMES), {}),
+        (FRAME.assign(group="x", mean=7), {}),
+        (dict(zip("pqr", X, strict=True)), {"se": SE, "labels": {"r": "NA", "p": "a", "q": "007"}}),
         (FRAME.drop(columns="Std.Err."), {"cov": COV.iloc[::-1]}),
         (FRAME["Coef."], {"se": FRAME["Std.Err."][::-1], "labels": FRAME["City"][::-1]}),
         (FRAME.set_axis([2, 0, 1]), {"se": pd.Series(SE, [2, 0, 1]).sort_index()}),
@@ -80,6 +82,36 @@ def test_items(items):
     assert (result.p, result.index[0], result.label[0]) == (2, 2, "NA")
 
 
+def test_a_mask_follows_the_rows_of_a_sorted_frame():
+    keep = FRAME["City"] != "007"
+    shuffled = FRAME.sort_values("Coef.")
+    for mask in keep, keep[shuffled.index], {"NA": True, "007": False, "a": True}:
+        assert read_data(shuffled, items=mask).labels.tolist() == ["a", "NA"]
+
+
+def test_columns_of_one_frame_stay_together_when_the_labels_are_integers():
+    frame = pd.DataFrame({"arm": [0, 1, 2], "x": X, "se": SE}, index=[2, 0, 1])
+    assert read_data(frame["x"].to_numpy(), frame["se"], labels=frame["arm"]).noise.se.tolist() == SE
+
+
+@pytest.mark.parametrize("name", ["ones", "Constant"])
+def test_the_intercept_of_a_fit_is_its_constant_column(trial, name):
+    y, dummies = trial
+    fit = sm.OLS(y + 9, dummies.iloc[:, 1:].assign(**{name: 1})).fit()
+    assert read_data(fit).labels.tolist() == ["x", "y", "z"]
+    assert read_data(fit, cov=fit.cov_params()).noise.df == 36
+    with pytest.raises(ValueError, match="already differences"):
+        read_data(fit, control=name)
+
+
+def test_an_item_called_constant_is_not_dropped():
+    rates = {"Constant": 9, "cosine": 2, "linear": 1}
+    with pytest.raises(ValueError, match="may be an intercept or an item"):
+        ss.infer(rates, 1)
+    assert ss.infer(rates, 1, items=rates).label == "Constant"
+    assert ss.infer(rates, 1, control="Constant").observed == -7
+
+
 def test_a_control_under_a_covariance():
     contrast = np.array([[1, -1, 0], [0, -1, 1]])
     data = read_data(SERIES, cov=COV, control="007")
@@ -124,6 +156,7 @@ def test_one_arm_against_a_control_is_a_two_sample_interval():
         (SERIES, {"se": 1, "control": "b"}, "not among the labels"),
         (SERIES, {"se": 1, "items": ["a"], "control": "a"}, "no item is left"),
         (SERIES, {"se": 1, "items": [True]}, "mask"),
+        (X, {"se": 1, "items": [1, 0, 1]}, "names 1 more than once"),
         (FRAME.assign(beta=1), {}, "one estimate column"),
         (FRAME, {"se": "s"}, "names the column"),
         (X, {"cov": np.eye(3) * 1e308}, "at most 1e"),

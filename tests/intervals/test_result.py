@@ -64,3 +64,9 @@ def test_a_near_tie_does_not_flatten_the_plot():
 def test_many_rows_fit_on_a_page():
     ax = ss.infer(np.arange(500), 1, k=500, method="naive").plot()
     assert len(ax.get_yticklabels()) == 50 and ax.figure.get_figheight() < 20
+
+
+def test_a_large_offset_leaves_the_digits_that_matter():
+    assert "999999999998.04" in str(ss.infer([1e12], 1))
+    result = ss.infer([1e9 + 0.01, 1e9], 1, method="conditional")
+    assert float(result.plot().texts[0].get_text()[3:]) == pytest.approx(result.lower[0], abs=0.01)

@@ -5,36 +5,10 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ...intervals.containers import COLUMN_ALIASES, column_key
+from ...intervals.headings import USUAL, VAGUE, column_key, columns_for
 from .numbers import is_number, quote
 from .sheet import Sheet
 
-# Headings as `column_key` spells them. Files from R, Stata, SAS and SPSS add to those of a DataFrame.
-USUAL = {
-    "estimate": {*COLUMN_ALIASES["estimate"], "b", "betahat", "coefficients", "parameterestimate"},
-    "se": {*COLUMN_ALIASES["se"], "secoef", "robustse", "robuststderr", "standarderrors"},
-    "visitors": {"visitors", "users", "trials", "sessions", "impressions", "participants"},
-    "conversions": {"conversions", "converted", "successes"},
-}
-# These could head something else, so they count only if no other column does.
-VAGUE = {
-    "estimate": {
-        "effect",
-        "mean",
-        "value",
-        "x",
-        "lift",
-        "difference",
-        "dydx",
-        "emmean",
-        "log2foldchange",
-        "yi",
-    },
-    "se": {"sem", "lfcse", "sei"},
-    "visitors": {"n", "samplesize", "total"},
-    "conversions": {"clicks", "events", "purchases", "signups"},
-}
-LABELS = (*COLUMN_ALIASES["label"], "variation", "parm", "parameter", "variable", "var")
 NO_LABELS = "none"
 _UNIT = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]$")
 
@@ -61,11 +35,7 @@ def _named(header: list[str], name: str) -> list[int]:
 def _matches(header: list[str], role: str, names: ColumnNames) -> list[int]:
     if (name := getattr(names, role)) is not None:
         return _named(header, name)
-    for keys in [column_key(cell) for cell in header], [column_key(_UNIT.sub("", cell)) for cell in header]:
-        for usual in USUAL[role] - VAGUE[role], VAGUE[role]:
-            if found := [position for position, key in enumerate(keys) if key in usual]:
-                return found
-    return []
+    return columns_for(role, header) or columns_for(role, [_UNIT.sub("", cell) for cell in header])
 
 
 def find_columns(sheet: Sheet, names: ColumnNames, needs_se: bool) -> dict[str, int]:
@@ -160,11 +130,11 @@ def label_candidates(sheet: Sheet, names: ColumnNames, used: list[int], first_ro
     if names.label is not None:
         found = _named(sheet.header, names.label)
         return [] if names.label == NO_LABELS and not found else [_only(sheet, "label", found)]
-    keys = {position: column_key(name) for position, name in enumerate(sheet.header) if position not in used}
-    usual = [position for name in LABELS for position, key in keys.items() if key == name]
-    if usual and keys[usual[0]] == "label":
+    free = [position for position in range(len(sheet.header)) if position not in used]
+    usual = [position for position in columns_for("label", sheet.header) if position not in used]
+    if usual and column_key(sheet.header[usual[0]]) == "label":
         return usual[:1]
     cells = dict(enumerate(map(str.strip, first_row)))
-    text = [position for position in keys if cells.get(position) and not is_number(cells[position])]
+    text = [position for position in free if cells.get(position) and not is_number(cells[position])]
     # Numbers, such as years, are labels only in the first column. R and pandas leave that one unnamed.
-    return list(dict.fromkeys([*usual, *text]))[:4] or ([0] if 0 in keys else [])
+    return list(dict.fromkeys([*usual, *text]))[:4] or ([0] if 0 in free else [])

@@ -9,7 +9,7 @@ from itertools import chain, compress
 from operator import itemgetter
 
 from ..._validate import MAX_ITEMS
-from ...intervals.data import INTERCEPTS
+from ...intervals.headings import INTERCEPTS
 from .columns import NO_LABELS, ColumnNames, check_scale, label_candidates
 from .numbers import is_number, quote
 from .sheet import Sheet

@@ -1,7 +1,7 @@
 """The methods of `infer`, and the check that one is valid for a problem."""
 
 from ..noise import ROUNDING
-from ..problem import Method, Problem
+from ..problem import Method, Problem, needs_equal, needs_known
 from . import conditional, fcw, naive, normal_bayes, npmle, projection, simultaneous, venter, zoom
 
 METHODS: dict[str, Method] = {
@@ -35,14 +35,9 @@ def objection(method: Method, problem: Problem) -> str | None:
     ):
         return "does not allow negatively correlated errors"
     if not method.unequal and not noise.equal:
-        return (
-            f"needs a common standard error, and these run from {noise.se.min():.6g} to {noise.se.max():.6g}"
-        )
+        return needs_equal(noise)
     if noise.df is not None and not method.df:
-        return (
-            f"needs known standard errors, and these are estimated on df = {noise.df:g} "
-            "(df=inf treats them as known)"
-        )
+        return needs_known(noise)
     return None
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..._validate import Floats, Indices, integer
 from ...bounds import GUARANTEED, radius, valid_methods
-from ..problem import Problem, assumptions
+from ..problem import Problem, assumptions, needs_equal
 from .ellipsoids import Ellipsoids, SetRule
 
 # Why each radius that is offered for study promises nothing.
@@ -22,10 +22,7 @@ def prepare_ball(method: str, problem: Problem, m: int | None = None) -> SetRule
     """Return the rule for a method of `radius`. With unequal standard errors, `proved` is `any_selection`."""
     noise, k = problem.noise, problem.ranks.size
     if method not in valid_methods(equal_se=noise.equal):
-        raise ValueError(
-            f"{method} needs a common standard error, and these run from {noise.se.min():.6g} to "
-            f"{noise.se.max():.6g}. The default method, proved, is valid here."
-        )
+        raise ValueError(f"{method} {needs_equal(noise)}. The default method, proved, is valid here.")
     bound = "any_selection" if method == "proved" and not noise.equal else method
     order = None if m is None else integer("m", m)
     h = ball_radius(problem.p, k, problem.alpha, bound, problem.select, noise.df, order)

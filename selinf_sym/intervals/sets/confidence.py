@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from ..data import read_data
-from ..problem import Problem
 from ..procedure import read_problem
 from ..selection import choose, tie_notes
 from .balls import ball_radius
@@ -86,7 +85,10 @@ def confidence_set(
         cause = "selection is by absolute value" if data.noise.equal else "the standard errors differ"
         notes.append(f"The radius is that of any_selection, because {cause}.")
     naive = ball_radius(problem.p, chosen.size, problem.alpha, "naive", df=data.noise.df)
+    # The title heads the plot too, which has no room for the guarantee itself.
+    caveat = " (no guarantee)" if rule.guarantee.startswith("None") else ""
     return ConfidenceSet(
+        rank=problem.ranks,
         index=data.index[chosen],
         label=data.labels[chosen],
         observed=data.x[chosen],
@@ -95,15 +97,7 @@ def confidence_set(
         semi_axes=made.semi_axes[0],
         naive_semi_axes=naive * data.noise.se[chosen],
         method=method,
-        title=_title(method, problem, rule.guarantee),
+        title=f"{problem.level} {method} set{caveat} for {problem.subject}",
         guarantee=rule.guarantee,
         notes=tuple(notes),
     )
-
-
-def _title(method: str, problem: Problem, guarantee: str) -> str:
-    """Return the heading of the table and of the plot, which has no room for the guarantee itself."""
-    count = f"{problem.ranks.size} " if problem.ranks.size > 1 else ""
-    ranked = "largest in absolute value" if problem.select == "absolute" else problem.select
-    caveat = " (no guarantee)" if guarantee.startswith("None") else ""
-    return f"{problem.level} {method} set{caveat} for the {count}{ranked} of {problem.p}"

@@ -2,7 +2,7 @@
 
 from ..._validate import choice
 from ...bounds import METHODS as BALLS
-from ..problem import Problem
+from ..problem import Problem, needs_known
 from .balls import prepare_ball
 from .ellipsoids import SetRule
 from .shrunken import SHRUNKEN
@@ -25,8 +25,5 @@ def prepare_set(method: str, problem: Problem, m: int | None = None) -> SetRule:
     if m is not None:
         raise ValueError(f"m is the order of the cubature method; {method} has none.")
     if problem.noise.df is not None:
-        raise ValueError(
-            f"{method} needs known standard errors, and these are estimated on df = {problem.noise.df:g} "
-            "(df=inf treats them as known). The default method, proved, is valid here."
-        )
+        raise ValueError(f"{method} {needs_known(problem.noise)}. The default method, proved, is valid here.")
     return SHRUNKEN[method](problem)

@@ -8,25 +8,24 @@ from typing import Any
 
 import numpy as np
 
-from ..._validate import Floats, Indices, floats
+from ..._validate import Floats, floats
 from ...errors import PrecisionError
 from ...kernels import bayes_set
-from ...render import Displayed, Table
-from ..containers import Labels, align
-from ..result import number_format
+from ..containers import align
+from ..result import Selected
 from .ellipsoids import Ellipsoids
 
 _LOG_RANGE = math.log(sys.float_info.min), math.log(sys.float_info.max)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ConfidenceSet(Displayed):
+class ConfidenceSet(Selected):
     """The points theta with sum(((theta - center) / semi_axes)**2) <= 1. Every array is in rank order.
 
     Attributes
     ----------
-    index, label
-        Each selected item's position in the input, and its label.
+    rank, index, label
+        Each selected item's rank from 1, its position in the input, and its label.
     observed, se
         Its uncorrected estimate and standard error.
     center, semi_axes
@@ -37,20 +36,9 @@ class ConfidenceSet(Displayed):
         What was computed, what is promised and under which assumptions, and what else a reader should know.
     """
 
-    index: Indices
-    label: Labels
-    observed: Floats
-    se: Floats
     center: Floats
     semi_axes: Floats
     naive_semi_axes: Floats
-    method: str
-    title: str
-    guarantee: str
-    notes: tuple[str, ...]
-
-    def __len__(self) -> int:
-        return self.index.size
 
     @property
     def lower(self) -> Floats:
@@ -90,31 +78,6 @@ class ConfidenceSet(Displayed):
         inside = Ellipsoids(self.center, self.semi_axes).contains(theta)
         return inside if inside.ndim else bool(inside)
 
-    def to_table(self) -> Table:
-        """Return the table, with the volume and guarantee, to write as text, CSV, JSON, LaTeX or HTML."""
-        labels = [label if type(label) is int else str(label) for label in self.label.tolist()]
-        numbers = self._numbers()
-        log_ratio = float(np.log(self.semi_axes / self.naive_semi_axes).sum())
-        shape = (
-            "The set is sum(((theta - center) / semi_axis)^2) <= 1; lower and upper are its extent. Its "
-            f"volume is {_exponential(self.log_volume)}, or {_exponential(log_ratio)} times the naive set's."
-        )
-        return Table(
-            {"rank": range(1, len(self) + 1), "label": labels, **numbers},
-            title=self.title,
-            notes=[shape, f"Guarantee: {self.guarantee}", *self.notes],
-            formats=dict.fromkeys(numbers, number_format(self.observed, self.se)),
-        )
-
-    def to_frame(self) -> Any:
-        """Return a pandas DataFrame with one row for each item. Its `attrs` hold the guarantee and notes."""
-        import pandas as pd
-
-        columns = {"rank": range(1, len(self) + 1), "label": self.label, **self._numbers()}
-        frame = pd.DataFrame(columns).infer_objects()
-        frame.attrs.update(guarantee=self.guarantee, notes=self.notes)
-        return frame
-
     def plot(self, ax: Any = None) -> Any:
         """Draw the set beside the naive one, and return the Matplotlib axes.
 
@@ -125,14 +88,15 @@ class ConfidenceSet(Displayed):
         return draw_set(self, ax)
 
     def _numbers(self) -> dict[str, Floats]:
-        return {
-            "observed": self.observed,
-            "se": self.se,
-            "center": self.center,
-            "semi_axis": self.semi_axes,
-            "lower": self.lower,
-            "upper": self.upper,
-        }
+        return {"center": self.center, "semi_axis": self.semi_axes, "lower": self.lower, "upper": self.upper}
+
+    def _paragraphs(self) -> list[str]:
+        log_ratio = float(np.log(self.semi_axes / self.naive_semi_axes).sum())
+        shape = (
+            "The set is sum(((theta - center) / semi_axis)^2) <= 1; lower and upper are its extent. Its "
+            f"volume is {_exponential(self.log_volume)}, or {_exponential(log_ratio)} times the naive set's."
+        )
+        return [shape, *super()._paragraphs()]
 
 
 def _exponential(log_value: float) -> str:

@@ -3,16 +3,16 @@
 import sympy as sp
 
 from derivations.page import Derivation
-from selinf_sym.precision.primitives import approximation, erfcx, expm1, ndtr, switch
+from selinf_sym.precision.primitives import approximation, erfcx, midpoint, ndtr, switch
 
-z, s, u, v, m = sp.symbols("z s u v m", real=True)
+z, s, u, v, m, tilt = sp.symbols("z s u v m tilt", real=True)
 a, w = sp.symbols("a w", positive=True)
 ROOT_2 = sp.sqrt(2)
 ROOT_HALF_PI = sp.sqrt(sp.pi / 2)
 
-# A cell with w (1 + |s|) below this takes the series. Just above it the erfcx form loses 5 bits.
-NARROW = sp.Rational(1, 16)
-TERMS = 4
+# A cell with w (2 + |m|) below this takes the series. Just above it the erfcx form loses 6 bits.
+NARROW = sp.Rational(1, 32)
+TERMS = 3
 # Below this s the cell holds all but 2 Phi(-9) = 2.3e-19 of the line, and erfcx(s/sqrt 2) soon overflows.
 INSIDE = -9
 # Exponents stop here, so that float64 does not underflow: exp(-100) < 1e-43.
@@ -79,7 +79,7 @@ def distribution(page: Derivation) -> None:
 
 
 def narrow_cell(page: Derivation) -> tuple[sp.Expr, sp.Expr]:
-    """Return J/w over the density at the midpoint, and the mean offset, as approximations in m = s + w/2."""
+    """Return log J and the mean offset, as approximations in the tilt w m, where m = s + w/2."""
     hermite = [sp.hermite_prob(n, m) for n in range(2 * TERMS)]
     for n in (1, *range(2, 2 * TERMS, 2)):
         page.check(
@@ -88,26 +88,57 @@ def narrow_cell(page: Derivation) -> tuple[sp.Expr, sp.Expr]:
             (-1) ** n * hermite[n],
         )
     taylor = sum(hermite[n] * (-u) ** n / sp.factorial(n) for n in range(2 * TERMS))
-    x, y = sp.symbols("x y", positive=True)
-    series = sum(hermite[2 * n] * (w / 2) ** (2 * n) / sp.factorial(2 * n + 1) for n in range(TERMS))
-    nested = sp.horner(sp.expand(series).subs(m, 2 * sp.sqrt(x) / w).subs(w, 2 * sp.sqrt(y)), x, y)
-    nested = nested.subs({x: (m * w / 2) ** 2, y: (w / 2) ** 2})
-    page.check("Odd terms drop out of the average.", sp.integrate(taylor, (u, -w / 2, w / 2)) / w, nested)
-    page.say(
-        r"As $|\mathrm{He}_n(t)| \le E|t + iZ|^n \le (|t| + 2)^n$ for $n \le 8$, and the density varies by "
-        r"less than a factor 2 across the cell, Lagrange's remainder is at most",
-        remainder := 2 * (abs(m) * w / 2 + 3 * w / 2) ** (2 * TERMS) / sp.factorial(2 * TERMS + 1),
+    x, y = tilt**2, w**2
+    series = 1 + sp.Mul(sp.Rational(1, 1920), x * (x + 80) - y * (6 * x + 80 - 3 * y), evaluate=False)
+    page.check(
+        "Odd terms drop out of the average.",
+        sp.integrate(taylor, (u, -w / 2, w / 2)) / w,
+        series.subs(tilt, w * m),
     )
-    average = approximation(nested, remainder, mass(m - w / 2, w) / (w * weight(m - w / 2, w / 2)))
+    page.say(
+        r"As $|\mathrm{He}_6(t)| \le E|t + iZ|^6 \le (|t| + 1.6)^6$, and the density varies by less than a "
+        r"tenth across the cell, Lagrange's remainder is at most",
+        remainder := sp.Rational(11, 10) * (NARROW / 2) ** (2 * TERMS) / sp.factorial(2 * TERMS + 1),
+    )
+    start = tilt / w - w / 2
+    average = approximation(series, remainder, mass(start, w) / (w * weight(start, w / 2)))
+    page.check("The midpoint has the weight", weight(m - w / 2, w / 2), sp.exp(y / 8 - w * m / 2))
     first = sp.integrate((w / 2 + u) * (1 - m * u), (u, -w / 2, w / 2)) / w
-    page.check("To first order in the tilt, the mean offset is", first, rough := w / 2 - m * w**2 / 12)
-    return average, rough
+    page.check("To first order in the tilt, the mean offset is", first, w * (6 - w * m) / 12)
+    return sp.log(w * average) + (y / 8 - tilt / 2), w * (6 - tilt) / 12
+
+
+def close_rivals(page: Derivation) -> None:
+    """The median between two narrow cells, where the log odds are too flat to place it."""
+    b = sp.Symbol("b", positive=True)
+    d, rough, e = sp.symbols("d rough e", real=True)
+    hermite = [sp.hermite_prob(n, z) for n in range(4)]
+    taylor = sum(hermite[n] * (-u) ** n / sp.factorial(n) for n in range(4))
+    squares = a**2 + b**2
+    rest = d * (z**2 - 1) * (squares + a * b) / 3 + z * (z**2 - 3) * (a**4 + b**4) / 12
+    page.check(
+        r"Between rivals at $-a$ and $b$, with $d = a - b$, twice the excess of mass on the left begins",
+        2 * (sp.integrate(taylor, (u, -a, 0)) - sp.integrate(taylor, (u, 0, b))),
+        (2 * d + z * squares + rest).subs(d, a - b),
+    )
+    page.say(
+        r"It vanishes at the median. Each substitution of $z$ into the later terms gains a factor "
+        r"$e^2 = (a + b)^2 (2 + |z|)^2$, as does each further pair of terms, so one leaves a relative error "
+        r"below $e^4$."
+    )
+    page.emit(
+        "median",
+        (a, b, d),
+        (rough - rest.subs(z, rough) / squares, e**4),
+        doc="The median's z between close rivals at -a and b = a - d, and a bound on its relative error.",
+        where={rough: -2 * d / squares, e: (a + b) * (2 + abs(rough))},
+    )
 
 
 def derive() -> Derivation:
     page = Derivation("The truncated normal distribution")
     distribution(page)
-    average, rough_mean = narrow_cell(page)
+    narrow_log, narrow_mean = narrow_cell(page)
 
     whole_line = s**2 / 2 + sp.log(2 * sp.pi) / 2
     page.check(
@@ -115,46 +146,50 @@ def derive() -> Derivation:
         mass(s, w),
         sp.exp(whole_line) * (1 - ndtr(s) - ndtr(-s - w)),
     )
-    decay = approximation(sp.exp(-sp.Min(w * (s + w / 2), DEEPEST)), sp.Rational(1, 10**43), weight(s, w))
-    log_j, near, end, direction, offset = sp.symbols("log_j s_start end direction offset", real=True)
-    forward = near + w / 2 >= 0
+    near, decay, j = sp.symbols("s_start decay j", real=True)
+    page.check("The far end has the weight", weight(s, w), sp.exp(-tilt).subs(tilt, w * (s + w / 2)))
+    # The log of the weight at the denser end, from which j is measured.
+    denser = sp.Max(-tilt, 0)
     steps = {
         near: z + a,
+        tilt: w * (near + w / 2),
         s: sp.Max(near, -near - w),
-        end: switch((a, forward), (a + w, True)),
-        log_j: switch(
-            ((sp.log(w * average) - w * (s + w / 4) / 2).subs(m, s + w / 2), w * (1 + abs(s)) < NARROW),
-            (approximation(whole_line, sp.Rational(3, 10**19), sp.log(mass(s, w))), s < INSIDE),
-            (sp.log(mass(s, w, decay)), True),
-        ),
+        decay: approximation(sp.exp(-sp.Min(abs(tilt), DEEPEST)), sp.Rational(1, 10**43), sp.exp(-abs(tilt))),
+        j: mass(s, w, decay),
     }
-    log_mass = log_j - end * (z + end / 2)
+    narrow = abs(midpoint(tilt)) + 2 * midpoint(w) < NARROW
+    inside_log = approximation(whole_line.subs(s, near), sp.Rational(3, 10**19), sp.log(mass(near, w)))
+    cases = [(narrow_log, narrow), (inside_log, s < INSIDE), (sp.log(j) + denser, True)]
+    start = -a * (z + a / 2)
     doc = "log of the integral of exp(-z u - u^2/2) over a < u < a + w"
-    page.emit("log_mass", (z, a, w), log_mass, doc=f"{doc}.", where=steps)
+    page.emit("log_mass", (z, a, w), switch(*cases) + start, doc=f"The {doc}.", where=steps)
 
     page.check(
         r"The mean offset within a cell is $(1 - e^{-sw - w^2/2})/J - s$, because",
         (1 - weight(s, w) - s * mass(s, w)).diff(w),
         w * weight(s, w),
     )
-    mean = -expm1(-w * (s + w / 2)) * sp.exp(-log_j) - s
-    exponential = 1 / s + w * sp.exp(-s * w) / expm1(-s * w)
+    page.check(
+        "One form of the numerator serves from either end.",
+        1 - sp.exp(-tilt),
+        sp.tanh(tilt / 2).rewrite(sp.exp) * (1 + sp.exp(-tilt)),
+    )
+    mean = sp.tanh(tilt / 2) * (1 + decay) / j - near
+    exponential = 1 / near + w * (1 - 1 / sp.tanh(near * w / 2)) / 2
     page.check(
         r"For large $s$ that cancels, but the density is then exponential to within $1/s^2$, with the mean",
-        (exponential * -expm1(-s * w) / s).diff(w),
+        (exponential.rewrite(sp.exp).subs(near, s) * (1 - sp.exp(-s * w)) / s).diff(w),
         w * sp.exp(-s * w),
     )
-    steps[offset] = switch(
-        (approximation(rough_mean.subs(m, s + w / 2), w / 1000, mean), w * (1 + abs(s)) < NARROW),
-        (approximation(exponential, 4 / s**3, mean), s > STEEP),
-        (mean, True),
+    cases.insert(2, (cases[2][0], s > STEEP))
+    means = (
+        approximation(narrow_mean, w / 1000, mean),
+        approximation(-near, sp.Rational(1, 10**17), mean),
+        approximation(exponential, 4 * exponential / s**2, mean),
+        mean,
     )
-    steps[direction] = switch((1, forward), (-1, True))
-    page.emit(
-        "cell",
-        (z, a, w),
-        (log_mass, end + direction * offset),
-        doc=f"The {doc}, and the mean of u.",
-        where=steps,
-    )
+    offset = switch(*((form, test) for form, (_, test) in zip(means, cases, strict=True)))
+    outputs = switch(*cases) + start, a + offset
+    page.emit("cell", (z, a, w), outputs, doc=f"The {doc}, and the mean of u.", where=steps)
+    close_rivals(page)
     return page

@@ -56,8 +56,7 @@ def solve_increasing(
         x, last, before_last = new, step, last
         done = step <= tolerance
         if done.any():
-            roots[rows[done]] = np.clip(x[done], low[done], high[done])
-            x, low, high, rows, last, before_last = (
-                a[~done] for a in (x, low, high, rows, last, before_last)
-            )
+            roots[rows] = np.minimum(np.maximum(x, low), high)
+            rest = (~done).nonzero()[0]
+            x, low, high, rows, last, before_last = (a[rest] for a in (x, low, high, rows, last, before_last))
     raise PrecisionError(f"the iteration for {what} did not converge.")

@@ -11,7 +11,6 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from scipy.special import expit, ndtri
 
 from .._roots import solve_increasing
 from .._validate import Floats, Indices
@@ -59,12 +58,27 @@ def solve_pivots(truncation: Truncation, tail: Fraction, window: float | None) -
             truncation.swept,
         )
         roots, sure = pivots.solve()
-        for row in np.flatnonzero(~sure):
-            roots[row] = pivots.part([row]).refine(
-                roots[row], odds ** int(1 - row // size), truncation, first + row % size
+        roots, sure = roots.reshape(-1, size), sure.reshape(-1, size)
+        z[:, rows] = pivots.place(roots)[0]
+        if starts.shape[1] == 1 and not truncation.swept and (items := np.flatnonzero(~sure[1])).size:
+            z[1, first + items], sure[1, items] = _close_medians(
+                widths[:, 0, items], truncation.imbalance(first + items), window
             )
-        z[:, rows] = pivots.place(roots)[0].reshape(-1, size)
+        for level, item in np.argwhere(~sure).tolist():
+            lone = pivots.part([level * size + item])
+            root = lone.refine(roots[level, item], odds ** (1 - level), truncation, first + item)
+            z[level, first + item] = lone.place(root)[0]
     return z, nearest
+
+
+def _close_medians(widths: Floats, imbalance: Floats, window: float | None) -> tuple[Floats, Any]:
+    """Return the medians of items almost midway between close rivals, and where a series gives them."""
+    left, right = widths
+    z, remainder = truncated_normal.median.bounded(left, right, left * imbalance)
+    size = np.abs(z.value)
+    with np.errstate(all="ignore"):
+        sure = z.error + remainder.value * size <= TOLERANCE * np.maximum(1, size)
+    return z.value, sure & (size + left + right < (window or np.inf))
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,11 +91,13 @@ class Pivots:
     window: float | None
     swept: bool
 
-    def place(self, unknown: Floats) -> tuple[Floats, Any]:
+    def place(self, unknown: Any) -> tuple[Floats, Any]:
         """Return z, and how far the window reaches on each side."""
         if self.window is None:
             return unknown, None
-        return self.window * np.tanh(unknown / 2), 2 * self.window * expit(-SIDES * unknown)
+        odds = np.exp(unknown)
+        right = 2 * self.window / (1 + odds)
+        return self.window - right, np.array([[right * odds], [right]])
 
     def equation(self, unknown: Floats, rows: Indices) -> tuple[Floats, Floats]:
         """Return the excess of the log odds over their target, and its slope."""
@@ -145,7 +161,7 @@ class Pivots:
         # The sweep and the window give a width as the difference of two ends.
         subtracted = (starts < FAR) & (self.swept | cut)
         logs = truncated_normal.log_mass.bounded(
-            Bounded(SIDES * z, INPUT_ERROR * np.abs(z)),
+            SIDES * z if self.window is None else Bounded(SIDES * z, 2 * INPUT_ERROR * self.window),
             Bounded(starts, INPUT_ERROR * starts),
             Bounded(widths, INPUT_ERROR * (widths + subtracted * starts)),
         )
@@ -158,7 +174,7 @@ class Pivots:
     def refine(self, root: float, odds: Fraction, truncation: Truncation, item: int) -> float:
         """Return the root of a lone equation from log odds computed in mpmath, from the data as given.
 
-        Float64 cannot place the median of an item almost midway between two very close rivals.
+        Float64 cannot place a root between very close rivals whose distances alone nearly give the odds.
         """
         import mpmath
 
@@ -207,16 +223,19 @@ class Pivots:
         """Return starting values, from the two cells that touch the observation."""
         left, right = np.minimum(self.widths[:, 0], 1e6)
         # Mirror each equation so that its root is positive.
-        sign = np.where(self.target > np.log(np.minimum(left, 1.25) / np.minimum(right, 1.25)), 1.0, -1.0)
-        a, b, odds = np.where(sign > 0, left, right), np.where(sign > 0, right, left), sign * self.target
-        ratio = np.exp(odds)
+        ratio = np.exp(self.target)
+        rises = ratio * np.minimum(right, 1.25) > np.minimum(left, 1.25)
+        a, b = np.where(rises, left, right), np.where(rises, right, left)
+        sign, ratio = np.where(rises, 1.0, -1.0), np.where(rises, ratio, 1 / ratio)
         # Between close rivals the density is exponential, and exp(z a) - 1 = ratio (1 - exp(-z b)).
-        z = np.minimum(np.log1p(ratio) / a, 2 * np.maximum(odds - np.log(a / b), 1e-9) / a)
-        for _ in range(3):
+        z = np.minimum(np.log1p(ratio) / a, 2 * np.maximum(ratio * b / a - 1, 1e-9) / (a + b))
+        for _ in range(2):
             right = -ratio * np.expm1(-z * b)
             slope = a - b * (ratio - right) / (1 + right)
             z = z - (z * a - np.log1p(right)) / np.maximum(slope, 1e-6 * a)
-        z = np.hypot(z, ndtri(1 / (1 + ratio)))
+        # The density's curvature moves the root, which is no less than this fit to that with no left rival.
+        bent = z + np.minimum(a, 1) / 3 - np.minimum(b / 3, 1 / (1 + z))
+        z = np.maximum(bent, np.sqrt(1.5 * np.log(np.maximum(0.6 * ratio * np.minimum(b, 0.5), 1))))
         if self.window is None:
             return sign * z
         # If the window's end cuts the right cell, z is near the window's half width.

@@ -1,5 +1,6 @@
 """The values that an item could take and keep its rank, the rest moving with it as its covariance says."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -59,6 +60,14 @@ class Truncation:
         lead = np.abs(y) - np.abs(rivals) if self.absolute else y - rivals
         steps = (lead > 0).astype(np.int8) - (lead < 0).astype(np.int8)
         return _pad([_sweep([side * u for u in crossings], steps) for side in (-1, 1)])
+
+    def imbalance(self, rows: Indices) -> Floats:
+        """Return 1 - (gap to the neighbour above)/(gap to the one below), without cancellation."""
+        assert self.neighbours is not None
+        y, (below, above) = self.y[rows], self.neighbours[rows].T
+        difference = [math.fsum(terms) for terms in np.transpose([y, -below, y, -above]).tolist()]
+        with np.errstate(all="ignore"):
+            return difference / (y - below)
 
     def _between(self, y: Any, neighbours: Any, se: Any, closing: Any) -> tuple[Any, Any]:
         """Return the cells between an item's neighbours, and for absolute values their mirror image."""

@@ -9,76 +9,71 @@ from ..precision import Arithmetic, Kernel, Number
 
 
 def _log_mass(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
-    """log of the integral of exp(-z u - u^2/2) over a < u < a + w."""
+    """The log of the integral of exp(-z u - u^2/2) over a < u < a + w."""
     s_start = z + a
-    s = ar.maximum(s_start, -s_start - w)
+    tilt = w * (s_start + w / 2)
 
-    def test1(s: Number, w: Number) -> Number:
-        return ar.less(ar.midpoint(w * (ar.abs(s) + 1)), ar.ratio(1, 16))
+    def test1(s_start: Number, tilt: Number, w: Number) -> Number:
+        t1 = ar.less(ar.midpoint(2 * ar.midpoint(w) + ar.abs(ar.midpoint(tilt))), ar.ratio(1, 32))
+        return t1
 
-    def case1(s: Number, w: Number) -> Number:
+    def case1(s_start: Number, tilt: Number, w: Number) -> Number:
 
-        def value1(s: Number, w: Number) -> Number:
-            t1 = w**2
-            t2 = -t1 / 1344
-            t3 = (s + w / 2)**2
-            t4 = t1 * (t1 / 448 - ar.ratio(1, 20)) / 4 + t1 * t3 * (t2 + t1 * t3 / 20160 + ar.ratio(1, 120)) / 4
-            t5 = t1 * (t1 * (t2 + ar.ratio(1, 40)) / 4 - ar.ratio(1, 6)) / 4 + t1 * t3 * (t4 + ar.ratio(1, 6)) / 4
-            return (t5 + 1,)
+        def value1(tilt: Number, w: Number) -> Number:
+            t2 = tilt**2
+            t3 = w**2
+            return ((t2 * (t2 + 80) - t3 * (6 * t2 + 80 - 3 * t3)) / 1920 + 1,)
 
-        def bound1(s: Number, w: Number) -> Number:
-            return (ar.power(3 * w / 2 + w * ar.abs(s + w / 2) / 2, 8) / 181440,)
+        def exact1(tilt: Number, w: Number) -> Number:
+            t4 = ar.sqrt(2)
+            t5 = tilt / w
+            t6 = ar.erfcx(t4 * (t5 - w / 2) / 2) - ar.erfcx(t4 * (w / 2 + t5) / 2) * ar.exp(-tilt)
+            return (t4 * ar.sqrt(ar.pi) * t6 * ar.exp(w * (t5 - w / 4) / 2) / w / 2,)
 
-        def exact1(s: Number, w: Number) -> Number:
-            t6 = ar.sqrt(2)
-            t7 = ar.erfcx(s * t6 / 2) - ar.erfcx(t6 * (s + w) / 2) * ar.exp(-w * (s + w / 2))
-            return (t6 * ar.sqrt(ar.pi) * t7 * ar.exp(w * (s + w / 4) / 2) / w / 2,)
+        t7 = ar.approximation((tilt, w), value1, lambda tilt, w: (ar.ratio(11, 3463461627494400),), exact1)
+        return (w**2 / 8 + ar.log(w * t7) - tilt / 2,)
 
-        t8 = ar.log(w * ar.approximation((s, w), value1, bound1, exact1)) - w * (s + w / 4) / 2
-        return (t8,)
+    def test2(s_start: Number, tilt: Number, w: Number) -> Number:
+        s = ar.maximum(s_start, -s_start - w)
+        return ar.less(ar.midpoint(s), -9)
 
-    def case2(s: Number, w: Number) -> Number:
+    def case2(s_start: Number, tilt: Number, w: Number) -> Number:
 
-        def bound2(s: Number, w: Number) -> Number:
+        def value2(s_start: Number, w: Number) -> Number:
+            return (s_start**2 / 2 + ar.log(2 * ar.pi) / 2,)
+
+        def bound1(s_start: Number, w: Number) -> Number:
             return (ar.ratio(3, 10000000000000000000),)
 
-        def exact2(s: Number, w: Number) -> Number:
-            t9 = ar.sqrt(2)
-            t10 = ar.erfcx(s * t9 / 2) - ar.erfcx(t9 * (s + w) / 2) * ar.exp(-w * (s + w / 2))
-            return (ar.log(t9 * ar.sqrt(ar.pi) * t10 / 2),)
+        def exact2(s_start: Number, w: Number) -> Number:
+            t8 = ar.sqrt(2)
+            t9 = ar.erfcx(s_start * t8 / 2) - ar.erfcx(t8 * (s_start + w) / 2) * ar.exp(-w * (s_start + w / 2))
+            return (ar.log(t8 * ar.sqrt(ar.pi) * t9 / 2),)
 
-        t11 = ar.approximation((s, w), lambda s, w: (s**2 / 2 + ar.log(2 * ar.pi) / 2,), bound2, exact2)
-        return (t11,)
+        return (ar.approximation((s_start, w), value2, bound1, exact2),)
 
-    def case3(s: Number, w: Number) -> Number:
-        t12 = ar.sqrt(2)
+    def case3(s_start: Number, tilt: Number, w: Number) -> Number:
+        t10 = ar.sqrt(2)
+        s = ar.maximum(s_start, -s_start - w)
 
-        def value2(s: Number, w: Number) -> Number:
-            return (ar.exp(-ar.minimum(100, w * (s + w / 2))),)
+        def value3(tilt: Number) -> Number:
+            return (ar.exp(-ar.minimum(100, ar.abs(tilt))),)
 
-        def bound3(s: Number, w: Number) -> Number:
+        def bound2(tilt: Number) -> Number:
             return (ar.ratio(1, 10000000000000000000000000000000000000000000),)
 
-        t13 = ar.approximation((s, w), value2, bound3, lambda s, w: (ar.exp(-w * (s + w / 2)),))
-        t14 = t12 * ar.sqrt(ar.pi) * (ar.erfcx(s * t12 / 2) - t13 * ar.erfcx(t12 * (s + w) / 2))
-        return (ar.log(t14 / 2),)
+        decay = ar.approximation((tilt,), value3, bound2, lambda tilt: (ar.exp(-ar.abs(tilt)),))
+        t11 = t10 * ar.sqrt(ar.pi) * (ar.erfcx(s * t10 / 2) - decay * ar.erfcx(t10 * (s + w) / 2))
+        j = t11 / 2
+        return (ar.maximum(0, -tilt) + ar.log(j),)
 
-    (log_j,) = ar.piecewise(
-        (s, w),
+    (t12,) = ar.piecewise(
+        (s_start, tilt, w),
         (test1, case1),
-        (lambda s, w: ar.less(ar.midpoint(s), -9), case2),
+        (test2, case2),
         (None, case3),
     )
-
-    def test2(a: Number, s_start: Number, w: Number) -> Number:
-        return ~ar.less(ar.midpoint(s_start + w / 2), 0)
-
-    (end,) = ar.piecewise(
-        (a, s_start, w),
-        (test2, lambda a, s_start, w: (a,)),
-        (None, lambda a, s_start, w: (a + w,)),
-    )
-    return log_j - end * (z + end / 2)
+    return t12 - a * (z + a / 2)
 
 
 log_mass = Kernel(_log_mass)
@@ -87,111 +82,151 @@ log_mass = Kernel(_log_mass)
 def _cell(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
     """The log of the integral of exp(-z u - u^2/2) over a < u < a + w, and the mean of u."""
     s_start = z + a
-    s = ar.maximum(s_start, -s_start - w)
+    tilt = w * (s_start + w / 2)
 
-    def test1(s: Number, w: Number) -> Number:
-        return ar.less(ar.midpoint(w * (ar.abs(s) + 1)), ar.ratio(1, 16))
+    def test1(s_start: Number, tilt: Number, w: Number) -> Number:
+        t1 = ar.less(ar.midpoint(2 * ar.midpoint(w) + ar.abs(ar.midpoint(tilt))), ar.ratio(1, 32))
+        return t1
 
-    def case1(s: Number, w: Number) -> Number:
+    def case1(s_start: Number, tilt: Number, w: Number) -> Number:
 
-        def value1(s: Number, w: Number) -> Number:
-            t1 = w**2
-            t2 = -t1 / 1344
-            t3 = (s + w / 2)**2
-            t4 = t1 * (t1 / 448 - ar.ratio(1, 20)) / 4 + t1 * t3 * (t2 + t1 * t3 / 20160 + ar.ratio(1, 120)) / 4
-            t5 = t1 * (t1 * (t2 + ar.ratio(1, 40)) / 4 - ar.ratio(1, 6)) / 4 + t1 * t3 * (t4 + ar.ratio(1, 6)) / 4
-            return (t5 + 1,)
+        def value1(tilt: Number, w: Number) -> Number:
+            t2 = tilt**2
+            t3 = w**2
+            return ((t2 * (t2 + 80) - t3 * (6 * t2 + 80 - 3 * t3)) / 1920 + 1,)
 
-        def bound1(s: Number, w: Number) -> Number:
-            return (ar.power(3 * w / 2 + w * ar.abs(s + w / 2) / 2, 8) / 181440,)
+        def exact1(tilt: Number, w: Number) -> Number:
+            t4 = ar.sqrt(2)
+            t5 = tilt / w
+            t6 = ar.erfcx(t4 * (t5 - w / 2) / 2) - ar.erfcx(t4 * (w / 2 + t5) / 2) * ar.exp(-tilt)
+            return (t4 * ar.sqrt(ar.pi) * t6 * ar.exp(w * (t5 - w / 4) / 2) / w / 2,)
 
-        def exact1(s: Number, w: Number) -> Number:
-            t6 = ar.sqrt(2)
-            t7 = ar.erfcx(s * t6 / 2) - ar.erfcx(t6 * (s + w) / 2) * ar.exp(-w * (s + w / 2))
-            return (t6 * ar.sqrt(ar.pi) * t7 * ar.exp(w * (s + w / 4) / 2) / w / 2,)
+        t7 = ar.approximation((tilt, w), value1, lambda tilt, w: (ar.ratio(11, 3463461627494400),), exact1)
 
-        t8 = ar.log(w * ar.approximation((s, w), value1, bound1, exact1)) - w * (s + w / 4) / 2
-        return (t8,)
+        def exact2(s_start: Number, tilt: Number, w: Number) -> Number:
+            t8 = -s_start
 
-    def case2(s: Number, w: Number) -> Number:
+            def value2(tilt: Number) -> Number:
+                return (ar.exp(-ar.minimum(100, ar.abs(tilt))),)
 
-        def bound2(s: Number, w: Number) -> Number:
+            def bound1(tilt: Number) -> Number:
+                return (ar.ratio(1, 10000000000000000000000000000000000000000000),)
+
+            decay = ar.approximation((tilt,), value2, bound1, lambda tilt: (ar.exp(-ar.abs(tilt)),))
+            t9 = ar.sqrt(2)
+            s = ar.maximum(s_start, t8 - w)
+            t10 = t9 * ar.sqrt(ar.pi) * (ar.erfcx(s * t9 / 2) - decay * ar.erfcx(t9 * (s + w) / 2))
+            j = t10 / 2
+            return (t8 + (decay + 1) * ar.tanh(tilt / 2) / j,)
+
+        t11 = ar.approximation((s_start, tilt, w), lambda s_start, tilt, w: (w * (6 - tilt) / 12,), lambda s_start, tilt, w: (w / 1000,), exact2)
+        return (w**2 / 8 + ar.log(w * t7) - tilt / 2, t11)
+
+    def test2(s_start: Number, tilt: Number, w: Number) -> Number:
+        s = ar.maximum(s_start, -s_start - w)
+        return ar.less(ar.midpoint(s), -9)
+
+    def case2(s_start: Number, tilt: Number, w: Number) -> Number:
+
+        def value3(s_start: Number, w: Number) -> Number:
+            return (s_start**2 / 2 + ar.log(2 * ar.pi) / 2,)
+
+        def bound2(s_start: Number, w: Number) -> Number:
             return (ar.ratio(3, 10000000000000000000),)
 
-        def exact2(s: Number, w: Number) -> Number:
-            t9 = ar.sqrt(2)
-            t10 = ar.erfcx(s * t9 / 2) - ar.erfcx(t9 * (s + w) / 2) * ar.exp(-w * (s + w / 2))
-            return (ar.log(t9 * ar.sqrt(ar.pi) * t10 / 2),)
+        def exact3(s_start: Number, w: Number) -> Number:
+            t12 = ar.sqrt(2)
+            t13 = ar.erfcx(s_start * t12 / 2) - ar.erfcx(t12 * (s_start + w) / 2) * ar.exp(-w * (s_start + w / 2))
+            return (ar.log(t12 * ar.sqrt(ar.pi) * t13 / 2),)
 
-        t11 = ar.approximation((s, w), lambda s, w: (s**2 / 2 + ar.log(2 * ar.pi) / 2,), bound2, exact2)
-        return (t11,)
+        def exact4(s_start: Number, tilt: Number, w: Number) -> Number:
+            t14 = -s_start
 
-    def case3(s: Number, w: Number) -> Number:
-        t12 = ar.sqrt(2)
+            def value4(tilt: Number) -> Number:
+                return (ar.exp(-ar.minimum(100, ar.abs(tilt))),)
 
-        def value2(s: Number, w: Number) -> Number:
-            return (ar.exp(-ar.minimum(100, w * (s + w / 2))),)
+            def bound3(tilt: Number) -> Number:
+                return (ar.ratio(1, 10000000000000000000000000000000000000000000),)
 
-        def bound3(s: Number, w: Number) -> Number:
+            decay = ar.approximation((tilt,), value4, bound3, lambda tilt: (ar.exp(-ar.abs(tilt)),))
+            t15 = ar.sqrt(2)
+            s = ar.maximum(s_start, t14 - w)
+            t16 = t15 * ar.sqrt(ar.pi) * (ar.erfcx(s * t15 / 2) - decay * ar.erfcx(t15 * (s + w) / 2))
+            j = t16 / 2
+            return (t14 + (decay + 1) * ar.tanh(tilt / 2) / j,)
+
+        t17 = ar.approximation((s_start, tilt, w), lambda s_start, tilt, w: (-s_start,), lambda s_start, tilt, w: (ar.ratio(1, 100000000000000000),), exact4)
+        return (ar.approximation((s_start, w), value3, bound2, exact3), t17)
+
+    def test3(s_start: Number, tilt: Number, w: Number) -> Number:
+        s = ar.maximum(s_start, -s_start - w)
+        return ar.less(2000, ar.midpoint(s))
+
+    def case3(s_start: Number, tilt: Number, w: Number) -> Number:
+        t18 = ar.sqrt(2)
+        s = ar.maximum(s_start, -s_start - w)
+
+        def value5(tilt: Number) -> Number:
+            return (ar.exp(-ar.minimum(100, ar.abs(tilt))),)
+
+        def bound4(tilt: Number) -> Number:
             return (ar.ratio(1, 10000000000000000000000000000000000000000000),)
 
-        t13 = ar.approximation((s, w), value2, bound3, lambda s, w: (ar.exp(-w * (s + w / 2)),))
-        t14 = t12 * ar.sqrt(ar.pi) * (ar.erfcx(s * t12 / 2) - t13 * ar.erfcx(t12 * (s + w) / 2))
-        return (ar.log(t14 / 2),)
+        decay = ar.approximation((tilt,), value5, bound4, lambda tilt: (ar.exp(-ar.abs(tilt)),))
+        t19 = t18 * ar.sqrt(ar.pi) * (ar.erfcx(s * t18 / 2) - decay * ar.erfcx(t18 * (s + w) / 2))
+        j = t19 / 2
 
-    (log_j,) = ar.piecewise(
-        (s, w),
+        def value6(decay: Number, j: Number, s: Number, s_start: Number, tilt: Number, w: Number) -> Number:
+            return (1 / s_start + w * (1 - 1 / ar.tanh(s_start * w / 2)) / 2,)
+
+        def bound5(decay: Number, j: Number, s: Number, s_start: Number, tilt: Number, w: Number) -> Number:
+            return ((4 / s_start + 2 * w * (1 - 1 / ar.tanh(s_start * w / 2))) / s**2,)
+
+        def exact5(decay: Number, j: Number, s: Number, s_start: Number, tilt: Number, w: Number) -> Number:
+            return ((decay + 1) * ar.tanh(tilt / 2) / j - s_start,)
+
+        t20 = ar.approximation((decay, j, s, s_start, tilt, w), value6, bound5, exact5)
+        return (ar.maximum(0, -tilt) + ar.log(j), t20)
+
+    def case4(s_start: Number, tilt: Number, w: Number) -> Number:
+        t21 = ar.sqrt(2)
+        t22 = -s_start
+        s = ar.maximum(s_start, t22 - w)
+
+        def value7(tilt: Number) -> Number:
+            return (ar.exp(-ar.minimum(100, ar.abs(tilt))),)
+
+        def bound6(tilt: Number) -> Number:
+            return (ar.ratio(1, 10000000000000000000000000000000000000000000),)
+
+        decay = ar.approximation((tilt,), value7, bound6, lambda tilt: (ar.exp(-ar.abs(tilt)),))
+        t23 = t21 * ar.sqrt(ar.pi) * (ar.erfcx(s * t21 / 2) - decay * ar.erfcx(t21 * (s + w) / 2))
+        j = t23 / 2
+        return (ar.maximum(0, -tilt) + ar.log(j), t22 + (decay + 1) * ar.tanh(tilt / 2) / j)
+
+    (t24, t25) = ar.piecewise(
+        (s_start, tilt, w),
         (test1, case1),
-        (lambda s, w: ar.less(ar.midpoint(s), -9), case2),
-        (None, case3),
+        (test2, case2),
+        (test3, case3),
+        (None, case4),
     )
-
-    def test2(a: Number, s_start: Number, w: Number) -> Number:
-        return ~ar.less(ar.midpoint(s_start + w / 2), 0)
-
-    (end, direction) = ar.piecewise(
-        (a, s_start, w),
-        (test2, lambda a, s_start, w: (a, 1)),
-        (None, lambda a, s_start, w: (a + w, -1)),
-    )
-
-    def test3(log_j: Number, s: Number, w: Number) -> Number:
-        return ar.less(ar.midpoint(w * (ar.abs(s) + 1)), ar.ratio(1, 16))
-
-    def case4(log_j: Number, s: Number, w: Number) -> Number:
-
-        def value3(log_j: Number, s: Number, w: Number) -> Number:
-            t15 = w / 2
-            return (t15 - w**2 * (s + t15) / 12,)
-
-        def exact3(log_j: Number, s: Number, w: Number) -> Number:
-            return (-s - ar.exp(-log_j) * ar.expm1(-w * (s + w / 2)),)
-
-        t16 = ar.approximation((log_j, s, w), value3, lambda log_j, s, w: (w / 1000,), exact3)
-        return (t16,)
-
-    def case5(log_j: Number, s: Number, w: Number) -> Number:
-
-        def value4(log_j: Number, s: Number, w: Number) -> Number:
-            t17 = -s * w
-            return (1 / s + w * ar.exp(t17) / ar.expm1(t17),)
-
-        def exact4(log_j: Number, s: Number, w: Number) -> Number:
-            return (-s - ar.exp(-log_j) * ar.expm1(-w * (s + w / 2)),)
-
-        t18 = ar.approximation((log_j, s, w), value4, lambda log_j, s, w: (4 / ar.power(s, 3),), exact4)
-        return (t18,)
-
-    def case6(log_j: Number, s: Number, w: Number) -> Number:
-        return (-s - ar.exp(-log_j) * ar.expm1(-w * (s + w / 2)),)
-
-    (offset,) = ar.piecewise(
-        (log_j, s, w),
-        (test3, case4),
-        (lambda log_j, s, w: ar.less(2000, ar.midpoint(s)), case5),
-        (None, case6),
-    )
-    return log_j - end * (z + end / 2), end + direction * offset
+    return t24 - a * (z + a / 2), a + t25
 
 
 cell = Kernel(_cell)
+
+
+def _median(ar: Arithmetic, a: Number, b: Number, d: Number) -> Number:
+    """The median's z between close rivals at -a and b = a - d, and a bound on its relative error."""
+    t1 = a**2
+    t2 = b**2
+    t3 = t1 + t2
+    rough = -2 * d / t3
+    t4 = rough**2
+    t5 = d * (t4 - 1) * (t1 + t2 + a * b) / 3 + rough * (t4 - 3) * (ar.power(a, 4) + ar.power(b, 4)) / 12
+    e = (ar.abs(rough) + 2) * (a + b)
+    return rough - t5 / t3, ar.power(e, 4)
+
+
+median = Kernel(_median)

@@ -118,6 +118,16 @@ def test_the_median_midway_between_close_rivals(gap, correlated):
     assert_exact(x, cov, ss.infer(x, cov=cov, ranks=2, method="hybrid"), window)
 
 
+@pytest.mark.parametrize("method", ["conditional", "hybrid"])
+@pytest.mark.parametrize(("centre", "step"), [(0, 1e-7), (0.3, 5e-5), (-2, 1e-8), (1, 1e-11)])
+def test_a_fine_grid_needs_no_mpmath(monkeypatch, method, centre, step):
+    monkeypatch.setattr(pivot.Pivots, "refine", None)
+    x, cov = centre + step * np.arange(-2.3, 3), np.diag(np.linspace(0.5, 2, 6))
+    window = largest_error(read_data(x, cov=cov).noise, 0.005, 0) if method == "hybrid" else mpmath.inf
+    result = ss.infer(x, np.sqrt(cov.diagonal()), ranks=[2, 3, 4], method=method, select="smallest")
+    assert_exact(x, cov, result, window)
+
+
 def test_a_limit_that_the_rounding_of_alpha_would_move():
     x = np.array([0, 1, 40]) * 2.0**-45
     assert_exact(x, np.eye(3), ss.infer(x, 1, ranks=2, method="conditional"))

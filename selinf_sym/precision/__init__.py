@@ -1,7 +1,7 @@
 """Formulas evaluated to a known accuracy.
 
-The emitter (`primitives`, `rewrite`, `emit`, `checked`) needs SymPy and turns an expression into a
-straight-line function of an arithmetic. The run time, exported here, does not: it supplies three
+The emitter (`primitives`, `vocabulary`, `program`, `emit`, `checked`) needs SymPy and turns an expression
+into a straight-line function of an arithmetic. The run time, exported here, does not: it supplies three
 arithmetics, plain NumPy, NumPy with a running error bound and mpmath with the same bound.
 """
 

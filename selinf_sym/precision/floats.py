@@ -275,10 +275,10 @@ class Floats(Plain):
             total = total * self.ball(sign * 1.0)
         return total if Raw.all(whole) else total.widened(Raw.where(whole, 0, np.nan))
 
-    def _values(self, number: Number) -> Any:
+    def _arrays(self, number: Number) -> tuple[Any, ...]:
         # An error can vary over elements that share one value.
         x = self.ball(number)
-        return x.value if np.ndim(x.error) == 0 else np.broadcast(x.value, x.error)
+        return x.value, x.error
 
     def _decide(self, truth: Truth) -> tuple[Any, Any]:
         if not Raw.any(truth.doubt):

@@ -13,7 +13,7 @@ from .arguments import Argument, Exact, as_given, convert
 from .ball import SAFETY, Ball, Bounded, plus
 from .floats import run_bounded
 from .plain import Plain
-from .raw import UNIT, Raw
+from .raw import UNIT, Raw, common_shape
 
 # Elements per pass. The temporaries stay in the cache, and from 2^14 to here the time still falls.
 CHUNK = 2**16
@@ -79,7 +79,7 @@ class Kernel:
         values = [_floating(x.value if type(x) is Bounded else x) for x in args]
         errors = [_floating(x.error) if type(x) is Bounded else None for x in args]
         balls = run_bounded(self.formula, values, errors)
-        shape = np.broadcast(*values, *(e for e in errors if e is not None)).shape
+        shape = common_shape(*values, *errors)
         with np.errstate(all="ignore"):
             return _unwrap([Bounded(_spread(x.value, shape), _spread(_bound(x), shape)) for x in balls])
 
@@ -126,7 +126,7 @@ class Kernel:
         return None if Raw.all(meets) else ~meets
 
     def _to_floats(self, arguments: list[Argument], explain: bool) -> Explanation:
-        shape = _common_shape(self.names, [x.value for x in arguments])
+        shape = _shape_of_arguments(self.names, [x.value for x in arguments])
         values, bounds, missed = self._first_pass(arguments, shape, explain)
         errors = [bound.copy() for bound in bounds]
         bits = np.full(missed.size if explain else 0, FLOAT_BITS)
@@ -188,7 +188,7 @@ class Kernel:
         digits = integer("digits", digits, 1, MAX_DIGITS)
         request = Request(self.formula, self.names, self.atol, self.vanishes)
         given = [as_given(name, x) for name, x in zip(self.names, args, strict=True)]
-        shape = _common_shape(self.names, given)
+        shape = _shape_of_arguments(self.names, given)
         columns = [np.broadcast_to(x, shape).ravel().tolist() for x in given]
         points = zip(range(math.prod(shape)), *columns, strict=True)
         refined = [to_digits(request, point, digits) for _, *point in points]
@@ -214,7 +214,7 @@ def _bound(ball: Ball) -> Any:
     return np.fmin(SAFETY * plus(ball.size() * (ball.roundings * UNIT), ball.error), np.inf)
 
 
-def _common_shape(names: Sequence[str], arrays: Sequence[Any]) -> tuple[int, ...]:
+def _shape_of_arguments(names: Sequence[str], arrays: Sequence[Any]) -> tuple[int, ...]:
     try:
         return np.broadcast_shapes(*(x.shape for x in arrays))
     except ValueError:

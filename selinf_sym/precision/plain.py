@@ -9,6 +9,8 @@ import numpy as np
 
 from .ball import Number, whole_power
 from .elementary import ELEMENTARY
+from .raw import common_shape, flatten
+from .series import sum_series
 
 MAX_TERMS = 100_000
 # Up to here squaring is quicker than pow, and loses few bits.
@@ -89,8 +91,8 @@ class Plain:
     def _number(self, number: Any) -> Number:
         return number
 
-    def _values(self, number: Number) -> Any:
-        return number
+    def _arrays(self, number: Number) -> tuple[Any, ...]:
+        return (number,)
 
     def log1p(self, x: Number) -> Number:
         return ufunc("log1p", not np.iscomplexobj(x))(x)
@@ -104,8 +106,6 @@ class Plain:
         return np.power(base * 1.0, exponent)
 
     def hyper(self, upper: tuple[Number, ...], lower: tuple[Number, ...], z: Number) -> Number:
-        from .series import sum_series
-
         return sum_series([(a, None) for a in upper], [(b, None) for b in lower], (z, None))[0]
 
     def approximation(self, args: tuple[Number, ...], *forms: Callable[..., tuple[Number]]) -> Number:
@@ -121,10 +121,9 @@ class Plain:
             holds, unsure = _ALWAYS if test is None else self._decide(test(*args))
             taken = np.count_nonzero(holds)
             if rows is None and (unsure is not None or 0 < taken < holds.size):
-                shape = np.broadcast_shapes(holds.shape, *(np.shape(self._values(a)) for a in args))
+                shape = common_shape(holds, *(part for a in args for part in self._arrays(a)))
                 args = tuple(self._flatten(a, shape) for a in args)
-                holds = np.broadcast_to(holds, shape).ravel()
-                unsure = None if unsure is None else np.broadcast_to(unsure, shape).ravel()
+                holds, unsure = flatten(holds, shape), None if unsure is None else flatten(unsure, shape)
                 rows, taken = np.arange(holds.size), np.count_nonzero(holds)
             if rows is not None and unsure is not None:
                 doubt = np.zeros(shape, bool).ravel() if doubt is None else doubt
@@ -169,15 +168,14 @@ class Plain:
         return truth, None
 
     def _flatten(self, number: Number, shape: Any) -> Number:
-        if getattr(number, "shape", ()) == ():
-            return number
-        return (number if number.shape == shape else np.broadcast_to(number, shape)).ravel()
+        return flatten(number, shape) if getattr(number, "ndim", 0) else number
 
     def _take(self, number: Number, rows: Any) -> Number:
         return number.take(rows) if getattr(number, "ndim", 0) else number
 
     def _merge(self, shape: Any, places: Any, pieces: Any, doubt: Any) -> Number:
         merged = np.empty(shape, np.result_type(float, *pieces))
+        flat = merged.reshape(-1)
         for rows, piece in zip(places, pieces, strict=True):
-            merged.reshape(-1)[rows] = piece
+            flat[rows] = piece
         return merged[()]

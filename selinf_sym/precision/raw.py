@@ -1,4 +1,4 @@
-"""The constants of float64, and the NumPy functions of the error rules with short cuts for scalars."""
+"""The constants of float64, and NumPy's helpers with short cuts for scalars and equal shapes."""
 
 from typing import Any
 
@@ -8,6 +8,17 @@ UNIT = 2.0**-53
 # Outside these sizes a result, or a step inside a complex operation, may have left the float64 range.
 TINY = 2.0**-1000
 HUGE = 2.0**1000
+
+
+def common_shape(*parts: Any) -> tuple[int, ...]:
+    """Return the shape to which arrays, scalars and None broadcast, quickly if the arrays agree."""
+    shapes = {part.shape for part in parts if type(part) is np.ndarray}
+    return max(shapes, default=()) if len(shapes) < 2 else np.broadcast_shapes(*shapes)
+
+
+def flatten(array: Any, shape: tuple[int, ...]) -> Any:
+    """Return the array broadcast to `shape`, in one row."""
+    return (array if array.shape == shape else np.broadcast_to(array, shape)).ravel()
 
 
 class Raw:

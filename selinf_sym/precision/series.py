@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .ball import COMPLEX_PRODUCT, is_short
-from .raw import UNIT, Raw
+from .raw import UNIT, Raw, common_shape, flatten
 
 MAX_TERMS = 30_000
 # A block has this many terms, and an eighth of those before it.
@@ -22,8 +22,7 @@ Uncertain = tuple[Any, Any]
 def sum_series(upper: list[Uncertain], lower: list[Uncertain], z: Uncertain) -> tuple[Any, Any]:
     """Return pFq(upper; lower; z) and a bound on its error. Both are NaN where the series gives no answer."""
     given = [*upper, *lower, z]
-    arrays = [part for pair in given for part in pair if getattr(part, "ndim", 0)]
-    shape = np.broadcast(*arrays).shape if arrays else ()
+    shape = common_shape(*(part for pair in given for part in pair))
     given = [(_flat(value, shape), _flat(error, shape)) for value, error in given]
     real = all(value.dtype.kind == "f" for value, _ in given)
     values, errors = np.full(shape, np.nan, float if real else complex), np.full(shape, np.nan)
@@ -48,7 +47,7 @@ def sum_series(upper: list[Uncertain], lower: list[Uncertain], z: Uncertain) -> 
 
 def _flat(part: Any, shape: tuple[int, ...]) -> Any:
     if getattr(part, "ndim", 0):
-        return np.broadcast_to(part, shape).ravel()
+        return flatten(part, shape)
     return None if part is None else np.float64(1) * part
 
 

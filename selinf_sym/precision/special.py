@@ -63,15 +63,23 @@ def _log_ndtr(x: Any, value: Any) -> Model:
 
 
 def _erfcx(x: Any, value: Any) -> Model:
+    # On the left it is 2 exp(x^2) - erfcx(-x), and the square is rounded.
+    depth = Raw.maximum(-x, 0)
+
+    def sensitivities() -> list[tuple[Any, Any]]:
+        width = 1 + Raw.maximum(x, 0)
+        rate = 1.4 / width + 2 * depth
+        return [(value * rate, 0.35 / rate)]
+
+    return value * (16 + 4 * depth * (depth + 2)), sensitivities
+
+
+def _complex_erfcx(x: Any, value: Any) -> Model:
     size, width, left = abs(value), 1 + abs(x), x.real < 0
-    real = not np.iscomplexobj(x)
-    noise = (16 if real else 600) * size
     if not Raw.any(left):
-        return noise, lambda: [((1.4 if real else 2.5) * size / width, width / 4)]
-    # On the left it is 2 exp(x^2) - erfcx(-x).
+        return 600 * size, lambda: [(2.5 * size / width, width / 4)]
     growth = 2 * np.exp(Raw.where(left, (x * x).real, -np.inf))
-    noise = noise + growth * ((16 if real else 600) + 4 * width**2)
-    return noise, lambda: [
+    return 600 * size + growth * (600 + 4 * width**2), lambda: [
         (2.5 * (size + growth) / width + 2 * width * growth, Raw.where(left, 0.5 / width, width / 4))
     ]
 
@@ -189,7 +197,7 @@ REAL_MODELS: dict[str, Callable[..., Model]] = {
 COMPLEX_MODELS: dict[str, Callable[..., Model]] = {
     "erf": _complex_erf,
     "erfc": _complex_erf,
-    "erfcx": _erfcx,
+    "erfcx": _complex_erfcx,
     "gamma": _complex_gamma,
 }
 NEVER_NEGATIVE = {"erfc", "erfcx", "ndtr", "gamma_p", "gamma_q", "besselk", "ive"}

@@ -1,6 +1,6 @@
 """Seeded Monte Carlo of the coverage, size and error of any procedure after selection."""
 
-from .result import Estimate, Simulation
+from .result import ByRank, Estimate, Simulation
 from .run import simulate
 
-__all__ = ["Estimate", "Simulation", "simulate"]
+__all__ = ["ByRank", "Estimate", "Simulation", "simulate"]

@@ -1,22 +1,46 @@
 """What `simulate` returns."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-from .._validate import Indices
+from .._validate import Floats, Indices
 from ..render import Displayed, Table
 
 MEASURES = ("coverage", "size", "length", "loss", "bias", "mse")
 
 
-class Estimate(NamedTuple):
-    """A simulated mean and its standard error: floats, or arrays with an entry for each rank."""
+class Estimate(float):
+    """A simulated mean: a float that also has its standard error `se`, and the plain `value`."""
 
-    value: Any
-    se: Any
+    se: float
 
-    def __float__(self) -> float:
-        return float(self.value)
+    def __new__(cls, value: float, se: float = 0.0) -> "Estimate":
+        self = super().__new__(cls, value)
+        self.se = float(se)
+        return self
+
+    @property
+    def value(self) -> float:
+        return float(self)
+
+    def __repr__(self) -> str:
+        return f"Estimate({self.value!r}, se={self.se:.2g})"
+
+    __str__ = float.__repr__
+
+
+@dataclass(frozen=True, eq=False)
+class ByRank:
+    """A sequence of one `Estimate` for each rank. `value` and `se` are arrays."""
+
+    value: Floats
+    se: Floats
+
+    def __len__(self) -> int:
+        return self.value.size
+
+    def __getitem__(self, position: int) -> Estimate:
+        return Estimate(self.value[position], self.se[position])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,7 +61,7 @@ class Simulation(Displayed):
     bias, mse
         The mean error and squared error of the estimates, over the selected items.
     coverage_by_rank, length_by_rank, bias_by_rank, mse_by_rank
-        The same for each of `ranks`.
+        The same for each of `ranks`, as a `ByRank`.
     draws, undefined
         The number of draws, and of those in which the procedure had no answer. A set that is undefined
         counts as a miss in the coverage, and is left out of the other means.
@@ -62,8 +86,8 @@ class Simulation(Displayed):
     def to_table(self) -> Table:
         """Return a row for each measure, to write as text, CSV, JSON, LaTeX or HTML."""
         names = [name for name in MEASURES if getattr(self, name) is not None]
-        values, errors = zip(*(getattr(self, name) for name in names), strict=True)
-        columns = {"measure": names, "value": values, "se": errors}
+        means = [getattr(self, name) for name in names]
+        columns = {"measure": names, "value": list(map(float, means)), "se": [mean.se for mean in means]}
         return Table(columns, self.title, self.notes, {"value": ".5g", "se": ".2g"})
 
     def to_frame(self) -> Any:

@@ -17,7 +17,7 @@ from ..render import progress_bar
 from .experiment import Experiment, check_means, draw_means
 from .moments import Moments
 from .procedures import prepare_procedures
-from .result import Estimate, Simulation
+from .result import ByRank, Estimate, Simulation
 from .schedule import run_chunks
 
 MAX_DRAWS = 10**12
@@ -49,6 +49,8 @@ def simulate(
 
     A procedure is a method's name, or a function `f(x)` or `f(x, se)`. It gets x of shape (draws, p) and
     answers for all p items in their original order, with arrays that broadcast to x. NaN means no answer.
+    A function written for one data set is called for each draw, and may return the result of `infer` or
+    `confidence_set`.
 
     Parameters
     ----------
@@ -74,14 +76,14 @@ def simulate(
     Returns
     -------
     Simulation
-        Coverage, size, loss, bias and mean squared error, each with its `.value` and `.se`.
+        Coverage, size, loss, bias and mean squared error, each a float with a standard error `.se`.
 
     Examples
     --------
     The larger of two equal means is overestimated by 1/sqrt(pi) = 0.564:
 
     >>> bias = simulate([0, 0], estimator="naive", draws=100_000).bias
-    >>> round(bias.value, 2), round(bias.se, 3)
+    >>> round(bias, 2), round(bias.se, 3)
     (0.56, 0.003)
     """
     draws, seed = integer("draws", draws, 2, MAX_DRAWS), integer("seed", seed)
@@ -89,13 +91,10 @@ def simulate(
         raise TypeError(f"executor must be a concurrent.futures executor, got {executor!r}.")
     means, noise = _read_means(theta, se, seed)
     problem = read_problem(noise, k=k, ranks=ranks, alpha=alpha, select=select, tau=tau)
-    procedures = prepare_procedures(problem, interval, region, estimator, m)
+    procedures = prepare_procedures(problem, means, interval, region, estimator, m)
     selected = problem.ranks.size
     log_price = bayes_set.log_volume_price(selected, np.sqrt(2 * gammainccinv(selected / 2, problem.alpha)))
     experiment = Experiment(theta if callable(theta) else means, problem, procedures, log_price, draws, seed)
-    if any(map(callable, (interval, region, estimator))):
-        # A trial on other than p draws, so that a value for each draw cannot pass for one for each item.
-        experiment.score(0, 3 if problem.p == 2 else 2)
 
     totals: dict[str, Moments] = {}
     with (
@@ -135,10 +134,8 @@ def _name(procedure: Any) -> str:
 def _report(title: str, experiment: Experiment, totals: dict[str, Moments]) -> Simulation:
     draws, procedures = experiment.draws, experiment.procedures
     undefined = round(draws * float(totals.pop("undefined").value[0]))
-    measures = {
-        name: Estimate(each.value, each.se)
-        if name.endswith("_by_rank")
-        else Estimate(float(each.value[0]), float(each.se[0]))
+    measures: dict[str, Any] = {
+        name: ByRank(each.value, each.se) if name.endswith("_by_rank") else Estimate(*each.value, *each.se)
         for name, each in totals.items()
     }
     notes = []

@@ -38,7 +38,7 @@ def test_the_naive_interval_at_equal_means():
     exact = 0.975**10 - 0.025**10
     assert near(run.coverage, exact)
     assert run.coverage.se == pytest.approx(np.sqrt(exact * (1 - exact) / 50_000), rel=0.02)
-    assert run.size == (pytest.approx(6 * Z, rel=1e-12), pytest.approx(0, abs=1e-15))
+    assert (run.size, run.size.se) == (pytest.approx(6 * Z, rel=1e-12), pytest.approx(0, abs=1e-15))
     assert run.loss.value == pytest.approx(2 * Z * stats.norm.pdf(Z) - run.coverage.value, rel=1e-12)
 
 
@@ -107,6 +107,35 @@ def test_functions_match_their_named_twins():
         numbers(interval="naive", estimator="naive")
     )
     assert numbers(estimator=ss.james_stein) == pytest.approx(numbers(estimator="james_stein"))
+
+
+def test_a_measure_is_a_number_with_an_error():
+    run = pickle.loads(pickle.dumps(ss.simulate(THETA, 2, interval="simultaneous", draws=1000)))
+    assert 0.95 < run.coverage < 1 and f"{2 * run.coverage:.3f}" == f"{2 * run.coverage.value:.3f}"
+    assert run.coverage.se == pytest.approx(np.sqrt(run.coverage * (1 - run.coverage) / 999))
+    assert min(run.coverage_by_rank) >= run.coverage
+    assert run.coverage_by_rank[1].se == run.coverage_by_rank.se[1]
+
+
+@pytest.mark.parametrize(
+    ("single", "twin"),
+    [
+        ({"estimator": lambda x: x.mean()}, {"estimator": lambda x: x.mean(1, keepdims=True)}),
+        ({"estimator": lambda x: x[0]}, {"estimator": lambda x: x[:, :1]}),
+        ({"estimator": lambda x: x / len(x)}, {"estimator": lambda x: x / 6}),
+        ({"estimator": lambda x: x[:, :1] + x.max()}, {"estimator": lambda x: (x[:, 0] + x.max(1))[:, None]}),
+        ({"estimator": ss.cohen_sackrowitz}, {"estimator": "cohen_sackrowitz"}),
+        ({"interval": lambda x: ss.infer(x, 2, method="venter")}, {"interval": "venter"}),
+        ({"region": ss.confidence_set}, {"region": "proved"}),
+    ],
+)
+def test_a_function_of_one_data_set_never_mixes_the_draws(single, twin):
+    ours, theirs = (ss.simulate(THETA, se=2, draws=12, **each).to_frame() for each in (single, twin))
+    np.testing.assert_allclose(ours, theirs, atol=1e-12)
+
+
+def test_a_vectorised_function_is_called_on_whole_chunks():
+    assert draws_of(THETA, 1, 500).shape == (500, 6)
 
 
 def test_undefined_radii_are_counted_as_misses_and_reported():
@@ -194,6 +223,7 @@ def test_the_loss_comes_from_the_kernel(monkeypatch):
         ({"region": lambda x: x}, r"must return \(center, semi_axes\)"),
         ({"estimator": lambda x: x[:, :2], "k": 2}, "original order"),
         ({"estimator": lambda x: x.max(1), "draws": 6}, "as a column"),
+        ({"interval": ss.infer, "k": 2}, "selects other items"),
         ({"estimator": lambda x: None}, "real numbers"),
     ],
 )

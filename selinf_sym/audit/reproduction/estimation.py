@@ -122,7 +122,7 @@ def _error_curve(prior: Any, sizes: list[int], name: str, select: str, seed: int
         points.append(
             simulate(prior, k, estimator=estimator, select=select, draws=draws, seed=seed, progress=False).mse
         )
-    value, se = np.transpose(points)
+    value, se = np.transpose([(point.value, point.se) for point in points])
     return Curve(*_CURVES[name], sizes, value, se)
 
 

@@ -3,7 +3,7 @@
 import sympy as sp
 
 from derivations.page import Derivation
-from selinf_sym.precision.primitives import log_ndtr, ndtr
+from selinf_sym.precision.primitives import erfcx, log_ndtr, ndtr
 
 d, z, delta = sp.symbols("d z Delta", real=True)
 h, j = sp.symbols("h j", positive=True)
@@ -42,12 +42,25 @@ def derive() -> Derivation:
         1 / positive,
     )
     page.emit("log_below", (d,), log_ndtr(d), doc="log P(Z < d).")
+    mills = sp.sqrt(sp.pi / 2) * erfcx(d * q / sp.sqrt(2)) / q
+    page.check(
+        r"For $d \ge 0$ the weight above is that at the threshold times Mills' ratio, which has no waves.",
+        above(d, STRETCH),
+        at * mills.subs(q, STRETCH),
+    )
+    page.check(
+        "For $d < 0$ it is the whole less the other side.",
+        above(d, STRETCH),
+        1 / STRETCH - at * mills.subs({q: STRETCH, d: -d}),
+    )
+    page.emit("mills", (d, s), mills, doc="The weight above d over that at d.", where={q: STRETCH})
+    negative, ratio, whole, height, weight = sp.symbols("negative ratio whole height at")
     page.emit(
         "above_and_at",
-        (d, s),
-        (above(d, q), at),
-        doc="E[exp(-s Z^2); Z > d], and minus its derivative in d.",
-        where={q: STRETCH},
+        (d, s, negative, ratio),
+        (negative * whole + ratio * weight, weight),
+        doc="E[exp(-s Z^2); Z > d] and minus its slope, from [d < 0] and mills(|d|, s) with the sign of d.",
+        where={whole: 1 / STRETCH, height: phi(0), weight: height * at / phi(0)},
     )
     page.emit("leaders", (s, j), STRETCH**-j, doc="E exp(-s chi^2_j), the factor of j infinite means.")
     page.say(
@@ -68,13 +81,6 @@ def derive() -> Derivation:
         r"are smooth in the means: a few nodes stand for thousands of means.",
         sp.Derivative(product, u),
         product * sum(r / (1 + u * r) for r in odds),
-    )
-    page.emit(
-        "odds",
-        (d, s),
-        (above(d, q) / ndtr(d), at / ndtr(d)),
-        doc="The weights above and at the threshold, over the weight below.",
-        where={q: STRETCH},
     )
 
     page.say(

@@ -7,7 +7,7 @@ from numpy.polynomial import chebyshev
 from numpy.typing import NDArray
 
 from .._validate import Floats, Indices
-from ..kernels import coverage_means as kernels
+from .weights import Weights
 
 # A crowd stays this far below the threshold, so its odds are below 0.19 and their powers fade.
 GAP = 1.0
@@ -45,15 +45,16 @@ class Crowd(NamedTuple):
         nodes = chebyshev.chebpts1(count)
         return cls(members, centre + half * nodes, chebyshev.chebval(nodes, moments) * 2 / count)
 
-    def product(self, t: Floats, s: NDArray, degrees: int) -> NDArray:
+    def product(self, t: Floats, weights: Weights, degrees: int) -> NDArray:
         """Return the first coefficients in u of the product, with none and with one mean at the threshold."""
-        d = t - self.nodes[:, None, None]
-        powers = np.array(kernels.odds.value(d, s))
+        log_below, above, at = weights(t - self.nodes[:, None])
+        powers = np.array([above, at])
+        powers.view(float)[:] *= np.exp(-log_below)
         ratio = -powers[0]
-        sums, product = np.empty((2, 2, degrees, t.size, s.size), s.dtype)
-        product[0, 0] = np.exp(np.tensordot(self.weights, kernels.log_below.value(d), 1))
+        sums, product = np.empty((2, 2, degrees, *at.shape[1:]), at.dtype)
+        product[0, 0] = np.exp(np.tensordot(self.weights, log_below, 1))
         for n in range(degrees):
-            sums[:, n] = np.tensordot(powers, self.weights, (1, 0))
+            sums[:, n] = (self.weights @ powers.reshape(2, self.nodes.size, -1)).reshape(2, *at.shape[1:])
             powers *= ratio
             # Newton's identities give the next coefficient. The same sum puts a mean at the threshold.
             following, product[1, n] = (sums[:, : n + 1] * product[0, n::-1]).sum(axis=1)

@@ -1,6 +1,8 @@
 """The dissertation's approximation (3.12): the ball rule applied to the coverage at equal means."""
 
 import math
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -53,22 +55,34 @@ class Cubature:
         missed, error = 1 - value, 1e-15 * (10 + self.log_subsets) * value
         # Without a kink the rule follows the true tail, and 1 - value can be too small for float64.
         if self.k in (1, self.p) and (rows := (error > atol) & (np.abs(missed) < 1e-3)).any():
-            missed[rows], error[rows] = self._smooth_missed(h[rows]), 10.0 ** (2 - DIGITS)
+            missed[rows], error[rows] = self._smooth_missed(h[rows])
         return Tails(value, missed, slope, error)
 
-    def _smooth_missed(self, h: Floats) -> Floats:
-        """Return 1 - value from certified rules, for k = 1 or k = p, where any directions will do."""
-        import mpmath
+    @cached_property
+    def _certified(self) -> list[Any]:
+        """The radii and the least coordinates, each with weights. For k = 1 or p any directions will do."""
+        from flint import arb
 
-        with mpmath.workdps(DIGITS):
-            r, c = map(np.array, radial_rule(self.m, self.k, digits=DIGITS))
-            z, b = map(np.array, ball_rule(0, self.k, digits=DIGITS).directions)
-            least, weights = (z[:, 0], b) if self.k == 1 else ([0], [b.sum()])
-            log_subsets = mpmath.log(math.comb(self.p, self.k))
-            terms, _ = kernels.cubature_term(
-                h[:, None, None], r[:, None], least, self.p, self.k, log_subsets, digits=DIGITS
+        z, b = map(np.array, ball_rule(0, self.k, digits=DIGITS).directions)
+        parts = *radial_rule(self.m, self.k, digits=DIGITS), z[:, 0], b
+        r, c, least, b = (np.array([arb(x) for x in part]) for part in parts)
+        return [r, c, least, b] if self.k == 1 else [r, c, least[:1], b.sum(keepdims=True)]
+
+    def _smooth_missed(self, h: Floats) -> tuple[Floats, Floats]:
+        """Return 1 - value and its error, in ball arithmetic."""
+        from flint import arb
+
+        from ..quadrature.certified import Certified
+
+        numbers = Certified(DIGITS)
+        with numbers.working():
+            r, c, least, weights = self._certified
+            balls, log_subsets = np.array([[[arb(x)]] for x in h]), arb(math.comb(self.p, self.k)).log()
+            terms, _ = numbers.evaluate(
+                kernels.cubature_term, balls, r[:, None], least, self.p, self.k, log_subsets
             )
-            return (1 - terms @ weights @ c).astype(float)
+            missed = 1 - terms @ weights @ c
+            return missed.astype(float), np.array([float(x.rad()) for x in missed]) + 10.0 ** (2 - DIGITS)
 
     def bracket(self, tail: Floats) -> tuple[Floats, Floats]:
         """Return radii outside which the value is below `tail`: it falls back to 0."""

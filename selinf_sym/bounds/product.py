@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from scipy.special import ndtr
 
 from .._validate import Floats, Indices
-from ..kernels import coverage_means as kernels
 from .crowd import Crowd
+from .weights import Weights
 
-# Kernels take this many means at a time, and a state as many thresholds as keep it in the cache.
-BLOCK = 32
+# Kernels take about this many values at a time, and a state as many thresholds as keep it in the cache.
+BLOCK = 2**16
 STATE = 2**15
 
 
@@ -29,36 +29,37 @@ def coefficient(t: Floats, s: NDArray, means: Floats, sizes: Indices, k: int, lo
     bottoms = np.maximum(k - (sizes.sum() - done), 1).tolist()
     tops = (np.minimum(np.minimum(done, likely), k - 1) + 2).tolist()
 
+    weights = Weights(s, np.abs(t[:, None] - means[[0, -1]]).max(initial=0))
     crowd = Crowd.below(t, s, means, sizes, k)
     first, width = (crowd.members, max(k, crowd.nodes.size // 8)) if crowd else (0, k)
     rows = []
-    for part in np.array_split(t[:, None], 1 + t.size * s.size * width // STATE):
+    for part in np.array_split(t, 1 + t.size * s.size * width // STATE):
         state = np.zeros((2, k + 1, part.size, s.size), s.dtype)
         if crowd:
             a, b = 1, tops[first - 1]
-            state[:, a:b] = crowd.product(part, s, b - a)
+            state[:, a:b] = crowd.product(part, weights, b - a)
         else:
             a, b = 1, 2
             state[0, 1] = 1
-        for i, (log_below, above, at) in enumerate(_factors(part, s, means[first:]), first):
+        for i, (log_below, above, at) in enumerate(_factors(part, weights, means[first:]), first):
             if sizes[i] > 1:
                 new = range(max(bottoms[i] - 1, 1), tops[i])
                 state = _times_power(state, range(a, b), new, log_below, above, sizes[i] - 1)
                 at = sizes[i] * at
             a, b = bottoms[i], tops[i]
             raised, placed = state[:, a - 1 : b - 1] * above, state[0, a:b] * at
-            state[:, a:b] *= np.exp(log_below)
+            state.view(float)[:, a:b] *= np.exp(log_below)
             state[:, a:b] += raised
             state[1, a:b] += placed
         rows.append(state[1, k])
     return np.concatenate(rows)
 
 
-def _factors(t: Floats, s: NDArray, means: Floats) -> Iterator[tuple[Floats, NDArray, NDArray]]:
+def _factors(t: Floats, weights: Weights, means: Floats) -> Iterator[tuple[Floats, NDArray, NDArray]]:
     """Yield for each mean the logarithm of its weight below t, its weight above, and its weight at t."""
-    for start in range(0, means.size, BLOCK):
-        d = t - means[start : start + BLOCK, None, None]
-        yield from zip(kernels.log_below.value(d), *kernels.above_and_at.value(d, s), strict=True)
+    count = 1 + BLOCK // (1 + t.size * (weights.s.size + 4))
+    for start in range(0, means.size, count):
+        yield from zip(*weights(t - means[start : start + count, None]), strict=True)
 
 
 def _times_power(

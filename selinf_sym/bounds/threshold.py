@@ -1,6 +1,7 @@
 """The transform of a sum of the k largest squared errors, as one integral over the k-th, the threshold."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
@@ -18,6 +19,12 @@ REACH = 13
 def ladder(k: int, z: Floats) -> Floats:
     """Return tilts that move a chi-squared law with k degrees of freedom by about -z standard deviations."""
     return np.expm1(np.sign(z) * np.log1p(np.abs(z) * np.sqrt(2 / k) + z * z / k)) / 2
+
+
+@lru_cache(32)
+def gauss_rule(n: int, power: float = 0) -> tuple[Floats, ...]:
+    """Return the nodes and weights for (1 + x)^power on [-1, 1], read-only, since every step needs them."""
+    return tuple(np.broadcast_to(part, n) for part in gauss_jacobi(n, 0, power))
 
 
 def find_mass(
@@ -89,7 +96,7 @@ class TopSum:
             (low,), (high,), _ = self._find_mass(np.array([c]))
             self.ranges[c] = low, high
         low, high = self.ranges[c]
-        x, w = gauss_jacobi(PANEL_NODES, 0, 0)
+        x, w = gauss_rule(PANEL_NODES)
         half = (high - low) / (2 * panels)
         return (low + half * (x + 2 * np.arange(panels)[:, None] + 1)).ravel(), np.tile(half * w, panels)
 

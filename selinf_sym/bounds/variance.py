@@ -7,9 +7,9 @@ import numpy as np
 from .._validate import Floats
 from ..errors import PrecisionError
 from ..kernels import coverage_closed as kernels
-from ..quadrature import gauss_jacobi
 from .closed import Chi
 from .law import Law, Tails
+from .threshold import gauss_rule
 
 NODES = (48, 72, 108, 162, 243, 364, 546, 819)
 # Past this SciPy's incomplete gamma function loses the tails, and the estimate is too narrow to need a cut.
@@ -70,9 +70,9 @@ class Studentised:
     def _rule(self, n: int, first: Floats, last: Floats, mass: Floats) -> tuple[Floats, Floats]:
         """Return, in a row for each range, n values of sigma and weights that add up to `mass`."""
         fraction = self.df % 1
-        x, w = gauss_jacobi(n, 0, 0)
+        x, w = gauss_rule(n)
         if fraction:
-            y, v = gauss_jacobi(n, 0, fraction)
+            y, v = gauss_rule(n, fraction)
             at_zero = first[:, None] == 0
             x, w = np.where(at_zero, y, x), np.where(at_zero, v / (1 + y) ** fraction, w)
         sigma = first[:, None] + (last - first)[:, None] * (1 + x) / 2

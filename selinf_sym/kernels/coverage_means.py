@@ -16,11 +16,22 @@ def _log_below(ar: Arithmetic, d: Number) -> Number:
 log_below = Kernel(_log_below)
 
 
-def _above_and_at(ar: Arithmetic, d: Number, s: Number) -> Number:
-    """E[exp(-s Z^2); Z > d], and minus its derivative in d."""
-    q = ar.sqrt(2 * s + 1)
+def _mills(ar: Arithmetic, d: Number, s: Number) -> Number:
+    """The weight above d over that at d."""
     t1 = ar.sqrt(2)
-    return ar.erfc(q * d * t1 / 2) / q / 2, t1 * ar.exp(d**2 * (-s - ar.ratio(1, 2))) / ar.sqrt(ar.pi) / 2
+    q = ar.sqrt(2 * s + 1)
+    return t1 * ar.sqrt(ar.pi) * ar.erfcx(q * d * t1 / 2) / q / 2
+
+
+mills = Kernel(_mills)
+
+
+def _above_and_at(ar: Arithmetic, d: Number, s: Number, negative: Number, ratio: Number) -> Number:
+    """E[exp(-s Z^2); Z > d] and minus its slope, from [d < 0] and mills(|d|, s) with the sign of d."""
+    height = ar.sqrt(2) / ar.sqrt(ar.pi) / 2
+    at = height * ar.exp(d**2 * (-s - ar.ratio(1, 2)))
+    whole = 1 / ar.sqrt(2 * s + 1)
+    return at * ratio + negative * whole, at
 
 
 above_and_at = Kernel(_above_and_at)
@@ -32,17 +43,6 @@ def _leaders(ar: Arithmetic, s: Number, j: Number) -> Number:
 
 
 leaders = Kernel(_leaders)
-
-
-def _odds(ar: Arithmetic, d: Number, s: Number) -> Number:
-    """The weights above and at the threshold, over the weight below."""
-    q = ar.sqrt(2 * s + 1)
-    t1 = ar.sqrt(2)
-    t2 = ar.ndtr(d)
-    return ar.erfc(q * d * t1 / 2) / q / t2 / 2, t1 * ar.exp(d**2 * (-s - ar.ratio(1, 2))) / ar.sqrt(ar.pi) / t2 / 2
-
-
-odds = Kernel(_odds)
 
 
 def _pair_coverage(ar: Arithmetic, h: Number) -> Number:

@@ -3,7 +3,6 @@
 import copyreg
 import operator
 from fractions import Fraction
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -28,9 +27,29 @@ def _pickled(ball: Any) -> tuple[Any, ...]:
 # A certified rule holds balls, which python-flint cannot pickle, and may have to leave a worker process.
 copyreg.pickle(arb, _pickled)
 
-_ARITHMETIC = SimpleNamespace(
-    ratio=lambda top, bottom: arb(top) / bottom, abs=abs, sqrt=np.sqrt, power=operator.pow, gamma=arb.gamma
-)
+
+class _Arithmetic:
+    """The functions that the kernels of rules and cubatures call. Integer arguments become balls."""
+
+    abs = np.abs
+    power = operator.pow
+    gamma = staticmethod(arb.gamma)
+    sqrt = np.frompyfunc(lambda x: arb(x).sqrt(), 1, 1)
+    exp = np.frompyfunc(lambda x: arb(x).exp(), 1, 1)
+    log = np.frompyfunc(lambda x: arb(x).log(), 1, 1)
+
+    @property
+    def pi(self) -> Any:
+        return arb.pi()
+
+    def ratio(self, top: int, bottom: int) -> Any:
+        return arb(top) / bottom
+
+    def log_ndtr(self, x: Any) -> Any:
+        return np.log(np.frompyfunc(arb.erfc, 1, 1)(x / -self.sqrt(2)) / 2)
+
+
+_ARITHMETIC = _Arithmetic()
 
 
 def evaluate(kernel: Kernel, *args: Any) -> Any:

@@ -32,7 +32,7 @@ def test_ten_thousand_means_that_barely_differ():
 
 
 def test_a_disturbed_kernel_moves_the_coverage(monkeypatch):
-    theta, formula = np.linspace(0, 0.1, 400), coverage_means.odds.formula
+    theta, formula = np.linspace(0, 0.1, 400), coverage_means.mills.formula
     before = coverage(theta, 3, 5)
-    monkeypatch.setattr(coverage_means.odds, "formula", lambda ar, d, s: formula(ar, 1.0001 * d, s))
+    monkeypatch.setattr(coverage_means.mills, "formula", lambda ar, d, s: formula(ar, 1.0001 * d, s))
     assert 1e-6 < abs(coverage(theta, 3, 5) - before) < 0.01

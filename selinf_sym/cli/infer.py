@@ -37,7 +37,7 @@ def infer(
     select: Annotated[str, _option("NAME", "Rank by largest, smallest or absolute value.")] = "largest",
     control: Annotated[str | None, _option("LABEL", "Subtract this arm from the others.")] = None,
     se: Annotated[float | None, _option("NUMBER", "One standard error for all items.")] = None,
-    cov: Annotated[str | None, _option("FILE", "Covariance matrix, with the labels as its header.")] = None,
+    cov: Annotated[str | None, _option("FILE", "Covariance matrix of the estimates.")] = None,
     df: Annotated[float | None, _option("NUMBER", "Degrees of freedom of an estimated variance.")] = None,
     tau: Annotated[float | None, _option("NUMBER", "Scale of the prior. [default: from the data]")] = None,
     seed: Annotated[int, _option("N", "Seed of any simulated constant.")] = 0,
@@ -46,6 +46,9 @@ def infer(
     include: Annotated[
         list[str] | None, _option("LABEL", "Keep a row that looks like an intercept or a total. Repeatable.")
     ] = None,
+    repeats: Annotated[
+        bool, typer.Option("--repeats", help="Rows with one label are different items.")
+    ] = False,
     label_column: Annotated[str | None, _option("NAME", "Column of labels; none numbers the items.")] = None,
     estimate_column: Annotated[str | None, _option("NAME", "Column of estimates.")] = None,
     se_column: Annotated[str | None, _option("NAME", "Column of standard errors.")] = None,
@@ -86,11 +89,12 @@ def infer(
     chosen_ranks = None if ranks is None else [whole("ranks", rank, 1) for rank in values("ranks", ranks)]
     control = None if control is None else tidy(control)
     kept = [*(include or ()), *([] if control is None else [control])]
+    only, excluded, included = ({tidy(label) for label in labels or ()} for labels in (item, exclude, kept))
     data = read_data(
         file,
         ColumnNames(label_column, estimate_column, se_column, visitors_column, conversions_column),
         Dialect(encoding, DECIMAL_MARKS[decimal]),
-        Choice(*({tidy(label) for label in labels or ()} for labels in (item, exclude, kept))),
+        Choice(only, excluded, included, repeats),
         se,
         cov,
     )
@@ -106,7 +110,7 @@ def infer(
         select=select,
         labels=data.labels,
         # The reader has already set aside the rows that do not compete.
-        items=[label != control for label in data.labels],
+        items=[True] * len(data.labels),
         control=control,
         df=df,
         tau=tau,
@@ -121,7 +125,6 @@ def infer(
 
 
 def _save_plot(result: "Inference", path: str, format: str) -> None:
-
     with warnings.catch_warnings(record=True) as caught, atomic_write(path) as file:
         warnings.simplefilter("always", UserWarning)
         result.plot().figure.savefig(file, format=format, dpi=150)

@@ -32,7 +32,9 @@ LABELS = (
     *("variation", "parm", "parameter", "variable", "var"),
 )
 
-INTERCEPTS = frozenset({"Intercept", "intercept", "INTERCEPT", "(Intercept)", "(Constant)", "const", "_cons"})
+INTERCEPTS = frozenset(
+    {"Intercept", "intercept", "INTERCEPT", "(Intercept)", "(Constant)", "const", "Const", "_cons"}
+)
 # Minitab's name for an intercept, but also that of a dose, a price or a learning rate.
 DOUBTFUL_INTERCEPTS = frozenset({"Constant", "constant", "CONSTANT"})
 

@@ -61,6 +61,8 @@ SAME = {
     "cox": ",coef,exp(coef),se(coef)\nZürich,-0.25,1,0.5\n007,1234.5,1,1.25\nNA,3,1,2\n",
     "broom": '"",term,estimate,std.error\n1,Zürich,-0.25,0.5\n2,007,1234.5,1.25\n3,NA,3,2\n',
     "repeating group": "group,site,mean,beta,se\nu,Zürich,0,-0.25,0.5\nu,007,0,1234.5,1.25\nv,NA,0,3,2\n",
+    "spaces alone": CLEAN.replace(",", "   ").replace("\n", " \n "),
+    "r table": '"Estimate" "Std. Error"\n"Zürich" -0.25 0.5\n"007" 1234.5 1.25\n"NA" 3 2\n',
     "remarks left off": "label,estimate,se,why\nZürich,-0.25,0.5,ok\n007,1234.5,1.25\nNA,3,2\n",
 }
 
@@ -99,6 +101,19 @@ def test_named_columns(read):
     assert read(CLEAN, ColumnNames(label="none")).labels == ["1", "2", "3"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "year,estimate,se,p\n2001,1,1,<0.001\n2002,2,1,0.04\n",
+        "year,estimate,se,sig,note\n2001,1,1,***,wet\n2002,2,1,,dry\n",
+        ",year,estimate,se\n0,2001,1,1\n1,2002,2,1\n",
+        ",baseMean,log2FoldChange,lfcSE\n2001,5.5,1,1\n2002,7.5,2,1\n",
+    ],
+)
+def test_numbers_may_be_the_labels(read, text):
+    assert read(text).labels == ["2001", "2002"]
+
+
 def test_one_column_with_a_common_error(read):
     data = read("estimate\n1.5\n2\n", se=3.0)
     assert (data.labels, data.x.tolist(), data.se) == (["1", "2"], [1.5, 2], 3)
@@ -108,8 +123,15 @@ REFUSED = {
     "": "the file is empty",
     "label,estimate,se\n": "no rows below the header",
     BODY: "Add a header",
-    "label estimate se\na 1 2\n": "Separate the cells",
+    "label|estimate|se\na|1|2\n": "Separate the cells",
+    "site name estimate se p\na 1 2 0.5\n": "a heading of several words",
+    "label estimate se\nArm 1 2 3\n": "Put quotes around a cell",
+    CLEAN + "Constant,1,2\n": "row 5: 'Constant' may be an intercept",
+    CLEAN + "OECD average,300,0.4\n": "row 5: 'OECD average' looks like a summary",
+    CLEAN + "Mean,412.4,1.25\n": "row 5: 'Mean' looks like a summary",
+    COUNTS + "All,22500,2150\nC,500,50\n": "row 4: 'All' looks like a summary",
     "label,estimate,sd\na,1,2\n": "row 1: found no se column among 'label', 'estimate', 'sd'",
+    "label,mean,sd,n\na,1,2,30\n": "found no se column",
     "label,B,Beta,se\na,1,2,3\n": "'B' and 'Beta' could both",
     "label,estimate (%),se\na,1,2\n": "different units",
     "a,1,2\n" + CLEAN: "row 1: these numbers lie above the header",
@@ -166,6 +188,54 @@ def test_rows_left_out_are_reported(read):
     assert "3 of its 5 rows" in data.notes[1]
 
 
+@pytest.mark.parametrize("label", ["mean", "ALL", "Combined", "Moving average", "sum", "# 1", "Source: ad"])
+def test_an_item_may_be_named_like_a_summary_or_a_remark(read, label):
+    assert read(f"method,estimate,se\na,1,1\nb,2,1\n{label},2.5,1\nc,7,1\n").labels[2] == label
+    assert read(f"arm,users,conversions\na,900,50\nb,910,70\n{label},905,66\n").labels[2] == label
+
+
+def test_repeated_labels_may_be_different_items(read):
+    data = read(CLEAN + "007,5,1\n", choice=Choice(repeats=True))
+    assert data.labels == ["Zürich", "007 (row 3)", "NA", "007 (row 5)"]
+    assert "'name' repeats" in read("name,site,estimate,se\na,u,1,1\na,v,2,1\n").notes[0]
+
+
+def test_rows_keep_their_numbers_in_a_long_file(read):
+    text = "label,estimate,se\n" + "".join(f"g{i},{i},1\n" + "\n" * (i % 200 == 0) for i in range(1000))
+    assert read(text + "Note: all\n" + "is well\n" * 200).x.tolist() == list(range(1000))
+    for fault in "z,1,0\n", '"z"z,1,1\n', "z,1\n":
+        with pytest.raises(ValueError, match="row 1007:"):
+            read(text + fault)
+
+
+@pytest.mark.parametrize(
+    "cov",
+    [
+        "4,1,0.5\n1,9,-2\n0.5,-2,16\n",
+        "4;1;0,5\n1;9;-2\n0,5;-2;16\n",
+        "# vcov\n4.0e+00 1.0e+00 5.0e-01\n1.0e+00 9.0e+00 -2.0e+00\n5.0e-01 -2.0e+00 1.6e+01\n",
+        ",0,1,2\n0,4,1,0.5\n1,1,9,-2\n2,0.5,-2,16\n",
+        "0,1,2\n4,1,0.5\n1,9,-2\n0.5,-2,16\n",
+        '"","V1","V2","V3"\n"1",4,1,0.5\n"2",1,9,-2\n"3",0.5,-2,16\n',
+        '"V1" "V2" "V3"\n"1" 4 1 0.5\n"2" 1 9 -2\n"3" 0.5 -2 16\n',
+    ],
+)
+def test_a_covariance_without_labels_is_in_the_order_of_the_rows(read, cov):
+    data = read(ESTIMATES, cov=cov)
+    assert data.cov.tolist() == COV and "order of the estimates" in data.notes[-1]
+    assert read(ESTIMATES.replace("\na", "\nconst"), cov=cov).cov.tolist() == [[9, -2], [-2, 16]]
+    assert read("estimate\n5\n6\n7\n", cov=cov, choice=Choice(exclude={"3"})).cov.tolist() == [[4, 1], [1, 9]]
+
+
+def test_numbered_items_are_matched_by_number(read):
+    data = read("term,estimate\nconst,0\n2,5\n1,6\n", cov=",1,2\n1,1,0\n2,0,4\n")
+    assert data.cov.tolist() == [[4, 0], [0, 1]]
+
+
+def test_a_first_row_that_spells_the_labels_is_still_data(read):
+    assert read("estimate\n5\n6\n", cov="2,1\n1,2\n").cov.tolist() == [[2, 1], [1, 2]]
+
+
 def test_named_rows_compete(read):
     text = CLEAN + "const,9,1\nTotal,4,1\n"
     assert read(text, choice=Choice(include={"const", "Total"})).labels[3:] == ["const", "Total"]
@@ -202,6 +272,8 @@ def test_no_or_all_conversions_keep_an_error_near_the_exact_limit(read):
         ",a,b,c\na,4,1,0.5\nb,1,9,-2\nc,0.5,-2,16\n",
         "term,c,a,b\nb,-2,1,9\nc,16,0.5,-2\na,0.5,4,1\n",
         "C,B,A,\n0.5,1,4,a\n-2,9,1,b\n16,-2,0.5,c\n",
+        '"c" "b" "a"\n"c" 16 -2 0.5\n"b" -2 9 1\n"a" 0.5 1 4\n',
+        "c\tb\ta\nc\t16\t-2\t0.5\nb\t-2\t9\t1\na\t0.5\t1\t4\n",
         "c,b,a\n16,-2,0.5\n-2,9,1\n0.5,1,4\n",
         "const,c,b,a\n7,0,0,0\n0,16,-2,0.5\n0,-2,9,1\n0,0.5,1,4\n",
         "e(V)\n;a;b;c;_cons;\na;4\nb;1;9\nc;0,5;-2;16\n_cons;0;0;0;1\n",
@@ -215,13 +287,15 @@ def test_a_covariance_is_aligned_by_label(read, cov):
     ("cov", "message"),
     [
         (",a,b\na,1,0\nb,0,1\n", "no column is headed 'c'"),
-        ("1,0,0\n0,1,0\n0,0,1\n", "no column is headed 'a'"),
+        ("1,0\n0,1\n", "no labels and 2 columns, for 3 estimates"),
+        ("1,0,0\n0,1,0\n", "no row for 'c'"),
+        ("7,8,9\n1,0,0\n0,1,0\n0,0,1\n", "more rows than columns"),
         (",a,b,c\na,1,0,0\nb,0,1,0\n", "no row for 'c'"),
         (",a,b,c\na,1,0,0\nb,0,1,0\nb,0,0,1\n", "row 4: the label 'b' repeats row 3"),
         (",a,b,c,a\na,1,0,0,1\n", "two columns are headed 'a'"),
         (",a,b,c\na,1,0\nb,0,1,0\nc,,0,1\n", "row 2: the entry under 'c' is empty"),
         (",a,b,c\na,1,0,x\n", "row 2: the entry under 'c' is 'x'"),
-        ("a,b,c\na,1,0,0\n", "does not fit the header"),
+        ("a,b,c\n1,0,0,0\n", "does not fit the header"),
         ("z,a,b,c\n1,0,0,0\n0,1,0,0\n0,0,1,0\n", "no row for 'c'"),
     ],
 )

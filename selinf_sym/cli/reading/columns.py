@@ -4,12 +4,14 @@ import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from operator import itemgetter
 
 from ...intervals.headings import USUAL, VAGUE, column_key, columns_for
 from .numbers import is_number, quote
 from .sheet import Sheet
 
 NO_LABELS = "none"
+REMARKS = {"note", "notes", "comment", "comments", "remark", "remarks"}
 _UNIT = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]$")
 
 
@@ -107,10 +109,13 @@ def _listing(header: list[str]) -> str:
 
 def _no_header(sheet: Sheet, names: ColumnNames, layouts: list[tuple[str, ...]]) -> ValueError:
     """Describe what is missing from the row that is most like a header."""
-    known, _, _, row, header, roles = max(
-        (sum(bool(_matches(cells, role, names)) for role in roles), len(cells), -row, row, cells, roles)
-        for _, row, _, cells in sheet.candidates()
-        for roles in layouts
+    known, _, row, header, roles = max(
+        (
+            (sum(bool(_matches(cells, role, names)) for role in roles), len(cells), row, cells, roles)
+            for _, row, _, cells in sheet.candidates()
+            for roles in layouts
+        ),
+        key=itemgetter(0, 1),
     )
     roles = roles if known else layouts[0]
     role = next(role for role in roles if not _matches(header, role, names))
@@ -125,16 +130,25 @@ def _no_header(sheet: Sheet, names: ColumnNames, layouts: list[tuple[str, ...]])
     return sheet.error(f"found no {role} column among {_listing(header)}. {advice}", row)
 
 
-def label_candidates(sheet: Sheet, names: ColumnNames, used: list[int], first_row: list[str]) -> list[int]:
-    """Return the columns that may hold the labels, the likeliest first."""
+def label_candidates(sheet: Sheet, names: ColumnNames, used: list[int], sample: list[list[str]]) -> list[int]:
+    """Return the columns that may hold the labels, the likeliest first, judging by a `sample` of rows."""
     if names.label is not None:
         found = _named(sheet.header, names.label)
         return [] if names.label == NO_LABELS and not found else [_only(sheet, "label", found)]
-    free = [position for position in range(len(sheet.header)) if position not in used]
     usual = [position for position in columns_for("label", sheet.header) if position not in used]
     if usual and column_key(sheet.header[usual[0]]) == "label":
         return usual[:1]
-    cells = dict(enumerate(map(str.strip, first_row)))
-    text = [position for position in free if cells.get(position) and not is_number(cells[position])]
-    # Numbers, such as years, are labels only in the first column. R and pandas leave that one unnamed.
-    return list(dict.fromkeys([*usual, *text]))[:4] or ([0] if 0 in free else [])
+    free = {
+        position: [row[position].strip() for row in sample if position < len(row)]
+        for position, title in enumerate(sheet.header)
+        if position not in used and column_key(title) not in REMARKS
+    }
+    # Words, unlike p-values such as <0.001 and their stars.
+    text = [position for position, cells in free.items() if 2 * sum(map(_is_word, cells)) >= len(sample)]
+    # Numbers, such as years, are labels only in the first column, or after R's and pandas' unnamed one.
+    second = not sheet.header[0] and 1 in free and all(map(str.isdigit, free[1]))
+    return list(dict.fromkeys([*usual, *text]))[:4] or [1] * second + [0] * (0 in free)
+
+
+def _is_word(cell: str) -> bool:
+    return any(map(str.isalpha, cell)) and not is_number(cell)

@@ -10,21 +10,25 @@ from ..._validate import Floats
 from ...intervals.noise import MAX_CORRELATED
 from .numbers import decimal_mark, is_number, parse_numbers, quote
 from .records import tidy
-from .sheet import Sheet
+from .sheet import SEPARATORS, Candidate, Sheet
 
 # The layout and the decimal mark are read off this many rows, so that a large matrix is never held as text.
 SAMPLE_ROWS = 50
+# How pandas and R number the columns of a matrix that has no names: a prefix, and the first number.
+NUMBERINGS = ("", 0), ("", 1), ("V", 1), ("X", 1)
 
 
-def read_covariance(sheet: Sheet, labels: list[str], decimal: str | None) -> Floats:
+def read_covariance(sheet: Sheet, labels: list[str], everyone: list[str], decimal: str | None) -> Floats:
     """Return the covariance of the items called `labels`.
 
     The header holds labels, in any order and perhaps of other items too. A column holds those of the rows,
-    or else the rows follow the header's order. Either triangle may be blank.
+    or else the rows follow the header's order. Either triangle may be blank. A matrix without labels is in
+    the order of `labels`, or of `everyone` in the file of estimates, whichever has its size.
     """
     if len(labels) > MAX_CORRELATED:
         raise sheet.error(f"{len(labels)} items are past the limit of {MAX_CORRELATED} for a covariance.")
-    key = _find_header(sheet, labels)
+    unlabelled = _supply_header(sheet, labels, everyone)
+    key = tidy if unlabelled else _find_header(sheet, labels)
     header = list(map(key, sheet.header))
     item_of = {key(label): item for item, label in enumerate(labels)}
     for heading, count in Counter(header).items():
@@ -33,9 +37,15 @@ def read_covariance(sheet: Sheet, labels: list[str], decimal: str | None) -> Flo
     column_of = {name: position for position, name in enumerate(header)}
     columns = [column_of[name] for name in item_of]
 
-    rows = ((row, _padded(sheet, row, cells)) for row, cells in sheet.rows())
+    rows = (
+        (row, _padded(sheet, row, cells))
+        for block in sheet.blocks()
+        for row, cells in zip(*block, strict=True)
+    )
     sample = list(islice(rows, SAMPLE_ROWS))
-    label_column = _label_column(header, columns, [list(map(key, cells)) for _, cells in sample])
+    label_column = (
+        None if unlabelled else _label_column(header, columns, [list(map(key, cells)) for _, cells in sample])
+    )
     mark = decimal or decimal_mark(
         [cells[position] for _, cells in sample for position in columns],
         sheet.separator,
@@ -61,6 +71,41 @@ def read_covariance(sheet: Sheet, labels: list[str], decimal: str | None) -> Flo
     for i, j in np.argwhere(np.isnan(cov))[:1].tolist():
         raise sheet.error(f"the entry under {quote(labels[j])} is empty. Fill it in.", row_of[i])
     return cov
+
+
+def _supply_header(sheet: Sheet, labels: list[str], everyone: list[str]) -> bool:
+    """Give a matrix of numbers alone, or with numbered columns, the labels of the estimates."""
+    candidates = [
+        each for each in sheet.candidates() if any(each.cells) and not each.cells[0].startswith("#")
+    ]
+    sizes = set()
+    for separator in SEPARATORS + " ":
+        rows = [each for each in candidates if each.separator == separator]
+        if not rows:
+            continue
+        _, row, lines, cells = rows[0]
+        corner, entries = [""] * (not cells[0]), list(filter(None, cells))
+        size = len(entries)
+        if any(entries == [f"{prefix}{start + i}" for i in range(size)] for prefix, start in NUMBERINGS):
+            if {*everyone} <= {*entries} or {*labels} == {*entries}:  # the numbers are the labels
+                continue
+        elif (
+            not corner and all(map(is_number, entries)) and (len(rows) == size or not {*labels} <= {*entries})
+        ):
+            row, lines = row - 1, lines - 1
+        else:
+            continue
+        for names in everyone, labels:
+            if len(names) == size:
+                sheet.set_header(Candidate(separator, row, lines, corner + [name or "?" for name in names]))
+                sheet.note("the matrix has no labels, so it is taken in the order of the estimates.")
+                return True
+        sizes.add(size)
+    if sizes:
+        raise sheet.error(
+            f"the matrix has no labels and {max(sizes)} columns, for {len(everyone)} estimates."
+        )
+    return False
 
 
 def _find_header(sheet: Sheet, labels: list[str]) -> Callable[[str], str]:

@@ -1,6 +1,7 @@
 """From files to the arguments of `infer`."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -8,8 +9,9 @@ from ..._validate import Floats
 from .columns import ColumnNames, find_columns
 from .covariance import read_covariance
 from .numbers import decimal_mark, parse_numbers, quote
-from .records import Choice, Records, choose_items, read_records, summary_error
+from .records import Choice, Records, choose_items, doubt, read_records, tell_apart
 from .sheet import Dialect, Sheet, open_sheet
+from .summaries import find_summaries
 
 UNITS = "%$\u20ac\xa3"
 # Standard errors printed to two digits are within 5% of the covariance's.
@@ -65,10 +67,15 @@ def read_data(
         if se is not None and "se" in columns:
             sheet.note(f"--se replaces the column {quote(sheet.header[columns.pop('se')])}.")
         records = read_records(sheet, columns, names)
+    if choice.repeats:
+        records = tell_apart(records)
     source = _Source(sheet, choose_items(sheet, records, choice), columns)
     labels = source.records.labels
     values = _numbers(source, dialect.decimal, units=len(columns) == 2 and cov_path is None)
-    _check_total(source, values, choice)
+    with np.errstate(over="ignore", invalid="ignore"):
+        for item, reason in find_summaries(labels, values):
+            if labels[item] not in {*choice.items, *choice.include}:
+                raise doubt(sheet, source.records, item, reason)
     if "visitors" in values:
         return Data(labels, *_rates(source, values["conversions"], values["visitors"]), None, notes)
     if cov_path is None:
@@ -76,7 +83,7 @@ def read_data(
             source.require("se", values["se"] > 0, "positive")
         return Data(labels, values["estimate"], values.get("se", se), None, notes)
     with open_sheet(cov_path, dialect.encoding, notes) as matrix:
-        cov = read_covariance(matrix, labels, dialect.decimal)
+        cov = read_covariance(matrix, labels, records.labels, dialect.decimal)
     if "se" in values:
         agrees = np.isclose(values["se"], np.sqrt(np.abs(np.diag(cov))), rtol=ROUNDING, atol=0)
         source.require("se", agrees, f"the root of its variance in {matrix.name}")
@@ -86,7 +93,7 @@ def read_data(
 def _numbers(source: _Source, decimal: str | None, units: bool) -> dict[str, Floats]:
     """Parse all columns with one decimal mark. With `units`, drop a sign such as % that every cell has."""
     roles, size = list(source.columns), len(source.records.rows)
-    cells = [cell for role in roles for cell in source.records.cells[role]]
+    cells = list(chain.from_iterable(source.records.cells.values()))
     for unit in UNITS if units and "se" in roles else "":
         if all(unit in cell for cell in cells):
             cells = [cell.replace(unit, "", 1) for cell in cells]
@@ -97,21 +104,6 @@ def _numbers(source: _Source, decimal: str | None, units: bool) -> dict[str, Flo
 
     mark = decimal or decimal_mark(cells, source.sheet.separator, complain, whole="visitors" in roles)
     return dict(zip(roles, parse_numbers(cells, mark, complain).reshape(-1, size), strict=True))
-
-
-def _check_total(source: _Source, values: dict[str, Floats], choice: Choice) -> None:
-    """Refuse a first or last row that adds up the others, whatever its label says."""
-    rows, labels = source.records.rows, source.records.labels
-    # Three small estimates, such as 1, 2 and 3, add up by chance too often.
-    if len(rows) < (3 if "visitors" in values else 4) or len(values) < 2:
-        return
-    for item in 0, -1:
-        with np.errstate(over="ignore", invalid="ignore"):
-            sums = [
-                np.isclose(column.sum(), 2 * column[item], rtol=1e-9, atol=0) for column in values.values()
-            ]
-        if all(sums) and labels[item] not in {*choice.items, *choice.include}:
-            raise summary_error(source.sheet, rows[item], labels[item], "is the sum of the other rows")
 
 
 def _rates(source: _Source, conversions: Floats, visitors: Floats) -> tuple[Floats, Floats]:

@@ -38,6 +38,23 @@ def derive() -> Derivation:
         (likelihood, slope, bend),
         doc="The likelihood and two derivatives in the atom, in a unit of `rate` standard errors.",
     )
+    blur, t = sp.symbols("b t", positive=True)
+    rest = sp.sqrt(se**2 - blur**2)
+    factor = se / (rest * blur * sp.sqrt(2 * sp.pi))
+    centre, spread = u + (x - u) * blur**2 / se**2, rest * blur / se
+    page.check(
+        r"A likelihood is the convolution of two narrower ones, of widths $b$ and $\sqrt{\sigma^2 - b^2}$: "
+        "their product at $t$ is the likelihood itself times a normal curve in $t$.",
+        (x - t) ** 2 / rest**2 + (t - u) ** 2 / blur**2,
+        (x - u) ** 2 / se**2 + (t - centre) ** 2 / spread**2,
+    )
+    page.check("This factor gives that curve an area of 1.", factor * spread * sp.sqrt(2 * sp.pi), 1)
+    page.emit(
+        "sharpened",
+        (se, blur),
+        (rest, factor),
+        doc="The width left beside a blur, and the convolution's factor.",
+    )
     v, lead, trail = sp.symbols("v lead trail", real=True)
     odds = sp.exp(lead * trail)
     page.check(

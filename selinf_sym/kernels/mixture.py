@@ -26,6 +26,15 @@ def _derivatives(ar: Arithmetic, z: Number, rate: Number) -> Number:
 derivatives = Kernel(_derivatives)
 
 
+def _sharpened(ar: Arithmetic, sigma: Number, b: Number) -> Number:
+    """The width left beside a blur, and the convolution's factor."""
+    t1 = ar.sqrt(sigma**2 - b**2)
+    return t1, sigma * ar.sqrt(2) / ar.sqrt(ar.pi) / b / t1 / 2
+
+
+sharpened = Kernel(_sharpened)
+
+
 def _odds(ar: Arithmetic, lead: Number, trail: Number) -> Number:
     """The ratio for atoms `lead` apart whose middle is `trail` below x."""
     return ar.exp(lead * trail)

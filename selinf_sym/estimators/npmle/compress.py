@@ -47,9 +47,8 @@ def _boxes(sample: Sample) -> Iterator[slice]:
     Otherwise a node could pair a far x with a small error, where no item holds the density up. With a
     negative share, it would reward the fit for starving it.
     """
-    starts = sample.cells(2)
-    stops = np.append(starts[1:], sample.x.size)
-    crowded = stops - starts >= CROWDED * X_NODES
+    starts, sizes = sample.cells(2)
+    stops, crowded = starts + sizes, sizes >= CROWDED * X_NODES
     pending = list(zip(starts[crowded].tolist(), stops[crowded].tolist(), strict=True))
     while pending:
         start, stop = pending.pop()

@@ -5,107 +5,137 @@ stretches are cut into panels no wider than four standard errors of any item in 
 through NODES values follows each Gaussian to 1e-9, and is cheap to search.
 """
 
-from collections.abc import Iterator
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from ..._validate import Floats
-from ...kernels import mixture
+from ..._validate import Floats, Indices
 from .._inputs import chunks
-from .sample import TILE, Sample
+from .grid import BLUR, MARGIN, STEP, Grid, density
+from .sample import TILE, Sample, likelihood
 
 NODES = 20
 # A parabola through three of these samples places a peak to 1e-4 standard errors, so its height to 1e-8.
 SAMPLES = 256
 # A lower peak holds no atom and will not get one.
 LOWEST_PEAK = 0.5
-# The likelihoods at the nodes are kept from round to round if there are at most this many.
-KEPT = 2**20
+# Up to this many pairs of item and node are summed directly.
+DIRECT = 2**18
+# The likelihoods of up to this many items are kept from round to round.
+KEPT = 2**18
 
 _NODES = (chebyshev.chebpts1(NODES) + 1) / 2
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(2 * _NODES - 1, NODES - 1))
 # One sample past each end, so that a peak at the joint of two panels is seen.
 _SAMPLES = np.arange(-1, SAMPLES + 2) / SAMPLES
 _RESAMPLE = (chebyshev.chebvander(2 * _SAMPLES - 1, NODES - 1) @ _TO_SERIES).T
+# The grid points that bear on a panel, in units of its octave from its left edge.
+_GRID = np.arange(-MARGIN, 4 / STEP + MARGIN + 1) * STEP
+_FROM_GRID = likelihood(_GRID[:, None] - 4 * _NODES, BLUR)
+# The edges of the panels that a panel's own items reach.
+_AROUND = np.arange(-4, 6)
 
 
-class _Field:
-    """The gradient of some items at the nodes of ascending panels."""
-
-    def __init__(self, sample: Sample, left: Floats, width: Floats) -> None:
-        self.sample, self.left, self.width = sample, left, width
-        self.first, self.last = (
-            (left + width).searchsorted(sample.low),
-            left.searchsorted(sample.high, "right"),
-        )
-        self.size = NODES * sum((self.last - self.first) * np.diff(sample.runs))
-        self.kept = list(self._blocks()) if self.size <= KEPT else None
-
-    def _blocks(self) -> Iterator[tuple[slice, slice, Floats]]:
-        for first, last, (start, stop) in zip(self.first, self.last, pairwise(self.sample.runs), strict=True):
-            items = slice(start, stop)
-            for part in chunks(last - first, NODES * (stop - start), TILE):
-                near = slice(first + part.start, first + part.stop)
-                # Measured from the panel's edge, the nodes keep their places however large x is.
-                offsets = self.width[near, None, None] * _NODES[:, None]
-                residuals = (self.sample.x[items] - self.left[near, None, None]) - offsets
-                yield items, near, mixture.likelihood.value(self.sample.standardise(items, residuals))
-
-    def __call__(self, pull: Floats) -> Floats:
-        values = np.zeros((self.left.size, NODES))
-        for items, near, likelihood in self.kept or self._blocks():
-            values[near] += likelihood @ pull[items]
-        return values
+def _interpolate(values: Floats, places: Floats) -> Floats:
+    """Evaluate the polynomial through each row of `values` at a column of `places` between 0 and 1."""
+    return np.asarray(chebyshev.chebval(2 * places - 1, _TO_SERIES @ values.T, tensor=False), float)
 
 
-class _Octave:
-    """The same for one octave of errors: taken on panels of its own width, and interpolated to finer ones."""
+class _Level(NamedTuple):
+    """An octave's own panels, the grid point where each begins, and the next coarser panel that holds it."""
 
-    def __init__(self, sample: Sample, items: slice, left: Floats, width: Floats) -> None:
-        own = 4 * sample.unit[items.start]
-        edge = np.floor(left / own) * own
-        # A panel that does not lie in one of the octave's own is out of its reach.
-        self.items, self.inside = items, (np.isfinite(edge) & (left + width <= edge + own)).nonzero()[0]
-        edges, self.parent = np.unique(edge[self.inside], return_inverse=True)
-        self.start, self.length = (2 * part[self.inside, None] / own for part in (left - edge, width))
-        subset = Sample(sample.x[items], sample.se[items], sample.share[items])
-        self.field = _Field(subset, edges, np.full(edges.size, own))
-
-    def add(self, pull: Floats, values: Floats) -> None:
-        series = _TO_SERIES @ self.field(pull[self.items]).T
-        for part in chunks(self.inside.size, NODES):
-            place = self.start[part] + self.length[part] * _NODES - 1
-            values[self.inside[part]] += chebyshev.chebval(place, series[:, self.parent[part], None], False)
+    items: slice
+    grid: Grid
+    rows: Indices
+    first: Indices
+    hosts: Indices
 
 
 class Panels:
-    """The panels of a sample."""
+    """The panels of a sample.
+
+    In a large one, each octave's gradient is taken on panels of its own width, and handed down with that of
+    all the wider octaves to the finer panels within. Row 0 of that cascade is the host of those with none.
+    """
 
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
-        starts = sample.cells(4)
+        starts = sample.cells(4)[0]
         width = 4 * sample.unit[starts, None]
         # Multiples of a power of two are exact, so the edges of different octaves coincide.
-        edges = np.unique((np.floor(sample.x[starts, None] / width) + np.arange(-4, 6)) * width)
+        around = (np.floor(sample.x[starts, None] / width) + _AROUND) * width
+        edges = np.unique(around)
         self.hull = sample.x.min(), sample.x.max()
         low = np.sort(np.minimum.reduceat(sample.x - sample.se, starts))
         high = np.sort(np.maximum.reduceat(sample.x + sample.se, starts))
         concave = low.searchsorted(edges[1:], side="right") > high.searchsorted(edges[:-1])
         keep = concave & (edges[1:] >= self.hull[0]) & (edges[:-1] <= self.hull[1])
         self.left, self.width = edges[:-1][keep], (edges[1:] - edges[:-1])[keep]
-        self.field = _Field(sample, self.left, self.width)
-        self.octaves = []
-        if self.field.kept is None and sample.unit[0] < sample.unit[-1]:
-            ends = [0, *np.diff(sample.unit).nonzero()[0] + 1, sample.x.size]
-            self.octaves = [_Octave(sample, slice(*pair), self.left, self.width) for pair in pairwise(ends)]
+        self.levels: list[_Level] = []
+        if self.left.size * NODES * sample.x.size > DIRECT:
+            self._cascade(starts, around[:, :-1])
+        else:
+            # Measured from the panel's edge, the nodes keep their places however large x is.
+            residuals = (sample.x - self.left[:, None, None]) - self.width[:, None, None] * _NODES[:, None]
+            self.direct = likelihood(residuals, sample.se)
 
-    def peaks(self, pull: Floats) -> Floats:
-        """Return the ascending local maxima of the gradient with weights `pull`."""
-        values = np.zeros((self.left.size, NODES)) if self.octaves else self.field(pull)
-        for octave in self.octaves:
-            octave.add(pull, values)
+    def _cascade(self, starts: Indices, reached: Floats) -> None:
+        self.hosts, self.spans = np.zeros(self.left.size, dtype=np.intp), np.zeros((2, 1))
+        for items, octave in reversed(self.sample.octaves):
+            unit = octave.unit[0]
+            edge = np.floor(self.left / (4 * unit)) * (4 * unit)
+            inside = np.isin(edge, reached[slice(*starts.searchsorted([items.start, items.stop]))])
+            left, first, index = np.unique(edge[inside], return_index=True, return_inverse=True)
+            grid = Grid(octave, np.unique(left[:, None] + unit * _GRID), self.sample.x.size <= KEPT)
+            rows, begins = self.spans.shape[1] + np.arange(left.size), left + unit * _GRID[0]
+            self.levels.append(
+                _Level(items, grid, rows, grid.points.searchsorted(begins), self.hosts[inside][first])
+            )
+            self.hosts[inside] = rows[index]
+            self.spans = np.append(self.spans, [left, np.full(left.size, 4 * unit)], axis=1)
+
+    def _inherited(self, cascade: Floats, hosts: Indices, left: Floats, width: Floats) -> Floats:
+        """Return the values on some panels, from those on their `hosts`."""
+        values, (edge, span) = cascade[hosts], self.spans[:, hosts]
+        finer = (span > width).nonzero()[0]
+        for part in chunks(finer.size, NODES):
+            some = finer[part]
+            places = ((left[some] - edge[some]) + width[some] * _NODES[:, None]) / span[some]
+            values[some] = _interpolate(values[some], places).T
+        return values
+
+    def gradient(self, pull: Floats) -> Floats:
+        """Return the gradient with weights `pull`, at the nodes (columns) of the panels (rows)."""
+        if not self.levels:
+            return self.direct @ pull
+        cascade = np.zeros((self.spans.shape[1], NODES))
+        for items, grid, rows, first, hosts in self.levels:
+            sums = grid.sums(pull[items])
+            for part in chunks(rows.size, NODES):
+                own = sums.take(first[part, None] + np.arange(_GRID.size), mode="clip") @ _FROM_GRID
+                cascade[rows[part]] = own + self._inherited(cascade, hosts[part], *self.spans[:, rows[part]])
+        return self._inherited(cascade, self.hosts, self.left, self.width)
+
+    def density(self, atoms: Floats, weights: Floats) -> Floats:
+        """Return each item's likelihood under a mixture whose atoms are on the panels."""
+        if len(self.levels) < 2 or not self.levels[0].grid.kept or atoms.size * self.sample.x.size <= DIRECT:
+            return density(self.sample, atoms, weights)
+        return np.concatenate([level.grid.density(atoms, weights) for level in reversed(self.levels)])
+
+    def cover(self, points: Floats) -> Floats:
+        """Return those of the `points` that are on a panel."""
+        row = self.left.searchsorted(points, "right") - 1
+        return points[(row >= 0) & (points <= self.left[row] + self.width[row])]
+
+    def heights(self, values: Floats, points: Floats) -> Floats:
+        """Return the `gradient` with these `values` at `points` on the panels."""
+        rows = self.left.searchsorted(points, "right") - 1
+        places = (points - self.left[rows]) / self.width[rows]
+        return np.concatenate([_interpolate(values[rows[s]], places[s]) for s in chunks(rows.size, 4)])
+
+    def peaks(self, values: Floats) -> Floats:
+        """Return the ascending local maxima of the `gradient` with these `values`."""
         found, spacings = [], []
         for part in chunks(len(values), SAMPLES, TILE):
             fine = values[part] @ _RESAMPLE

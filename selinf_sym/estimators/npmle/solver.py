@@ -1,7 +1,8 @@
 """Add the peaks of the gradient as atoms, and take Newton steps, until no peak stands above 1.
 
 The steps on the weights are Wang's constrained Newton method (2007), which always gains and converges
-linearly. Once it has found the right number of atoms, steps on atoms and weights together finish the job.
+linearly. In a small fit, once that has found the right number of atoms, steps on atoms and weights together
+finish the job. A large fit takes its slopes from the data and its curvature from a rough copy of them.
 """
 
 from collections.abc import Iterator
@@ -12,19 +13,24 @@ import numpy as np
 from ..._validate import Floats, Indices
 from ...errors import PrecisionError
 from .compress import Compression
+from .grid import density
 from .peaks import Panels
 from .sample import Sample, order
 from .steps import polish, reweigh
 
 MAX_GAP = 1e-6
-# The iteration stops at the first gap, or after EXTRA_ROUNDS at the second.
+# A small fit stops at the first gap, or after EXTRA_ROUNDS at the second. A large one stops at the second.
 AIM, ENOUGH, EXTRA_ROUNDS = 1e-9, 1e-7, 4
 MAX_ROUNDS = 300
 EM_STEPS = 3
 # Polishing a fit with a larger gap mostly fails, and cost a quarter more time on 100 items.
 POLISH_BELOW = 0.02
+# A fit with at most this many pairs of item and peak takes exact steps and is polished.
+SMALL = 2**17
 # A dense Newton step costs the cube of the number of atoms, so more than this many move a window at a time.
-AT_ONCE, WINDOW, STRIDE = 400, 128, 96
+AT_ONCE, WINDOW, STRIDE = 128, 32, 24
+# This many points on each side move with one that has not settled.
+NEIGHBOURS = 5
 COMPRESS_FROM = 400
 CORRECTIONS = 4
 
@@ -37,8 +43,7 @@ class Fit(NamedTuple):
 
 def _seed(sample: Sample) -> tuple[Floats, Floats]:
     """Return a prior with an atom within about one standard error of each item."""
-    starts = sample.cells(1)
-    sizes = np.append(starts[1:], sample.x.size) - starts
+    starts, sizes = sample.cells(1)
     middles, units = sample.x[starts + sizes // 2], sample.unit[starts]
     atoms = middles[units == units[0]]
     for unit in np.unique(units)[1:]:
@@ -60,34 +65,41 @@ def _merged(atoms: Floats, weights: Floats, peaks: Floats) -> tuple[Floats, Floa
     return peaks[held] + moment[held] / mass[held], mass[held].astype(float)
 
 
-def _windows(weights: Floats, heights: Floats, turn: int) -> Iterator[slice | Indices]:
+def _windows(weights: Floats, unsettled: np.ndarray, turn: int) -> Iterator[slice | Indices]:
     """Yield the sets of atoms to move together. The windows shift from turn to turn, to move their seams."""
     if weights.size <= AT_ONCE:
         yield slice(None)
         return
-    for start in range(-(turn * 37 % STRIDE), weights.size - (WINDOW - STRIDE), STRIDE):
-        if heights[window := slice(max(start, 0), start + WINDOW)].max() > 1 + AIM:
+    moving = np.convolve(unsettled, np.ones(2 * NEIGHBOURS + 1), "same").nonzero()[0]
+    for start in range(-(turn * 19 % STRIDE), moving.size, STRIDE):
+        if (window := moving[max(start, 0) : start + WINDOW]).size:
             yield window
     # Items with a large error tie heavy atoms together across many windows.
     heavy = np.maximum.reduce([np.roll(weights, shift) for shift in (-1, 0, 1)])
-    yield np.sort(np.argsort(heavy)[-WINDOW:])
+    yield np.sort(np.argsort(heavy)[-2 * WINDOW :])
 
 
-def _ascend(panels: Panels, atoms: Floats, weights: Floats) -> Fit:
-    """Improve a prior until the gap on the panels' sample is small."""
+def _ascend(panels: Panels, rough: Sample, atoms: Floats, weights: Floats) -> Fit:
+    """Improve a prior until the gap on the panels' sample is small. `rough` supplies the curvature."""
     sample = panels.sample
-    density = sample.density(atoms, weights)
+    fitted = panels.density(atoms, weights)
     extra, polish_below, polishing = EXTRA_ROUNDS, POLISH_BELOW, False
     for turn in range(MAX_ROUNDS + 1):
-        pull = sample.share / density
-        peaks = panels.peaks(pull)
-        points = np.union1d(atoms, peaks)
-        heights = sample.gradient(points, pull)
-        gap = heights.max() * weights.sum() - 1
+        pull = sample.share / fitted
+        values = panels.gradient(pull)
+        peaks = panels.peaks(values)
+        points, small = np.union1d(atoms, peaks), peaks.size * sample.x.size <= SMALL
+        if small:
+            heights = sample.gradient(points, pull)
+        else:
+            # Atoms that share a peak stand for one between them, which this finds to second order.
+            points = np.union1d(points, panels.cover(_merged(atoms, weights, peaks)[0]))
+            heights = panels.heights(values, points)
+        gap, aim = float(heights.max() * weights.sum() - 1), AIM if small else ENOUGH
         extra -= gap <= ENOUGH
-        finished = not gap > AIM or extra <= 0
+        finished = not gap > aim or extra <= 0
         # A gap fixes the atoms only to its square root, so the last round is always one that polishes.
-        if (finished and (polishing or peaks.size > AT_ONCE)) or turn == MAX_ROUNDS:
+        if (finished and (polishing or not small)) or turn == MAX_ROUNDS:
             break
         held = points.searchsorted(atoms)
         spread = np.zeros(points.size)
@@ -95,39 +107,56 @@ def _ascend(panels: Panels, atoms: Floats, weights: Floats) -> Fit:
         # A peak as high as the atom beside it is that atom, to rounding.
         useful = abs(heights - heights[held[_nearest(atoms, points)]]) > AIM / 2
         useful[held] = True
-        points, spread = points[useful], spread[useful]
-        for part in _windows(spread, heights[useful] * weights.sum(), turn):
-            spread[part] = reweigh(sample, points[part], spread[part], density)
-        atoms, weights = points[spread > 0], spread[spread > 0]
+        points, spread, slope = points[useful], spread[useful], heights[useful] - 1
+        model = sample if small else rough
+        before = fitted if model is sample else density(model, atoms, weights)
+        after = before.copy()
+        moved = spread.copy()
+        for part in _windows(spread, np.where(spread > 0, abs(slope), slope) > aim / 2, turn):
+            moved[part] = reweigh(model, points[part], moved[part], slope[part], before, after)
+        if model is not sample:
+            after = panels.density(points[moved > 0], moved[moved > 0])
+            # The rough sample can miss an item that the step starves.
+            if (after < fitted / 20).any():
+                moved, after = (spread + moved) / 2, (fitted + after) / 2
+        atoms, weights, fitted = points[moved > 0], moved[moved > 0], after
         polishing = finished or (gap < polish_below and gap * peaks.size < 1)
-        if polishing and 0 < peaks.size <= AT_ONCE:
+        if polishing and small and peaks.size:
             polish_below = gap / 10
             if polished := polish(sample, *_merged(atoms, weights, peaks)):
-                moved = sample.density(*polished)
-                if sample.share @ np.log(moved / density) + weights.sum() - polished[1].sum() > -1e-14:
-                    (atoms, weights), density, polish_below = polished, moved, POLISH_BELOW
+                after = sample.density(*polished)
+                if sample.share @ np.log(after / fitted) + weights.sum() - polished[1].sum() > -1e-14:
+                    (atoms, weights), fitted, polish_below = polished, after, POLISH_BELOW
     return Fit(atoms, weights / weights.sum(), gap)
 
 
-def _start(sample: Sample, atoms: Floats, weights: Floats) -> tuple[Panels, Fit]:
+def _start(sample: Sample, full: Sample) -> tuple[Panels, Sample, Fit]:
+    """Fit a `sample` that stands for the `full` one, or is it."""
+    atoms, weights = _seed(full)
+    panels, rough, large = Panels(sample), sample, atoms.size * sample.x.size > SMALL
+    if large and 2 * (binned := full.binned()).x.size < sample.x.size:
+        rough = binned
     for _ in range(EM_STEPS):
-        weights = weights * sample.gradient(atoms, sample.share / sample.density(atoms, weights))
-    panels = Panels(sample)
-    return panels, _ascend(panels, atoms, weights)
+        pull = sample.share / panels.density(atoms, weights)
+        weights = weights * (
+            panels.heights(panels.gradient(pull), atoms) if large else sample.gradient(atoms, pull)
+        )
+    return panels, rough, _ascend(panels, rough, atoms, weights)
 
 
 def _through_nodes(full: Sample, compression: Compression) -> Fit:
     """Fit the nodes, and take the gap from every item's own density."""
     nodes = compression.nodes
-    panels, (atoms, weights, _) = _start(nodes, *_seed(full))
+    panels, rough, (atoms, weights, _) = _start(nodes, full)
     for correction in range(CORRECTIONS + 1):
-        pull = compression.gather(full.share / full.density(atoms, weights))
-        gap = nodes.gradient(np.union1d(atoms, panels.peaks(pull)), pull).max() - 1
-        if not gap > ENOUGH or correction == CORRECTIONS:
+        pull = compression.gather(full.share / density(full, atoms, weights))
+        values = panels.gradient(pull)
+        gap = panels.heights(values, panels.cover(np.union1d(atoms, panels.peaks(values)))).max() - 1
+        if not gap > 2 * ENOUGH or correction == CORRECTIONS:
             break
         # With these shares the nodes have the full data's gradient at the present fit.
-        nodes.share = pull * nodes.density(atoms, weights)
-        atoms, weights, _ = _ascend(panels, atoms, weights)
+        nodes.share = pull * panels.density(atoms, weights)
+        atoms, weights, _ = _ascend(panels, rough, atoms, weights)
     return Fit(atoms, weights, gap)
 
 
@@ -139,7 +168,7 @@ def solve(x: Floats, se: Floats) -> Fit:
         fit = _through_nodes(full, compression)
         if fit.gap <= MAX_GAP / 2:
             return fit
-    fit = _start(full, *_seed(full))[1]
+    fit = _start(full, full)[2]
     if not fit.gap <= MAX_GAP / 2:
         raise PrecisionError(f"the NPMLE reached a gap of {fit.gap:.1e}, not {MAX_GAP}.")
     return fit

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._validate import Floats
 from ...kernels import mixture
-from .sample import Sample
+from .sample import FAR, Sample, likelihood
 
 # While no density falls by more than this share, log(1 + r) >= r - r^2 and a Newton step is sure to gain.
 SAFE_FALL = 0.6
@@ -16,18 +16,21 @@ RIDGES = (1e-12, 1e-10, 1e-8, 1e-6, 1e-3, 1)
 NEWTON_STEPS = 12
 
 
-def reweigh(sample: Sample, atoms: Floats, weights: Floats, density: Floats) -> Floats:
-    """Return better nonnegative weights for some of the atoms, and update `density` to match."""
+def reweigh(
+    sample: Sample, atoms: Floats, weights: Floats, slope: Floats, before: Floats, density: Floats
+) -> Floats:
+    """Return better nonnegative weights for some of the atoms, and update `density` to match.
+
+    `slope` is the true one from when the density was `before`. The sample only has to tell how it changes.
+    """
     from scipy.linalg.lapack import dpotrf, dtrtrs
     from scipy.optimize import nnls
 
-    slope, curvature = np.full(atoms.size, -1.0), np.zeros((atoms.size, atoms.size))
-    tiles = []
-    for items, near in sample.tiles(atoms):
-        ratio = sample.likelihood(items, atoms[near]) / density[items]
-        slope[near] += ratio @ sample.share[items]
-        curvature[near, near] += (ratio * sample.share[items]) @ ratio.T
-        tiles.append((items, near, ratio))
+    items = sample.near(atoms)
+    share = sample.share[items]
+    ratio = likelihood(sample.x[items] - atoms[:, None], sample.se[items]) / density[items]
+    slope = slope + ratio @ (share * (1 - density[items] / before[items]))
+    curvature = (ratio * share) @ ratio.T
     scale = np.sqrt(np.abs(curvature.diagonal())) + 1e-100
     curvature /= scale * scale[:, None]
     for ridge in RIDGES:
@@ -39,15 +42,11 @@ def reweigh(sample: Sample, atoms: Floats, weights: Floats, density: Floats) -> 
         return weights
     target = root @ (weights * scale) + dtrtrs(root, slope / scale, trans=1)[0]
     step = nnls(root, target, maxiter=30 * atoms.size)[0] / scale - weights
-    changes = [(items, step[near] @ ratio) for items, near, ratio in tiles]
-    fall = -min(change.min() for _, change in changes)
-    length = 1.0
-    if fall > SAFE_FALL:
-        gain = sum(sample.share[items] @ np.log1p(change) for items, change in changes) - step.sum()
-        if fall > 0.95 or not gain > 0:
-            length = SAFE_FALL / fall
-    for items, change in changes:
-        density[items] *= 1 + length * change
+    change = step @ ratio
+    fall, length = -change.min(initial=0), 1.0
+    if fall > 0.95 or (fall > SAFE_FALL and not slope @ step > share @ (change - np.log1p(change))):
+        length = SAFE_FALL / fall
+    density[items] *= 1 + length * change
     return weights + length * step
 
 
@@ -61,15 +60,12 @@ def polish(sample: Sample, atoms: Floats, weights: Floats) -> tuple[Floats, Floa
     unit, last = sample.se.min(), np.inf
     for _ in range(NEWTON_STEPS):
         size = 2 * atoms.size
-        sums, curvature = np.zeros((atoms.size, 3)), np.zeros((size, size))
-        for items, near in sample.tiles(atoms):
-            z = sample.standardise(items, sample.x[items] - atoms[near, None])
-            terms = mixture.derivatives.value(z, unit / sample.se[items])
-            ratios = np.concatenate(terms, axis=1).reshape(len(z), 3, -1)
-            ratios /= weights[near] @ terms[0]
-            sums[near] += ratios @ sample.share[items]
-            pairs, columns = slice(2 * near.start, 2 * near.stop), ratios[:, :2].reshape(-1, ratios.shape[2])
-            curvature[pairs, pairs] += (columns * sample.share[items]) @ columns.T
+        z = ((sample.x - atoms[:, None]) / sample.se).clip(-FAR, FAR)
+        terms = mixture.derivatives.value(z, unit / sample.se)
+        ratios = np.concatenate(terms, axis=1).reshape(len(z), 3, -1)
+        ratios /= weights @ terms[0]
+        sums, columns = ratios @ sample.share, ratios[:, :2].reshape(size, -1)
+        curvature = (columns * sample.share) @ columns.T
         sums[:, 0] -= 1
         curvature.flat[size + 1 :: 2 * size + 2] += np.abs(sums[:, 2]) / weights
         slope = sums[:, :2].ravel()

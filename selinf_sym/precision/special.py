@@ -19,6 +19,8 @@ Model = tuple[Any, Sensitivities]
 _ERF_SLOPE = 2 / np.sqrt(np.pi)
 # Beyond this the normal tail is below the float64 range, however wrong its argument's last bits are.
 _FLAT = 40.0
+# The slope of erfcx, about 1/x^2, underflows soon after this.
+_LAST_SLOPE = 1e140
 
 
 def _within(trusted: Any, noise: Any) -> Any:
@@ -69,18 +71,19 @@ def _erfcx(x: Any, value: Any) -> Model:
     def sensitivities() -> list[tuple[Any, Any]]:
         width = 1 + Raw.maximum(x, 0)
         rate = 1.4 / width + 2 * depth
-        return [(value * rate, 0.35 / rate)]
+        return [(value * rate, (width < _LAST_SLOPE) * 0.35 / rate)]
 
     return value * (16 + 4 * depth * (depth + 2)), sensitivities
 
 
 def _complex_erfcx(x: Any, value: Any) -> Model:
     size, width, left = abs(value), 1 + abs(x), x.real < 0
+    reach = (width < _LAST_SLOPE) * width / 4
     if not Raw.any(left):
-        return 600 * size, lambda: [(2.5 * size / width, width / 4)]
+        return 600 * size, lambda: [(2.5 * size / width, reach)]
     growth = 2 * np.exp(Raw.where(left, (x * x).real, -np.inf))
     return 600 * size + growth * (600 + 4 * width**2), lambda: [
-        (2.5 * (size + growth) / width + 2 * width * growth, Raw.where(left, 0.5 / width, width / 4))
+        (2.5 * (size + growth) / width + 2 * width * growth, Raw.where(left, 0.5 / width, reach))
     ]
 
 
@@ -91,10 +94,15 @@ def _complex_erf(x: Any, value: Any) -> Model:
     return noise, lambda: [(slope, 0.5 / (1 + size))]
 
 
+def _digamma_bound(x: Any) -> Any:
+    """For x > 0, psi(x) = psi(x + 1) - 1/x, and -0.58 < psi(x + 1) < log(x + 1)."""
+    return np.log(x + 2) + 1 / x
+
+
 def _near_gamma_pole(x: Any, scale: Any) -> Sensitivities:
     def sensitivities() -> list[tuple[Any, Any]]:
         cheap = x.dtype.kind == "f" and Raw.all(x > 0)
-        psi = np.log(1 + x) + 1 / x if cheap else abs(ufunc("digamma")(x))
+        psi = _digamma_bound(x) if cheap else abs(ufunc("digamma")(x))
         return [(scale * (psi + 0.1), 0.5 / (1 + psi))]
 
     return sensitivities
@@ -111,7 +119,7 @@ def _complex_gamma(x: Any, value: Any) -> Model:
 
 
 def _loggamma(x: Any, value: Any) -> Model:
-    return _within(x > 0, 10 * (1 + abs(value))), lambda: [(np.log1p(x) + 1 / x, x / 2)]
+    return _within(x > 0, 10 * (1 + abs(value))), lambda: [(_digamma_bound(x), x / 2)]
 
 
 def _digamma(x: Any, value: Any) -> Model:
@@ -136,7 +144,7 @@ def _incomplete_gamma(a: Any, x: Any, value: Any) -> Model:
         density = 1.1 * np.exp((a - 1) * log_x - x - log_gamma)
         return [(smaller * rate, 0.5 / rate), (density, Raw.maximum(x / (2 + gap + root), beyond))]
 
-    return _within((a > 1e-3) & (a < 1e10) & (x > 0) & ~cut_short, noise), sensitivities
+    return _within((a > 1e-3) & (a < 1e7) & (x > 0) & ~cut_short, noise), sensitivities
 
 
 def _bessel(order: Any, x: Any, envelope: Any, growth: Any, trusted: Any, extra: Any) -> Model:
@@ -174,7 +182,7 @@ def _modified(order: Any, x: Any, value: Any, extra: Any = 0) -> Model:
 
 def _scaled(order: Any, x: Any, value: Any) -> Model:
     extra = _fractional(order, x, 2, 25, 1400)
-    return _bessel(order, x, value, (order + 1) / x, (x > 0) & (order <= 1e6), extra)
+    return _bessel(order, x, value, (order + 1) / x, (x > 0) & (order <= 1500), extra)
 
 
 REAL_MODELS: dict[str, Callable[..., Model]] = {

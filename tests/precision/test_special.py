@@ -36,7 +36,7 @@ def complexes(rng):
 
 
 def gamma_arguments(rng):
-    a = mixed(rng, spread(rng, -3, 2.5), spread(rng, 1, 6), np.ceil(spread(rng, 0, 3)) / 2)
+    a = mixed(rng, spread(rng, -3, 2.5), spread(rng, 1, 7), np.ceil(spread(rng, 0, 3)) / 2)
     near = np.abs(a + 6 * np.sqrt(a) * rng.normal(size=POINTS))
     return a, mixed(rng, near, np.minimum(a * rng.uniform(0.3, 2, POINTS), a + 3000), spread(rng, -8, 3))
 

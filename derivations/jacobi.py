@@ -132,6 +132,24 @@ def recurrence(page: Derivation) -> None:
     )
     page.emit("weight", (u, v, derivative), weight, doc="A node's weight, up to a factor common to all.")
 
+    step = sp.Symbol("step", real=True)
+    trend = (2 * a - 1) * u - (2 * b - 1) * v
+    f = sp.Function("f")(u)
+    page.check(
+        r"Near a node, where $P$ is small, the differential equation gives the slope of $uvP'^2$. So one "
+        r"evaluation serves for a Newton step and for the weight after it.",
+        (u * (1 - u) * f.diff(u) ** 2).diff(u) - 2 * f.diff(u) * (operator(f) - EIGENVALUE * f),
+        on_interval(trend) * f.diff(u) ** 2,
+    )
+    rise, fall = sp.symbols("rise fall", real=True)
+    page.emit(
+        "stepped_weight",
+        (a, b, u, v, derivative, step),
+        1 / (derivative**2 * (u * v - step * (rise * u - fall * v))),
+        where={rise: trend.coeff(u), fall: -trend.coeff(v)},
+        doc="The weight of the node at u - step, to first order in the step.",
+    )
+
 
 def taylor_series(page: Derivation) -> None:
     c0, c1 = sp.symbols("c0 c1", real=True)

@@ -52,7 +52,7 @@ class TopSum:
     def __init__(self, p: int, k: int, two_sided: int = 0, leaders: int = 0) -> None:
         self.p, self.k, self.two_sided, self.leaders = p - leaders, k - leaders, two_sided, leaders
         # Fitted to the scatter between converged rules, for p to 1e9 and k to 1e4.
-        self.noise = 1e-15 * (1.5 + (k + np.log(p)) / 3)
+        self.noise: float = 1e-15 * (1.5 + (k + np.log(p)) / 3)
         # How many of the k can be two-sided, and the logarithm of the number of ways, up to a constant.
         self.counts = np.arange(max(0, self.k + two_sided - self.p), min(two_sided, self.k) + 1.0)
         self.log_ratios = kernels.log_ways_ratio.value(self.counts[:-1], self.p, self.k, two_sided)

@@ -58,6 +58,16 @@ def _weight(ar: Arithmetic, u: Number, v: Number, derivative: Number) -> Number:
 weight = Kernel(_weight)
 
 
+def _stepped_weight(ar: Arithmetic, a: Number, b: Number, u: Number, v: Number, derivative: Number, step: Number) -> Number:
+    """The weight of the node at u - step, to first order in the step."""
+    rise = 2 * a - 1
+    fall = 2 * b - 1
+    return 1 / derivative**2 / (u * v - step * (rise * u - fall * v))
+
+
+stepped_weight = Kernel(_stepped_weight)
+
+
 def _taylor(ar: Arithmetic, k: Number, n: Number, a: Number, b: Number, u: Number, v: Number, c0: Number, c1: Number) -> Number:
     """The Taylor coefficient k + 2 of the polynomial at u, from coefficients k and k + 1."""
     t1 = k + 2

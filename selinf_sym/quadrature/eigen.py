@@ -15,8 +15,8 @@ from ..errors import PrecisionError
 from ..kernels import jacobi
 from .unit import Scaled, UnitRule
 
-# Up to here a Python loop over the nodes is quicker than the 70 NumPy calls that treat them all at once.
-MAX_LOOPED_NODES = 16
+# Up to here a Python loop over the nodes is quicker than the 60 NumPy calls that treat them all at once.
+MAX_LOOPED_NODES = 18
 # A step this small, relative to the distance from the end, leaves a second-order error below rounding.
 SETTLED = 1e-11
 # An eigenvalue is good to 1e-16, and each step gains as much again on a node that may be as small as 1e-70.
@@ -64,7 +64,7 @@ def _one_by_one(n: int, a: float, b: float) -> Floats:
             u, v = u - step, v + step
         else:
             raise _unsettled(n)
-        nodes += _last_step(n, a, b, u, v, step, slope)
+        nodes += _last_step(a, b, u, v, step, slope)
     return np.array(nodes).reshape(n, 4).T.copy()
 
 
@@ -85,7 +85,7 @@ def _all_at_once(n: int, a: float, b: float) -> tuple[Floats, ...]:
 
     # Monic polynomials shrink by about this factor a degree. A power of two rescales them exactly.
     scale = 2.0 ** -round(math.log2(odd[-1] * even[-1]) / 2)
-    ends[:, :, 0] *= scale
+    ends.ravel()[::3] *= scale
     band = ends[:, :-1].repeat((left, n - left), axis=0)
     for _ in range(MAX_STEPS):
         band[:, 2::2, 1] = (np.minimum(u, v) * -scale)[:, None]
@@ -98,7 +98,7 @@ def _all_at_once(n: int, a: float, b: float) -> tuple[Floats, ...]:
         step[left:] *= -1.0
         # Only an outermost node can be so near to an end that one step is not enough.
         if abs(step[0]) < SETTLED * u[0] and abs(step[-1]) < SETTLED * v[-1]:
-            return _last_step(n, a, b, u, v, step, slope)
+            return _last_step(a, b, u, v, step, slope)
         u, v = u - step, v + step
     raise _unsettled(n)
 
@@ -112,13 +112,10 @@ def _eigenvalues(diagonal: Any, beside: Any) -> Floats:
     return values
 
 
-def _last_step(n: int, a: float, b: float, u: Any, v: Any, step: Any, slope: Any) -> tuple[Any, ...]:
-    """Return u, v, x and the weight after a Newton step, which moves the slope too."""
-    twice = step + step
-    slope = slope - twice * jacobi.taylor.formula(None, 0, n, a, b, u, v, step * slope, slope)
-    x = u + u - 1.0 - twice
-    u, v = u - step, v + step
-    return u, v, x, jacobi.weight.formula(None, u, v, slope)
+def _last_step(a: float, b: float, u: Any, v: Any, step: Any, slope: Any) -> tuple[Any, ...]:
+    """Return u, v, x and the weight after a Newton step."""
+    weight = jacobi.stepped_weight.formula(None, a, b, u, v, slope, step)
+    return u - step, v + step, u + u - 1.0 - (step + step), weight
 
 
 def _unsettled(n: int) -> PrecisionError:

@@ -13,7 +13,7 @@ from ..precision import Kernel
 
 def to_ball(value: Fraction | int) -> Any:
     """Return a ball that holds an exact number, at the current precision."""
-    return arb(fmpq(value.numerator, value.denominator))
+    return arb(value if type(value) is int else fmpq(value.numerator, value.denominator))
 
 
 def to_array(values: Any) -> Any:

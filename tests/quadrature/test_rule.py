@@ -100,7 +100,8 @@ def outcome(*args):
     ("kernel", "args"),
     [
         *[(kernel, (n, 0, 1)) for kernel in (jacobi.recurrence, jacobi.slope) for n in (5, 40)],
-        *[(jacobi.weight, (n, 0, 1, digits)) for n, digits in [(5, None), (40, None), (300, None), (5, 20)]],
+        *[(jacobi.stepped_weight, (n, 0, 1)) for n in (5, 40)],
+        *[(jacobi.weight, (n, 0, 1, digits)) for n, digits in [(300, None), (5, 20)]],
         *[
             (kernel, (5, 1, 1, digits))
             for kernel in (jacobi.mass, jacobi.middle_factor)

@@ -3,7 +3,7 @@
 from .harmonic import harmonic_estimate, harmonic_factor, harmonic_log_marginal
 from .horseshoe import HorseshoePosterior, horseshoe_posterior, horseshoe_tau
 from .normal import NormalPosterior, normal_posterior
-from .npmle import NPMLE, fit_npmle
+from .npmle import NPMLE, fit_npmle, npmle_means
 from .quantile import mixture_quantile
 from .sackrowitz import cohen_sackrowitz
 from .spherical import spherical_bayes
@@ -25,6 +25,7 @@ __all__ = [
     "james_stein_factor",
     "mixture_quantile",
     "normal_posterior",
+    "npmle_means",
     "spherical_bayes",
     "truncated_mle",
 ]

@@ -79,11 +79,11 @@ class NormalPosterior:
             for rows, priors in self._parts:
                 for some in chunks(x.shape[1], priors.tau.size, 2**16):
                     result[rows, some] = _quantile(x[rows, some], se[rows, some], priors, tail, sign)
-        single = items is not None and not np.ndim(items)
+        single = not (self._shape if items is None else np.ndim(items))
         return result.reshape(self._shape[:-1] + (() if single else x.shape[1:]))[()]
 
     def _positions(self, items: ArrayLike | None) -> np.ndarray:
-        *batch, p = self._shape
+        batch, p = self._shape[:-1], self._x.shape[1]
         positions: np.ndarray = np.arange(p) if items is None else np.atleast_1d(items)
         if positions.dtype.kind not in "iu":
             raise TypeError(f"items must hold integer positions, got {positions.dtype}.")
@@ -209,14 +209,17 @@ def normal_posterior(
     >>> posterior.mean, posterior.variance
     (array([ 2., -1.]), array([0.8, 0.8]))
     """
-    values, errors = observations(x, se, 1, "the normal posterior")
+    unknown = tau is None if prior_mean is None else isinstance(prior_mean, str) and prior_mean == "unknown"
+    observed = finite("x", x)
+    # A prior that is given in full needs no other items, so a single number will do.
+    row = observed if tau is None or unknown else np.atleast_1d(observed)
+    values, errors = observations(row, se, 1, "the normal posterior")
     batch, p = values.shape[:-1], values.shape[-1]
     scale = centre = None
     if tau is not None:
         scale = floats("tau", tau)
         require("tau", scale, scale >= 0, "at least 0")
         scale = _for_each_row("tau", scale, batch)
-    unknown = tau is None if prior_mean is None else isinstance(prior_mean, str) and prior_mean == "unknown"
     if not unknown:
         centre = _for_each_row(
             "prior_mean", finite("prior_mean", 0 if prior_mean is None else prior_mean), batch
@@ -230,4 +233,4 @@ def normal_posterior(
         for part in chunks(len(rows), max(p, 2**16 // ROWS_AT_ONCE), 2**16):
             given = (None if column is None else column[part] for column in (scale, centre))
             parts.append((part, _fit_priors(rows[part], errors[part], *given)))
-    return NormalPosterior(values.shape, rows, errors, parts)
+    return NormalPosterior(observed.shape, rows, errors, parts)

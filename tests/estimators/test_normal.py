@@ -126,3 +126,12 @@ def test_the_result_does_not_follow_later_changes_to_the_data():
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_given_prior_takes_a_single_number():
+    posterior = normal_posterior(10, 2, tau=1)
+    results = [posterior.mean, posterior.variance, posterior.quantile(0.5)]
+    assert [np.ndim(result) for result in results] == [0, 0, 0]
+    assert results == pytest.approx([2, 0.8, 2])
+    with pytest.raises(ValueError, match="single number"):
+        normal_posterior(10, 2)

@@ -4,7 +4,7 @@ from scipy.optimize import brentq
 from scipy.special import softmax
 
 from selinf_sym import PrecisionError
-from selinf_sym.estimators import fit_npmle
+from selinf_sym.estimators import fit_npmle, npmle_means
 from selinf_sym.estimators.npmle import solver
 
 
@@ -132,3 +132,19 @@ def test_an_unfinished_fit_is_refused(monkeypatch):
     monkeypatch.setattr(solver, "MAX_ROUNDS", 0)
     with pytest.raises(PrecisionError, match="gap"):
         fit_npmle(*draw(1000, "t3", "equal"))
+
+
+@pytest.mark.parametrize("errors", ["equal", "unequal", "growing"])
+def test_chosen_items_get_the_means_of_the_whole_fit(errors):
+    x, se = draw(1500, "cauchy", errors)
+    rows = np.array([x, -x])
+    index = np.argsort(rows)[:, -40::4]
+    whole = fit_npmle(rows, se).posterior_mean(np.take_along_axis(rows, index, 1), se[index])
+    assert (abs(npmle_means(rows, se, index) - whole) < 1e-4 * se[index]).all()
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_wide_item_links_distant_ones(side):
+    # The last item is 50 away, but its error spans the crowd's atom, which pulls it there.
+    x, se = side * np.append(np.zeros(999), 50), np.append(np.ones(999), 25)
+    assert abs(npmle_means(x[None], se, np.array([[999]]))) < 1e-3

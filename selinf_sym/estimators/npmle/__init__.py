@@ -1,5 +1,6 @@
 """The nonparametric maximum likelihood estimate (NPMLE) of the prior."""
 
 from .fit import NPMLE, fit_npmle
+from .islands import npmle_means
 
-__all__ = ["NPMLE", "fit_npmle"]
+__all__ = ["NPMLE", "fit_npmle", "npmle_means"]

@@ -16,7 +16,8 @@ from ..kernels import jacobi
 from .unit import Scaled, UnitRule
 
 # Up to here a Python loop over the nodes is quicker than the 60 NumPy calls that treat them all at once.
-MAX_LOOPED_NODES = 18
+# It does not rescale the polynomials, so a few more nodes could overflow a weight.
+MAX_LOOPED_NODES = 16
 # A step this small, relative to the distance from the end, leaves a second-order error below rounding.
 SETTLED = 1e-11
 # An eigenvalue is good to 1e-16, and each step gains as much again on a node that may be as small as 1e-70.

@@ -83,6 +83,7 @@ def infer(
         raise ValueError("only one of the estimates and the covariance can come from standard input.")
 
     from .. import intervals
+    from ..intervals.rates import selected_rate_errors
     from ..tables.grid import values, whole
     from .reading import Choice, ColumnNames, Dialect, read_data, tidy
 
@@ -98,9 +99,15 @@ def infer(
         se,
         cov,
     )
+    errors = data.se
+    # A control's error, which selection does not shrink, keeps the differences covered.
+    if data.visitors is not None and control is None:
+        errors = selected_rate_errors(data.x, data.visitors, select, alpha)
+        if (errors != data.se).any():
+            data.notes.append("the standard errors are widened, since selection favours rates near 0 or 1.")
     result = intervals.infer(
         data.x,
-        data.se,
+        errors,
         cov=data.cov,
         k=k,
         ranks=chosen_ranks,

@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 
 from ..._validate import Floats
+from ...intervals.rates import rate_errors
 from .columns import ColumnNames, find_columns
 from .covariance import read_covariance
 from .numbers import decimal_mark, parse_numbers, quote
@@ -29,6 +30,7 @@ class Data:
     se: Floats | float | None
     cov: Floats | None
     notes: list[str]
+    visitors: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,13 @@ def read_data(
             if labels[item] not in {*choice.items, *choice.include}:
                 raise doubt(sheet, source.records, item, reason)
     if "visitors" in values:
-        return Data(labels, *_rates(source, values["conversions"], values["visitors"]), None, notes)
+        return Data(
+            labels,
+            *_rates(source, values["conversions"], values["visitors"]),
+            None,
+            notes,
+            values["visitors"],
+        )
     if cov_path is None:
         if se is None:
             source.require("se", values["se"] > 0, "positive")
@@ -112,10 +120,7 @@ def _rates(source: _Source, conversions: Floats, visitors: Floats) -> tuple[Floa
     possible = (conversions >= 0) & (conversions <= visitors) & (conversions % 1 == 0)
     source.require("conversions", possible, "a whole number from 0 to the number of visitors")
     rate = conversions / visitors
-    # A rate of 0 or 1 would claim to have no error. Agresti and Coull (1998) put an arm with no conversions
-    # at 2/(n + 4), which makes its 95% limit close to the rule of three.
     rarer = np.minimum(conversions, visitors - conversions)
-    share = np.maximum(rarer / visitors, 2 / (visitors + 4))
     source.sheet.note("the estimates are conversion rates, whose errors are only approximately normal.")
     for item in np.flatnonzero(rarer < FEW_EVENTS)[:1]:
         source.sheet.note(
@@ -123,4 +128,4 @@ def _rates(source: _Source, conversions: Floats, visitors: Floats) -> tuple[Floa
             f"{conversions[item]:.0f} conversions in {visitors[item]:.0f}: with fewer than {FEW_EVENTS} of "
             f"either outcome, as in {np.sum(rarer < FEW_EVENTS)} of the arms, the intervals are rough."
         )
-    return rate, np.sqrt(share * (1 - share) / visitors)
+    return rate, rate_errors(rate, visitors)

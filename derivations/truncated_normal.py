@@ -26,9 +26,9 @@ def weight(z: sp.Expr, u: sp.Expr) -> sp.Expr:
     return sp.exp(-u * (z + u / 2))
 
 
-def mass(s: sp.Expr, w: sp.Expr, decay: sp.Expr | None = None) -> sp.Expr:
-    """J(s, w), the integral of weight(s, v) over 0 < v < w. `decay` is another form of weight(s, w)."""
-    return ROOT_HALF_PI * (erfcx(s / ROOT_2) - (decay or weight(s, w)) * erfcx((s + w) / ROOT_2))
+def mass(s: sp.Expr, w: sp.Expr) -> sp.Expr:
+    """J(s, w), the integral of weight(s, v) over 0 < v < w."""
+    return ROOT_HALF_PI * (erfcx(s / ROOT_2) - weight(s, w) * erfcx((s + w) / ROOT_2))
 
 
 def distribution(page: Derivation) -> None:
@@ -146,7 +146,7 @@ def derive() -> Derivation:
         mass(s, w),
         sp.exp(whole_line) * (1 - ndtr(s) - ndtr(-s - w)),
     )
-    near, decay, j = sp.symbols("s_start decay j", real=True)
+    near, decay, j, root, factor = sp.symbols("s_start decay j root factor", real=True)
     page.check("The far end has the weight", weight(s, w), sp.exp(-tilt).subs(tilt, w * (s + w / 2)))
     # The log of the weight at the denser end, from which j is measured.
     denser = sp.Max(-tilt, 0)
@@ -155,11 +155,20 @@ def derive() -> Derivation:
         tilt: w * (near + w / 2),
         s: sp.Max(near, -near - w),
         decay: approximation(sp.exp(-sp.Min(abs(tilt), DEEPEST)), sp.Rational(1, 10**43), sp.exp(-abs(tilt))),
-        j: mass(s, w, decay),
+        root: 1 / ROOT_2,
+        factor: ROOT_HALF_PI,
+        j: factor * (erfcx(root * s) - decay * erfcx(root * (s + w))),
     }
-    narrow = abs(midpoint(tilt)) + 2 * midpoint(w) < NARROW
+    page.check(
+        "The kernels hold $J$ as",
+        steps[j].subs({root: steps[root], factor: steps[factor], decay: weight(s, w)}),
+        mass(s, w),
+    )
+    # The tests need no error bounds, so they see only the computed values.
+    computed = {x: midpoint(x) for x in (near, tilt, w)}
+    narrow, steepness = (abs(tilt) + 2 * w).xreplace(computed) < NARROW, steps[s].xreplace(computed)
     inside_log = approximation(whole_line.subs(s, near), sp.Rational(3, 10**19), sp.log(mass(near, w)))
-    cases = [(narrow_log, narrow), (inside_log, s < INSIDE), (sp.log(j) + denser, True)]
+    cases = [(narrow_log, narrow), (inside_log, steepness < INSIDE), (sp.log(j) + denser, True)]
     start = -a * (z + a / 2)
     doc = "log of the integral of exp(-z u - u^2/2) over a < u < a + w"
     page.emit("log_mass", (z, a, w), switch(*cases) + start, doc=f"The {doc}.", where=steps)
@@ -181,7 +190,7 @@ def derive() -> Derivation:
         (exponential.rewrite(sp.exp).subs(near, s) * (1 - sp.exp(-s * w)) / s).diff(w),
         w * sp.exp(-s * w),
     )
-    cases.insert(2, (cases[2][0], s > STEEP))
+    cases.insert(2, (cases[2][0], steepness > STEEP))
     means = (
         approximation(narrow_mean, w / 1000, mean),
         approximation(-near, sp.Rational(1, 10**17), mean),

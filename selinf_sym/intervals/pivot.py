@@ -28,6 +28,7 @@ MAX_RESTARTS = 10
 LEAST_GAP = 1e-100
 # The relative error of a cell's ends and of the window's, from the few operations that make them.
 INPUT_ERROR = 4 * np.finfo(float).eps
+HEAP_BYTES = 2**22
 SIDES = np.array([-1.0, 1.0])[:, None, None]
 
 
@@ -36,6 +37,9 @@ def solve_pivots(truncation: Truncation, tail: Fraction, window: float | None) -
 
     Also return each item's distance from its nearest rival.
     """
+    # glibc hands freed memory back to the system until it has seen a large block freed (mallopt(3), on
+    # M_MMAP_THRESHOLD). Fetching the kernels' temporaries again and again would take a fifth of the time.
+    np.empty(HEAP_BYTES, np.uint8)
     odds = 1 / tail - 1
     log_odds = np.log(float(odds)) * np.array([1.0, 0.0, -1.0])
     count = truncation.y.size
@@ -148,10 +152,9 @@ class Pivots:
             else:
                 # The slope jumps where the window's end passes a cell's.
                 room = reach - self.starts
-                steady = (np.minimum(np.abs(room), np.abs(room - self.widths)) > 2 * span * reach).all(
-                    axis=(0, 1)
-                )
-                doubt *= self.window / 2
+                clear = np.minimum(np.abs(room), np.abs(room - self.widths)) > 2 * span * reach
+                steady = clear.all(axis=(0, 1)) & (span < 1e-3)
+                doubt *= reach[0, 0] * reach[1, 0] / (2 * self.window)
             sure = steady & (doubt <= TOLERANCE * np.maximum(1, np.abs(z)))
         return np.where(sure, polished, roots), sure
 
@@ -162,7 +165,7 @@ class Pivots:
         subtracted = (starts < FAR) & (self.swept | cut)
         logs = truncated_normal.log_mass.bounded(
             SIDES * z if self.window is None else Bounded(SIDES * z, 2 * INPUT_ERROR * self.window),
-            Bounded(starts, INPUT_ERROR * starts),
+            Bounded(starts, INPUT_ERROR * starts) if starts.shape[1] > 1 else 0,
             Bounded(widths, INPUT_ERROR * (widths + subtracted * starts)),
         )
         total, _ = _log_sum(logs.value)
@@ -229,7 +232,7 @@ class Pivots:
         sign, ratio = np.where(rises, 1.0, -1.0), np.where(rises, ratio, 1 / ratio)
         # Between close rivals the density is exponential, and exp(z a) - 1 = ratio (1 - exp(-z b)).
         z = np.minimum(np.log1p(ratio) / a, 2 * np.maximum(ratio * b / a - 1, 1e-9) / (a + b))
-        for _ in range(2):
+        for _ in range(3 if self.window is None else 2):
             right = -ratio * np.expm1(-z * b)
             slope = a - b * (ratio - right) / (1 + right)
             z = z - (z * a - np.log1p(right)) / np.maximum(slope, 1e-6 * a)

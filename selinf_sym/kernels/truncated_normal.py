@@ -34,8 +34,8 @@ def _log_mass(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
         return (w**2 / 8 + ar.log(w * t7) - tilt / 2,)
 
     def test2(s_start: Number, tilt: Number, w: Number) -> Number:
-        s = ar.maximum(s_start, -s_start - w)
-        return ar.less(ar.midpoint(s), -9)
+        t8 = ar.midpoint(s_start)
+        return ar.less(ar.midpoint(ar.maximum(t8, -t8 - ar.midpoint(w))), -9)
 
     def case2(s_start: Number, tilt: Number, w: Number) -> Number:
 
@@ -46,14 +46,16 @@ def _log_mass(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
             return (ar.ratio(3, 10000000000000000000),)
 
         def exact2(s_start: Number, w: Number) -> Number:
-            t8 = ar.sqrt(2)
-            t9 = ar.erfcx(s_start * t8 / 2) - ar.erfcx(t8 * (s_start + w) / 2) * ar.exp(-w * (s_start + w / 2))
-            return (ar.log(t8 * ar.sqrt(ar.pi) * t9 / 2),)
+            t9 = ar.sqrt(2)
+            t10 = ar.erfcx(s_start * t9 / 2) - ar.erfcx(t9 * (s_start + w) / 2) * ar.exp(-w * (s_start + w / 2))
+            return (ar.log(t9 * ar.sqrt(ar.pi) * t10 / 2),)
 
         return (ar.approximation((s_start, w), value2, bound1, exact2),)
 
     def case3(s_start: Number, tilt: Number, w: Number) -> Number:
-        t10 = ar.sqrt(2)
+        t11 = ar.sqrt(2)
+        factor = t11 * ar.sqrt(ar.pi) / 2
+        root = t11 / 2
         s = ar.maximum(s_start, -s_start - w)
 
         def value3(tilt: Number) -> Number:
@@ -63,8 +65,7 @@ def _log_mass(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
             return (ar.ratio(1, 10000000000000000000000000000000000000000000),)
 
         decay = ar.approximation((tilt,), value3, bound2, lambda tilt: (ar.exp(-ar.abs(tilt)),))
-        t11 = t10 * ar.sqrt(ar.pi) * (ar.erfcx(s * t10 / 2) - decay * ar.erfcx(t10 * (s + w) / 2))
-        j = t11 / 2
+        j = factor * (ar.erfcx(root * s) - decay * ar.erfcx(root * (s + w)))
         return (ar.maximum(0, -tilt) + ar.log(j),)
 
     (t12,) = ar.piecewise(
@@ -114,17 +115,18 @@ def _cell(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
 
             decay = ar.approximation((tilt,), value2, bound1, lambda tilt: (ar.exp(-ar.abs(tilt)),))
             t9 = ar.sqrt(2)
+            factor = t9 * ar.sqrt(ar.pi) / 2
+            root = t9 / 2
             s = ar.maximum(s_start, t8 - w)
-            t10 = t9 * ar.sqrt(ar.pi) * (ar.erfcx(s * t9 / 2) - decay * ar.erfcx(t9 * (s + w) / 2))
-            j = t10 / 2
+            j = factor * (ar.erfcx(root * s) - decay * ar.erfcx(root * (s + w)))
             return (t8 + (decay + 1) * ar.tanh(tilt / 2) / j,)
 
-        t11 = ar.approximation((s_start, tilt, w), lambda s_start, tilt, w: (w * (6 - tilt) / 12,), lambda s_start, tilt, w: (w / 1000,), exact2)
-        return (w**2 / 8 + ar.log(w * t7) - tilt / 2, t11)
+        t10 = ar.approximation((s_start, tilt, w), lambda s_start, tilt, w: (w * (6 - tilt) / 12,), lambda s_start, tilt, w: (w / 1000,), exact2)
+        return (w**2 / 8 + ar.log(w * t7) - tilt / 2, t10)
 
     def test2(s_start: Number, tilt: Number, w: Number) -> Number:
-        s = ar.maximum(s_start, -s_start - w)
-        return ar.less(ar.midpoint(s), -9)
+        t11 = ar.midpoint(s_start)
+        return ar.less(ar.midpoint(ar.maximum(t11, -t11 - ar.midpoint(w))), -9)
 
     def case2(s_start: Number, tilt: Number, w: Number) -> Number:
 
@@ -150,20 +152,23 @@ def _cell(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
 
             decay = ar.approximation((tilt,), value4, bound3, lambda tilt: (ar.exp(-ar.abs(tilt)),))
             t15 = ar.sqrt(2)
+            factor = t15 * ar.sqrt(ar.pi) / 2
+            root = t15 / 2
             s = ar.maximum(s_start, t14 - w)
-            t16 = t15 * ar.sqrt(ar.pi) * (ar.erfcx(s * t15 / 2) - decay * ar.erfcx(t15 * (s + w) / 2))
-            j = t16 / 2
+            j = factor * (ar.erfcx(root * s) - decay * ar.erfcx(root * (s + w)))
             return (t14 + (decay + 1) * ar.tanh(tilt / 2) / j,)
 
-        t17 = ar.approximation((s_start, tilt, w), lambda s_start, tilt, w: (-s_start,), lambda s_start, tilt, w: (ar.ratio(1, 100000000000000000),), exact4)
-        return (ar.approximation((s_start, w), value3, bound2, exact3), t17)
+        t16 = ar.approximation((s_start, tilt, w), lambda s_start, tilt, w: (-s_start,), lambda s_start, tilt, w: (ar.ratio(1, 100000000000000000),), exact4)
+        return (ar.approximation((s_start, w), value3, bound2, exact3), t16)
 
     def test3(s_start: Number, tilt: Number, w: Number) -> Number:
-        s = ar.maximum(s_start, -s_start - w)
-        return ar.less(2000, ar.midpoint(s))
+        t17 = ar.midpoint(s_start)
+        return ar.less(2000, ar.midpoint(ar.maximum(t17, -t17 - ar.midpoint(w))))
 
     def case3(s_start: Number, tilt: Number, w: Number) -> Number:
         t18 = ar.sqrt(2)
+        factor = t18 * ar.sqrt(ar.pi) / 2
+        root = t18 / 2
         s = ar.maximum(s_start, -s_start - w)
 
         def value5(tilt: Number) -> Number:
@@ -173,8 +178,7 @@ def _cell(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
             return (ar.ratio(1, 10000000000000000000000000000000000000000000),)
 
         decay = ar.approximation((tilt,), value5, bound4, lambda tilt: (ar.exp(-ar.abs(tilt)),))
-        t19 = t18 * ar.sqrt(ar.pi) * (ar.erfcx(s * t18 / 2) - decay * ar.erfcx(t18 * (s + w) / 2))
-        j = t19 / 2
+        j = factor * (ar.erfcx(root * s) - decay * ar.erfcx(root * (s + w)))
 
         def value6(decay: Number, j: Number, s: Number, s_start: Number, tilt: Number, w: Number) -> Number:
             return (1 / s_start + w * (1 - 1 / ar.tanh(s_start * w / 2)) / 2,)
@@ -185,13 +189,15 @@ def _cell(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
         def exact5(decay: Number, j: Number, s: Number, s_start: Number, tilt: Number, w: Number) -> Number:
             return ((decay + 1) * ar.tanh(tilt / 2) / j - s_start,)
 
-        t20 = ar.approximation((decay, j, s, s_start, tilt, w), value6, bound5, exact5)
-        return (ar.maximum(0, -tilt) + ar.log(j), t20)
+        t19 = ar.approximation((decay, j, s, s_start, tilt, w), value6, bound5, exact5)
+        return (ar.maximum(0, -tilt) + ar.log(j), t19)
 
     def case4(s_start: Number, tilt: Number, w: Number) -> Number:
-        t21 = ar.sqrt(2)
-        t22 = -s_start
-        s = ar.maximum(s_start, t22 - w)
+        t20 = ar.sqrt(2)
+        factor = t20 * ar.sqrt(ar.pi) / 2
+        root = t20 / 2
+        t21 = -s_start
+        s = ar.maximum(s_start, t21 - w)
 
         def value7(tilt: Number) -> Number:
             return (ar.exp(-ar.minimum(100, ar.abs(tilt))),)
@@ -200,18 +206,17 @@ def _cell(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
             return (ar.ratio(1, 10000000000000000000000000000000000000000000),)
 
         decay = ar.approximation((tilt,), value7, bound6, lambda tilt: (ar.exp(-ar.abs(tilt)),))
-        t23 = t21 * ar.sqrt(ar.pi) * (ar.erfcx(s * t21 / 2) - decay * ar.erfcx(t21 * (s + w) / 2))
-        j = t23 / 2
-        return (ar.maximum(0, -tilt) + ar.log(j), t22 + (decay + 1) * ar.tanh(tilt / 2) / j)
+        j = factor * (ar.erfcx(root * s) - decay * ar.erfcx(root * (s + w)))
+        return (ar.maximum(0, -tilt) + ar.log(j), t21 + (decay + 1) * ar.tanh(tilt / 2) / j)
 
-    (t24, t25) = ar.piecewise(
+    (t22, t23) = ar.piecewise(
         (s_start, tilt, w),
         (test1, case1),
         (test2, case2),
         (test3, case3),
         (None, case4),
     )
-    return t24 - a * (z + a / 2), a + t25
+    return t22 - a * (z + a / 2), a + t23
 
 
 cell = Kernel(_cell)

@@ -128,6 +128,14 @@ def test_a_fine_grid_needs_no_mpmath(monkeypatch, method, centre, step):
     assert_exact(x, cov, result, window)
 
 
+def test_a_hybrid_median_near_the_end_of_the_window_needs_no_mpmath(monkeypatch):
+    monkeypatch.setattr(pivot.Pivots, "refine", None)
+    window = largest_error(read_data(np.zeros(3), 1).noise, 0.005, 0)
+    for z in window - np.array([0.1, 0.02, 0.01]):
+        x = np.array([0.008 * (1 + 0.008 * z), 0, -0.008])
+        assert_exact(x, np.eye(3), ss.infer(x, 1, ranks=2, method="hybrid"), window)
+
+
 def test_a_limit_that_the_rounding_of_alpha_would_move():
     x = np.array([0, 1, 40]) * 2.0**-45
     assert_exact(x, np.eye(3), ss.infer(x, 1, ranks=2, method="conditional"))

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.special import ndtri, stdtrit
 
 from .._roots import solve_increasing
@@ -47,9 +46,9 @@ def scale_rule(df: float | None, p: int, alpha: float) -> tuple[Floats, Floats]:
 def solve_tail(
     tail: Callable[[Floats, Indices], tuple[Floats, Floats]],
     alpha: float,
-    start: ArrayLike,
-    lower: ArrayLike = LEAST,
-    upper: ArrayLike = MOST,
+    start: Floats | float,
+    lower: Floats | float = LEAST,
+    upper: Floats | float = MOST,
 ) -> Floats:
     """Return the c > 0 at which each probability is alpha. `tail(c, rows)` gives it and minus its slope."""
 

@@ -133,8 +133,7 @@ def _intercepts(names: Labels, fitted: int | None, control: int | None) -> Any:
     """Return a mask of the intercepts: a fit's constant column, and any label that says so."""
     found = np.zeros(names.size, bool)
     if names.dtype == object:
-        for name in (INTERCEPTS | DOUBTFUL_INTERCEPTS).intersection(names.tolist()):
-            found |= names == name
+        found = np.fromiter(map((INTERCEPTS | DOUBTFUL_INTERCEPTS).__contains__, names.tolist()), bool)
     if control is not None:
         found[control] = False
     for position in np.flatnonzero(found):

@@ -35,10 +35,7 @@ def _through_arms(
 
 
 def _npmle(problem: Problem, x: Floats, index: Indices) -> Floats:
-    def fit(x: Floats, se: Floats, index: Indices) -> Floats:
-        return estimators.fit_npmle(x, se).posterior_mean(_at(x, index), se[index])
-
-    return _at(x, index) if problem.p == 1 else _through_arms(fit, problem, x, index)
+    return _at(x, index) if problem.p == 1 else _through_arms(estimators.npmle_means, problem, x, index)
 
 
 def _normal_bayes(problem: Problem, x: Floats, index: Indices) -> Floats:

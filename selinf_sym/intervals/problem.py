@@ -117,7 +117,8 @@ def assumptions(problem: Problem, independent: bool = False) -> str:
 def joint_guarantee(problem: Problem, independent: bool = True) -> str:
     """Return the sentence for a method whose intervals all hold together."""
     k = problem.ranks.size
-    claim = "the interval covers its item's mean" if k == 1 else f"all {k} intervals cover their items' means"
+    which = "both" if k == 2 else f"all {k}"
+    claim = "the interval covers its item's mean" if k == 1 else f"{which} intervals cover their items' means"
     return (
         f"With probability at least {problem.level}, {claim}, whatever the means are, "
         f"{assumptions(problem, independent)}."

@@ -37,10 +37,13 @@ class Function:
         answers = [self._answer(x[row], index[row]).reshape(len(self.names), -1) for row in rows]
         return np.stack(answers, axis=1)
 
-    def _answer(self, x: Floats, index: Indices) -> Floats:
-        # Copies, so that a function which works in place disturbs nothing.
+    def apply(self, x: Floats) -> Any:
+        """Return the function's own answer. It gets copies, so that working in place disturbs nothing."""
         args = [self.se.copy()] if self.se_as == "position" else []
-        answer = self.function(x.copy(), *args, **({"se": self.se.copy()} if self.se_as == "keyword" else {}))
+        return self.function(x.copy(), *args, **({"se": self.se.copy()} if self.se_as == "keyword" else {}))
+
+    def _answer(self, x: Floats, index: Indices) -> Floats:
+        answer = self.apply(x)
         if isinstance(answer, Selected) and all(hasattr(answer, name) for name in self.names):
             if not np.array_equal(answer.index, index):
                 raise ValueError("the function selects other items: give it the k and select of simulate.")
@@ -75,8 +78,8 @@ def adapt(function: Callable[..., Any], names: tuple[str, ...], problem: Problem
     if np.allclose(together, apart, rtol=1e-12, atol=SAME_ANSWER * se.min(), equal_nan=True):
         return batched
     try:
-        by_vector(x, index)
-    except (IndexError, ValueError):
+        batched.apply(x[0])
+    except (IndexError, ValueError):  # it needs two axes
         return by_row
     return by_vector
 

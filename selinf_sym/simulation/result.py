@@ -39,8 +39,9 @@ class ByRank:
     def __len__(self) -> int:
         return self.value.size
 
-    def __getitem__(self, position: int) -> Estimate:
-        return Estimate(self.value[position], self.se[position])
+    def __getitem__(self, position: Any) -> Any:
+        value, se = self.value[position], self.se[position]
+        return ByRank(value, se) if value.ndim else Estimate(value, se)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

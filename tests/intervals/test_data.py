@@ -104,6 +104,10 @@ def test_the_intercept_of_a_fit_is_its_constant_column(trial, name):
         read_data(fit, control=name)
 
 
+def test_a_missing_label_beside_an_intercept():
+    assert read_data(X, 1, labels=pd.Series(["a", None, "const"], dtype="string")).index.tolist() == [0, 1]
+
+
 def test_an_item_called_constant_is_not_dropped():
     rates = {"Constant": 9, "cosine": 2, "linear": 1}
     with pytest.raises(ValueError, match="may be an intercept or an item"):

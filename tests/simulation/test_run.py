@@ -114,7 +114,7 @@ def test_a_measure_is_a_number_with_an_error():
     assert 0.95 < run.coverage < 1 and f"{2 * run.coverage:.3f}" == f"{2 * run.coverage.value:.3f}"
     assert run.coverage.se == pytest.approx(np.sqrt(run.coverage * (1 - run.coverage) / 999))
     assert min(run.coverage_by_rank) >= run.coverage
-    assert run.coverage_by_rank[1].se == run.coverage_by_rank.se[1]
+    assert run.coverage_by_rank[1:][0].se == run.coverage_by_rank.se[1]
 
 
 @pytest.mark.parametrize(
@@ -223,6 +223,7 @@ def test_the_loss_comes_from_the_kernel(monkeypatch):
         ({"region": lambda x: x}, r"must return \(center, semi_axes\)"),
         ({"estimator": lambda x: x[:, :2], "k": 2}, "original order"),
         ({"estimator": lambda x: x.max(1), "draws": 6}, "as a column"),
+        ({"estimator": lambda x: np.sort(x)[::-1][:2], "k": 2}, "original order"),
         ({"interval": ss.infer, "k": 2}, "selects other items"),
         ({"estimator": lambda x: None}, "real numbers"),
     ],

@@ -57,7 +57,8 @@ def _guarantee(method: str, problem: Problem) -> str:
         "tied": k in (1, p),
     }
     if method in GUARANTEED or exact.get(method):
-        covered = "the selected item's mean" if k == 1 else f"the means of all {k} selected items"
+        which = "both" if k == 2 else f"all {k}"
+        covered = "the selected item's mean" if k == 1 else f"the means of {which} selected items"
         return (
             f"With probability at least {problem.level}, the set holds {covered}, whatever the means are, "
             f"{assumptions(problem, independent=True)}."

@@ -66,9 +66,12 @@ class ConfidenceSet(Selected):
     def contains(self, theta_selected: Any) -> Any:
         """Tell whether the set holds a point, or each of many points along the last axis.
 
-        A point gives the k selected means in rank order, as `theta[region.index]` does. A Series or a dict is
-        matched by label, and may hold other items too.
+        A point gives the k selected means in rank order, as `theta[region.index]` does. A Series, a dict or
+        the columns of a DataFrame are matched by label, and may hold other items too.
         """
+        if hasattr(theta_selected, "columns"):
+            columns = align("theta_selected", dict(theta_selected.items()), self.label)
+            theta_selected = np.column_stack(columns.tolist())
         theta = np.atleast_1d(floats("theta_selected", align("theta_selected", theta_selected, self.label)))
         if theta.shape[-1] != len(self):
             raise ValueError(

@@ -62,3 +62,8 @@ def test_the_plot_shows_the_whole_set_beside_the_naive_one(k):
     assert left < region.lower[0] and region.upper[0] < right
     assert [text.get_text() for text in ax.get_legend().get_texts()] == ["Naive", "Corrected"]
     plt.close(ax.figure)
+
+
+def test_the_rows_of_a_frame_are_points():
+    region = ss.confidence_set({"a": 0, "b": 30, "c": 20}, 1, k=2)
+    assert region.contains(pd.DataFrame({"c": [20, 30], "b": [30, 20]})).tolist() == [True, False]

@@ -10,9 +10,9 @@ a, w = sp.symbols("a w", positive=True)
 ROOT_2 = sp.sqrt(2)
 ROOT_HALF_PI = sp.sqrt(sp.pi / 2)
 
-# A cell with w (2 + |m|) below this takes the series. Just above it the erfcx form loses 6 bits.
-NARROW = sp.Rational(1, 32)
-TERMS = 3
+# A cell with w (2 + |m|) below this takes the series. Just above it the erfcx form loses 4 bits.
+NARROW = sp.Rational(1, 8)
+TERMS = 4
 # Below this s the cell holds all but 2 Phi(-9) = 2.3e-19 of the line, and erfcx(s/sqrt 2) soon overflows.
 INSIDE = -9
 # Exponents stop here, so that float64 does not underflow: exp(-100) < 1e-43.
@@ -89,15 +89,16 @@ def narrow_cell(page: Derivation) -> tuple[sp.Expr, sp.Expr]:
         )
     taylor = sum(hermite[n] * (-u) ** n / sp.factorial(n) for n in range(2 * TERMS))
     x, y = tilt**2, w**2
-    series = 1 + sp.Mul(sp.Rational(1, 1920), x * (x + 80) - y * (6 * x + 80 - 3 * y), evaluate=False)
+    top = x * (x * (x + 168) + 13440) + y * (x * (45 * y - 15 * x - 1008) + y * (504 - 15 * y) - 13440)
+    series = 1 + sp.Mul(sp.Rational(1, 322560), top, evaluate=False)
     page.check(
         "Odd terms drop out of the average.",
         sp.integrate(taylor, (u, -w / 2, w / 2)) / w,
         series.subs(tilt, w * m),
     )
     page.say(
-        r"As $|\mathrm{He}_6(t)| \le E|t + iZ|^6 \le (|t| + 1.6)^6$, and the density varies by less than a "
-        r"tenth across the cell, Lagrange's remainder is at most",
+        r"As $|\mathrm{He}_8(t)| \le E|t + iZ|^8 \le (|t| + 1.8)^8$, and the density stays within a "
+        r"tenth of that at the midpoint, Lagrange's remainder is at most",
         remainder := sp.Rational(11, 10) * (NARROW / 2) ** (2 * TERMS) / sp.factorial(2 * TERMS + 1),
     )
     start = tilt / w - w / 2

@@ -14,7 +14,7 @@ def _log_mass(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
     tilt = w * (s_start + w / 2)
 
     def test1(s_start: Number, tilt: Number, w: Number) -> Number:
-        t1 = ar.less(ar.midpoint(2 * ar.midpoint(w) + ar.abs(ar.midpoint(tilt))), ar.ratio(1, 32))
+        t1 = ar.less(ar.midpoint(2 * ar.midpoint(w) + ar.abs(ar.midpoint(tilt))), ar.ratio(1, 8))
         return t1
 
     def case1(s_start: Number, tilt: Number, w: Number) -> Number:
@@ -22,20 +22,21 @@ def _log_mass(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
         def value1(tilt: Number, w: Number) -> Number:
             t2 = tilt**2
             t3 = w**2
-            return ((t2 * (t2 + 80) - t3 * (6 * t2 + 80 - 3 * t3)) / 1920 + 1,)
+            t4 = t2 * (t2 * (t2 + 168) + 13440) + t3 * (t2 * (45 * t3 - 15 * t2 - 1008) + t3 * (504 - 15 * t3) - 13440)
+            return (t4 / 322560 + 1,)
 
         def exact1(tilt: Number, w: Number) -> Number:
-            t4 = ar.sqrt(2)
-            t5 = tilt / w
-            t6 = ar.erfcx(t4 * (t5 - w / 2) / 2) - ar.erfcx(t4 * (w / 2 + t5) / 2) * ar.exp(-tilt)
-            return (t4 * ar.sqrt(ar.pi) * t6 * ar.exp(w * (t5 - w / 4) / 2) / w / 2,)
+            t5 = ar.sqrt(2)
+            t6 = tilt / w
+            t7 = ar.erfcx(t5 * (t6 - w / 2) / 2) - ar.erfcx(t5 * (w / 2 + t6) / 2) * ar.exp(-tilt)
+            return (t5 * ar.sqrt(ar.pi) * t7 * ar.exp(w * (t6 - w / 4) / 2) / w / 2,)
 
-        t7 = ar.approximation((tilt, w), value1, lambda tilt, w: (ar.ratio(11, 3463461627494400),), exact1)
-        return (w**2 / 8 + ar.log(w * t7) - tilt / 2,)
+        t8 = ar.approximation((tilt, w), value1, lambda tilt, w: (ar.ratio(11, 15585577323724800),), exact1)
+        return (w**2 / 8 + ar.log(w * t8) - tilt / 2,)
 
     def test2(s_start: Number, tilt: Number, w: Number) -> Number:
-        t8 = ar.midpoint(s_start)
-        return ar.less(ar.midpoint(ar.maximum(t8, -t8 - ar.midpoint(w))), -9)
+        t9 = ar.midpoint(s_start)
+        return ar.less(ar.midpoint(ar.maximum(t9, -t9 - ar.midpoint(w))), -9)
 
     def case2(s_start: Number, tilt: Number, w: Number) -> Number:
 
@@ -46,16 +47,16 @@ def _log_mass(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
             return (ar.ratio(3, 10000000000000000000),)
 
         def exact2(s_start: Number, w: Number) -> Number:
-            t9 = ar.sqrt(2)
-            t10 = ar.erfcx(s_start * t9 / 2) - ar.erfcx(t9 * (s_start + w) / 2) * ar.exp(-w * (s_start + w / 2))
-            return (ar.log(t9 * ar.sqrt(ar.pi) * t10 / 2),)
+            t10 = ar.sqrt(2)
+            t11 = ar.erfcx(s_start * t10 / 2) - ar.erfcx(t10 * (s_start + w) / 2) * ar.exp(-w * (s_start + w / 2))
+            return (ar.log(t10 * ar.sqrt(ar.pi) * t11 / 2),)
 
         return (ar.approximation((s_start, w), value2, bound1, exact2),)
 
     def case3(s_start: Number, tilt: Number, w: Number) -> Number:
-        t11 = ar.sqrt(2)
-        factor = t11 * ar.sqrt(ar.pi) / 2
-        root = t11 / 2
+        t12 = ar.sqrt(2)
+        factor = t12 * ar.sqrt(ar.pi) / 2
+        root = t12 / 2
         s = ar.maximum(s_start, -s_start - w)
 
         def value3(tilt: Number) -> Number:
@@ -68,13 +69,13 @@ def _log_mass(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
         j = factor * (ar.erfcx(root * s) - decay * ar.erfcx(root * (s + w)))
         return (ar.maximum(0, -tilt) + ar.log(j),)
 
-    (t12,) = ar.piecewise(
+    (t13,) = ar.piecewise(
         (s_start, tilt, w),
         (test1, case1),
         (test2, case2),
         (None, case3),
     )
-    return t12 - a * (z + a / 2)
+    return t13 - a * (z + a / 2)
 
 
 log_mass = Kernel(_log_mass)
@@ -86,7 +87,7 @@ def _cell(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
     tilt = w * (s_start + w / 2)
 
     def test1(s_start: Number, tilt: Number, w: Number) -> Number:
-        t1 = ar.less(ar.midpoint(2 * ar.midpoint(w) + ar.abs(ar.midpoint(tilt))), ar.ratio(1, 32))
+        t1 = ar.less(ar.midpoint(2 * ar.midpoint(w) + ar.abs(ar.midpoint(tilt))), ar.ratio(1, 8))
         return t1
 
     def case1(s_start: Number, tilt: Number, w: Number) -> Number:
@@ -94,18 +95,19 @@ def _cell(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
         def value1(tilt: Number, w: Number) -> Number:
             t2 = tilt**2
             t3 = w**2
-            return ((t2 * (t2 + 80) - t3 * (6 * t2 + 80 - 3 * t3)) / 1920 + 1,)
+            t4 = t2 * (t2 * (t2 + 168) + 13440) + t3 * (t2 * (45 * t3 - 15 * t2 - 1008) + t3 * (504 - 15 * t3) - 13440)
+            return (t4 / 322560 + 1,)
 
         def exact1(tilt: Number, w: Number) -> Number:
-            t4 = ar.sqrt(2)
-            t5 = tilt / w
-            t6 = ar.erfcx(t4 * (t5 - w / 2) / 2) - ar.erfcx(t4 * (w / 2 + t5) / 2) * ar.exp(-tilt)
-            return (t4 * ar.sqrt(ar.pi) * t6 * ar.exp(w * (t5 - w / 4) / 2) / w / 2,)
+            t5 = ar.sqrt(2)
+            t6 = tilt / w
+            t7 = ar.erfcx(t5 * (t6 - w / 2) / 2) - ar.erfcx(t5 * (w / 2 + t6) / 2) * ar.exp(-tilt)
+            return (t5 * ar.sqrt(ar.pi) * t7 * ar.exp(w * (t6 - w / 4) / 2) / w / 2,)
 
-        t7 = ar.approximation((tilt, w), value1, lambda tilt, w: (ar.ratio(11, 3463461627494400),), exact1)
+        t8 = ar.approximation((tilt, w), value1, lambda tilt, w: (ar.ratio(11, 15585577323724800),), exact1)
 
         def exact2(s_start: Number, tilt: Number, w: Number) -> Number:
-            t8 = -s_start
+            t9 = -s_start
 
             def value2(tilt: Number) -> Number:
                 return (ar.exp(-ar.minimum(100, ar.abs(tilt))),)
@@ -114,19 +116,19 @@ def _cell(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
                 return (ar.ratio(1, 10000000000000000000000000000000000000000000),)
 
             decay = ar.approximation((tilt,), value2, bound1, lambda tilt: (ar.exp(-ar.abs(tilt)),))
-            t9 = ar.sqrt(2)
-            factor = t9 * ar.sqrt(ar.pi) / 2
-            root = t9 / 2
-            s = ar.maximum(s_start, t8 - w)
+            t10 = ar.sqrt(2)
+            factor = t10 * ar.sqrt(ar.pi) / 2
+            root = t10 / 2
+            s = ar.maximum(s_start, t9 - w)
             j = factor * (ar.erfcx(root * s) - decay * ar.erfcx(root * (s + w)))
-            return (t8 + (decay + 1) * ar.tanh(tilt / 2) / j,)
+            return (t9 + (decay + 1) * ar.tanh(tilt / 2) / j,)
 
-        t10 = ar.approximation((s_start, tilt, w), lambda s_start, tilt, w: (w * (6 - tilt) / 12,), lambda s_start, tilt, w: (w / 1000,), exact2)
-        return (w**2 / 8 + ar.log(w * t7) - tilt / 2, t10)
+        t11 = ar.approximation((s_start, tilt, w), lambda s_start, tilt, w: (w * (6 - tilt) / 12,), lambda s_start, tilt, w: (w / 1000,), exact2)
+        return (w**2 / 8 + ar.log(w * t8) - tilt / 2, t11)
 
     def test2(s_start: Number, tilt: Number, w: Number) -> Number:
-        t11 = ar.midpoint(s_start)
-        return ar.less(ar.midpoint(ar.maximum(t11, -t11 - ar.midpoint(w))), -9)
+        t12 = ar.midpoint(s_start)
+        return ar.less(ar.midpoint(ar.maximum(t12, -t12 - ar.midpoint(w))), -9)
 
     def case2(s_start: Number, tilt: Number, w: Number) -> Number:
 
@@ -137,12 +139,12 @@ def _cell(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
             return (ar.ratio(3, 10000000000000000000),)
 
         def exact3(s_start: Number, w: Number) -> Number:
-            t12 = ar.sqrt(2)
-            t13 = ar.erfcx(s_start * t12 / 2) - ar.erfcx(t12 * (s_start + w) / 2) * ar.exp(-w * (s_start + w / 2))
-            return (ar.log(t12 * ar.sqrt(ar.pi) * t13 / 2),)
+            t13 = ar.sqrt(2)
+            t14 = ar.erfcx(s_start * t13 / 2) - ar.erfcx(t13 * (s_start + w) / 2) * ar.exp(-w * (s_start + w / 2))
+            return (ar.log(t13 * ar.sqrt(ar.pi) * t14 / 2),)
 
         def exact4(s_start: Number, tilt: Number, w: Number) -> Number:
-            t14 = -s_start
+            t15 = -s_start
 
             def value4(tilt: Number) -> Number:
                 return (ar.exp(-ar.minimum(100, ar.abs(tilt))),)
@@ -151,24 +153,24 @@ def _cell(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
                 return (ar.ratio(1, 10000000000000000000000000000000000000000000),)
 
             decay = ar.approximation((tilt,), value4, bound3, lambda tilt: (ar.exp(-ar.abs(tilt)),))
-            t15 = ar.sqrt(2)
-            factor = t15 * ar.sqrt(ar.pi) / 2
-            root = t15 / 2
-            s = ar.maximum(s_start, t14 - w)
+            t16 = ar.sqrt(2)
+            factor = t16 * ar.sqrt(ar.pi) / 2
+            root = t16 / 2
+            s = ar.maximum(s_start, t15 - w)
             j = factor * (ar.erfcx(root * s) - decay * ar.erfcx(root * (s + w)))
-            return (t14 + (decay + 1) * ar.tanh(tilt / 2) / j,)
+            return (t15 + (decay + 1) * ar.tanh(tilt / 2) / j,)
 
-        t16 = ar.approximation((s_start, tilt, w), lambda s_start, tilt, w: (-s_start,), lambda s_start, tilt, w: (ar.ratio(1, 100000000000000000),), exact4)
-        return (ar.approximation((s_start, w), value3, bound2, exact3), t16)
+        t17 = ar.approximation((s_start, tilt, w), lambda s_start, tilt, w: (-s_start,), lambda s_start, tilt, w: (ar.ratio(1, 100000000000000000),), exact4)
+        return (ar.approximation((s_start, w), value3, bound2, exact3), t17)
 
     def test3(s_start: Number, tilt: Number, w: Number) -> Number:
-        t17 = ar.midpoint(s_start)
-        return ar.less(2000, ar.midpoint(ar.maximum(t17, -t17 - ar.midpoint(w))))
+        t18 = ar.midpoint(s_start)
+        return ar.less(2000, ar.midpoint(ar.maximum(t18, -t18 - ar.midpoint(w))))
 
     def case3(s_start: Number, tilt: Number, w: Number) -> Number:
-        t18 = ar.sqrt(2)
-        factor = t18 * ar.sqrt(ar.pi) / 2
-        root = t18 / 2
+        t19 = ar.sqrt(2)
+        factor = t19 * ar.sqrt(ar.pi) / 2
+        root = t19 / 2
         s = ar.maximum(s_start, -s_start - w)
 
         def value5(tilt: Number) -> Number:
@@ -189,15 +191,15 @@ def _cell(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
         def exact5(decay: Number, j: Number, s: Number, s_start: Number, tilt: Number, w: Number) -> Number:
             return ((decay + 1) * ar.tanh(tilt / 2) / j - s_start,)
 
-        t19 = ar.approximation((decay, j, s, s_start, tilt, w), value6, bound5, exact5)
-        return (ar.maximum(0, -tilt) + ar.log(j), t19)
+        t20 = ar.approximation((decay, j, s, s_start, tilt, w), value6, bound5, exact5)
+        return (ar.maximum(0, -tilt) + ar.log(j), t20)
 
     def case4(s_start: Number, tilt: Number, w: Number) -> Number:
-        t20 = ar.sqrt(2)
-        factor = t20 * ar.sqrt(ar.pi) / 2
-        root = t20 / 2
-        t21 = -s_start
-        s = ar.maximum(s_start, t21 - w)
+        t21 = ar.sqrt(2)
+        factor = t21 * ar.sqrt(ar.pi) / 2
+        root = t21 / 2
+        t22 = -s_start
+        s = ar.maximum(s_start, t22 - w)
 
         def value7(tilt: Number) -> Number:
             return (ar.exp(-ar.minimum(100, ar.abs(tilt))),)
@@ -207,16 +209,16 @@ def _cell(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
 
         decay = ar.approximation((tilt,), value7, bound6, lambda tilt: (ar.exp(-ar.abs(tilt)),))
         j = factor * (ar.erfcx(root * s) - decay * ar.erfcx(root * (s + w)))
-        return (ar.maximum(0, -tilt) + ar.log(j), t21 + (decay + 1) * ar.tanh(tilt / 2) / j)
+        return (ar.maximum(0, -tilt) + ar.log(j), t22 + (decay + 1) * ar.tanh(tilt / 2) / j)
 
-    (t22, t23) = ar.piecewise(
+    (t23, t24) = ar.piecewise(
         (s_start, tilt, w),
         (test1, case1),
         (test2, case2),
         (test3, case3),
         (None, case4),
     )
-    return t22 - a * (z + a / 2), a + t23
+    return t23 - a * (z + a / 2), a + t24
 
 
 cell = Kernel(_cell)

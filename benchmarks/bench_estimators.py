@@ -24,7 +24,10 @@ TAU = 0.05
 
 def _data(shape: Any, prior: str = "t3", errors: str = "equal") -> tuple[Any, Any]:
     rng = np.random.default_rng(0)
-    means = rng.standard_t({"t3": 3, "Cauchy": 1}[prior], shape)
+    if prior == "uniform":
+        means = rng.uniform(0, shape, shape)
+    else:
+        means = rng.standard_t({"t3": 3, "Cauchy": 1}[prior], shape)
     orders = {"equal": 0, "unequal": 0.6, "four orders of": 4}[errors]
     se = 10 ** rng.uniform(-orders / 2, orders / 2, shape)
     return means + se * rng.standard_normal(shape), se
@@ -108,7 +111,12 @@ def timings() -> Iterator[Timing]:
         data = _data(shape, errors="unequal")
         for name, call in calls.items():
             yield Timing(name, f"{size}, unequal se", partial(call, *data))
-    for prior, errors, n in (("Cauchy", "equal", 10**5), ("t3", "four orders of", 10**4)):
+    for prior, errors, n in (
+        ("Cauchy", "equal", 10**5),
+        ("uniform", "equal", 10**4),
+        ("t3", "four orders of", 10**4),
+        ("t3", "four orders of", 10**6),
+    ):
         size = f"{n:,} {prior} means, {errors} se"
         yield Timing("fit_npmle", size, partial(estimators.fit_npmle, *_data(n, prior, errors)))
     x = _data(10**5)[0]

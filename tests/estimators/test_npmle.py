@@ -5,7 +5,7 @@ from scipy.special import softmax
 
 from selinf_sym import PrecisionError
 from selinf_sym.estimators import fit_npmle, npmle_means
-from selinf_sym.estimators.npmle import solver
+from selinf_sym.estimators.npmle import grid, sample, solver
 
 
 def gap_by_direct_sums(x, se, fit):
@@ -32,6 +32,7 @@ def draw(n, means, errors):
         "cauchy": rng.standard_cauchy(n),
         "one far": np.eye(1, n)[0] * 1000,
         "line": np.arange(n) * 0.8,
+        "islands": np.arange(n) // 3 * 11.0,
     }[means]
     se = {
         "equal": np.ones(n),
@@ -52,6 +53,9 @@ def draw(n, means, errors):
         (300, "cauchy", "four orders"),
         (1200, "t3", "four orders"),
         (1500, "line", "equal"),
+        (1500, "line", "unequal"),
+        (3000, "islands", "equal"),
+        (6000, "t3", "four orders"),
         (3000, "t3", "a few precise"),
         (5000, "cauchy", "equal"),
         (8000, "t3", "growing"),
@@ -126,6 +130,30 @@ def test_a_batch_is_padded_and_takes_chosen_items():
     np.testing.assert_allclose(fit.posterior_mean([[9], [49]]), [[0.5], [50]])
     with pytest.raises(ValueError, match="leading axes"):
         fit.posterior_mean([1, 2, 3])
+
+
+def test_the_grid_keeps_the_digits_of_small_densities():
+    rng = np.random.default_rng(0)
+    atoms, weights = np.sort(rng.uniform(-1, 1, 400)), rng.dirichlet(np.ones(400))
+    se = np.append(np.ones(200), rng.uniform(1, 16, 1800))
+    x = se * rng.uniform(-6, 6, se.size)
+    index = sample.order(x, se)
+    x, se = x[index], se[index]
+    exact = weights @ np.exp(-(((x - atoms[:, None]) / se) ** 2) / 2)
+    error = abs(grid.density(sample.Sample(x, se, se), atoms, weights) / exact - 1).max()
+    # Direct sums would agree to rounding, so the lower limit shows that the grid was used.
+    assert 1e-13 < error < 1e-8
+
+
+def test_islands_fitted_in_groups_give_the_same_means(monkeypatch):
+    x, se = draw(3000, "islands", "equal")
+    monkeypatch.setattr("selinf_sym.estimators.npmle.fit.GROUP", 200)
+    grouped = fit_npmle(x, se)
+    monkeypatch.setattr("selinf_sym.estimators.npmle.fit.WIDE", np.inf)
+    assert gap_by_direct_sums(x, se, grouped) <= grouped.gap + 2e-8
+    np.testing.assert_allclose(
+        grouped.posterior_mean(x), fit_npmle(x, se).posterior_mean(x), atol=1e-3, rtol=0
+    )
 
 
 def test_an_unfinished_fit_is_refused(monkeypatch):

@@ -11,8 +11,8 @@ from .sample import Sample, order
 # A cell spans at most two standard errors in x and one octave in se. Interpolation at this many nodes in
 # x and in log se then follows any item's likelihood to 1e-8 of its peak.
 X_NODES, SE_NODES = 14, 12
-# A cell is replaced when it has this many items for each node.
-CROWDED = 1.5
+# A cell is replaced when it has this many items for each node, and enough to repay the handling.
+CROWDED, FEWEST = 1.5, 40
 NARROW = 1.09
 
 # At Gauss-Legendre nodes, evenly spread items give positive shares.
@@ -48,11 +48,11 @@ def _boxes(sample: Sample) -> Iterator[slice]:
     negative share, it would reward the fit for starving it.
     """
     starts, sizes = sample.cells(2)
-    stops, crowded = starts + sizes, sizes >= CROWDED * X_NODES
+    stops, crowded = starts + sizes, sizes >= FEWEST
     pending = list(zip(starts[crowded].tolist(), stops[crowded].tolist(), strict=True))
     while pending:
         start, stop = pending.pop()
-        if stop - start >= CROWDED * X_NODES:
+        if stop - start >= FEWEST:
             se = sample.se[start:stop]
             narrow = start + (se <= NARROW * se.min()).nonzero()[0]
             pending += [(start, narrow[0]), (narrow[-1] + 1, stop)]

@@ -6,20 +6,44 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._validate import Floats, finite, positive, require
+from ..._validate import Floats, Indices, finite, positive, require
 from ...kernels import mixture
 from .._inputs import chunks, observations, together
-from .solver import solve
+from .islands import islands
+from .solver import Fit, solve
 
 # Panels reach 24 standard errors beyond the data, and their edges must be finite.
 LARGEST = 1e305
 # An atom this many standard errors further off than the nearest has under 1e-31 of its likelihood.
 NEIGHBOURHOOD = 12
+# Smaller rows are not searched for islands, which would cost more than it saves.
+SEARCH_FROM = 500
+# A row that spans more standard errors than this is fitted a group of islands at a time, to bound memory.
+WIDE, GROUP = 10**4, 2**13
 
 
 def _resolved(x: Floats, se: Floats) -> Floats:
     """Raise each standard error to a few spacings of the floats at its value, since atoms are floats."""
     return np.maximum(se, np.maximum(abs(x) * 2.0**-50, 2.0**-1060))
+
+
+def _fit(x: Floats, se: Floats) -> Fit:
+    """Return the NPMLE of one row. An item alone on its island is its own atom."""
+    if x.size < SEARCH_FROM or np.ptp(x) < WIDE * se.min():
+        return solve(x, se)
+    numbers = islands(x, se)
+    sizes = np.bincount(numbers)
+    alone = sizes[numbers] == 1
+    groups = np.where(sizes > 1, sizes, 0).cumsum() // GROUP
+    linked = np.argsort(np.where(alone, -1, numbers), kind="stable")[alone.sum() :]
+    atoms, counts, gap = [x[alone]], [np.ones(alone.sum())], 0.0
+    for members in np.split(linked, np.unique(groups[numbers[linked]], return_index=True)[1])[1:]:
+        fit = solve(x[members], se[members])
+        atoms.append(fit.atoms)
+        counts.append(fit.weights * members.size)
+        gap = max(gap, fit.gap)
+    index = np.concatenate(atoms).argsort()
+    return Fit(np.concatenate(atoms)[index], np.concatenate(counts)[index] / x.size, gap)
 
 
 def _posterior_mean(atoms: Floats, weights: Floats, x: Floats, se: Floats) -> Floats:
@@ -119,7 +143,7 @@ def fit_npmle(x: ArrayLike, se: ArrayLike = 1.0) -> NPMLE:
         require(name, array, abs(array) <= LARGEST, f"at most {LARGEST} in size")
     batch = values.shape[:-1]
     with np.errstate(all="ignore"):
-        fits = [solve(values[row], _resolved(values[row], errors[row])) for row in np.ndindex(batch)]
+        fits = [_fit(values[row], _resolved(values[row], errors[row])) for row in np.ndindex(batch)]
     size = max((fit[0].size for fit in fits), default=1)
     atoms, weights = np.zeros((2, len(fits), size))
     for row, (support, mass, _) in enumerate(fits):
@@ -127,3 +151,24 @@ def fit_npmle(x: ArrayLike, se: ArrayLike = 1.0) -> NPMLE:
         atoms[row, : support.size], weights[row, : support.size] = support, mass
     gap = np.maximum([fit[2] for fit in fits], 0.0).reshape(batch)[()]
     return NPMLE(atoms.reshape(*batch, size), weights.reshape(*batch, size), gap)
+
+
+def npmle_means(x: Floats, se: Floats, index: Indices) -> Floats:
+    """Return what `fit_npmle(x, se).posterior_mean` gives for the items at `index` in each row of `x`.
+
+    `x` and `index` have a row for each draw, and `se` is one row. Items that are cut off from the chosen
+    ones by some ten empty standard errors have no effect on them, and are not fitted.
+
+    >>> x = np.append(np.arange(1000.0), [2000, 2001])
+    >>> npmle_means(x[None], np.ones(1002), np.array([[1001]])).round(9)
+    array([[2000.5]])
+    """
+    chosen = np.take_along_axis(x, index, axis=1)
+    if se.size < SEARCH_FROM:
+        return fit_npmle(x, se).posterior_mean(chosen, se[index])
+    means = np.empty(index.shape)
+    for row, (values, items) in enumerate(zip(x, index, strict=True)):
+        numbers = islands(values, se)
+        linked = np.isin(numbers, numbers[items])
+        means[row] = fit_npmle(values[linked], se[linked]).posterior_mean(chosen[row], se[items])
+    return means

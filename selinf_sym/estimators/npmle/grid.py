@@ -22,15 +22,16 @@ MANY_ATOMS = 48
 
 
 class Grid:
-    """The ascending grid `points` of one `octave`. With `keep`, its likelihoods are computed only once."""
+    """The ascending grid `points` of one `octave`. The likelihoods are kept if there is `room` for them."""
 
-    def __init__(self, octave: Sample, points: Floats, keep: bool = False) -> None:
+    def __init__(self, octave: Sample, points: Floats, room: float = 0) -> None:
         unit = octave.unit[0]
         rest, factor = mixture.sharpened.value(octave.se / unit, BLUR)
         self.points, self.factor = points, factor * STEP
         self.sharp = Sample(octave.x, rest * unit, octave.share, octave.unit)
         self.blur = Sample(points, np.full(points.size, BLUR * unit), np.empty(0))
-        self.kept = list(self.sharp.blocks(points)) if keep else None
+        self.size = 2 * REACH * rest.sum() / STEP
+        self.kept = list(self.sharp.blocks(points)) if self.size <= room else None
 
     def _blocks(self) -> Iterable[Block]:
         return self.kept or self.sharp.blocks(self.points)

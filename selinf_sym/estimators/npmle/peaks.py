@@ -22,8 +22,8 @@ SAMPLES = 256
 LOWEST_PEAK = 0.5
 # Up to this many pairs of item and node are summed directly.
 DIRECT = 2**18
-# The likelihoods of up to this many items are kept from round to round.
-KEPT = 2**18
+# Up to this many likelihoods, of 12 bytes each, are kept from round to round.
+KEPT = 3 * 10**7
 
 _NODES = (chebyshev.chebpts1(NODES) + 1) / 2
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(2 * _NODES - 1, NODES - 1))
@@ -87,7 +87,11 @@ class Panels:
             edge = np.floor(self.left / (4 * unit)) * (4 * unit)
             inside = np.isin(edge, reached[slice(*starts.searchsorted([items.start, items.stop]))])
             left, first, index = np.unique(edge[inside], return_index=True, return_inverse=True)
-            grid = Grid(octave, np.unique(left[:, None] + unit * _GRID), self.sample.x.size <= KEPT)
+            grid = Grid(
+                octave,
+                np.unique(left[:, None] + unit * _GRID),
+                KEPT - sum(level.grid.size for level in self.levels),
+            )
             rows, begins = self.spans.shape[1] + np.arange(left.size), left + unit * _GRID[0]
             self.levels.append(
                 _Level(items, grid, rows, grid.points.searchsorted(begins), self.hosts[inside][first])
@@ -119,7 +123,7 @@ class Panels:
 
     def density(self, atoms: Floats, weights: Floats) -> Floats:
         """Return each item's likelihood under a mixture whose atoms are on the panels."""
-        if len(self.levels) < 2 or not self.levels[0].grid.kept or atoms.size * self.sample.x.size <= DIRECT:
+        if not self.levels or not self.levels[0].grid.kept or atoms.size * self.sample.x.size <= DIRECT:
             return density(self.sample, atoms, weights)
         return np.concatenate([level.grid.density(atoms, weights) for level in reversed(self.levels)])
 

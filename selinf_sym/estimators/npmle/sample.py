@@ -17,7 +17,7 @@ REACH = 9
 # Residuals are cut off here, where the likelihood is 1e-56: subnormal numbers are several times slower.
 FAR = 16.0
 # A run of items shares one range of atoms. Shorter runs cost more in calls than a sparse matrix does.
-SHORTEST_RUN, LONGEST_RUN = 64, 2048
+SHORTEST_RUN, LONGEST_RUN = 160, 2048
 TILE = 2**15
 EVERY = slice(None)
 
@@ -147,7 +147,13 @@ class Sample:
             rows = ranges(first[part] - near.start, sizes)
             values = likelihood(x[part].repeat(sizes) - points[near][rows], se[part].repeat(sizes))
             shape = near.stop - near.start, sizes.size
-            yield loose[part], near, csc_array((values, rows, np.append(0, sizes.cumsum())), shape)
+            yield (
+                loose[part],
+                near,
+                csc_array(
+                    (values, rows.astype(np.int32), np.append(0, sizes.cumsum()).astype(np.int32)), shape
+                ),
+            )
 
     def density(self, atoms: Floats, weights: Floats) -> Floats:
         """Return each item's likelihood under the mixture."""

@@ -29,7 +29,8 @@ _NODES = (chebyshev.chebpts1(NODES) + 1) / 2
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(2 * _NODES - 1, NODES - 1))
 # One sample past each end, so that a peak at the joint of two panels is seen.
 _SAMPLES = np.arange(-1, SAMPLES + 2) / SAMPLES
-_RESAMPLE = (chebyshev.chebvander(2 * _SAMPLES - 1, NODES - 1) @ _TO_SERIES).T
+_RESAMPLE = chebyshev.chebvander(2 * _SAMPLES - 1, NODES - 1) @ _TO_SERIES
+_RISES = np.diff(_RESAMPLE, axis=0).T
 # The grid points that bear on a panel, in units of its octave from its left edge.
 _GRID = np.arange(-MARGIN, 4 / STEP + MARGIN + 1) * STEP
 _FROM_GRID = likelihood(_GRID[:, None] - 4 * _NODES, BLUR)
@@ -141,10 +142,12 @@ class Panels:
     def peaks(self, values: Floats) -> Floats:
         """Return the ascending local maxima of the `gradient` with these `values`."""
         found, spacings = [], []
-        for part in chunks(len(values), SAMPLES, TILE):
-            fine = values[part] @ _RESAMPLE
-            rise = fine[:, 1:] - fine[:, :-1]
-            row, step = ((rise[:, :-1] > 0) & (rise[:, 1:] <= 0) & (fine[:, 1:-1] > LOWEST_PEAK)).nonzero()
+        for part in chunks(len(values), SAMPLES, 2 * TILE):
+            rise = values[part] @ _RISES
+            rising = rise > 0
+            row, step = np.divmod(np.flatnonzero(rising[:, :-1] > rising[:, 1:]), SAMPLES + 1)
+            high = np.vecdot(values[part][row], _RESAMPLE[step + 1]) > LOWEST_PEAK
+            row, step = row[high], step[high]
             up, down = rise[row, step], rise[row, step + 1]
             place = (step - 0.5 + up / (up - down)) / SAMPLES
             width = self.width[part][row]

@@ -1,8 +1,8 @@
 """Add the peaks of the gradient as atoms, and take Newton steps, until no peak stands above 1.
 
 The steps on the weights are Wang's constrained Newton method (2007), which always gains and converges
-linearly. In a small fit, once that has found the right number of atoms, steps on atoms and weights together
-finish the job. A large fit takes its slopes from the data and its curvature from a rough copy of them.
+linearly. Once it has found the right number of atoms, if they are not too many, steps on atoms and weights
+together finish the job. A large fit takes its slopes from the data and its curvature from a rough copy.
 """
 
 from collections.abc import Iterator
@@ -25,8 +25,8 @@ MAX_ROUNDS = 300
 EM_STEPS = 3
 # Polishing a fit with a larger gap mostly fails, and cost a quarter more time on 100 items.
 POLISH_BELOW = 0.02
-# A fit with at most this many pairs of item and peak takes exact steps and is polished.
-SMALL = 2**17
+# Up to so many pairs of item and peak, a fit takes exact steps throughout, or is polished at the end.
+SMALL, POLISHED = 2**16, 2**19
 # A dense Newton step costs the cube of the number of atoms, so more than this many move a window at a time.
 AT_ONCE, WINDOW, STRIDE = 128, 32, 24
 # This many points on each side move with one that has not settled.
@@ -65,11 +65,12 @@ def _merged(atoms: Floats, weights: Floats, peaks: Floats) -> tuple[Floats, Floa
     return peaks[held] + moment[held] / mass[held], mass[held].astype(float)
 
 
-def _windows(weights: Floats, unsettled: np.ndarray, turn: int) -> Iterator[slice | Indices]:
+def _windows(weights: Floats, slope: Floats, turn: int) -> Iterator[slice | Indices]:
     """Yield the sets of atoms to move together. The windows shift from turn to turn, to move their seams."""
     if weights.size <= AT_ONCE:
         yield slice(None)
         return
+    unsettled = np.where(weights > 0, abs(slope), slope) > ENOUGH / 2
     moving = np.convolve(unsettled, np.ones(2 * NEIGHBOURS + 1), "same").nonzero()[0]
     for start in range(-(turn * 19 % STRIDE), moving.size, STRIDE):
         if (window := moving[max(start, 0) : start + WINDOW]).size:
@@ -77,6 +78,23 @@ def _windows(weights: Floats, unsettled: np.ndarray, turn: int) -> Iterator[slic
     # Items with a large error tie heavy atoms together across many windows.
     heavy = np.maximum.reduce([np.roll(weights, shift) for shift in (-1, 0, 1)])
     yield np.sort(np.argsort(heavy)[-2 * WINDOW :])
+
+
+def _step(
+    panels: Panels, model: Sample, points: Floats, weights: Floats, slope: Floats, fitted: Floats, turn: int
+) -> tuple[Floats, Floats, Floats]:
+    """Return the atoms, weights and densities after Newton steps whose curvature is the `model`'s."""
+    exact = model is panels.sample
+    before = fitted if exact else density(model, points[weights > 0], weights[weights > 0])
+    moved, after = weights.copy(), before.copy()
+    for part in _windows(weights, slope, turn):
+        moved[part] = reweigh(model, points[part], moved[part], slope[part], before, after)
+    if not exact:
+        after = panels.density(points[moved > 0], moved[moved > 0])
+        # The model can miss an item that the step starves.
+        if (after < fitted / 20).any():
+            moved, after = (weights + moved) / 2, (fitted + after) / 2
+    return points[moved > 0], moved[moved > 0], after
 
 
 def _ascend(panels: Panels, rough: Sample, atoms: Floats, weights: Floats) -> Fit:
@@ -88,18 +106,18 @@ def _ascend(panels: Panels, rough: Sample, atoms: Floats, weights: Floats) -> Fi
         pull = sample.share / fitted
         values = panels.gradient(pull)
         peaks = panels.peaks(values)
-        points, small = np.union1d(atoms, peaks), peaks.size * sample.x.size <= SMALL
-        if small:
+        points, pairs = np.union1d(atoms, peaks), peaks.size * sample.x.size
+        if small := pairs <= SMALL:
             heights = sample.gradient(points, pull)
         else:
             # Atoms that share a peak stand for one between them, which this finds to second order.
             points = np.union1d(points, panels.cover(_merged(atoms, weights, peaks)[0]))
             heights = panels.heights(values, points)
-        gap, aim = float(heights.max() * weights.sum() - 1), AIM if small else ENOUGH
+        gap = float(heights.max() * weights.sum() - 1)
         extra -= gap <= ENOUGH
-        finished = not gap > aim or extra <= 0
-        # A gap fixes the atoms only to its square root, so the last round is always one that polishes.
-        if (finished and (polishing or not small)) or turn == MAX_ROUNDS:
+        finished = not gap > (AIM if small else ENOUGH) or extra <= 0
+        # A gap fixes the atoms only to its square root, so the last round polishes if that is affordable.
+        if (finished and (polishing or pairs > POLISHED)) or turn == MAX_ROUNDS:
             break
         held = points.searchsorted(atoms)
         spread = np.zeros(points.size)
@@ -107,25 +125,21 @@ def _ascend(panels: Panels, rough: Sample, atoms: Floats, weights: Floats) -> Fi
         # A peak as high as the atom beside it is that atom, to rounding.
         useful = abs(heights - heights[held[_nearest(atoms, points)]]) > AIM / 2
         useful[held] = True
-        points, spread, slope = points[useful], spread[useful], heights[useful] - 1
-        model = sample if small else rough
-        before = fitted if model is sample else density(model, atoms, weights)
-        after = before.copy()
-        moved = spread.copy()
-        for part in _windows(spread, np.where(spread > 0, abs(slope), slope) > aim / 2, turn):
-            moved[part] = reweigh(model, points[part], moved[part], slope[part], before, after)
-        if model is not sample:
-            after = panels.density(points[moved > 0], moved[moved > 0])
-            # The rough sample can miss an item that the step starves.
-            if (after < fitted / 20).any():
-                moved, after = (spread + moved) / 2, (fitted + after) / 2
-        atoms, weights, fitted = points[moved > 0], moved[moved > 0], after
-        polishing = finished or (gap < polish_below and gap * peaks.size < 1)
-        if polishing and small and peaks.size:
+        atoms, weights, fitted = _step(
+            panels,
+            sample if small else rough,
+            points[useful],
+            spread[useful],
+            heights[useful] - 1,
+            fitted,
+            turn,
+        )
+        polishing = finished or (small and gap < polish_below and gap * peaks.size < 1)
+        if polishing and pairs:
             polish_below = gap / 10
             if polished := polish(sample, *_merged(atoms, weights, peaks)):
-                after = sample.density(*polished)
-                if sample.share @ np.log(after / fitted) + weights.sum() - polished[1].sum() > -1e-14:
+                before, after = fitted if small else sample.density(atoms, weights), sample.density(*polished)
+                if sample.share @ np.log(after / before) + weights.sum() - polished[1].sum() > -1e-14:
                     (atoms, weights), fitted, polish_below = polished, after, POLISH_BELOW
     return Fit(atoms, weights / weights.sum(), gap)
 
@@ -134,7 +148,8 @@ def _start(sample: Sample, full: Sample) -> tuple[Panels, Sample, Fit]:
     """Fit a `sample` that stands for the `full` one, or is it."""
     atoms, weights = _seed(full)
     panels, rough, large = Panels(sample), sample, atoms.size * sample.x.size > SMALL
-    if large and 2 * (binned := full.binned()).x.size < sample.x.size:
+    atoms = atoms.clip(*panels.hull)
+    if large and (binned := full.binned()).x.size < 0.9 * sample.x.size:
         rough = binned
     for _ in range(EM_STEPS):
         pull = sample.share / panels.density(atoms, weights)

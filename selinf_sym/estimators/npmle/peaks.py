@@ -21,7 +21,7 @@ SAMPLES = 256
 # A lower peak holds no atom and will not get one.
 LOWEST_PEAK = 0.5
 # Up to this many pairs of item and node are summed directly.
-DIRECT = 2**18
+DIRECT = 2**17
 # Up to this many likelihoods, of 12 bytes each, are kept from round to round.
 KEPT = 3 * 10**7
 

@@ -21,7 +21,7 @@ kernels: .venv/.run
 	$(BIN)/python -m derivations
 
 notebooks: .venv/.dev
-	$(BIN)/jupyter execute --inplace notebooks/*.ipynb
+	$(BIN)/python notebooks/refresh.py
 
 benchmarks: .venv/.dev
 	$(BIN)/python -m benchmarks

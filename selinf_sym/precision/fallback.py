@@ -44,18 +44,22 @@ class Request(NamedTuple):
         return PrecisionError(f"no result{' at ' if point else ''}{point}: {reason}.")
 
 
-def _refine(request: Request, args: Sequence[Any], goal: int) -> Refined:
-    """Return values within 2^-goal of the truth, relatively, or within half of `atol`."""
+def _refine(request: Request, args: Sequence[Any], goal: int, atol_at_once: bool) -> Refined:
+    """Return values within 2^-goal of the truth, relatively, or within half of `atol`.
+
+    Unless `atol_at_once`, `atol` counts only after the highest precision has missed the goal.
+    """
     ar = arithmetic()
     exact = [exactly(name, value) for name, value in zip(request.names, args, strict=True)]
     bits, ceiling = goal + SPARE_BITS, goal + MAX_LOST_BITS
     zeros: dict[int, bool] = {}
     while True:
         ar.set_precision(bits)
+        atol = request.atol if atol_at_once or bits >= ceiling else 0
         try:
             outputs = request.formula(ar, *(ar.complex(*map(ar.rational, parts)) for parts in exact))
             balls = [ar.ball(x) for x in (outputs if type(outputs) is tuple else (outputs,))]
-            missing = [_missing_bits(ar, ball, goal, request.atol) for ball in balls]
+            missing = [_missing_bits(ar, ball, goal, atol) for ball in balls]
             reason = "the value cannot be told from zero; give an atol if that is close enough"
         except Undefined as error:
             raise request.fail(args, str(error)) from None
@@ -88,7 +92,7 @@ def _missing_bits(ar: Multiprecision, ball: Ball, goal: int, atol: float) -> flo
 
 def to_digits(request: Request, args: Sequence[Any], digits: int) -> Refined:
     """Return numbers of the global mpmath context, good to `digits` significant digits."""
-    refined = _refine(request, args, math.ceil((digits + 1) * math.log2(10)))
+    refined = _refine(request, args, math.ceil((digits + 1) * math.log2(10)), atol_at_once=False)
     return Refined([_export(x) for x in refined.values], [_export(x) for x in refined.errors], refined.bits)
 
 
@@ -98,7 +102,7 @@ def _export(x: Any) -> Any:
 
 def to_float(request: Request, args: Sequence[Any], rtol: float, real: Sequence[bool]) -> Refined:
     """Return Python floats or complex numbers. The outputs marked `real` must be so."""
-    refined = _refine(request, args, sys.float_info.mant_dig + 3)
+    refined = _refine(request, args, sys.float_info.mant_dig + 3, atol_at_once=True)
     values, errors = [], []
     for exact, radius, is_real in zip(refined.values, refined.errors, real, strict=True):
         value = float(exact.real) if is_real or not exact.imag else complex(exact)

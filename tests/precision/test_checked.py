@@ -254,6 +254,11 @@ def test_atol_lets_a_tiny_result_round_to_zero():
     assert ss.checked(x, sp.exp(-x), atol=1e-300)([1000, 1e18]).tolist() == [0, 0]
 
 
+def test_atol_does_not_cut_digits_short():
+    assert_digits(ss.checked(x, (1 - sp.cos(x)) / x**2, atol=1e-10)("1e-30", digits=50), "0.5", 50)
+    assert abs(ss.checked(x, sp.log(1 + sp.exp(-x)), atol=1e-10)(10**6, digits=50)) < 1e-10
+
+
 def nested(depth):
     expr = x
     for _ in range(depth):

@@ -2,8 +2,8 @@
 
 import sympy as sp
 
-from derivations.coverage_means import phi
 from derivations.coverage_threshold import log_within
+from derivations.normal_tail import density as phi
 from derivations.page import Derivation
 from selinf_sym.precision.primitives import expm1, gamma_p, gamma_q, log1p, log_ndtr, ndtr, switch
 

@@ -2,6 +2,7 @@
 
 import sympy as sp
 
+from derivations.normal_tail import density as phi
 from derivations.page import Derivation
 from selinf_sym.precision.primitives import erfcx, log_ndtr, ndtr
 
@@ -9,11 +10,6 @@ d, z, delta = sp.symbols("d z Delta", real=True)
 h, j = sp.symbols("h j", positive=True)
 s, q = sp.symbols("s q")
 STRETCH = sp.sqrt(1 + 2 * s)
-
-
-def phi(x: sp.Expr) -> sp.Expr:
-    """The normal density."""
-    return sp.exp(-(x**2) / 2) / sp.sqrt(2 * sp.pi)
 
 
 def above(level: sp.Expr, stretch: sp.Expr) -> sp.Expr:

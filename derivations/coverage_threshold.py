@@ -2,7 +2,8 @@
 
 import sympy as sp
 
-from derivations.coverage_means import STRETCH, above, phi, q, s
+from derivations.coverage_means import STRETCH, above, q, s
+from derivations.normal_tail import density as phi
 from derivations.page import Derivation
 from selinf_sym.precision.primitives import erfcx, log1p, log_ndtr, ndtr, switch
 

@@ -5,6 +5,7 @@ import sympy as sp
 from selinf_sym.precision.primitives import approximation, gamma_p, log1p, switch
 from selinf_sym.symbolic import harmonic_even, harmonic_marginal, harmonic_odd
 
+from .normal_tail import density as phi
 from .page import Derivation
 
 p, r, a, s, t, v, y = sp.symbols("p r a s t v y", positive=True)
@@ -37,7 +38,7 @@ def _denominator(page: Derivation) -> sp.Expr:
         y**-a,
         sp.Integral(mixing * sp.exp(-t * y), (t, 0, sp.oo)),
     )
-    density = sp.exp(-((theta - x) ** 2) / 2) / sp.sqrt(2 * sp.pi)
+    density = phi(theta - x)
     coordinate = sp.exp(-t * x**2 / (1 + 2 * t)) / sp.sqrt(1 + 2 * t)
     page.check(
         "Everything is positive, so integrate over each coordinate first.",

@@ -2,7 +2,7 @@
 
 import numbers
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -68,10 +68,24 @@ def require(name: str, values: Floats, good: Any, condition: str) -> None:
         raise ValueError(f"{name} must be {condition}, got {values[where]}{position}.")
 
 
-def floats(name: str, value: Any) -> Floats:
-    """Return `value` as a float64 array, which may hold infinities but no NaN."""
+def refuse_masked(name: str, value: Any) -> None:
+    """Raise if `value` has masked entries, which `np.asarray` would uncover in silence."""
     if np.ma.is_masked(value):
         raise ValueError(f"{name} has masked entries: remove or fill them.")
+
+
+def broadcast_shape(arrays: Mapping[str, Any]) -> tuple[int, ...]:
+    """Return the shape to which the named arrays broadcast."""
+    try:
+        return np.broadcast_shapes(*(array.shape for array in arrays.values()))
+    except ValueError:
+        shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
+        raise ValueError(f"the shapes do not broadcast together: {shapes}.") from None
+
+
+def floats(name: str, value: Any) -> Floats:
+    """Return `value` as a float64 array, which may hold infinities but no NaN."""
+    refuse_masked(name, value)
     try:
         array = np.asarray(value)
         if array.dtype.kind in "cmM" or value is None:

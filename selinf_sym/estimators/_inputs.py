@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._validate import MAX_ITEMS, Floats, exact, finite, positive
+from .._validate import MAX_ITEMS, Floats, broadcast_shape, exact, finite, positive
 
 # Elements per pass: the temporaries of one chunk then stay in the processor's cache.
 CHUNK = 2**14
@@ -44,11 +44,8 @@ def shaped_like(name: str, value: Floats, x: Floats) -> Floats:
 
 def together(**arrays: np.ndarray) -> tuple[np.ndarray, ...]:
     """Return the arguments of an elementwise estimator, broadcast against each other."""
-    try:
-        return tuple(np.broadcast_arrays(*arrays.values()))
-    except ValueError:
-        shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
-        raise ValueError(f"the shapes do not broadcast together: {shapes}.") from None
+    broadcast_shape(arrays)
+    return tuple(np.broadcast_arrays(*arrays.values()))
 
 
 def chunks(count: int, width: int = 1, size: int = CHUNK) -> Iterator[slice]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._validate import exact
+from .._validate import exact, refuse_masked
 from .raw import HUGE, TINY, UNIT
 
 Exact = tuple[Fraction, Fraction]
@@ -32,8 +32,7 @@ def exactly(name: str, number: Any) -> Exact:
 
 def as_given(name: str, argument: Any) -> Any:
     """Return an array that holds each number unchanged."""
-    if np.ma.is_masked(argument):
-        raise ValueError(f"{name} has masked entries: remove or fill them.")
+    refuse_masked(name, argument)
     array = np.asarray(argument)
     if array.dtype.kind not in "biufcOU":
         raise TypeError(f"{name} must hold numbers, got {array.dtype}.")

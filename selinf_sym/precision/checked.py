@@ -10,6 +10,7 @@ from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from .._validate import finite, scalar
 from ..symbolic import check_identity
+from ..symbolic.parameters import without_floats
 from .arguments import Exact
 from .ball import Arithmetic, Number
 from .emit import emit_function
@@ -72,7 +73,7 @@ def _grows_fast(expr: sp.Expr) -> bool:
 
 
 def _is_zero(expr: sp.Expr, point: dict[sp.Symbol, sp.Expr]) -> bool:
-    exact = spell_out(expr).xreplace({x: sp.Rational(x) for x in expr.atoms(sp.Float)})
+    exact = without_floats(spell_out(expr))
     try:
         return bool(check_identity(exact.subs(point), 0))
     except ValueError:  # Nested too deeply for a proof, or undefined.

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .._validate import MAX_DIGITS, integer, require
+from .._validate import MAX_DIGITS, broadcast_shape, integer, require
 from .arguments import Argument, Exact, as_given, convert
 from .ball import SAFETY, Ball, Bounded, plus
 from .floats import run_bounded
@@ -126,7 +126,7 @@ class Kernel:
         return None if Raw.all(meets) else ~meets
 
     def _to_floats(self, arguments: list[Argument], explain: bool) -> Explanation:
-        shape = _shape_of_arguments(self.names, [x.value for x in arguments])
+        shape = broadcast_shape({name: x.value for name, x in zip(self.names, arguments, strict=True)})
         values, bounds, missed = self._first_pass(arguments, shape, explain)
         errors = [bound.copy() for bound in bounds]
         bits = np.full(missed.size if explain else 0, FLOAT_BITS)
@@ -188,7 +188,7 @@ class Kernel:
         digits = integer("digits", digits, 1, MAX_DIGITS)
         request = Request(self.formula, self.names, self.atol, self.vanishes)
         given = [as_given(name, x) for name, x in zip(self.names, args, strict=True)]
-        shape = _shape_of_arguments(self.names, given)
+        shape = broadcast_shape(dict(zip(self.names, given, strict=True)))
         columns = [np.broadcast_to(x, shape).ravel().tolist() for x in given]
         points = zip(range(math.prod(shape)), *columns, strict=True)
         refined = [to_digits(request, point, digits) for _, *point in points]
@@ -212,14 +212,6 @@ def _floating(x: Any) -> Any:
 def _bound(ball: Ball) -> Any:
     """Return the whole bound of a ball, infinite where none is known."""
     return np.fmin(SAFETY * plus(ball.size() * (ball.roundings * UNIT), ball.error), np.inf)
-
-
-def _shape_of_arguments(names: Sequence[str], arrays: Sequence[Any]) -> tuple[int, ...]:
-    try:
-        return np.broadcast_shapes(*(x.shape for x in arrays))
-    except ValueError:
-        shapes = ", ".join(f"{name} {x.shape}" for name, x in zip(names, arrays, strict=True))
-        raise ValueError(f"the arguments' shapes do not broadcast: {shapes}.") from None
 
 
 def _spread(part: Any, shape: tuple[int, ...]) -> Any:

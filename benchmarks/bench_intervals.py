@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import log_ndtr, ndtri
 
 import selinf_sym as ss
-from selinf_sym.intervals import ESTIMATORS, METHODS
+from selinf_sym.inference import ESTIMATORS, METHODS
 
 from .environments import python_with, run_peer
 from .harness import Comparison, Measurement, Timing

@@ -2,7 +2,7 @@
 
 import sympy as sp
 
-from .page import Derivation
+from selinf_sym.derive.derivation import Derivation
 
 
 def derive() -> Derivation:

@@ -2,7 +2,7 @@
 
 import sympy as sp
 
-from .page import Derivation
+from selinf_sym.derive.derivation import Derivation
 
 
 def _matrix(a: sp.Expr, b: sp.Expr, c: sp.Expr, d: sp.Expr, e: sp.Expr, f: sp.Expr) -> sp.Matrix:

@@ -2,10 +2,10 @@
 
 import sympy as sp
 
+from selinf_sym.derive.derivation import Derivation
 from selinf_sym.precision.primitives import ndtr
 
 from .normal_tail import density
-from .page import Derivation
 
 
 def derive() -> Derivation:

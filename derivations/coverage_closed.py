@@ -4,7 +4,7 @@ import sympy as sp
 
 from derivations.coverage_threshold import log_within
 from derivations.normal_tail import density as phi
-from derivations.page import Derivation
+from selinf_sym.derive.derivation import Derivation
 from selinf_sym.precision.primitives import expm1, gamma_p, gamma_q, log1p, log_ndtr, ndtr, switch
 
 h, p, k, r, sigma, df = sp.symbols("h p k r sigma df", positive=True)

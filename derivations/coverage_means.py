@@ -3,7 +3,7 @@
 import sympy as sp
 
 from derivations.normal_tail import density as phi
-from derivations.page import Derivation
+from selinf_sym.derive.derivation import Derivation
 from selinf_sym.precision.primitives import erfcx, log_ndtr, ndtr
 
 d, z, delta = sp.symbols("d z Delta", real=True)

@@ -4,7 +4,7 @@ import sympy as sp
 
 from derivations.coverage_means import STRETCH, above, q, s
 from derivations.normal_tail import density as phi
-from derivations.page import Derivation
+from selinf_sym.derive.derivation import Derivation
 from selinf_sym.precision.primitives import erfcx, log1p, log_ndtr, ndtr, switch
 
 t = sp.Symbol("t", real=True)

@@ -2,11 +2,11 @@
 
 import sympy as sp
 
+from selinf_sym.derive.derivation import Derivation
 from selinf_sym.precision.primitives import approximation, gamma_p, log1p, switch
 from selinf_sym.symbolic import harmonic_even, harmonic_marginal, harmonic_odd
 
 from .normal_tail import density as phi
-from .page import Derivation
 
 p, r, a, s, t, v, y = sp.symbols("p r a s t v y", positive=True)
 theta, x, u = sp.symbols("theta x u", real=True)

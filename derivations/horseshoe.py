@@ -2,8 +2,9 @@
 
 import sympy as sp
 
+from selinf_sym.derive.derivation import Derivation
+
 from .normal_tail import density
-from .page import Derivation
 
 x = sp.Symbol("x", real=True)
 tau, z = sp.symbols("tau z", positive=True)

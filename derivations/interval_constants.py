@@ -2,7 +2,7 @@
 
 import sympy as sp
 
-from derivations.page import Derivation
+from selinf_sym.derive.derivation import Derivation
 from selinf_sym.precision.primitives import expm1, log1p, log_ndtr, ndtr
 
 c, d, r, w, gap, rate = sp.symbols("c d r w gap rate", real=True)

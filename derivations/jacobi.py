@@ -6,7 +6,7 @@ take both u and v, so that a node keeps its relative accuracy at either end.
 
 import sympy as sp
 
-from .page import Derivation
+from selinf_sym.derive.derivation import Derivation
 
 a, b, u, v = sp.symbols("a b u v", positive=True)
 n, j, k = sp.symbols("n j k", integer=True, positive=True)

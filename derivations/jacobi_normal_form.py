@@ -5,10 +5,10 @@ The notation is that of jacobi.py.
 
 import sympy as sp
 
+from selinf_sym.derive.derivation import Derivation
 from selinf_sym.precision.primitives import log1p, switch
 
 from .jacobi import DRIFT, EIGENVALUE, a, b, expanded, k, n, on_interval, operator, s, u, v
-from .page import Derivation
 
 area, gap, drift, level = sp.symbols("area gap drift level", real=True)
 STEPS = {area: u * v, gap: v - u, drift: DRIFT, level: EIGENVALUE + s / 2}

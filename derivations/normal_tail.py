@@ -6,9 +6,8 @@ of them at one argument does their common work once.
 
 import sympy as sp
 
+from selinf_sym.derive.derivation import Derivation
 from selinf_sym.precision.primitives import approximation, erfcx, ndtr, switch
-
-from .page import Derivation
 
 # Below FAR, hazard - u loses at most FAR^2 units. From there on, DEPTH terms give the fraction to TRUNCATION.
 FAR = 5

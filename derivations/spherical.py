@@ -2,9 +2,8 @@
 
 import sympy as sp
 
+from selinf_sym.derive.derivation import Derivation
 from selinf_sym.precision.primitives import approximation, ive, switch
-
-from .page import Derivation
 
 # From this R on, the first term that Debye's expansion omits is below 2e-16.
 LARGE = 200

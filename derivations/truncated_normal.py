@@ -2,7 +2,7 @@
 
 import sympy as sp
 
-from derivations.page import Derivation
+from selinf_sym.derive.derivation import Derivation
 from selinf_sym.precision.primitives import approximation, erfcx, midpoint, ndtr, switch
 
 z, s, u, v, m, tilt = sp.symbols("z s u v m tilt", real=True)

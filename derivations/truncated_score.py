@@ -2,10 +2,10 @@
 
 import sympy as sp
 
+from selinf_sym.derive.derivation import Derivation
 from selinf_sym.precision.primitives import expm1, ndtr, switch
 
 from .normal_tail import density, excess, hazard, tail_variance
-from .page import Derivation
 
 
 def derive() -> Derivation:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .bounds import coverage as coverage
     from .bounds import coverage_bound as coverage_bound
     from .bounds import radius as radius
+    from .derive.checked import checked as checked
     from .errors import PrecisionError as PrecisionError
     from .estimators import cohen_sackrowitz as cohen_sackrowitz
     from .estimators import fit_npmle as fit_npmle
@@ -23,9 +24,8 @@ if TYPE_CHECKING:
     from .estimators import normal_posterior as normal_posterior
     from .estimators import spherical_bayes as spherical_bayes
     from .estimators import truncated_mle as truncated_mle
-    from .intervals import infer as infer
-    from .intervals.sets import confidence_set as confidence_set
-    from .precision.checked import checked as checked
+    from .inference import infer as infer
+    from .inference.sets import confidence_set as confidence_set
     from .quadrature import angular_rule as angular_rule
     from .quadrature import ball_rule as ball_rule
     from .quadrature import gauss_jacobi as gauss_jacobi
@@ -54,9 +54,9 @@ _HOMES = {
     "normal_posterior": "estimators",
     "spherical_bayes": "estimators",
     "truncated_mle": "estimators",
-    "infer": "intervals",
-    "confidence_set": "intervals.sets",
-    "checked": "precision.checked",
+    "infer": "inference",
+    "confidence_set": "inference.sets",
+    "checked": "derive.checked",
     "angular_rule": "quadrature",
     "ball_rule": "quadrature",
     "gauss_jacobi": "quadrature",

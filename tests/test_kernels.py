@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import sympy as sp
 
-from derivations.page import Derivation, StepFailed
+from selinf_sym.derive.derivation import Derivation, StepFailed
 
 ROOT = Path(__file__).parent.parent
 

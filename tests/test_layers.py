@@ -16,13 +16,16 @@ LAYERS = [
     {"cli"},
     {"audit"},
     {"tables", "simulation"},
-    {"intervals"},
+    {"inference"},
+    {"selection"},
+    {"data"},
     {"estimators", "bounds"},
+    {"numerics"},
     {"quadrature"},
-    {"kernels"},
+    {"kernels", "derive"},
     {"precision"},
     {"symbolic"},
-    {"render", "_roots"},
+    {"render", "_contexts", "numerics.roots"},
     {"_validate"},
     {"errors", "__version__"},
 ]
@@ -46,7 +49,8 @@ def test_imports_point_one_way():
         own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
         for top, *rest in imported_modules(path):
             inside = top == "selinf_sym" and rest[:1] != [own]
-            if top == "derivations" or (inside and (not rest or DEPTH.get(rest[0], -1) <= DEPTH[own])):
+            depth = DEPTH.get(".".join(rest[:2]), DEPTH.get("".join(rest[:1]), -1))
+            if top == "derivations" or (inside and depth <= DEPTH[own]):
                 upward.append(f"{path.relative_to(PACKAGE)} imports {'.'.join([top, *rest])}")
     assert upward == []
 

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import logit, ndtr, ndtri
 
-from .._roots import solve_increasing
 from .._validate import Floats, Indices, floats, require
 from ..errors import PrecisionError
+from ..numerics.roots import solve_increasing
 
 # A radius is wrong by at most this, times the radius where that exceeds 1.
 RADIUS_ERROR = 1e-9

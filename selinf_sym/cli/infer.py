@@ -10,7 +10,7 @@ from ..render import atomic_write
 from .output import Destination, FormatOption, OutputOption, StandaloneOption, check_outputs, report
 
 if TYPE_CHECKING:
-    from ..intervals import Inference
+    from ..inference import Inference
 
 PLOT_FORMATS = ("png", "pdf", "svg", "jpg", "jpeg", "eps")
 DECIMAL_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ",", None: None}
@@ -82,8 +82,8 @@ def infer(
     if file == cov == "-":
         raise ValueError("only one of the estimates and the covariance can come from standard input.")
 
-    from .. import intervals
-    from ..intervals.rates import selected_rate_errors
+    from .. import inference
+    from ..inference.rates import selected_rate_errors
     from ..tables.grid import values, whole
     from .reading import Choice, ColumnNames, Dialect, read_data, tidy
 
@@ -105,7 +105,7 @@ def infer(
         errors = selected_rate_errors(data.x, data.visitors, select, alpha)
         if (errors != data.se).any():
             data.notes.append("the standard errors are widened, since selection favours rates near 0 or 1.")
-    result = intervals.infer(
+    result = inference.infer(
         data.x,
         errors,
         cov=data.cov,

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .._roots import solve_increasing
 from .._validate import Floats, Indices
 from ..kernels import conjugate
+from ..numerics.roots import solve_increasing
 
 
 def mixture_quantile(weights: Floats, means: Floats, sds: Floats, tail: float) -> Floats:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._roots import solve_increasing
 from .._validate import Floats, finite, positive, require
 from ..kernels import truncated_score
+from ..numerics.roots import solve_increasing
 from ._inputs import chunks, together
 
 RTOL = 5e-13

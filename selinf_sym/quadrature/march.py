@@ -11,11 +11,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from .._roots import solve_increasing
 from .._validate import Floats, Indices
 from ..errors import PrecisionError
 from ..kernels import jacobi
 from ..kernels import jacobi_normal_form as normal_form
+from ..numerics.roots import solve_increasing
 from .cells import Cells, lay_cells
 from .unit import Scaled, UnitRule
 

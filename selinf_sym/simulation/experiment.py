@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from .._validate import Floats, Indices, finite, require
-from ..intervals.problem import Problem
-from ..intervals.selection import rank_items
+from ..inference.problem import Problem
+from ..inference.selection import rank_items
 from .moments import Moments
 from .procedures import Procedures
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from .._validate import Floats, Indices
-from ..intervals.problem import Problem
-from ..intervals.result import Selected
-from ..intervals.selection import rank_items
+from ..inference.problem import Problem
+from ..inference.result import Selected
+from ..inference.selection import rank_items
 
 # Answers this close, in standard errors, are the same: an iterative fit may stop elsewhere in a batch.
 SAME_ANSWER = 1e-4

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from .._validate import Floats, Indices, choice, require
-from ..intervals import ESTIMATORS, METHODS
-from ..intervals.problem import Problem
-from ..intervals.procedure import Batch, prepare
-from ..intervals.sets import SET_METHODS, Ellipsoids, prepare_set
+from ..inference import ESTIMATORS, METHODS
+from ..inference.problem import Problem
+from ..inference.procedure import Batch, prepare
+from ..inference.sets import SET_METHODS, Ellipsoids, prepare_set
 from .functions import Function, adapt
 
 # The methods and estimators whose prior has a scale.

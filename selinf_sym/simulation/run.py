@@ -9,9 +9,9 @@ import numpy as np
 from scipy.special import gammainccinv
 
 from .._validate import Floats, finite, integer, require
-from ..intervals.data import read_data
-from ..intervals.noise import Noise
-from ..intervals.procedure import read_problem
+from ..data.estimates import read_data
+from ..data.noise import Noise
+from ..inference.procedure import read_problem
 from ..kernels import bayes_set
 from ..render import progress_bar
 from .experiment import Experiment, check_means, draw_means

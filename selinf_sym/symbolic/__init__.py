@@ -3,7 +3,7 @@
 from .ball import BallRule, ball_rule
 from .gauss import ExactRule
 from .harmonic import harmonic_even, harmonic_marginal, harmonic_odd
-from .identity import Identity, check_identity
+from .prover.identity import Identity, check_identity
 from .rules import RadialRule, angular_rule, gauss_jacobi, radial_rule
 
 __all__ = [

@@ -56,8 +56,8 @@ def test_infer_offers_every_option_of_the_library():
     options = {*inspect.signature(infer.infer).parameters, "x", "labels", "items"}
     assert set(inspect.signature(ss.infer).parameters) <= options
     for names, text in (
-        (ss.intervals.METHODS, infer.METHOD_HELP),
-        (ss.intervals.ESTIMATORS, infer.ESTIMATOR_HELP),
+        (ss.inference.METHODS, infer.METHOD_HELP),
+        (ss.inference.ESTIMATORS, infer.ESTIMATOR_HELP),
     ):
         assert set(names) == set(text.partition(".")[0].replace(" or", ",").split(", "))
 

@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 import selinf_sym as ss
-from selinf_sym.intervals import ESTIMATORS, METHODS
-from selinf_sym.intervals.sets import SET_METHODS, balls
+from selinf_sym.inference import ESTIMATORS, METHODS
+from selinf_sym.inference.sets import SET_METHODS, balls
 from selinf_sym.kernels import bayes_set
 
 THETA = np.array([0.0, 0.5, 1.0, 3.0, -2.0, 2.5])

@@ -35,7 +35,7 @@ from sympy import (
 )
 
 from selinf_sym.symbolic import check_identity
-from selinf_sym.symbolic.proof import is_zero
+from selinf_sym.symbolic.prover.proof import is_zero
 
 z, w = sp.symbols("z w")
 x, y = sp.symbols("x y", real=True)

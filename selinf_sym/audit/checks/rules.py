@@ -6,8 +6,8 @@ from functools import lru_cache
 import sympy as sp
 
 from ...symbolic import RadialRule, angular_rule, radial_rule
-from ...symbolic.contiguous import relate_hypergeometric
-from ...symbolic.field import cancelled
+from ...symbolic.prover.contiguous import relate_hypergeometric
+from ...symbolic.prover.field import cancelled
 from ..printed import Printed, load
 from .tools import Finding, check, listed, proof, read, same, symbol, symbols
 

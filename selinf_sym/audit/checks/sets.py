@@ -7,8 +7,8 @@ import sympy as sp
 from scipy.special import chdtr, chdtri, ndtr, ndtri
 
 from ...bounds import coverage
-from ...intervals import infer
-from ...intervals.sets import confidence_set
+from ...inference import infer
+from ...inference.sets import confidence_set
 from ...simulation import simulate
 from ..printed import Printed, load
 from .estimators import posterior

@@ -8,9 +8,9 @@ import numpy as np
 from ... import estimators
 from ..._validate import Floats
 from ...bounds import coverage, radius
-from ...intervals.noise import Noise
-from ...intervals.procedure import read_problem
-from ...intervals.sets import SetRule, prepare_set
+from ...data.noise import Noise
+from ...inference.procedure import read_problem
+from ...inference.sets import SetRule, prepare_set
 from ...simulation import simulate
 from .comparison import Recomputed, Value, compare
 from .printed import Cell, printed_cells

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from operator import itemgetter
 
-from ...intervals.headings import USUAL, VAGUE, column_key, columns_for
+from ...data.headings import USUAL, VAGUE, column_key, columns_for
 from .numbers import is_number, quote
 from .sheet import Sheet
 

@@ -7,7 +7,7 @@ from itertools import chain, islice
 import numpy as np
 
 from ..._validate import Floats
-from ...intervals.noise import MAX_CORRELATED
+from ...data.noise import MAX_CORRELATED
 from .numbers import decimal_mark, is_number, parse_numbers, quote
 from .records import tidy
 from .sheet import SEPARATORS, Candidate, Sheet

@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from ..._validate import Floats
-from ...intervals.rates import rate_errors
+from ...inference.rates import rate_errors
 from .columns import ColumnNames, find_columns
 from .covariance import read_covariance
 from .numbers import decimal_mark, parse_numbers, quote

@@ -8,7 +8,7 @@ from itertools import chain, compress
 from operator import itemgetter
 
 from ..._validate import MAX_ITEMS
-from ...intervals.headings import DOUBTFUL_INTERCEPTS, INTERCEPTS
+from ...data.headings import DOUBTFUL_INTERCEPTS, INTERCEPTS
 from .columns import ColumnNames, check_scale, label_candidates
 from .numbers import is_number, quote
 from .sheet import Sheet

@@ -1,0 +1,1 @@
+"""Estimates with their labels and the law of their errors, from any source."""

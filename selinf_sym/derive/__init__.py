@@ -1,0 +1,1 @@
+"""From SymPy to code: derivations, `checked` and the emitter."""

@@ -1,0 +1,118 @@
+"""Which SymPy functions the run time knows, and how the others are expressed through those."""
+
+from collections.abc import Callable
+from typing import Any
+
+import sympy as sp
+from sympy.codegen import cfunctions
+
+from ..precision import primitives
+from ..precision.elementary import ELEMENTARY
+
+_SAME_NAME = "re im conjugate floor erf erfc erfi expint gamma loggamma lowergamma uppergamma binomial"
+_BESSEL = "besselj bessely besseli besselk"
+_PRIMITIVES = "log1p expm1 erfcx ndtr log_ndtr gamma_p gamma_q ive midpoint"
+
+# SymPy's class -> the method of an arithmetic.
+METHODS: dict[Any, str] = {
+    **{getattr(sp, name): name for name in ELEMENTARY.keys() - {"sqrt", "log1p", "expm1"}},
+    **{getattr(sp, name): name for name in f"{_SAME_NAME} {_BESSEL}".split()},
+    **{getattr(primitives, name): name for name in _PRIMITIVES.split()},
+    cfunctions.log1p: "log1p",
+    cfunctions.expm1: "expm1",
+    sp.Abs: "abs",
+    sp.Ei: "ei",
+    sp.beta: "beta",
+    sp.RisingFactorial: "rf",
+    sp.polygamma: "polygamma",
+}
+
+CONSTANTS = {sp.pi: "ar.pi", sp.I: "ar.i", sp.E: "ar.exp(1)", sp.EulerGamma: "ar.euler"}
+
+
+def _cases(*cases: tuple[Any, Any]) -> sp.Expr:
+    return sp.Piecewise(*cases, evaluate=False)
+
+
+def _is(a: Any, b: Any) -> Any:
+    return sp.Eq(a, b, evaluate=False)
+
+
+def _below(a: Any, b: Any) -> Any:
+    return sp.Lt(a, b, evaluate=False)
+
+
+def _atan2(y: Any, x: Any) -> sp.Expr:
+    return _cases(
+        (sp.atan(y / x) if x != 0 else 0, _below(0, x)),
+        (sp.pi / 2 - sp.atan(x / y) if y != 0 else 0, _below(0, y)),
+        (-sp.pi / 2 - sp.atan(x / y) if y != 0 else 0, _below(y, 0)),
+        (sp.pi, _below(x, 0)),
+    )
+
+
+def _double_factorial(n: Any) -> sp.Expr:
+    even = 2 ** (n / 2) * sp.gamma(n / 2 + 1)
+    half = sp.floor(n / 2, evaluate=False)
+    return _cases((even, _is(2 * half, n)), (even * sp.sqrt(2 / sp.pi), _is(2 * half + 1, n)))
+
+
+def _spherical(bessel: Any) -> Callable[[Any, Any], sp.Expr]:
+    return lambda n, x: sp.sqrt(sp.pi / 2) / sp.sqrt(x) * bessel(n + sp.S.Half, x)
+
+
+def _incomplete_beta(a: Any, b: Any, low: Any, high: Any) -> sp.Expr:
+    parts = [x**a / a * sp.hyper([a, 1 - b], [a + 1], x) if x != 0 else 0 for x in (low, high)]
+    return parts[1] - parts[0]
+
+
+def _jacobi_series(n: Any, a: Any, b: Any, x: Any) -> sp.Expr:
+    """Return the Jacobi polynomial over its value at 1 (DLMF 18.5.7)."""
+    return sp.hyper([-n, n + a + b + 1], [a + 1], (1 - x) / 2)
+
+
+def _binomial(n: Any, k: Any) -> sp.Expr:
+    return sp.binomial(n, k, evaluate=False)
+
+
+# SymPy's class -> an equal expression of the same arguments.
+REWRITES: dict[Any, Callable[..., sp.Expr]] = {
+    sp.UnevaluatedExpr: lambda x: x,
+    sp.cot: lambda x: 1 / sp.tan(x),
+    sp.sec: lambda x: 1 / sp.cos(x),
+    sp.csc: lambda x: 1 / sp.sin(x),
+    sp.coth: lambda x: 1 / sp.tanh(x),
+    sp.sech: lambda x: 1 / sp.cosh(x),
+    sp.csch: lambda x: 1 / sp.sinh(x),
+    sp.acot: lambda x: _cases((sp.pi / 2, _is(x, 0)), (sp.atan(1 / x), True)),
+    sp.asec: lambda x: sp.acos(1 / x),
+    sp.acsc: lambda x: sp.asin(1 / x),
+    sp.acoth: lambda x: sp.atanh(1 / x),
+    sp.asech: lambda x: sp.acosh(1 / x),
+    sp.acsch: lambda x: sp.asinh(1 / x),
+    sp.atan2: _atan2,
+    sp.arg: lambda x: _atan2(sp.im(x, evaluate=False), sp.re(x, evaluate=False)),
+    sp.sinc: lambda x: _cases((1, _is(x, 0)), (sp.sin(x) / x, True)),
+    sp.sign: lambda x: _cases((0, _is(x, 0)), (x / sp.Abs(x, evaluate=False), True)),
+    sp.Heaviside: lambda x, middle: _cases((0, _below(x, 0)), (1, _below(0, x)), (middle, True)),
+    sp.ceiling: lambda x: -sp.floor(-x, evaluate=False),
+    sp.frac: lambda x: x - sp.floor(x, evaluate=False),
+    sp.Mod: lambda x, y: x - y * sp.floor(x / y, evaluate=False),
+    sp.factorial: lambda n: sp.gamma(n + 1, evaluate=False),
+    sp.factorial2: _double_factorial,
+    sp.FallingFactorial: lambda x, n: sp.RisingFactorial(x - n + 1, n, evaluate=False),
+    sp.erf2: lambda x, y: sp.erf(y) - sp.erf(x),
+    sp.betainc: _incomplete_beta,
+    sp.betainc_regularized: lambda a, b, low, high: _incomplete_beta(a, b, low, high) / sp.beta(a, b),
+    sp.jacobi: lambda n, a, b, x: _binomial(n + a, n) * _jacobi_series(n, a, b, x),
+    sp.legendre: lambda n, x: _jacobi_series(n, 0, 0, x),
+    sp.gegenbauer: lambda n, a, x: (
+        _binomial(n + 2 * a - 1, n) * _jacobi_series(n, a - sp.S.Half, a - sp.S.Half, x)
+    ),
+    sp.hankel1: lambda n, x: sp.besselj(n, x) + sp.I * sp.bessely(n, x),
+    sp.hankel2: lambda n, x: sp.besselj(n, x) - sp.I * sp.bessely(n, x),
+    sp.jn: _spherical(sp.besselj),
+    sp.yn: _spherical(sp.bessely),
+    type(sp.GoldenRatio): lambda: (1 + sp.sqrt(5)) / 2,
+    sp.ITE: lambda test, yes, no: (test & yes) | (~test & no),
+}

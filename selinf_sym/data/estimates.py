@@ -1,13 +1,13 @@
 """One validated record of the competing items, whatever form they came in."""
 
 import numbers
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from .._validate import MAX_ITEMS, Floats, Indices, finite, require
+from .._validate import MAX_ITEMS, Floats, Indices, finite, positive, require
 from .containers import Contents, Labels, align, label_array, named_column, unpack
 from .headings import DOUBTFUL_INTERCEPTS, INTERCEPTS
 from .noise import Noise, correlated, covariance, degrees_of_freedom
@@ -17,19 +17,123 @@ MAX_MAGNITUDE = 1e200
 MAX_STANDARDISED = 1e100
 
 
-@dataclass(frozen=True, eq=False)
-class Data:
-    """The p competing items, less the control if there is one.
+@dataclass(frozen=True)
+class Scale:
+    """What the values measure, such as "odds ratio". A `ratio` is analysed as its logarithm."""
 
-    `index` gives each item's position in the caller's input, and `labels` its label, which is that position
-    if there are no others. `notes` holds sentences on what was left out or subtracted.
+    name: str = "estimate"
+    ratio: bool = False
+
+    def report(self, values: Any) -> Any:
+        """Return analysed values or limits as the user knows them."""
+        with np.errstate(over="ignore", under="ignore"):
+            return np.exp(values) if self.ratio else values
+
+    def analyse(self, name: str, value: Any) -> Any:
+        """Return the user's argument `name`, such as a threshold, on the scale of the analysis."""
+        return np.log(positive(f"{name}, a ratio,", value)) if self.ratio else value
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Separate contests: item i belongs to `names[codes[i]]`. Names are in order of first appearance.
+
+    `controls` holds the position of each group's control, if there is one.
     """
+
+    names: Labels
+    codes: Indices
+    controls: Indices | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    """The items that compete: their values, their labels and the law of their errors."""
 
     x: Floats
     noise: Noise
     index: Indices
     labels: Labels
     notes: tuple[str, ...] = ()
+    scale: Scale = Scale()
+    groups: Groups | None = None
+    control: str | None = None
+    versus_mean: bool = False
+
+    @property
+    def quantity(self) -> str:
+        """What is reported, in words for an axis, such as "conversion rate, difference from A"."""
+        base = "the mean of all items" if self.versus_mean else self.control
+        relation = "relative to" if self.scale.ratio else "difference from"
+        return self.scale.name if base is None else f"{self.scale.name}, {relation} {base}"
+
+    def subset(self, kept: Indices) -> "Estimates":
+        """Return the items at these positions as one contest."""
+        parts = self.x[kept], self.noise.subset(kept), self.index[kept], self.labels[kept]
+        return Estimates(*parts, self.notes, self.scale)
+
+    def differences(self, control: int | None = None, versus_mean: bool = False) -> "Estimates":
+        """Return the differences from the item at position `control`, or from the mean, if either."""
+        if control is None:
+            if not versus_mean:
+                return self
+            noise = self.noise.versus_mean()  # type: ignore[attr-defined]
+            note = "Values are differences from the mean of all items."
+            return replace(
+                self, x=self.x - self.x.mean(), noise=noise, notes=(*self.notes, note), versus_mean=True
+            )
+        kept = np.delete(np.arange(self.x.size), control)
+        if not kept.size:
+            raise ValueError("no item is left to compete, once any control or intercept is set aside.")
+        name = str(self.labels[control])
+        parts = self.x[kept] - self.x[control], self.noise.against(control, kept), self.index[kept]
+        notes = (*self.notes, f"Values are differences from the control, {name}.")
+        return Estimates(*parts, self.labels[kept], notes, self.scale, control=name)
+
+    def contests(self) -> Iterator["Estimates"]:
+        """Yield each group's contest, with its control or its mean subtracted."""
+        assert self.groups is not None
+        codes, controls = self.groups.codes, self.groups.controls
+        members = np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
+        for group, kept in enumerate(members):
+            control = None if controls is None else int(kept.searchsorted(controls[group]))
+            yield self.subset(kept).differences(control, self.versus_mean)
+
+
+Data = Estimates
+
+
+def competing(
+    x: Any,
+    se: Any = None,
+    *,
+    cov: Any = None,
+    labels: Any = None,
+    items: Any = None,
+    control: Any = None,
+    df: Any = None,
+    versus_mean: bool = False,
+    by: Any = None,
+) -> Estimates:
+    """Return the items that compete, for the arguments of `infer` that have these names."""
+    if by is None:
+        if not isinstance(x, Estimates):
+            x = read_data(x, se, cov=cov, labels=labels, items=items, control=control, df=df)
+        elif control is not None:
+            x = x.differences(int(_positions("control", [control], x.labels)[0]))
+        return x.differences(None, versus_mean)
+    data = read_data(x, se, cov=cov, labels=labels, items=items, df=df)
+    seen: dict[Any, int] = {}
+    keys = np.asarray(named_column(x, "by", by))[data.index].tolist()
+    codes = np.array([seen.setdefault(key, len(seen)) for key in keys])
+    controls = None
+    if control is not None:
+        controls = np.flatnonzero(data.labels == control)
+        controls = controls[np.argsort(codes[controls])]
+    groups = Groups(np.fromiter(seen, object), codes, controls)
+    return replace(
+        data, groups=groups, control=None if control is None else str(control), versus_mean=versus_mean
+    )
 
 
 def read_data(
@@ -87,16 +191,13 @@ def read_data(
     else:
         competes = _named(items, names, labellings)
     if base is not None:
-        competes[base] = False
+        competes[base] = True
     kept = np.flatnonzero(competes)
     if not kept.size:
         raise ValueError("no item is left to compete, once any control or intercept is set aside.")
-    if base is not None:
-        notes.append(f"Values are differences from the control, {names[base]}.")
-        return Data(values[kept] - values[base], noise.against(base, kept), kept, names[kept], tuple(notes))
-    if kept.size < p:
-        values, noise, names = values[kept], noise.subset(kept), names[kept]
-    return Data(values, noise, kept, names, tuple(notes))
+    data = Estimates(values, noise, np.arange(p), names, tuple(notes))
+    data = data.subset(kept) if kept.size < p else data
+    return data.differences(None if base is None else int(kept.searchsorted(base)))
 
 
 def _estimates(x: Any) -> Floats:

@@ -1,11 +1,16 @@
-"""Argument checks shared by the public functions. Each error names the argument and its value."""
+"""What the public functions do on entry. Each error names the argument and its value."""
 
+import functools
+import inspect
 import numbers
 import re
-from collections.abc import Collection, Mapping
+import sys
+from collections import deque
+from collections.abc import Callable, Collection, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from itertools import chain
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +23,36 @@ MAX_ITEMS = 10**7
 SELECTIONS = ("largest", "smallest", "absolute")
 # An exact number with a decimal exponent beyond this would take seconds to write out.
 MAX_EXPONENT = 100_000
+# NumPy's arrays have at most this many axes, so nothing nested deeper is read as numbers.
+MAX_AXES = 64
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Mark a call that users make: it refuses masked entries, and ignores the caller's error state.
+
+    The call runs under the default error states of NumPy and `scipy.special`, and restores the caller's.
+    A method or property that computes on demand needs the mark too. A generator's body runs outside it.
+    """
+    run = np.errstate(all="warn", under="ignore")(function)
+
+    @functools.wraps(function)
+    def call(*args: Arguments.args, **options: Arguments.kwargs) -> Result:
+        if _has_masked([*args, *options.values()]):
+            for name, value in inspect.signature(function).bind(*args, **options).arguments.items():
+                refuse_masked(name, list(value.values()) if isinstance(value, dict) else value)
+        # A caller who has not loaded SciPy has not changed its state.
+        special: Any = sys.modules.get("scipy.special")
+        state = special.geterr() if hasattr(special, "errstate") else {}
+        state.pop("memory", None)
+        if set(state.values()) - {"ignore"}:
+            with special.errstate(all="ignore"):
+                return run(*args, **options)
+        return run(*args, **options)
+
+    return call
 
 
 def integer(name: str, value: Any, least: int = 0, limit: int | None = None) -> int:
@@ -69,9 +104,27 @@ def require(name: str, values: Floats, good: Any, condition: str) -> None:
 
 
 def refuse_masked(name: str, value: Any) -> None:
-    """Raise if `value` has masked entries, which `np.asarray` would uncover in silence."""
-    if np.ma.is_masked(value):
+    """Raise if `value` has masked entries at any depth, which `np.asarray` would uncover in silence."""
+    if _has_masked([value]):
         raise ValueError(f"{name} has masked entries: remove or fill them.")
+
+
+def _has_masked(values: list[Any]) -> bool:
+    """Search one level of nesting at a time, by the types that occur in it, which is quick for long lists."""
+    ma = sys.modules.get("numpy.ma")
+    if ma is None or not hasattr(ma, "MaskedArray"):
+        return False
+    for _ in range(MAX_AXES):
+        kinds = set(map(type, values))
+        masked = {kind for kind in kinds if issubclass(kind, ma.MaskedArray)}
+        if masked and any(np.count_nonzero(value.mask) for value in values if type(value) in masked):
+            return True
+        nested = {kind for kind in kinds if issubclass(kind, list | tuple | deque)}
+        if not nested:
+            break
+        # Each list counts once, since one may hold itself.
+        values = list(chain.from_iterable({id(v): v for v in values if type(v) in nested}.values()))
+    return False
 
 
 def broadcast_shape(arrays: Mapping[str, Any]) -> tuple[int, ...]:

@@ -16,6 +16,7 @@ MAX_K = 200
 ATOL = 3e-8
 
 
+@_validate.public
 def coverage(theta: ArrayLike, k: int, h: ArrayLike) -> float | Floats:
     """Return the probability that the ball of radius h around the k largest observations covers their means.
 

@@ -14,6 +14,7 @@ from .methods import METHODS, Problem, valid_methods
 BOUND_ATOL = 1e-12
 
 
+@_validate.public
 def coverage_bound(
     p: int,
     k: int,
@@ -60,6 +61,7 @@ def coverage_bound(
     return bound if radii.ndim else float(bound)
 
 
+@_validate.public
 def radius(
     p: int,
     k: int,
@@ -120,6 +122,7 @@ def radius(
     return h.reshape(levels.shape) if levels.ndim else float(h[0])
 
 
+@_validate.public
 def proved_method(
     p: int,
     k: int,

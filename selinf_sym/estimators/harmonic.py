@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._validate import MAX_DIGITS, MAX_ITEMS, Floats, finite, integer, require
+from .._validate import MAX_DIGITS, MAX_ITEMS, Floats, finite, integer, public, require
 from ..kernels import harmonic
 from ._inputs import exact_array, observations
 
@@ -26,6 +26,7 @@ def _dimension_and_norm(p: Any, norm: Any, digits: int | None) -> tuple[Any, Any
     return p, norm
 
 
+@public
 def harmonic_factor(p: Any, norm: Any, *, digits: int | None = None) -> Any:
     """Return the factor by which the harmonic prior shrinks p observations of the given norm.
 
@@ -49,6 +50,7 @@ def harmonic_factor(p: Any, norm: Any, *, digits: int | None = None) -> Any:
     return harmonic.factor(*_dimension_and_norm(p, norm, digits), digits=digits)
 
 
+@public
 def harmonic_log_marginal(p: Any, norm: Any, *, digits: int | None = None) -> Any:
     """Return log E|theta|^(2-p) for theta ~ N(x, I_p): the logarithm of the denominator of (2.32) and (2.33).
 
@@ -62,6 +64,7 @@ def harmonic_log_marginal(p: Any, norm: Any, *, digits: int | None = None) -> An
     return harmonic.log_marginal(*_dimension_and_norm(p, norm, digits), digits=digits)
 
 
+@public
 def harmonic_estimate(x: Any, se: Any = 1.0, *, digits: int | None = None) -> Any:
     """Return the posterior mean of every item under the harmonic prior on theta/se.
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._validate import Floats, finite, integer, positive, require, scalar
+from .._validate import Floats, finite, integer, positive, public, require, scalar
 from ..errors import PrecisionError
 from ..kernels import horseshoe
 from ._inputs import chunks, exact_array, observations, together
@@ -153,6 +153,7 @@ def _to_digits(given: Fraction, scale: Fraction, se: Fraction, digits: int) -> t
     raise PrecisionError(f"the horseshoe posterior at x = {given} did not settle to {digits} digits.")
 
 
+@public
 def horseshoe_tau(x: ArrayLike, se: ArrayLike = 1.0, *, c1: float = 2.0, c2: float = 1.0) -> Floats:
     """Return the plug-in scale (2.38) of each row: the share of values that stand out, at least 1/p.
 
@@ -171,6 +172,7 @@ def horseshoe_tau(x: ArrayLike, se: ArrayLike = 1.0, *, c1: float = 2.0, c2: flo
     return np.maximum(1, count / divisor) / p
 
 
+@public
 def horseshoe_posterior(
     x: Any, tau: Any = None, *, se: Any = 1.0, digits: int | None = None
 ) -> HorseshoePosterior:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._validate import Floats, finite, floats, probability, require, scalar
+from .._validate import Floats, finite, floats, probability, public, require, scalar
 from ..kernels import conjugate
 from ._inputs import chunks, observations
 from .hyperprior import Evidence, Priors, integrate_tau
@@ -48,6 +48,7 @@ class NormalPosterior:
             return self.sd**2
 
     @cached_property
+    @public
     def _moments(self) -> Floats:
         moments = np.empty((2, *self._x.shape))
         with np.errstate(all="ignore"):
@@ -59,6 +60,7 @@ class NormalPosterior:
         moments.flags.writeable = False
         return moments.reshape(2, *self._shape)
 
+    @public
     def quantile(self, q: float, items: ArrayLike | None = None, *, upper: bool = False) -> Floats:
         """Return the posterior `q` quantile of the items at the positions `items`, or of all.
 
@@ -178,6 +180,7 @@ def _fit_priors(x: Floats, se: Floats, tau: Floats | None, centre: Floats | None
     return Priors(ones, tau, origin + unit * mean, unit * sd)
 
 
+@public
 def normal_posterior(
     x: ArrayLike, se: ArrayLike = 1.0, tau: ArrayLike | None = None, *, prior_mean: Any = None
 ) -> NormalPosterior:

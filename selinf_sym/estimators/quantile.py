@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from .._validate import Floats, Indices
+from .._validate import Floats, Indices, public
 from ..kernels import conjugate
 from ..numerics.roots import solve_increasing
 
 
+@public
 def mixture_quantile(weights: Floats, means: Floats, sds: Floats, tail: float) -> Floats:
     """Return the point below which each row's mixture has probability `tail`, to 1e-12 for a scale near 1.
 

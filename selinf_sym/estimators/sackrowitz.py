@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._validate import Floats
+from .._validate import Floats, public
 from ..kernels import cohen_sackrowitz as matrices
 from ._inputs import chunks, observations
 
@@ -28,6 +28,7 @@ def _drop(ascending: Floats, se: Floats) -> Floats:
     return matrices.drop.value(*_product(np.concatenate(pieces, axis=1))[:, 0])
 
 
+@public
 def cohen_sackrowitz(x: ArrayLike, se: ArrayLike = 1.0) -> Floats:
     """Estimate the mean of the item with the largest value, as Cohen and Sackrowitz (1982) do.
 

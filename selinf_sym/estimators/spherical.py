@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._validate import Floats
+from .._validate import Floats, public
 from ._inputs import observations
 from .radial import NODES, TO_SERIES, roughness, shrinkage
 
@@ -55,6 +55,7 @@ def _factors(factor: Callable[[float], float], norms: Floats, rtol: float) -> Fl
     return np.append(_factors(factor, norms[:half], rtol), _factors(factor, norms[half:], rtol))
 
 
+@public
 def spherical_bayes(x: ArrayLike, log_prior: LogPrior, se: ArrayLike = 1.0) -> Floats:
     """Return the posterior mean under a prior that depends only on the norm of theta / se.
 

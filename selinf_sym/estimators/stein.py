@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._validate import Floats
+from .._validate import Floats, public
 from ..kernels import conjugate
 from ._inputs import observations
 
 
+@public
 def james_stein_factor(x: ArrayLike, se: ArrayLike = 1.0, *, positive_part: bool = True) -> Floats:
     """Return 1 - (p - 2)/S for each row of `x`, where S is the sum of (x/se)^2.
 
@@ -32,6 +33,7 @@ def james_stein_factor(x: ArrayLike, se: ArrayLike = 1.0, *, positive_part: bool
     return factor
 
 
+@public
 def james_stein(x: ArrayLike, se: ArrayLike = 1.0, *, positive_part: bool = True) -> Floats:
     """Shrink every value towards zero by the James-Stein factor of its row.
 

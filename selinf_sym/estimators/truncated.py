@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._validate import Floats, finite, positive, require
+from .._validate import Floats, finite, positive, public, require
 from ..kernels import truncated_score
 from ..numerics.roots import solve_increasing
 from ._inputs import chunks, together
@@ -39,6 +39,7 @@ def _root(c: Floats, d: Floats) -> Floats:
     return t
 
 
+@public
 def truncated_mle(y: ArrayLike, threshold: ArrayLike, se: ArrayLike = 1.0) -> Floats:
     """Return the mean that best explains `y`, given that it was reported because |y| >= `threshold`.
 

@@ -17,7 +17,7 @@ def write_kernels(names: Sequence[str], folder: Path) -> None:
     for name in names:
         page = import_module(f"derivations.{name}").derive()
         if page.formulas:
-            (folder / f"{name}.py").write_text(page.module(name), "utf-8", newline="\n")
+            page.write(folder / f"{name}.py")
         print(f"{name}: {', '.join(page.formulas) or 'checked'}")
 
 

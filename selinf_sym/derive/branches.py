@@ -1,0 +1,132 @@
+"""Prove that a formula equals its definition on every path that a kernel can take through it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sympy as sp
+
+from .. import symbolic
+from ..precision.primitives import midpoint, spell_out
+
+_BINDERS = (sp.Integral, sp.Sum, sp.Product, sp.Limit, sp.Subs)
+
+Conditions = tuple[Any, ...]
+
+
+class StepFailed(Exception):
+    """A step of a derivation is false, or could not be proved."""
+
+
+def is_switch(node: Any) -> bool:
+    """Tell a Piecewise whose conditions are judged on rounded values, so that its forms must be equal."""
+    return isinstance(node, sp.Piecewise) and any(case.cond.has(midpoint) for case in node.args)
+
+
+def cases(node: sp.Piecewise) -> list[tuple[sp.Expr, Conditions]]:
+    """Return each form of a Piecewise, with the conditions under which it is the one taken."""
+    found, earlier = [], []
+    for form, test in node.args:
+        found.append((form, tuple(part for both in (*earlier, test) for part in sp.And.make_args(both))))
+        earlier.append(sp.Not(test).to_nnf(simplify=False) if test != sp.true else sp.false)
+    return [(form, tuple(test for test in tests if test != sp.true)) for form, tests in found]
+
+
+class Proofs:
+    """What one page has proved. Later steps use the closed forms of its integrals, sums and limits."""
+
+    def __init__(self, timeout: float) -> None:
+        self.timeout = timeout
+        self._proved: set[Any] = set()
+        self._closed_forms: list[tuple[sp.Expr, sp.Expr, Conditions]] = []
+
+    def equality(self, what: str, lhs: sp.Expr, rhs: sp.Expr, assume: Conditions) -> None:
+        """Prove lhs = rhs, in each branch of either side, or raise StepFailed."""
+        both = sp.Tuple(lhs, rhs)
+        if node := _outermost(both, lambda part: isinstance(part, sp.Piecewise) and not is_switch(part)):
+            for form, tests in cases(node):
+                tests = tuple(spell_out(test) for test in tests)
+                if sp.And(*assume, *tests) != sp.false:
+                    place = f"{what}, where {sp.And(*tests)},"
+                    self.equality(place, *_at_points(both.xreplace({node: form}), tests), (*assume, *tests))
+            return
+        self._identity(what, *(self._one_form(what, side, assume) for side in both), assume)
+
+    def inequality(self, what: str, claim: Any, assume: Conditions) -> None:
+        """Prove an inequality, or raise StepFailed."""
+        sides = (self._closed(self._one_form(what, side, assume), assume) for side in claim.args)
+        verdict = symbolic.check_inequality(claim.func(*sides, evaluate=False), **self._options(assume))
+        if verdict != "proved":
+            raise StepFailed(f"{what} is {verdict!r}.")
+
+    def _one_form(self, what: str, expr: sp.Expr, assume: Conditions) -> sp.Expr:
+        """Prove the forms of each switch equal, and return the expression with the shortest of them."""
+
+        def shortest(node: sp.Piecewise) -> sp.Expr:
+            forms = [spell_out(case.expr) for case in node.args]
+            best = min(forms, key=sp.count_ops)
+            for place, form in enumerate(forms, 1):
+                equal = f"forms {place} and {forms.index(best) + 1} of a switch are equal"
+                self._identity(f"{what} needs that {equal}, which", form, best, assume)
+            return best
+
+        known: dict[Any, Any] = {}
+
+        def visit(node: Any) -> Any:
+            if node not in known:
+                parts = [visit(part) for part in node.args] if node.has(midpoint) else node.args
+                if is_switch(node):
+                    known[node] = shortest(sp.Piecewise(*parts, evaluate=False))
+                else:
+                    known[node] = node if tuple(parts) == node.args else node.func(*parts)
+            return known[node]
+
+        return spell_out(visit(expr))
+
+    def _identity(self, what: str, lhs: sp.Expr, rhs: sp.Expr, assume: Conditions) -> None:
+        if lhs == rhs or (lhs, rhs, assume) in self._proved:
+            return
+        sides = [self._closed(side, assume) for side in (lhs, rhs)]
+        verdict = symbolic.check_identity(*sides, **self._options(assume))
+        if verdict != "proved":
+            raise StepFailed(f"{what} is {verdict!r}.")
+        self._proved.add((lhs, rhs, assume))
+        for whole, closed in (lhs, rhs), (rhs, lhs):
+            if whole.has(*_BINDERS) and not closed.has(*_BINDERS):
+                self._closed_forms.append((whole, closed, assume))
+
+    def _closed(self, expr: sp.Expr, assume: Conditions) -> sp.Expr:
+        known = {whole: closed for whole, closed, needs in self._closed_forms if set(needs) <= set(assume)}
+
+        def visit(node: Any) -> Any:
+            # Under an integral sign a symbol may leave the range in which the closed form was proved.
+            if node in known or isinstance(node, _BINDERS) or not node.has(*_BINDERS):
+                return known.get(node, node)
+            return node.func(*map(visit, node.args))
+
+        return visit(expr)
+
+    def _options(self, assume: Conditions) -> dict[str, Any]:
+        return {"assume": list(assume)} if assume else {}
+
+
+def _outermost(expr: Any, wanted: Any) -> Any:
+    """Return the first wanted part that is outside all integrals, sums, limits and derivatives, or None."""
+    walk = sp.preorder_traversal(expr)
+    for node in walk:
+        if wanted(node):
+            return node
+        if isinstance(node, (*_BINDERS, sp.Derivative)) or not node.has(sp.Piecewise):
+            walk.skip()
+    return None
+
+
+def _at_points(sides: Any, tests: Sequence[Any]) -> Any:
+    """Go to the point of a branch such as x = 0, by a limit where a side is 0/0 there."""
+    for test in tests:
+        if isinstance(test, sp.Eq) and test.lhs.is_Symbol and not test.rhs.has(test.lhs):
+            values = [spell_out(side).subs(*test.args) for side in sides]
+            sides = [
+                sp.Limit(side, *test.args, "+") if value.has(sp.nan, sp.zoo) else value
+                for side, value in zip(sides, values, strict=True)
+            ]
+    return sides

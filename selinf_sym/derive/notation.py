@@ -1,0 +1,94 @@
+"""Names that keep a page short: functions that it defines, and the intermediate steps of a formula."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+import sympy as sp
+
+from ..precision.primitives import Primitive
+
+Steps = Mapping[sp.Symbol, sp.Expr]
+
+
+class Defined(Primitive):
+    """A function that a page shows by name, and that proofs and kernels replace by its definition."""
+
+    parameters: ClassVar[Sequence[sp.Symbol]]
+    body: ClassVar[sp.Expr]
+
+    def definition(self) -> sp.Expr:
+        return substitute(self.body, dict(zip(self.parameters, self.args, strict=True)))
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        name, inside = printer._print(sp.Symbol(self.name)), ", ".join(map(printer._print, self.args))
+        call = rf"{name}\left({inside}\right)"
+        return call if exp is None else f"{call}^{{{exp}}}"
+
+
+def define(name: str, parameters: Sequence[sp.Symbol], body: sp.Expr) -> Any:
+    """Return the SymPy function `name` with name(*parameters) = body."""
+    if unknown := body.free_symbols - set(parameters):
+        raise ValueError(f"{name} depends on {listed(unknown)}, which its arguments do not list.")
+    return type(name, (Defined,), {"parameters": parameters, "body": body, "nargs": len(parameters)})
+
+
+def listed(symbols: Any) -> str:
+    return ", ".join(sorted(map(str, symbols)))
+
+
+def substitute(expr: Any, values: Mapping[Any, Any]) -> Any:
+    """Replace free symbols all at once. A bound variable is renamed where it would capture one."""
+    values = {key: value for key, value in values.items() if key != value and expr.has(key)}
+    if not values:
+        return expr
+    if expr in values:
+        return values[expr]
+    if isinstance(expr, sp.Derivative) and values.keys() & set(expr.variables):
+        return substitute(written_out(expr).doit(deep=False), values)
+    for old in _bound(expr):
+        if old in values or any(value.has(old) for value in values.values()):
+            expr = _renamed(expr, old, sp.Dummy(old.name, **old.assumptions0))
+    return _rebuilt(expr, [substitute(part, values) for part in expr.args])
+
+
+def _bound(expr: Any) -> Sequence[sp.Symbol]:
+    return [expr.args[1]] if isinstance(expr, sp.Limit) else getattr(expr, "bound_symbols", ())
+
+
+def _renamed(expr: Any, old: sp.Symbol, new: sp.Symbol) -> Any:
+    """Rename a bound variable, but not a free one of the same name in its limits."""
+    body = expr.args[0].xreplace({old: new})
+    if isinstance(expr, sp.Limit):
+        return sp.Limit(body, new, *expr.args[2:])
+    if isinstance(expr, sp.Subs):
+        return sp.Subs(body, expr.args[1].xreplace({old: new}), expr.point)
+    place = expr.variables.index(old)
+    inner = [limit.xreplace({old: new}) for limit in expr.limits[:place]]
+    return expr.func(body, *inner, (new, *expr.limits[place][1:]), *expr.limits[place + 1 :])
+
+
+def _rebuilt(expr: Any, parts: Sequence[Any]) -> Any:
+    if all(new is old for new, old in zip(parts, expr.args, strict=True)):
+        return expr
+    # Evaluation would merge the equal forms of a switch, or drop one by its rounded condition.
+    return sp.Piecewise(*parts, evaluate=False) if isinstance(expr, sp.Piecewise) else expr.func(*parts)
+
+
+def written_out(expr: Any, steps: Steps | None = None) -> Any:
+    """Replace defined functions, and the symbols that name steps, by what they stand for."""
+    known: dict[Any, Any] = {}
+    begun: set[sp.Symbol] = set()
+
+    def visit(node: Any) -> Any:
+        if node not in known:
+            if steps and node in steps:
+                if node in begun:
+                    raise ValueError(f"where defines {node} in terms of itself.")
+                begun.add(node)
+                known[node] = visit(steps[node])
+            else:
+                whole = _rebuilt(node, [visit(part) for part in node.args])
+                known[node] = written_out(whole.definition()) if isinstance(whole, Defined) else whole
+        return known[node]
+
+    return visit(expr)

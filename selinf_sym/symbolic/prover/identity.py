@@ -8,6 +8,7 @@ from typing import Any
 import sympy as sp
 
 from ..parameters import without_floats
+from .domain import charts
 from .enclosure import enclose
 from .proof import GAVE_UP, is_zero, merged
 from .witness import search
@@ -42,6 +43,8 @@ class Identity:
     rhs: sp.Expr
     witness: dict[sp.Symbol, sp.Expr] | None = None
     difference: sp.Expr | None = None
+    method: str = ""
+    evidence: str = ""
 
     def __eq__(self, other: object) -> bool:
         return self.verdict == (other.verdict if isinstance(other, Identity) else other)
@@ -88,6 +91,10 @@ def _expression(name: str, value: Any) -> sp.Expr:
     return without_floats(expr)
 
 
+def _spelled_out(expr: sp.Basic) -> sp.Basic:
+    return expr.replace(lambda e: hasattr(e, "definition"), lambda e: _spelled_out(e.definition()))
+
+
 def _differentiated(expr: sp.Expr) -> sp.Expr:
     return expr.replace(lambda e: isinstance(e, sp.Derivative | sp.Subs), lambda e: e.doit(deep=False))
 
@@ -112,7 +119,7 @@ def _simplifies_to_zero(difference: sp.Expr) -> bool:
     return False
 
 
-def check_identity(lhs: Any, rhs: Any) -> Identity:
+def check_identity(lhs: Any, rhs: Any, *, assume: Any = None, timeout: float | None = 10) -> Identity:
     """Prove or refute that two expressions are equal wherever both are defined.
 
     Symbols range over what their assumptions allow, which is the complex plane if they have none, and
@@ -141,16 +148,25 @@ def check_identity(lhs: Any, rhs: Any) -> Identity:
     refuted: lhs - rhs is about 4.00000 at x = -3
     """
     sides = _expression("lhs", lhs), _expression("rhs", rhs)
-    left, right = map(_differentiated, sides)
+    assumption = sp.And(*(assume if isinstance(assume, list | tuple) else [] if assume is None else [assume]))
+    assumption = without_floats(_spelled_out(assumption))
+    if not (cover := charts(assumption)):
+        raise ValueError(f"no value of the symbols satisfies assume={assume}.")
+    left, right = (_differentiated(_spelled_out(side)) for side in sides)
     difference = left - right
     if left == right or is_zero(difference):
+        return Identity("proved", *sides)
+    if assumption is not sp.true and (
+        all(is_zero(difference.subs(chart, simultaneous=True)) for chart in cover)
+        or is_zero(sp.Piecewise((difference, assumption), (0, True)))
+    ):
         return Identity("proved", *sides)
 
     # Enough bits to see the smallest number written, and then some.
     bits = 2048 + 2 * max((max(abs(n.p), n.q).bit_length() for n in difference.atoms(sp.Rational)), default=0)
     few = difference.has(sp.Integral)
     for count, precision in [(4, 160)] if few else [(100, 128), (4, bits)]:
-        witness, gap = search(left, right, count, precision)
+        witness, gap = search(left, right, count, precision, assumption)
         if witness is not None:
             return Identity("refuted", *sides, witness, gap)
 
@@ -158,7 +174,7 @@ def check_identity(lhs: Any, rhs: Any) -> Identity:
         if closed != difference:
             if is_zero(closed):
                 return Identity("proved", *sides)
-            witness, gap = search(closed, sp.S.Zero, 100, 256)
+            witness, gap = search(closed, sp.S.Zero, 100, 256, assumption)
             if witness is not None:
                 # If the original can be enclosed there, it has the last word over SymPy's closed form.
                 (slip,) = enclose([difference - closed], witness, 160) or [None]

@@ -40,13 +40,20 @@ def sample(expr: sp.Basic, count: int) -> list[Point]:
     return [dict(zip(symbols, point, strict=True)) for point in dict.fromkeys(points)]
 
 
-def search(lhs: sp.Expr, rhs: sp.Expr, count: int, bits: int) -> tuple[Point | None, sp.Expr | None]:
+def search(
+    lhs: sp.Expr, rhs: sp.Expr, count: int, bits: int, assumption: sp.Basic = sp.true
+) -> tuple[Point | None, sp.Expr | None]:
     """Return a witness among `count` points, and the difference there.
 
     Without one, the difference is 0 if the sides could be enclosed somewhere, and None otherwise.
     """
     agreed = None
-    for point in sample(sp.Tuple(lhs, rhs), count):
+    for point in sample(sp.Tuple(lhs, rhs, assumption), count):
+        try:
+            if assumption.xreplace(point) is not sp.true:
+                continue
+        except TypeError:
+            continue
         balls = enclose([lhs, rhs, lhs - rhs], point, bits)
         if balls is not None:
             gap = balls[2]

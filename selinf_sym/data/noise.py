@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from .._validate import Floats, Indices, finite, floats, require, scalar
+from .law import ABOVE, BELOW, Law
 
 MAX_CORRELATED = 5000
 # Four such entries add up to the covariance of two differences without overflow.
@@ -16,15 +17,21 @@ ROUNDING = 1e-12
 # Asymmetry and negative eigenvalues of a correlation matrix up to this size are forgiven.
 SLACK = 1e-8
 
+Needs = Literal["normal", "nearly normal", "any"]
+
 
 @dataclass(frozen=True, eq=False)
 class Noise:
-    """Normal errors of p items.
+    """The errors of p items.
 
-    `se` holds the marginal standard errors. With neither `cov` nor `shared`, the errors are independent.
-    For differences from a control, `arms` holds the standard errors before subtraction, the control's last.
-    If the arms are independent, error i is the sum of its `own` and the control's, which is `shared`. With
-    `df`, the covariance is known up to one factor, estimated independently on that many degrees of freedom.
+    `se` holds the marginal standard errors. With none of `cov`, `shared` and `uncentred`, the errors are
+    independent. For differences from a control, `arms` holds the standard errors before subtraction, the
+    control's last. If the arms are independent, error i is the sum of its `own` and the control's, which is
+    `shared`. For differences from the mean of independent items, `uncentred` holds their standard errors.
+
+    With `df`, the covariance is known up to one factor, estimated independently on that many degrees of
+    freedom. With `law`, the errors are not normal or have variances estimated one by one: a method works as
+    if they were normal, and `limits` carries its tail probabilities over. There is never both.
     """
 
     se: Floats
@@ -32,10 +39,12 @@ class Noise:
     df: float | None = None
     arms: Floats | None = None
     shared: float = 0.0
+    law: Law | None = None
+    uncentred: Floats | None = None
 
     @property
     def independent(self) -> bool:
-        return self.cov is None and not self.shared
+        return self.cov is None and not self.shared and self.uncentred is None
 
     @property
     def own(self) -> Floats:
@@ -46,33 +55,114 @@ class Noise:
         """Whether all items have one standard error."""
         return bool(np.ptp(self.se) <= ROUNDING * self.se[0])
 
+    @property
+    def normal(self) -> bool:
+        """Whether the errors are normal, with a covariance that is known up to at most one factor."""
+        return self.law is None
+
+    @property
+    def nearly_normal(self) -> bool:
+        """Whether they are close enough for a method that relies on the shape of the normal density."""
+        return self.law is None or self.law.nearly_normal
+
     def correlation(self) -> Floats:
         """Return the correlation matrix of errors that have a full covariance."""
         assert self.cov is not None
         return self.cov / self.se / self.se[:, None]
 
+    def slopes(self, index: Any) -> Floats:
+        """Return cov[j] / cov[j, j] for each j in `index`, along a new last axis, for errors of any form."""
+        index = np.asarray(index)
+        se = self.se[index][..., None]
+        if self.cov is not None:
+            return self.cov[index] / se / se
+        p = self.se.size
+        if self.uncentred is None:
+            rows = np.repeat((self.shared / se) ** 2, p, axis=-1)
+        else:
+            unit = self.uncentred.max()
+            variances = (self.uncentred / unit) ** 2
+            rows = (variances.mean() - variances - variances[index][..., None]) / p * (unit / se) ** 2
+        np.put_along_axis(rows, index[..., None], 1, -1)
+        return rows
+
+    def limits(self, y: Floats, index: Indices, below: Any, above: Any) -> tuple[Floats, Floats]:
+        """Return limits for the items at `index`, whose values are `y`.
+
+        For normal errors they lie `below` and `above` standard errors from y. Otherwise they leave the same
+        tail probabilities under each item's own law. All four arguments broadcast together.
+        """
+        if self.law is None:
+            return y - below * self.se[index], y + above * self.se[index]
+        return y - self.law.reach(index, below, BELOW), y + self.law.reach(index, above, ABOVE)
+
+    def objection(self, needs: Needs) -> str | None:
+        """Return why a method that `needs` such errors cannot serve these, or None if it can."""
+        if self.law is None or needs == "any" or (needs == "nearly normal" and self.law.nearly_normal):
+            return None
+        return (
+            f"needs normal errors with known variances, and these are {self.law.description} "
+            "(df=inf treats them so, at a cost in coverage)"
+        )
+
+    def assumptions(self, independent: bool = False) -> str:
+        """Return the clause that ends a guarantee. `independent` says whether that is relied on."""
+        if self.law is not None:
+            return f"if {self.law.assumption}; {self.law.basis}"
+        if self.uncentred is not None:
+            given = "independent and normal with the standard errors given"
+        elif not self.independent:
+            given = "normal with the covariance given"
+        else:
+            given = f"{'independent and ' if independent else ''}normal with the standard errors given"
+        estimated = f", up to a common factor estimated on {self.df:g} degrees of freedom" if self.df else ""
+        return f"if the errors are {given}{estimated}"
+
+    def with_df(self, df: Any) -> "Noise":
+        """Return these errors as normal ones with a common `df`, or unchanged if it is None."""
+        return self if df is None else replace(self, df=degrees_of_freedom(df), law=None)
+
     def subset(self, kept: Indices) -> "Noise":
-        """Return the errors of the items numbered `kept`, before any control is subtracted."""
+        """Return the errors of the items numbered `kept`, before any control or mean is subtracted."""
+        law = self.law and self.law.subset(kept)
         if self.cov is None:
-            return Noise(self.se[kept], df=self.df)
-        return correlated(self.cov[np.ix_(kept, kept)], self.df)
+            return Noise(self.se[kept], df=self.df, law=law)
+        return replace(correlated(self.cov[np.ix_(kept, kept)], self.df), law=law)
 
     def against(self, control: int, kept: Indices) -> "Noise":
         """Return the errors of the differences between the items numbered `kept` and the control."""
+        law = self.law and self.law.against(control, kept)
         # A lone difference is one item with one error.
         arms = self.se[np.append(kept, control)] if kept.size > 1 else None
         if self.cov is None:
             shared = float(self.se[control])
-            return Noise(
-                np.hypot(self.se[kept], shared), None, self.df, arms, 0.0 if arms is None else shared
-            )
+            se = np.hypot(self.se[kept], shared)
+            return Noise(se, None, self.df, arms, 0.0 if arms is None else shared, law)
         column = self.cov[kept, control]
         cov = self.cov[np.ix_(kept, kept)] - (column + column[:, None]) + self.cov[control, control]
         if (cov.diagonal() <= ROUNDING * self.cov[control, control]).any():
             raise ValueError(
                 "an item has the same error as the control, so their difference has no variance."
             )
-        return replace(correlated(cov, self.df), arms=arms)
+        return replace(correlated(cov, self.df), arms=arms, law=law)
+
+    def versus_mean(self) -> "Noise":
+        """Return the errors of the differences from the mean of all items. Independent ones cost O(p)."""
+        p = self.se.size
+        if p < 2:
+            raise ValueError("a difference from the mean of all items needs 2 or more items, got 1.")
+        law = self.law and self.law.centred(p)
+        if self.cov is None:
+            # A control's error cancels.
+            unit = self.own.max()
+            variances = (self.own / unit) ** 2
+            se = unit * np.sqrt(variances * (1 - 2 / p) + variances.mean() / p)
+            return Noise(se, df=self.df, law=law, uncentred=self.own)
+        means = self.cov.mean(axis=1)
+        cov = self.cov - (means + means[:, None]) + means.mean()
+        if (cov.diagonal() <= ROUNDING * self.cov.diagonal()).any():
+            raise ValueError("an item has the same error as the mean, so their difference has no variance.")
+        return replace(correlated(cov, self.df), law=law)
 
 
 def correlated(cov: Floats, df: float | None) -> Noise:

@@ -1,0 +1,74 @@
+"""Rates of binomial counts, with Clopper-Pearson limits."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import betainccinv, betaincinv, ndtr
+
+from ..._validate import Floats, Indices, broadcast_shape, finite, require
+from ..law import BELOW, Law
+from ..noise import Noise
+
+# The usual rule of thumb for the normal approximation to a binomial count.
+FEW_EVENTS = 10
+# Whole numbers are exact in float64 up to here.
+MAX_TRIALS = 2.0**53
+
+
+def from_counts(successes: Any, trials: Any) -> tuple[Floats, Noise]:
+    """Return the rates and their errors. `trials` may be one number for all items.
+
+    >>> rates, noise = from_counts([0, 50], 100)
+    >>> noise.limits(rates, np.arange(2), 1.959964, 1.959964)[1].round(4)
+    array([0.0362, 0.6017])
+    """
+    given = {"successes": np.atleast_1d(finite("successes", successes)), "trials": finite("trials", trials)}
+    shape = broadcast_shape(given)
+    if len(shape) != 1 or not shape[0]:
+        raise ValueError(f"successes and trials must hold one count for each item, got shape {shape}.")
+    events, size = (np.broadcast_to(each, shape) for each in given.values())
+    require("trials", size, (size >= 1) & (size % 1 == 0), "a whole number above 0")
+    require("trials", size, size <= MAX_TRIALS, f"at most {MAX_TRIALS:g}")
+    possible = (events >= 0) & (events <= size) & (events % 1 == 0)
+    require("successes", events, possible, "a whole number from 0 to the number of trials")
+    return events / size, Noise(rate_errors(events, size), law=Binomial(events, size))
+
+
+def rate_errors(successes: Floats, trials: Any) -> Floats:
+    """Return the usual standard errors of rates, but above zero at a rate of 0 or 1."""
+    # Agresti and Coull (1998) put an arm with no successes at 2/(n + 4), which makes its 95% limit close to
+    # the rule of three.
+    share = np.maximum(np.minimum(successes, trials - successes) / trials, 2 / (trials + 4))
+    return np.sqrt(share * (1 - share) / trials)
+
+
+def clopper_pearson_reach(successes: Any, trials: Any, z: Any, side: int) -> Floats:
+    """Return the distance from each rate to its exact limit on `side`, which leaves the tail Q(z)."""
+    failures, tail = trials - successes, ndtr(-np.asarray(z, float))
+    if side == BELOW:
+        limit = np.where(successes > 0, betaincinv(np.maximum(successes, 1), failures + 1, tail), 0)
+    else:
+        limit = np.where(failures > 0, betainccinv(successes + 1, np.maximum(failures, 1), tail), 1)
+    return side * (limit - successes / trials)
+
+
+@dataclass(frozen=True, eq=False)
+class Binomial(Law):
+    """Independent counts of successes."""
+
+    successes: Floats
+    trials: Floats
+
+    description = "rates from counts"
+    assumption = "the counts are independent and binomial"
+    basis = "this is proved, since the limits are Clopper and Pearson's"
+
+    def reach(self, index: Indices, z: Any, side: int) -> Floats:
+        return clopper_pearson_reach(self.successes[index], self.trials[index], z, side)
+
+    def subset(self, kept: Indices) -> Law:
+        return Binomial(self.successes[kept], self.trials[kept])
+
+    def sparse(self, index: Indices) -> Any:
+        return np.minimum(self.successes[index], self.trials[index] - self.successes[index]) < FEW_EVENTS

@@ -1,7 +1,7 @@
 """Gauss rules on an interval and the product rule on a ball, in float64 or certified to any digits."""
 
 from .ball import BallRule, ball_rule
-from .interval import angular_rule, gauss_jacobi, radial_rule
+from .interval import angular_rule, gauss_hermite, gauss_jacobi, gauss_laguerre, gauss_legendre, radial_rule
 from .rule import RadialRule, Rule
 from .unit import GUARD_DIGITS
 
@@ -12,6 +12,9 @@ __all__ = [
     "Rule",
     "angular_rule",
     "ball_rule",
+    "gauss_hermite",
     "gauss_jacobi",
+    "gauss_laguerre",
+    "gauss_legendre",
     "radial_rule",
 ]

@@ -5,8 +5,6 @@ formulas here are rational, so they run on any numbers and need no arithmetic of
 """
 
 import math
-from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 
@@ -15,9 +13,6 @@ from ..errors import PrecisionError
 from ..kernels import jacobi
 from .unit import Scaled, UnitRule
 
-# Up to here a Python loop over the nodes is quicker than the 60 NumPy calls that treat them all at once.
-# It does not rescale the polynomials, so a few more nodes could overflow a weight.
-MAX_LOOPED_NODES = 16
 # A step this small, relative to the distance from the end, leaves a second-order error below rounding.
 SETTLED = 1e-11
 # An eigenvalue is good to 1e-16, and each step gains as much again on a node that may be as small as 1e-70.
@@ -26,51 +21,16 @@ MAX_STEPS = 8
 
 def eigen_rule(n: int, a: float, b: float) -> UnitRule:
     """Return the rule with n >= 2 nodes for b <= a + n, in O(n^2) operations."""
-    u, v, x, weights = (_one_by_one if n <= MAX_LOOPED_NODES else _all_at_once)(n, a, b)
+    u, v, x, weights = _polished(n, a, b)
     total, exponent = math.frexp(np.add.reduce(weights))
     return UnitRule(u, v, x, Scaled(weights / total, -exponent))
 
 
-def recur(zeta: Iterable[tuple[Any, Any]], near: Any) -> tuple[Any, Any]:
-    """Return p_n and q_n at one point, from the pairs zeta_(2k-1), zeta_2k for k = 1..n."""
-    p = q = type(near)(1)
-    for odd, even in zeta:
-        p = near * q - odd * p
-        q = p - even * q
-    return p, q
+def _polished(n: int, a: float, b: float) -> tuple[Floats, ...]:
+    """Return u, v, x and the weights, up to a common factor.
 
-
-def _one_by_one(n: int, a: float, b: float) -> Floats:
-    recurrence, derivative = jacobi.recurrence.formula, jacobi.slope.formula
-    lower, upper, diagonal, beside = [], [], [], []
-    (odd, mirrored_odd), even = jacobi.mean.formula(None, a, b), 0.0
-    for k in range(1, n + 1):
-        diagonal.append(even + odd)
-        even, next_odd, mirrored_even, next_mirrored_odd = recurrence(None, float(k), a, b)
-        beside.append(math.sqrt(odd * even))
-        lower.append((odd, even))
-        upper.append((mirrored_odd, mirrored_even))
-        odd, mirrored_odd = next_odd, next_mirrored_odd
-
-    nodes: list[float] = []
-    for u in _eigenvalues(diagonal, beside[:-1]).tolist():
-        v = 1 - u
-        for _ in range(MAX_STEPS):
-            zeta, near, far, sign = (lower, u, v, 1.0) if u < 0.5 else (upper, v, u, -1.0)
-            p, q = recur(zeta, near)
-            slope = derivative(None, n, a, b, far, p, q)
-            step = sign * p / slope
-            if abs(step) < SETTLED * near:
-                break
-            u, v = u - step, v + step
-        else:
-            raise _unsettled(n)
-        nodes += _last_step(a, b, u, v, step, slope)
-    return np.array(nodes).reshape(n, 4).T.copy()
-
-
-def _all_at_once(n: int, a: float, b: float) -> tuple[Floats, ...]:
-    """Run the recurrences of all nodes as one banded triangular system, which puts the loop in BLAS."""
+    The recurrences of all nodes run as one banded triangular system, which puts the loop in BLAS.
+    """
     import scipy.linalg
 
     # For each end and each of p_0, q_0, ..., p_n, q_n, minus the factors of the two values before it.
@@ -81,7 +41,9 @@ def _all_at_once(n: int, a: float, b: float) -> tuple[Floats, ...]:
     zeta = jacobi.recurrence.formula(None, np.arange(1.0, n + 1), a, b)
     ends[0, 3::2, 0], ends[0, 4::2, 0], ends[1, 3::2, 0], ends[1, 4::2, 0] = zeta
     odd, even = ends[0, 2:-1:2, 0], ends[0, 1:-2:2, 0]
-    u = _eigenvalues(odd + even, np.sqrt(odd[:-1] * even[1:]))
+    u, failed = scipy.linalg.lapack.dsterf(odd + even, np.sqrt(odd[:-1] * even[1:]))
+    if failed:
+        raise _unsettled(n)
     v, left = 1.0 - u, int(u.searchsorted(0.5))
 
     # Monic polynomials shrink by about this factor a degree. A power of two rescales them exactly.
@@ -99,24 +61,10 @@ def _all_at_once(n: int, a: float, b: float) -> tuple[Floats, ...]:
         step[left:] *= -1.0
         # Only an outermost node can be so near to an end that one step is not enough.
         if abs(step[0]) < SETTLED * u[0] and abs(step[-1]) < SETTLED * v[-1]:
-            return _last_step(a, b, u, v, step, slope)
+            weights = jacobi.stepped_weight.formula(None, a, b, u, v, slope, step)
+            return u - step, v + step, u + u - 1.0 - (step + step), weights
         u, v = u - step, v + step
     raise _unsettled(n)
-
-
-def _eigenvalues(diagonal: Any, beside: Any) -> Floats:
-    import scipy.linalg
-
-    values, failed = scipy.linalg.lapack.dsterf(diagonal, beside)
-    if failed:
-        raise _unsettled(len(values))
-    return values
-
-
-def _last_step(a: float, b: float, u: Any, v: Any, step: Any, slope: Any) -> tuple[Any, ...]:
-    """Return u, v, x and the weight after a Newton step."""
-    weight = jacobi.stepped_weight.formula(None, a, b, u, v, slope, step)
-    return u - step, v + step, u + u - 1.0 - (step + step), weight
 
 
 def _unsettled(n: int) -> PrecisionError:

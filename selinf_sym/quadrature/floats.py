@@ -3,7 +3,6 @@
 import decimal
 import math
 import operator
-from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from decimal import Decimal
 from fractions import Fraction
@@ -16,7 +15,7 @@ from .._validate import Floats
 from ..errors import PrecisionError
 from ..kernels import jacobi
 from ..precision import Kernel
-from .eigen import eigen_rule, recur
+from .eigen import eigen_rule
 from .march import march_rule
 from .unit import Scaled, UnitRule
 
@@ -135,7 +134,7 @@ def _refine_near_zero(n: int, a: Fraction, b: Fraction, x: float) -> float:
         with decimal.localcontext(decimal.Context(digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)):
             shapes = [Decimal(c.numerator) / c.denominator for c in (a, b)]
             u = (1 + node) / 2
-            p, q = recur(_decimal_coefficients(n, *shapes), u)
+            p, q = _decimal_polynomials(n, *shapes, u)
             step = 2 * p / jacobi.slope.formula(None, n, *shapes, 1 - u, p, q)
             node = 2 * u - 1 - step
             if (step**2 * (n + sum(shapes))).scaleb(18) + Decimal(10) ** (30 - digits) < abs(node):
@@ -143,9 +142,12 @@ def _refine_near_zero(n: int, a: Fraction, b: Fraction, x: float) -> float:
     return float(node) + 0.0
 
 
-def _decimal_coefficients(n: int, a: Decimal, b: Decimal) -> Iterator[tuple[Decimal, Decimal]]:
+def _decimal_polynomials(n: int, a: Decimal, b: Decimal, u: Decimal) -> tuple[Decimal, Decimal]:
+    """Return p_n(u) and q_n(u) by the factored recurrence."""
+    p = q = Decimal(1)
     odd, _ = jacobi.mean.formula(None, a, b)
     for k in range(1, n + 1):
         even, next_odd, _, _ = jacobi.recurrence.formula(None, Decimal(k), a, b)
-        yield odd, even
-        odd = next_odd
+        p = u * q - odd * p
+        q, odd = p - even * q, next_odd
+    return p, q

@@ -1,5 +1,6 @@
 """Gauss rules on an interval, each a change of variable away from a rule on [0, 1]."""
 
+import math
 from fractions import Fraction
 from typing import Any
 
@@ -53,6 +54,29 @@ def gauss_jacobi(n: int, alpha: Any, beta: Any, digits: int | None = None) -> Ru
     numbers = numbers_for(digits)
     n = integer("n", n, 1, numbers.max_nodes)
     return _jacobi_rule(numbers, n, _shape("alpha", alpha), _shape("beta", beta))
+
+
+def gauss_legendre(n: int, digits: int | None = None) -> Rule:
+    """Return the n-point rule for the weight 1 on [-1, 1]."""
+    return gauss_jacobi(n, 0, 0, digits)
+
+
+def gauss_laguerre(n: int, alpha: Any = 0, digits: None = None) -> Rule:
+    """Return the n-point rule for the weight x^alpha exp(-x) on [0, inf)."""
+    numbers = numbers_for(digits)
+    n, b = integer("n", n, 1, numbers.max_nodes), _shape("alpha", alpha)
+    u, _, _, shares = numbers.unit_rule(n, Fraction(2**128), b)
+    logarithm = math.lgamma(b) / math.log(2)
+    mass = Scaled(*math.frexp(math.gamma(b))) if b < 170 else Scaled(2 ** (logarithm % 1), int(logarithm))
+    return Rule(numbers, u * 2.0**128, shares, mass)
+
+
+def gauss_hermite(n: int, digits: None = None) -> Rule:
+    """Return the n-point rule for the weight exp(-x^2) on the real line."""
+    numbers, a = numbers_for(digits), Fraction(2**128)
+    n = integer("n", n, 1, numbers.max_nodes)
+    x, *_, shares = (_odd_parts if n % 2 else even_parts)(numbers, n // 2, a)
+    return Rule(numbers, x * 2.0**64, shares, Scaled(math.sqrt(math.pi)))
 
 
 def radial_rule(m: int, k: int, h: Any = 1, digits: int | None = None) -> RadialRule:

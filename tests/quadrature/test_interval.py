@@ -13,7 +13,6 @@ from scipy.special import roots_jacobi
 
 import selinf_sym as ss
 from selinf_sym.quadrature import GUARD_DIGITS
-from selinf_sym.quadrature.eigen import MAX_LOOPED_NODES
 from selinf_sym.quadrature.floats import MAX_EIGEN_NODES
 
 # Exponents plus 1, over the whole range and, more densely, the usual part of it.
@@ -67,7 +66,7 @@ def test_symmetric_float_rules_meet_the_stated_accuracy(n, a):
     assert (x == -x[::-1]).all() and (log_weights == log_weights[::-1]).all()
 
 
-@pytest.mark.parametrize("n", [MAX_LOOPED_NODES, MAX_LOOPED_NODES + 1, MAX_EIGEN_NODES, MAX_EIGEN_NODES + 1])
+@pytest.mark.parametrize("n", [2, 3, MAX_EIGEN_NODES, MAX_EIGEN_NODES + 1])
 @pytest.mark.parametrize("alpha", [Fraction(1, 10**50) - 1, Fraction(1, 3), 10**9])
 @pytest.mark.parametrize("beta", [Fraction(2, 10**50) - 1, 40, 10**9 - 1])
 def test_corners_on_either_side_of_each_switch(n, alpha, beta):

@@ -7,6 +7,7 @@ from typing import Any
 
 # FLINT has one precision for the whole process, so its users take turns.
 _FLINT_IN_USE = threading.RLock()
+_MPMATH_IN_USE = threading.RLock()
 
 
 @contextmanager
@@ -25,3 +26,12 @@ def mpmath_context(bits: int) -> Any:
     context = mpmath.MPContext()
     context.prec = bits
     return context
+
+
+@contextmanager
+def global_mpmath_precision(bits: int) -> Iterator[None]:
+    """Hold `mpmath.mp` at this precision, for code that reads it. Enter it before `flint_precision`."""
+    import mpmath
+
+    with _MPMATH_IN_USE, mpmath.workprec(bits):
+        yield

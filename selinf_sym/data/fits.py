@@ -1,17 +1,42 @@
 """The coefficients of a statsmodels fit, which of them compete, and their errors. Imports no statsmodels."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from .._validate import Floats, Indices, finite
-from .noise import Noise, correlated, covariance, degrees_of_freedom
+from .laws.samples import is_binary
+from .laws.sandwich import Sandwich, clustered_design
+from .noise import MAX_CORRELATED, Noise, correlated, covariance, degrees_of_freedom
+
+NAMES_SHOWN = 20
+# A coefficient is out of the data's reach if more than this share of its square is.
+UNREACHABLE = 1e-10
+# The share of a coefficient's variance that may come from clusters which leave no residual.
+UNSEEN = 0.01
+ROBUST_NOTE = "The fit's standard errors are replaced by Bell and McCaffrey's, which allow for small samples."
 
 
 def is_fit(source: Any) -> bool:
     """Return whether `source` looks like a fitted model."""
     return hasattr(source, "params") and hasattr(source, "cov_params")
+
+
+def read_fit(result: Any) -> "Fit":
+    """Return the parameters of a fitted model. Those of several equations are labelled "outcome: name"."""
+    data = getattr(getattr(result, "model", None), "data", None)
+    values = finite("the fit's parameters", result.params)
+    names = result.params.index if hasattr(result.params, "iloc") else getattr(data, "param_names", None)
+    labels = list(range(len(values)) if names is None or len(names) != len(values) else names)
+    if values.ndim == 1:
+        return Fit(result, values, labels, getattr(data, "const_idx", None))
+    # The first outcome of a multinomial fit is the reference, and has no equation.
+    outcomes = [*range(values.shape[1]), *getattr(result.model, "_ynames_map", {}).values()]
+    labels = [f"{outcome}: {label}" for outcome in outcomes[-values.shape[1] :] for label in labels]
+    return Fit(result, values.ravel("F"), labels, None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,20 +53,165 @@ class Fit:
 
         None stays None if all the coefficients but the intercept may compete, and is refused otherwise.
         """
-        return items
+        if items is None:
+            return self._default_items()
+        listed = [items] if isinstance(items, str) else items
+        if isinstance(listed, Mapping) or hasattr(listed, "iloc") or not isinstance(listed, Iterable):
+            return items
+        terms = {"".join(name.split()): span for name, span in self._terms.items()}
+        labels = []
+        for item in listed:
+            span = terms.get("".join(item.split())) if isinstance(item, str) else None
+            labels += [item] if span is None else self.labels[span]
+        return labels
 
     def noise(self, kept: Indices) -> tuple[Noise, tuple[str, ...]]:
         """Return the errors of the parameters numbered `kept`, and notes on how they were found."""
+        if kept.size > MAX_CORRELATED:
+            raise ValueError(f"{kept.size} coefficients are past the limit of {MAX_CORRELATED}.")
+        if getattr(self.result, "df_resid", 1) < 1:
+            raise ValueError("this fit has no degrees of freedom left, so its errors cannot be estimated.")
+        if (sandwich := _robust_problem(self.result)) is not None:
+            return self._robust_noise(kept, *sandwich), (ROBUST_NOTE,)
+        if self._columns is not None:
+            width = self._columns.shape[1]
+            # The equations of a multinomial fit share one design.
+            columns = kept % width if np.ndim(self.result.params) > 1 else kept
+            design = np.linalg.qr(self._columns, mode="r")
+            self._decompose(design, kept[columns < width], columns[columns < width])
+        cov = np.asarray(self.result.cov_params())[np.ix_(kept, kept)]
+        return correlated(covariance(cov, kept.size), degrees_of_freedom(self._common_df(kept))), ()
+
+    @cached_property
+    def _columns(self) -> Floats | None:
+        columns = getattr(getattr(self.result, "model", None), "exog", None)
+        return np.asarray(columns, float) if np.ndim(columns) == 2 else None
+
+    @cached_property
+    def _terms(self) -> dict[str, slice]:
+        """The columns of each term of the formula, from patsy or formulaic."""
+        data = getattr(getattr(self.result, "model", None), "data", None)
+        formula = getattr(data, "model_spec", None) or getattr(data, "design_info", None)
+        spans = getattr(formula, "term_name_slices", None) or getattr(formula, "term_slices", {})
+        return {str(term): span for term, span in spans.items()} if np.ndim(self.result.params) == 1 else {}
+
+    def _default_items(self) -> list[Any] | None:
+        columns = self._columns
+        mixed = hasattr(self.result, "fe_params")
+        if columns is None or (columns.shape[1] != self.values.size and not mixed):
+            raise ValueError(
+                "this fit has parameters other than coefficients, or several equations: name those that "
+                f"compete with items=, from {self.labels[:NAMES_SHOWN]}."
+            )
+        rest = [at for at in range(columns.shape[1]) if at != self.intercept]
+        terms = [name for name, span in self._terms.items() if range(columns.shape[1])[span][0] in rest]
+        if len(terms) != 1 and len(rest) > 1 and not _alike(columns[:, rest], len(terms) or len(rest)):
+            known = terms or [self.labels[at] for at in rest]
+            example = (
+                f', as in items="{next((t for t in terms if t not in self.labels), terms[0])}"'
+                if terms
+                else ""
+            )
+            raise ValueError(
+                "some of this fit's coefficients may be covariates, which must not compete with the arms: "
+                f"name those that compete with items=, from {known[:NAMES_SHOWN]}{example}."
+            )
+        return [self.labels[at] for at in rest] if mixed else None
+
+    def _decompose(self, design: Floats, kept: Indices, columns: Indices) -> tuple[Floats, Floats]:
+        """Return an orthonormal basis of `design`, and the coefficients of `columns` as contrasts in it."""
+        scale = np.abs(design).max(axis=0)
+        scale[scale == 0] = 1
+        basis, values, right = np.linalg.svd(design / scale, full_matrices=False)
+        rank = np.count_nonzero(values > values[0] * 1e-12)
+        rows = right[:rank, columns].T
+        if (lost := 1 - (rows**2).sum(axis=1) > UNREACHABLE).any():
+            raise ValueError(
+                f"the coefficient {self.labels[kept[lost.argmax()]]!r} cannot be estimated, because the fit "
+                "is rank deficient: its column is a combination of others. Drop a column and fit again."
+            )
+        return basis[:, :rank], rows / values[:rank] / scale[columns, None]
+
+    def _robust_noise(self, kept: Indices, design: Floats, residuals: Floats, cluster: Any) -> Noise:
+        if not residuals.any():
+            raise ValueError("this fit has no residuals, so its errors cannot be estimated.")
+        basis, contrasts = self._decompose(design, kept, kept)
+        law = Sandwich(clustered_design(basis, residuals, cluster), contrasts)
+        unseen = (contrasts @ law.design.unseen * contrasts).sum(axis=1) / (contrasts**2).sum(axis=1)
+        if unseen.max() > UNSEEN:
+            unit = "observation" if cluster is None else "cluster"
+            raise ValueError(
+                f"the coefficient {self.labels[kept[unseen.argmax()]]!r} rests on a single {unit}, so it "
+                f"has no robust error. Each arm, the reference included, needs 2 or more {unit}s."
+            )
+        return replace(correlated(covariance(law.cov, kept.size), None), law=law)
+
+    def _common_df(self, kept: Indices) -> Any:
+        """Return the degrees of freedom of a fit whose covariance is taken as it stands."""
         result = self.result
-        df = getattr(result, "df_resid_inference", None) or getattr(result, "df_resid", None)
-        df = degrees_of_freedom(df if getattr(result, "use_t", False) else None)
-        return correlated(covariance(np.asarray(result.cov_params())[np.ix_(kept, kept)], kept.size), df), ()
+        if hasattr(result, "fe_params") and self._columns is not None:
+            return _mixed_df(result.model, self._columns, kept)
+        # A fit that is clustered in two ways counts the fewer clusters.
+        df = getattr(result, "df_resid_inference", None)
+        return df or (getattr(result, "df_resid", None) if getattr(result, "use_t", False) else None)
 
 
-def read_fit(result: Any) -> Fit:
-    """Return the parameters of a fitted model."""
-    model = getattr(result, "model", None)
-    values = finite("the fit's parameters", result.params)
-    labels = result.params.index if hasattr(result.params, "iloc") else getattr(model, "exog_names", None)
-    labels = list(range(values.size) if labels is None else labels)
-    return Fit(result, values, labels, getattr(getattr(model, "data", None), "const_idx", None))
+def _alike(columns: Floats, terms: int) -> bool:
+    """Return whether columns from that many terms are all measurements, or the arms of one factor."""
+    if is_binary(columns):
+        return bool(columns.sum(axis=1).max() <= 1)
+    return terms == columns.shape[1] and not any(map(is_binary, columns.T))
+
+
+def _robust_problem(result: Any) -> tuple[Floats, Floats, Indices | None] | None:
+    """Return the weighted design, residuals and clusters of a fit with sandwich errors, or else None.
+
+    A generalised linear model is least squares in its last iteration.
+    """
+    model, kind = getattr(result, "model", None), str(getattr(result, "cov_type", "")).lower()
+    if hasattr(model, "cov_struct"):
+        plain = kind != "naive" and model.weights is None and not hasattr(model, "endog_values")
+        return _estimating_equations(result) if plain else None
+    groups = np.asarray(result.cov_kwds["groups"]).squeeze() if kind == "cluster" else None
+    if kind not in ("hc0", "hc1", "hc2", "hc3", "cluster") or np.ndim(groups) > 1:
+        return None
+    cluster = None if groups is None else np.unique(groups, return_inverse=True)[1]
+    params = np.asarray(result.params)
+    if hasattr(result, "wresid") and hasattr(model, "wexog"):
+        return np.asarray(model.wexog), np.asarray(result.wresid), cluster
+    single = params.shape == np.shape(model.exog)[1:] and hasattr(model, "score_factor")
+    if not single or hasattr(result, "constraints") or np.any(getattr(model, "freq_weights", 1) != 1):
+        return None
+    expected = {"observed": False} if hasattr(model, "freq_weights") else {}
+    root = np.sqrt(np.maximum(np.abs(model.hessian_factor(params, **expected)), 1e-300))
+    return model.exog * root[:, None], model.score_factor(params) / root, cluster
+
+
+def _estimating_equations(result: Any) -> tuple[Floats, Floats, Indices]:
+    """Return the same for generalised estimating equations, whitened by each cluster's working covariance."""
+    model, means = result.model, np.asarray(result.fittedvalues)
+    stacked = np.c_[model.exog / model.family.link.deriv(means)[:, None], model.endog - means]
+    cluster = np.empty(means.size, np.intp)
+    for number, label in enumerate(model.group_labels):
+        rows = model.group_indices[label]
+        working, is_correlation = result.cov_struct.covariance_matrix(means[rows], number)
+        if is_correlation:
+            stacked[rows] /= np.sqrt(model.family.variance(means[rows]))[:, None]
+        stacked[rows], cluster[rows] = np.linalg.solve(np.linalg.cholesky(working), stacked[rows]), number
+    return stacked[:, :-1], stacked[:, -1], cluster
+
+
+def _mixed_df(model: Any, columns: Floats, kept: Indices) -> int:
+    """Return a mixed model's degrees of freedom: those within its groups if they suffice, or else between."""
+    first = np.empty(len(columns), np.intp)
+    for rows in model.row_indices.values():
+        first[rows] = rows[0]
+    within = columns - columns[first]
+    rank, within_rank = (int(np.linalg.matrix_rank(each)) for each in (columns, within))
+    one_intercept = model.k_re == 1 and not model.k_vc and not np.ptp(model.exog_re)
+    varying = kept.max() < columns.shape[1] and rank - np.linalg.matrix_rank(np.delete(columns, kept, 1)) == (
+        within_rank - np.linalg.matrix_rank(np.delete(within, kept, 1))
+    )
+    if one_intercept and varying:
+        return max(len(columns) - model.n_groups - within_rank, 1)
+    return max(model.n_groups - (rank - within_rank), 1)

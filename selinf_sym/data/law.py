@@ -5,14 +5,38 @@ leaves the same probability for its own kind of data.
 """
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from .._validate import Floats, Indices
+from ..numerics.roots import solve_increasing
 
 BELOW, ABOVE = -1, 1
+# Quantiles are reliable up to here, where Q(z) is 3e-89.
+MAX_Z = 20.0
+# The spacing of the z at which the limits of all an item's rivals are summed.
+RIVALS_STEP = 0.125
+
+
+def equivalent_z(reach: Callable[[Indices, Any], Floats], distance: Floats, start: Floats) -> Floats:
+    """Return the z >= 0 at which each limit lies `distance` away, where `reach(rows, z)` is how far it lies.
+
+    Past MAX_Z it only grows with the distance, which keeps the items in order.
+    """
+
+    def excess(z: Floats, rows: Indices) -> tuple[Floats, Floats]:
+        here, further = reach(inside[rows], np.stack([z, z + 1e-6]))
+        return here - distance[inside[rows]], (further - here) / 1e-6
+
+    least, greatest = (reach(np.arange(distance.size), z) for z in (0.0, MAX_Z))
+    z = np.where(distance <= least, 0, MAX_Z * distance / np.maximum(greatest, 1e-300))
+    inside = np.flatnonzero((least < distance) & (distance < greatest))
+    start = np.clip(start[inside], 0.1, MAX_Z - 1)
+    z[inside] = solve_increasing(excess, start, 0, MAX_Z, rtol=0, atol=1e-7, what="a p-value")
+    return z
 
 
 class Law(ABC):
@@ -46,6 +70,17 @@ class Law(ABC):
     def subset(self, kept: Indices) -> "Law":
         """Return the law of the items numbered `kept`."""
 
+    def z_scores(self, x: Floats, se: Floats) -> Floats:
+        """Return the z, with the sign of x, at which each item's limit reaches 0."""
+
+        def on_side(index: Indices, side: int) -> Floats:
+            size = np.abs(x[index])
+            return equivalent_z(lambda rows, z: self.reach(index[rows], z, side), size, size / se[index])
+
+        z, above, below = np.zeros(x.shape), np.flatnonzero(x > 0), np.flatnonzero(x < 0)
+        z[above], z[below] = on_side(above, BELOW), -on_side(below, ABOVE)
+        return z
+
     def sparse(self, index: Indices) -> Any:
         """Return a mask of the items whose errors are too far from normal to be joined in quadrature."""
         return np.zeros(np.shape(index), bool)
@@ -53,11 +88,12 @@ class Law(ABC):
     def difference_reach(self, first: Indices, second: Indices, z: Any, side: int) -> Floats:
         """Return `reach` for the differences first - second. The positions broadcast.
 
-        For independent items, the distances to their limits are joined in quadrature (Newcombe).
+        For independent items, the distances to their limits are joined in quadrature (Newcombe). With t
+        limits that is Banerjee's rule, whose coverage is proved. Welch's is shorter, but fails in the far
+        tail: 0.91 for the best of 100 groups of 3 against a control of 25.
         """
         own, other = self.reach(first, z, side), self.reach(second, z, -side)
-        joined = np.copysign(np.hypot(own, other), own + other)
-        return np.where(self.sparse(first) | self.sparse(second), own + other, joined)
+        return _join(own, other, self.sparse(first) | self.sparse(second))
 
     def against(self, control: int, kept: Indices) -> "Law":
         """Return the law of the differences between the items numbered `kept` and the control."""
@@ -116,14 +152,26 @@ class Deviations(Derived):
     """Differences from the mean of p independent items. A call costs O(p)."""
 
     p: int
+    _lengths: dict[tuple[float, int], float] = field(default_factory=dict)
 
     def reach(self, index: Indices, z: Any, side: int) -> Floats:
-        index, p = self.kept[index], self.p
-        own = self.arms.reach(index, z, side) * (1 - 1 / p)
-        # The rivals' limits are found once, at the greatest z, and scaled down for the rest.
-        greatest = np.max(np.abs(z), initial=1e-3)
-        rivals = self.arms.reach(np.arange(p), greatest, -side)
-        unit = rivals.max() or 1.0
-        squares = (rivals / unit) ** 2
-        other = unit * np.sqrt(np.maximum(squares.sum() - squares[index], 0)) / p * z / greatest
-        return np.where(self.arms.sparse(index), own + other, np.copysign(np.hypot(own, other), own + other))
+        index = self.kept[index]
+        own = self.arms.reach(index, z, side) * (1 - 1 / self.p)
+        step, part = np.divmod(np.abs(z) / RIVALS_STEP, 1)
+        near, far = (self._rivals(index, steps * RIVALS_STEP, -side) for steps in (step, step + 1))
+        return _join(own, np.copysign(near + part * (far - near), z) / self.p, self.arms.sparse(index))
+
+    def _rivals(self, index: Indices, z: Any, side: int) -> Floats:
+        """Return the root of the sum of the other items' squared distances to their limits."""
+        levels, place = np.unique(z, return_inverse=True)
+        for level in levels:
+            if (level, side) not in self._lengths:
+                self._lengths[level, side] = np.hypot.reduce(self.arms.reach(np.arange(self.p), level, side))
+        length = np.array([self._lengths[level, side] for level in levels])[place.reshape(np.shape(z))]
+        share = self.arms.reach(index, z, side) / np.maximum(length, 1e-300)
+        return length * np.sqrt(np.maximum(1 - share**2, 0))
+
+
+def _join(own: Floats, other: Floats, sparse: Any) -> Floats:
+    """Return the distance to a limit of a difference, from those of its two independent parts."""
+    return np.where(sparse, own + other, np.copysign(np.hypot(own, other), own + other))

@@ -96,6 +96,10 @@ class Noise:
             return y - below * self.se[index], y + above * self.se[index]
         return y - self.law.reach(index, below, BELOW), y + self.law.reach(index, above, ABOVE)
 
+    def z_scores(self, x: Floats) -> Floats:
+        """Return x in standard errors, or with a law the normal z that has the same p-value against 0."""
+        return x / self.se if self.law is None else self.law.z_scores(x, self.se)
+
     def objection(self, needs: Needs) -> str | None:
         """Return why a method that `needs` such errors cannot serve these, or None if it can."""
         if self.law is None or needs == "any" or (needs == "nearly normal" and self.law.nearly_normal):

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr, stdtrit
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from ..._validate import Floats, Indices, broadcast_shape, finite, floats, positive, require
-from ..law import Law
+from ..law import MAX_Z, Law
 from ..noise import Noise
 
 # With fewer degrees of freedom, adaptive limits lose coverage: 0.91 at 4 and 0.94 at 9.
@@ -34,6 +34,9 @@ def with_own_df(se: Floats, df: Any) -> Noise:
 
 def t_quantile(df: Any, z: Any) -> Floats:
     """Return the point of Student's distribution that has the tail Q(z) above it."""
+    if np.size(df) > 1 and not np.ndim(z):
+        distinct, place = np.unique(df, return_inverse=True)
+        return t_quantile(distinct, [z])[place.reshape(np.shape(df))]
     return np.copysign(stdtrit(df, ndtr(-np.abs(z))), z)
 
 
@@ -58,9 +61,7 @@ class Student(Law):
 
     @property
     def assumption(self) -> str:
-        return (
-            f"the errors are independent and normal, with variances estimated on {df_range(self.df)}"
-        )
+        return f"the errors are independent and normal, with variances estimated on {df_range(self.df)}"
 
     @property
     def nearly_normal(self) -> bool:
@@ -68,6 +69,13 @@ class Student(Law):
 
     def reach(self, index: Indices, z: Any, side: int) -> Floats:
         return self.se[index] * t_quantile(self.df[index], z)
+
+    def z_scores(self, x: Floats, se: Floats) -> Floats:
+        t = np.abs(x / se)
+        z = -ndtri(stdtr(self.df, -t))
+        far = z > MAX_Z
+        z[far] = MAX_Z * t[far] / t_quantile(self.df[far], MAX_Z)
+        return np.copysign(z, x)
 
     def subset(self, kept: Indices) -> Law:
         return Student(self.se[kept], self.df[kept])

@@ -6,10 +6,14 @@ from typing import Any
 import numpy as np
 
 from ..._validate import Floats, Indices, finite
+from ...kernels import laws as kernels
 from ..law import Law
 from ..noise import Noise
 from .counts import from_counts
-from .means import t_quantile
+from .means import NEARLY_NORMAL_DF, t_quantile
+
+# Up to this skewness of a mean, the limit for one item in 1000 moves by a tenth.
+SLIGHT_SKEWNESS = 0.07
 
 
 def from_samples(values: Any, group: Indices, labels: Any) -> tuple[Floats, Noise]:
@@ -46,12 +50,29 @@ def from_samples(values: Any, group: Indices, labels: Any) -> tuple[Floats, Nois
         )
     residuals /= unit[group]
     squares = residuals * residuals
-    second, third = total(squares), total(squares * residuals)
-    se = unit * np.sqrt(second / n / (n - 1))
-    own = third / second**1.5
-    pooled = np.average(own * np.sqrt(n), weights=n) / np.sqrt(n)
-    law = Skewed(se, n - 1, np.minimum(own, pooled), np.maximum(own, pooled))
-    return origin + shift, Noise(se, law=law)
+    law = sample_law(n, unit, total(squares), total(squares * residuals))
+    return origin + shift, Noise(law.se, law=law)
+
+
+def sample_law(n: Floats, unit: Any, squares: Floats, cubes: Floats) -> "Skewed":
+    """Return the law of means of samples, from the sums of powers of their residuals over `unit`.
+
+    A sample that has missed the long tail shows too little skewness, just when its limit is at risk. So each
+    is allowed its own skewness or the average of all, whichever is the greater threat. The average of a few
+    samples shares that fault, and is raised: by half for one sample, which takes 30 lognormal observations
+    from a coverage of 0.937 to 0.96.
+    """
+    own = skewness(n, squares, cubes)
+    pooled = (1 + 0.5 / n.size) * np.average(own * np.sqrt(n), weights=n) / np.sqrt(n)
+    return Skewed(
+        unit * np.sqrt(squares / n / (n - 1)), n - 1, np.minimum(own, pooled), np.maximum(own, pooled)
+    )
+
+
+def skewness(n: Any, squares: Floats, cubes: Floats) -> Floats:
+    """Return the skewness of a mean of n observations, from the sums of powers of their residuals."""
+    ratio = np.clip(cubes / np.maximum(squares, 1e-100) ** 1.5, -1, 1)
+    return ratio * np.sqrt(n * (n - 1)) / np.maximum(n - 2, 1)
 
 
 def is_binary(values: Floats) -> bool:
@@ -59,11 +80,17 @@ def is_binary(values: Floats) -> bool:
     return bool(((values == 0) | (values == 1)).all())
 
 
+def is_nearly_normal(df: Floats, skewness: Floats) -> bool:
+    """Return whether estimates with these degrees of freedom and this skewness are all close to normal."""
+    return bool(df.min() >= NEARLY_NORMAL_DF and np.abs(skewness).max() <= SLIGHT_SKEWNESS)
+
+
 def skewed_quantile(df: Any, z: Any, skewness: Any) -> Floats:
     """Return the t quantile, widened by Hall's transformation for a skewness towards the limit."""
     t = t_quantile(df, z)
-    a = np.clip(skewness, 1e-6, 9 / 8 / np.maximum(t, 1))
-    return np.maximum(t, 3 / a * (1 - np.cbrt(1 - a * (t + a / 6))))
+    # Past a t = 9/8, where the limit is 4 times as far, more skewness would bring it back.
+    a = np.clip(skewness, 0, 9 / 8 / np.maximum(t, 1))
+    return np.where(t > 0, kernels.hall_limit.value(t, a), t)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +105,10 @@ class Skewed(Law):
     description = "means of raw observations"
     assumption = "the observations are independent"
     basis = "this is approximate: the limits are t limits, widened for the skewness that the samples show"
+
+    @property
+    def nearly_normal(self) -> bool:
+        return is_nearly_normal(self.df, np.maximum(-self.least, self.greatest))
 
     def reach(self, index: Indices, z: Any, side: int) -> Floats:
         towards = np.maximum(side * self.least[index], side * self.greatest[index])

@@ -1,15 +1,17 @@
 """Mean scores of items that all answered the same questions, which makes their errors correlated."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..._validate import Floats, Indices, finite
-from ..law import Law
+from ...kernels import laws as kernels
+from ..law import ABOVE, Derived, Law
 from ..noise import MAX_CORRELATED, Noise, correlated
-from .counts import rate_errors
-from .samples import is_binary, skewed_quantile
+from .counts import clopper_pearson_reach, rate_errors
+from .samples import Skewed, is_binary, sample_law, skewed_quantile, skewness
 
 
 def from_scores(scores: Any, labels: Any) -> tuple[Floats, Noise]:
@@ -29,7 +31,8 @@ def from_scores(scores: Any, labels: Any) -> tuple[Floats, Noise]:
     constant = np.flatnonzero(np.ptp(scores, axis=0) == 0)
     if is_binary(scores):
         cov[constant, constant] = rate_errors(n * means[constant], n) ** 2
-    elif constant.size:
+        return means, replace(correlated(cov, None), law=RightOrWrong(scores))
+    if constant.size:
         raise ValueError(
             f"all the scores of '{labels[constant[0]]}' are equal, so its error cannot be estimated. "
             "Leave it out."
@@ -47,11 +50,37 @@ class Scores(Law):
     assumption = "the questions are an independent sample"
     basis = "this is approximate: the limits are t limits, widened for the skewness that the scores show"
 
+    @cached_property
+    def _unit(self) -> float:
+        return float(np.abs(self.residuals).max()) or 1.0
+
+    @cached_property
+    def _columns(self) -> Skewed:
+        scaled = self.residuals / self._unit
+        n, squares = np.full(scaled.shape[1], float(len(scaled))), scaled * scaled
+        return sample_law(n, self._unit, squares.sum(axis=0), (squares * scaled).sum(axis=0))
+
+    @cached_property
+    def _products(self) -> tuple[Floats, Floats]:
+        """The sums of a b and of a^2 b, for each two columns a and b."""
+        scaled = self.residuals / self._unit
+        return scaled.T @ scaled, (scaled * scaled).T @ scaled
+
+    @property
+    def nearly_normal(self) -> bool:
+        return self._columns.nearly_normal
+
     def reach(self, index: Indices, z: Any, side: int) -> Floats:
-        columns = self.residuals[:, index]
-        n, second, third = len(columns), (columns**2).sum(axis=0), (columns**3).sum(axis=0)
-        skewness = third / np.maximum(second, 1e-100) ** 1.5
-        return np.sqrt(second / n / (n - 1)) * skewed_quantile(n - 1, z, side * skewness)
+        return self._columns.reach(index, z, side)
+
+    def difference_reach(self, first: Indices, second: Indices, z: Any, side: int) -> Floats:
+        a, b, n, (squares, cubes) = first, second, len(self.residuals), self._products
+        square = np.maximum(squares[a, a] + squares[b, b] - 2 * squares[a, b], 0)
+        cube = cubes[a, a] - cubes[b, b] - 3 * (cubes[a, b] - cubes[b, a])
+        quantile = skewed_quantile(n - 1, z, side * skewness(n, square, cube))
+        # A difference that never varies has shown no error, so it is given that of independent items.
+        shown = np.where(square > 1e-12 * squares[a, a], square, squares[a, a] + squares[b, b])
+        return self._unit * np.sqrt(shown / n / (n - 1)) * quantile
 
     def subset(self, kept: Indices) -> Law:
         return Scores(self.residuals[:, kept])
@@ -61,3 +90,61 @@ class Scores(Law):
 
     def centred(self, p: int) -> Law:
         return Scores(self.residuals - self.residuals.mean(axis=1, keepdims=True))
+
+
+@dataclass(frozen=True, eq=False)
+class RightOrWrong(Law):
+    """Means of the columns of a matrix of 0s and 1s with independent rows."""
+
+    scores: Floats
+
+    description = "rates from 0/1 scores"
+    assumption = "the questions are an independent sample"
+    basis = (
+        "each limit is exact (Clopper and Pearson's), and the allowance for their correlation is approximate"
+    )
+
+    @cached_property
+    def _right(self) -> Floats:
+        return self.scores.sum(axis=0)
+
+    @cached_property
+    def _both_right(self) -> Floats:
+        return self.scores.T @ self.scores
+
+    def reach(self, index: Indices, z: Any, side: int) -> Floats:
+        return clopper_pearson_reach(self._right[index], len(self.scores), z, side)
+
+    def difference_reach(self, first: Indices, second: Indices, z: Any, side: int) -> Floats:
+        """Join the limits of the two shares of questions on which just one of the items is right."""
+        n, both = len(self.scores), self._both_right[first, second]
+        wins, losses = self._right[first] - both, self._right[second] - both
+        own, other = self._count_reach(wins, z, side), self._count_reach(losses, z, -side)
+        # Where one share is 1 the other is 0, and they are uncorrelated.
+        shares = (np.minimum(count, n - 0.5) / n for count in (wins, losses))
+        return np.copysign(np.sqrt(kernels.paired_square.value(own, other, *shares)), own + other)
+
+    def _count_reach(self, counts: Floats, z: Any, side: int) -> Floats:
+        n = len(self.scores)
+        if np.ndim(z) or counts.size <= n:
+            return clopper_pearson_reach(counts, n, z, side)
+        return clopper_pearson_reach(np.arange(n + 1), n, z, side)[counts.astype(np.intp)]
+
+    def subset(self, kept: Indices) -> Law:
+        return RightOrWrong(self.scores[:, kept])
+
+    def centred(self, p: int) -> Law:
+        n = len(self.scores)
+        return RightOrWrongDeviations(self, np.arange(p), Scores(self.scores - self._right / n).centred(p), n)
+
+
+@dataclass(frozen=True, eq=False)
+class RightOrWrongDeviations(Derived):
+    """Differences of rates from their mean: as for any `scores`, but allowing for an outcome not seen."""
+
+    scores: Law
+    questions: int
+
+    def reach(self, index: Indices, z: Any, side: int) -> Floats:
+        unseen = clopper_pearson_reach(0, self.questions, z, ABOVE)
+        return np.maximum(self.scores.reach(self.kept[index], z, side), unseen)

@@ -1,0 +1,38 @@
+"""Errors that are not normal.
+
+Emitted from derivations/laws.py by `python -m derivations`. Do not edit.
+
+Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or mpmath behind it.
+"""
+
+from ..precision import Arithmetic, Kernel, Number
+
+
+def _hall_limit(ar: Arithmetic, t: Number, a: Number) -> Number:
+    """The x at which Hall's transformation for the skewness a equals t."""
+    u = t + a / 6
+
+    def case1(a: Number, t: Number) -> Number:
+        return (ar.power(1 - a * (t + a / 6), ar.ratio(1, 3)),)
+
+    def case2(a: Number, t: Number) -> Number:
+        return (-ar.power(a * (t + a / 6) - 1, ar.ratio(1, 3)),)
+
+    (r,) = ar.piecewise(
+        (a, t),
+        (lambda a, t: ~ar.less(1, a * (t + a / 6)), case1),
+        (None, case2),
+    )
+    return 3 * u / (r + r**2 + 1)
+
+
+hall_limit = Kernel(_hall_limit)
+
+
+def _paired_square(ar: Arithmetic, x: Number, y: Number, b: Number, c: Number) -> Number:
+    """The squared distance to a limit of b - c, from the distances x and y of the shares b and c."""
+    t1 = x**2 + y**2 + 2 * x * y * ar.sqrt(b) * ar.sqrt(c) * ar.sqrt(1 / (1 - b) / (1 - c))
+    return t1
+
+
+paired_square = Kernel(_paired_square)

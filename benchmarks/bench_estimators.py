@@ -106,6 +106,7 @@ def timings() -> Iterator[Timing]:
         "normal_posterior": lambda x, se: estimators.normal_posterior(x, se).mean,
         "spherical_bayes": lambda x, se: estimators.spherical_bayes(x, lambda r: -np.log1p(r**4), se),
         "fit_npmle": lambda x, se: estimators.fit_npmle(x, se).posterior_mean(x, se),
+        "fit_prior": lambda x, se: estimators.fit_prior(x, se).posterior_mean(x, se),
     }
     for size, shape in (("10 items", 10), ("1e6 items", 10**6), ("1000 rows of 100", (1000, 100))):
         data = _data(shape, errors="unequal")

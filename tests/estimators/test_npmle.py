@@ -32,7 +32,7 @@ def draw(n, means, errors):
         "cauchy": rng.standard_cauchy(n),
         "one far": np.eye(1, n)[0] * 1000,
         "line": np.arange(n) * 0.8,
-        "islands": np.arange(n) // 3 * 11.0,
+        "components": np.arange(n) // 3 * 11.0,
     }[means]
     se = {
         "equal": np.ones(n),
@@ -54,7 +54,7 @@ def draw(n, means, errors):
         (1200, "t3", "four orders"),
         (1500, "line", "equal"),
         (1500, "line", "unequal"),
-        (3000, "islands", "equal"),
+        (3000, "components", "equal"),
         (6000, "t3", "four orders"),
         (3000, "t3", "a few precise"),
         (5000, "cauchy", "equal"),
@@ -145,8 +145,8 @@ def test_the_grid_keeps_the_digits_of_small_densities():
     assert 1e-13 < error < 1e-8
 
 
-def test_islands_fitted_in_groups_give_the_same_means(monkeypatch):
-    x, se = draw(3000, "islands", "equal")
+def test_components_fitted_in_groups_give_the_same_means(monkeypatch):
+    x, se = draw(3000, "components", "equal")
     monkeypatch.setattr("selinf_sym.estimators.npmle.fit.GROUP", 200)
     grouped = fit_npmle(x, se)
     monkeypatch.setattr("selinf_sym.estimators.npmle.fit.WIDE", np.inf)

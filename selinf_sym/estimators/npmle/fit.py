@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._validate import Floats, Indices, finite, positive, require
+from ..._validate import Floats, Indices, finite, positive, public, require
 from ...kernels import mixture
 from .._inputs import chunks, observations, together
-from .islands import islands
+from .components import components
 from .solver import Fit, solve
 
 # Panels reach 24 standard errors beyond the data, and their edges must be finite.
 LARGEST = 1e305
 # An atom this many standard errors further off than the nearest has under 1e-31 of its likelihood.
 NEIGHBOURHOOD = 12
-# Smaller rows are not searched for islands, which would cost more than it saves.
+# Smaller rows are not searched for components, which would cost more than it saves.
 SEARCH_FROM = 500
-# A row that spans more standard errors than this is fitted a group of islands at a time, to bound memory.
+# A row that spans more standard errors than this is fitted a group of components at a time, to bound memory.
 WIDE, GROUP = 10**4, 2**13
 
 
@@ -28,10 +28,10 @@ def _resolved(x: Floats, se: Floats) -> Floats:
 
 
 def _fit(x: Floats, se: Floats) -> Fit:
-    """Return the NPMLE of one row. An item alone on its island is its own atom."""
+    """Return the NPMLE of one row. An item alone in its component is its own atom."""
     if x.size < SEARCH_FROM or np.ptp(x) < WIDE * se.min():
         return solve(x, se)
-    numbers = islands(x, se)
+    numbers = components(x, se)
     sizes = np.bincount(numbers)
     alone = sizes[numbers] == 1
     groups = np.where(sizes > 1, sizes, 0).cumsum() // GROUP
@@ -85,6 +85,7 @@ class NPMLE:
     weights: Floats
     gap: Any
 
+    @public
     def posterior_mean(self, x: ArrayLike, se: ArrayLike = 1.0) -> Floats:
         """Return the posterior mean of any observations, be they fitted ones or new.
 
@@ -110,6 +111,7 @@ class NPMLE:
         return mean.reshape(values.shape)[()]
 
 
+@public
 def fit_npmle(x: ArrayLike, se: ArrayLike = 1.0) -> NPMLE:
     """Fit the prior that makes the observations most likely, among all distributions on the line.
 
@@ -153,6 +155,7 @@ def fit_npmle(x: ArrayLike, se: ArrayLike = 1.0) -> NPMLE:
     return NPMLE(atoms.reshape(*batch, size), weights.reshape(*batch, size), gap)
 
 
+@public
 def npmle_means(x: Floats, se: Floats, index: Indices) -> Floats:
     """Return what `fit_npmle(x, se).posterior_mean` gives for the items at `index` in each row of `x`.
 
@@ -168,7 +171,7 @@ def npmle_means(x: Floats, se: Floats, index: Indices) -> Floats:
         return fit_npmle(x, se).posterior_mean(chosen, se[index])
     means = np.empty(index.shape)
     for row, (values, items) in enumerate(zip(x, index, strict=True)):
-        numbers = islands(values, se)
+        numbers = components(values, se)
         linked = np.isin(numbers, numbers[items])
         means[row] = fit_npmle(values[linked], se[linked]).posterior_mean(chosen[row], se[items])
     return means

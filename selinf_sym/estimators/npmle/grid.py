@@ -62,7 +62,7 @@ def density(sample: Sample, atoms: Floats, weights: Floats) -> Floats:
         source: Sample | Grid = octave
         if (last - first).mean() > MANY_ATOMS:
             seen = atoms[slice(*atoms.searchsorted([octave.x[0] - reach, octave.x[-1] + reach]))]
-            cells = np.unique(np.floor(seen / step))
-            source = Grid(octave, step * np.unique(cells[:, None] + np.arange(-MARGIN, MARGIN + 2)))
+            bins = np.unique(np.floor(seen / step))
+            source = Grid(octave, step * np.unique(bins[:, None] + np.arange(-MARGIN, MARGIN + 2)))
         total[items] = source.density(atoms, weights)
     return total

@@ -62,7 +62,7 @@ class Panels:
 
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
-        starts = sample.cells(4)[0]
+        starts = sample.bins(4)[0]
         width = 4 * sample.unit[starts, None]
         # Multiples of a power of two are exact, so the edges of different octaves coincide.
         around = (np.floor(sample.x[starts, None] / width) + _AROUND) * width

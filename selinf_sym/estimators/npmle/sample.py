@@ -60,11 +60,11 @@ class Sample:
         self.x, self.se, self.share = x, se, share
         self.unit = octave(se) if unit is None else unit
 
-    def cells(self, width: float) -> tuple[Indices, Indices]:
+    def bins(self, width: float) -> tuple[Indices, Indices]:
         """Return start and size of each group that shares an octave and a stretch of `width` times that."""
-        cell = np.floor(self.x / self.unit / width)
+        place = np.floor(self.x / self.unit / width)
         new = np.ones(self.x.size + 1, dtype=bool)
-        new[1:-1] = (cell[1:] != cell[:-1]) | (self.unit[1:] != self.unit[:-1])
+        new[1:-1] = (place[1:] != place[:-1]) | (self.unit[1:] != self.unit[:-1])
         edges = new.nonzero()[0]
         return edges[:-1], edges[1:] - edges[:-1]
 
@@ -74,7 +74,7 @@ class Sample:
         Its error leans towards the narrowest in the bin. They supply the curvature for close atoms, where
         the plain mean made Newton steps overshoot and took five times the rounds.
         """
-        starts, sizes = self.cells(0.5)
+        starts, sizes = self.bins(0.5)
         offset, ratio = self.x - self.x[starts].repeat(sizes), self.se / self.unit
         group = np.arange(0, 2 * starts.size, 2).repeat(sizes) + (ratio > 2**0.5)
         share = np.bincount(group, self.share).astype(float)
@@ -114,7 +114,7 @@ class Sample:
     @cached_property
     def _runs(self) -> tuple[list[tuple[slice, float, float]], Indices]:
         """The runs of crowded items with the ends of their reach, and the other items."""
-        starts, sizes = self.cells(8)
+        starts, sizes = self.bins(8)
         crowded = sizes >= SHORTEST_RUN
         runs = []
         for start, size in zip(starts[crowded].tolist(), sizes[crowded].tolist(), strict=True):

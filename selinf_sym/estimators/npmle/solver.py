@@ -43,7 +43,7 @@ class Fit(NamedTuple):
 
 def _seed(sample: Sample) -> tuple[Floats, Floats]:
     """Return a prior with an atom within about one standard error of each item."""
-    starts, sizes = sample.cells(1)
+    starts, sizes = sample.bins(1)
     middles, units = sample.x[starts + sizes // 2], sample.unit[starts]
     atoms = middles[units == units[0]]
     for unit in np.unique(units)[1:]:
@@ -179,7 +179,7 @@ def solve(x: Floats, se: Floats) -> Fit:
     """Return the NPMLE of one row of data."""
     index = order(x, se)
     full = Sample(x[index], se[index], np.full(x.size, 1 / x.size))
-    if x.size >= COMPRESS_FROM and (compression := Compression(full)).cells:
+    if x.size >= COMPRESS_FROM and (compression := Compression(full)).bins:
         fit = _through_nodes(full, compression)
         if fit.gap <= MAX_GAP / 2:
             return fit

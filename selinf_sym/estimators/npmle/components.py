@@ -1,4 +1,4 @@
-"""Split the data where the likelihood is a product of separate problems.
+"""Split the data into connected components, over which the likelihood is a product of separate problems.
 
 An atom lies within one standard error of an item, and an item feels no atom beyond REACH of its own. So
 the two sides of an empty stretch of the line that is longer than both have no effect on each other.
@@ -10,7 +10,7 @@ from ..._validate import Floats, Indices
 from .sample import REACH
 
 
-def islands(x: Floats, se: Floats) -> Indices:
+def components(x: Floats, se: Floats) -> Indices:
     """Number the items from left to right by the separate problem that each belongs to."""
     index = np.argsort(x)
     x, se = x[index], se[index]

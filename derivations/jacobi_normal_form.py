@@ -1,115 +1,161 @@
-"""The normal form of Jacobi's differential equation, which large float64 rules march from cell to cell.
+"""The normal form of Jacobi's differential equation, which large float64 rules solve panel by panel.
 
-The notation is that of jacobi.py.
+The notation is that of jacobi.py, at epsilon = 1.
 """
+
+from typing import Any
 
 import sympy as sp
 
 from selinf_sym.derive.derivation import Derivation
 from selinf_sym.precision.primitives import log1p, switch
 
-from .jacobi import DRIFT, EIGENVALUE, a, b, expanded, k, n, on_interval, operator, s, u, v
+from . import jacobi
+from .jacobi import DRIFT, a, b, e, k, n, s, t, u, v
 
-area, gap, drift, level = sp.symbols("area gap drift level", real=True)
+EIGENVALUE = jacobi.EIGENVALUE.subs(e, 1)
+area, gap, drift, level = sp.symbols("z d g ell", real=True)
 STEPS = {area: u * v, gap: v - u, drift: DRIFT, level: EIGENVALUE + s / 2}
 # Written in the drift, the terms of size a^2 and b^2 have cancelled already.
 STABLE = level * area + drift * (gap - drift / 2) / 2
-POTENTIAL = on_interval(expanded(STABLE, STEPS))
 
 
-def equation(page: Derivation) -> None:
-    page.say(
-        r"With large parameters $P$ changes by many powers of ten between two nodes. Its normal form "
-        r"$y = u^{b/2} v^{a/2} P$ keeps a steady amplitude, and obeys $(uv)^2 y'' + R y = 0$."
+def along(f: sp.Expr) -> sp.Expr:
+    """Return the derivative of a function of u and v along v = 1 - u."""
+    return sp.Derivative(f, u) - sp.Derivative(f, v)
+
+
+def equation(page: Derivation) -> Any:
+    """Return the function R."""
+    envelope = page.define(
+        "With large parameters $P$ changes by many powers of ten between two nodes. Its normal form $y = EP$ "
+        "keeps a steady amplitude, where",
+        "E",
+        (a, b, u, v),
+        u ** (b / 2) * v ** (a / 2),
     )
-    y, envelope = sp.Function("y")(u), u ** (b / 2) * (1 - u) ** (a / 2)
-    page.check(
-        "Substitute it in the equation.",
-        operator(y / envelope) * envelope * u * (1 - u),
-        (u * (1 - u)) ** 2 * y.diff(u, 2) + POTENTIAL * y,
-    )
-    page.emit("potential", (n, a, b, u, v), STABLE, where=STEPS, doc="R in the normal form's equation.")
-
     tilt = DRIFT / (2 * u * v)
-    page.check("The envelope adds this to $P'/P$.", envelope.diff(u) / envelope, on_interval(tilt))
-    page.emit("envelope_slope", (a, b, u, v), tilt, doc="The logarithmic derivative of u^(b/2) v^(a/2).")
+    page.emit(
+        "envelope_slope",
+        (a, b, u, v),
+        tilt,
+        equals=along(envelope(a, b, u, v)) / envelope(a, b, u, v),
+        doc="The logarithmic derivative of the envelope E.",
+    )
+    slope = page.define("Call that", "T", (a, b, u, v), tilt)(a, b, u, v)
+    potential = page.define(
+        "Then $y$ obeys $(uv)^2 y'' + R y = 0$, with",
+        "R",
+        (n, a, b, u, v),
+        EIGENVALUE * u * v - (u * v) ** 2 * (along(slope) + slope**2),
+    )
+    x = sp.Symbol("x", positive=True)
+    y, factor = sp.Function("y")(x), envelope(a, b, x, 1 - x)
+    page.check(
+        "as substituting it in the equation at $u = x$ shows.",
+        jacobi.operator(y / factor, x, x, 1 - x).xreplace({e: 1}) * factor,
+        x * (1 - x) * sp.Derivative(y, x, 2) + potential(n, a, b, x, 1 - x) * y / (x * (1 - x)),
+    )
+    page.emit(
+        "potential",
+        (n, a, b, u, v),
+        STABLE,
+        equals=potential(n, a, b, u, v),
+        where=STEPS,
+        doc="R in the normal form's equation.",
+    )
 
-    u0, v0 = sp.symbols("u0 v0", positive=True)
-    shift = sp.Symbol("shift", real=True)
+    u0, v0 = sp.symbols("u_0 v_0", positive=True)
+    shift = sp.Symbol("delta", real=True)
 
     def log_ratio(point: sp.Expr, origin: sp.Expr, step: sp.Expr) -> sp.Expr:
-        near, far = log1p(step / origin), sp.log(point / origin)
-        page.check("Near a reference point, log1p keeps the accuracy.", near, far.subs(point, origin + step))
-        return switch((near, 2 * point > origin), (far, True))
+        return switch((log1p(step / origin), 2 * point > origin), (sp.log(point / origin), True))
 
     page.emit(
         "log_envelope",
         (a, b, u, v, u0, v0, shift),
         b * log_ratio(u, u0, shift) + a * log_ratio(v, v0, -shift),
-        doc="The logarithm of u^b v^a over its value at u0, where shift = u - u0.",
+        equals=2 * sp.log(envelope(a, b, u, v) / envelope(a, b, u0, v0)),
+        assume=[sp.Eq(u, u0 + shift), sp.Eq(v, v0 - shift)],
+        doc="The logarithm of E^2 over its value at u_0, where delta = u - u_0.",
     )
 
-    odds, middle = sp.symbols("odds middle", positive=True)
+    odds, middle = sp.symbols("rho c", positive=True)
     cross = {middle: 2 * EIGENVALUE + a * b - 1}
-    quadratic = (2 * middle * odds - (b - 1) ** 2 - (a - 1) ** 2 * odds**2) / 4
     page.check(
-        r"In $z = \log(u/v)$ the squared frequency is $R - 1/4$, a quadratic in the odds $u/v$.",
-        ((POTENTIAL - sp.Rational(1, 4)) / (1 - u) ** 2).subs(u, odds / (1 + odds)),
-        expanded(quadratic, cross),
+        r"In $\log \rho$, where $\rho = u/v$, the squared frequency is $R - 1/4$, a quadratic in $\rho$.",
+        (4 * potential(n, a, b, odds / (1 + odds), 1 / (1 + odds)) - 1) * (1 + odds) ** 2,
+        2 * middle * odds - (b - 1) ** 2 - (a - 1) ** 2 * odds**2,
+        where=cross,
     )
-    turn = (b - 1) ** 2 / (middle + sp.sqrt(middle**2 - ((a - 1) * (b - 1)) ** 2))
-    page.check("The oscillation begins at its smaller root.", quadratic.subs(odds, turn), 0)
-    page.emit("turning_odds", (n, a, b), turn, where=cross, doc="u/v where the oscillation begins.")
+    root = sp.sqrt(middle**2 - ((a - 1) * (b - 1)) ** 2)
+    page.emit(
+        "turning_odds",
+        (n, a, b),
+        (b - 1) ** 2 / (middle + root),
+        equals=((middle - root) / (a - 1) ** 2).xreplace(cross),
+        where=cross,
+        doc="The quadratic's smaller root: u/v where the oscillation begins.",
+    )
+    return potential
 
 
-def cell(page: Derivation) -> None:
-    r, t = sp.Symbol("r", positive=True), sp.Symbol("t", real=True)
-    scale, linear, square, bend = sp.symbols("scale linear square bend", real=True)
-    steps = STEPS | {scale: r / area, linear: scale * gap, square: scale * r, bend: level + s * (s / 4 - 1)}
+def panel(page: Derivation, potential: Any) -> None:
+    r = sp.Symbol("r", positive=True)
+    left, right = u + r * t, v - r * t
+    quartic = page.define(
+        r"On a panel $u + rt$, $|t| \le 1$, the equation is $F y_{tt} + G y = 0$, with the quartic",
+        "F",
+        (t, u, v, r),
+        (left * right / (u * v)) ** 2,
+    )(t, u, v, r)
+    quadratic = page.define(
+        "and the quadratic", "G", (t, n, a, b, u, v, r), potential(n, a, b, left, right) * (r / (u * v)) ** 2
+    )(t, n, a, b, u, v, r)
+
+    def coefficient(f: sp.Expr, power: int) -> sp.Expr:
+        return sp.Subs(sp.Derivative(f, t, power) if power else f, t, 0) / sp.factorial(power)
+
+    scale, linear, square, bend = sp.symbols("sigma p q kappa", real=True)
     leading = (2 * linear, linear**2 - 2 * square, -2 * linear * square, square**2)
     trailing = (
         scale**2 * STABLE,
         scale * square * (EIGENVALUE * gap + drift * (s / 2 - 1)),
         -(square**2) * bend,
     )
-    page.check(
-        r"On a cell $u + rt$, $|t| \le 1$, the equation is a quartic times $y_{tt}$",
-        ((u + r * t) * (1 - u - r * t) / (u * (1 - u))) ** 2,
-        on_interval(expanded(1 + sum(m * t**i for i, m in enumerate(leading, 1)), steps)),
-    )
-    page.check(
-        "plus a quadratic times $y$.",
-        POTENTIAL.subs(u, u + r * t) * (r / (u * (1 - u))) ** 2,
-        on_interval(expanded(sum(q * t**i for i, q in enumerate(trailing)), steps)),
-    )
+    page.check("No higher power is left out.", sp.Derivative(quadratic, t, 3), 0)
     page.emit(
-        "cell_equation",
+        "panel_equation",
         (n, a, b, u, v, r),
         (*leading, *trailing),
-        where=steps,
-        doc="m1..m4, q0..q2 of (1 + m1 t + ... + m4 t^4) y'' + (q0 + q1 t + q2 t^2) y = 0 at u + r t.",
+        equals=[coefficient(quartic, i) for i in range(1, 5)] + [coefficient(quadratic, i) for i in range(3)],
+        where=STEPS
+        | {scale: r / area, linear: scale * gap, square: scale * r, bend: level + s * (s / 4 - 1)},
+        doc="m_1..m_4 and q_0..q_2, the coefficients of F and G.",
     )
 
-    m, q, c = sp.symbols("m1:5", real=True), sp.symbols("q0:3", real=True), sp.symbols("c1:5", real=True)
-    counts, divisor = sp.symbols("f1:5", real=True), sp.Symbol("divisor", real=True)
-    steps = {divisor: k * (1 - k), **{f: (k - i) * (k - i - 1) for i, f in enumerate(counts, 1)}}
-    factors = tuple(f * mi + qi for f, mi, qi in zip(counts, m, (0, *q), strict=True))
-    following = sum(factor * ci for factor, ci in zip(factors, c, strict=True)) / divisor
-    series = sp.Add(*(ci * t ** (k - i) for i, ci in enumerate((expanded(following, steps), *c))))
-    quartic, quadratic = (sum(x * t**i for i, x in enumerate(row)) for row in ((1, *m), q))
-    residual = sp.expand((quartic * series.diff(t, 2) + quadratic * series) / t ** (k - 6))
-    page.check("Each Taylor coefficient of $y$ follows from the four before it.", residual.coeff(t, 4), 0)
+    m, q = sp.symbols("m_1:5", real=True), sp.symbols("q_0:3", real=True)
+    first, second = (sum(x * t**i for i, x in enumerate(row)) for row in ((1, *m), q))
+    image = page.define(
+        "The equation takes a power of $t$ to five powers, so a Taylor coefficient of $y$ follows from the "
+        "four before it. Over the lowest of them, the image of $t^k$ is",
+        "L",
+        (t, k, *m, *q),
+        sp.powsimp(first * (t**k).diff(t, 2) / t ** (k - 2)) + second * t**2,
+    )
+    counts, divisor = sp.symbols("f_1:5", real=True), sp.Symbol("d", real=True)
+    factors = [coefficient(image(t, k - i, *m, *q), i) for i in range(5)]
     page.emit(
-        "cell_taylor",
+        "panel_taylor",
         (k, *m, *q),
-        (divisor, *factors),
-        where=steps,
-        doc="The factors in divisor c_k = factor_1 c_(k-1) + ... + factor_4 c_(k-4), on a cell.",
+        (divisor, *(f * mi + qi for f, mi, qi in zip(counts, m, (0, *q), strict=True))),
+        equals=(-factors[0], *factors[1:]),
+        where={divisor: k * (1 - k), **{f: (k - i) * (k - i - 1) for i, f in enumerate(counts, 1)}},
+        doc="The numbers in d c_k = g_1 c_(k-1) + ... + g_4 c_(k-4), on a panel.",
     )
 
 
 def derive() -> Derivation:
     page = Derivation("The normal form of Jacobi's equation")
-    equation(page)
-    cell(page)
+    panel(page, equation(page))
     return page

@@ -8,10 +8,10 @@ Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or m
 from ..precision import Arithmetic, Kernel, Number
 
 
-def _coefficient_ratio(ar: Arithmetic, j: Number, n: Number, a: Number, b: Number) -> Number:
+def _coefficient_ratio(ar: Arithmetic, j: Number, n: Number, a: Number, b: Number, epsilon: Number) -> Number:
     """The coefficient of u^(j+1) over that of u^j."""
-    whole = j + n - 1
-    return -(n - j) * (whole + a + b) / (j + 1) / (b + j)
+    w = j + n - 1
+    return (a + epsilon * (w + b)) * (j - n) / (j + 1) / (b + j)
 
 
 coefficient_ratio = Kernel(_coefficient_ratio)
@@ -28,13 +28,13 @@ mean = Kernel(_mean)
 
 def _recurrence(ar: Arithmetic, k: Number, a: Number, b: Number) -> Number:
     """zeta_2k and zeta_(2k+1) for k >= 1, in powers of u and then in powers of v."""
-    total = a + b
-    whole = k - 1
-    twice = total + 2 * whole
-    centre = twice + 1
-    down = k / centre / twice
-    up = (whole + total) / centre / (twice + 2)
-    return down * (whole + a), up * (b + k), down * (whole + b), up * (a + k)
+    s = a + b
+    w = k - 1
+    t = s + 2 * w
+    c = t + 1
+    d = k / c / t
+    f = (w + s) / c / (t + 2)
+    return d * (w + a), f * (b + k), d * (w + b), f * (a + k)
 
 
 recurrence = Kernel(_recurrence)
@@ -42,70 +42,71 @@ recurrence = Kernel(_recurrence)
 
 def _slope(ar: Arithmetic, n: Number, a: Number, b: Number, v: Number, p: Number, q: Number) -> Number:
     """The derivative of p_n from p_n and q_n."""
-    first = a + b + n - 1
-    second = first + n
-    return (first * p - q * second) / v
+    c = a + b + n - 1
+    d = c + n
+    return (c * p - d * q) / v
 
 
 slope = Kernel(_slope)
 
 
-def _weight(ar: Arithmetic, u: Number, v: Number, derivative: Number) -> Number:
-    """A node's weight, up to a factor common to all."""
-    return 1 / derivative**2 / u / v
+def _end_factor(ar: Arithmetic, k: Number, a: Number, b: Number, epsilon: Number) -> Number:
+    """Factor k = 1, 2, ... of the weight of 0 in a Radau rule."""
+    w = k - 1
+    return k * (a + w * epsilon) / (a + epsilon * (w + b)) / (b + k)
 
 
-weight = Kernel(_weight)
+end_factor = Kernel(_end_factor)
 
 
-def _stepped_weight(ar: Arithmetic, a: Number, b: Number, u: Number, v: Number, derivative: Number, step: Number) -> Number:
-    """The weight of the node at u - step, to first order in the step."""
-    rise = 2 * a - 1
-    fall = 2 * b - 1
-    return 1 / derivative**2 / (u * v - step * (rise * u - fall * v))
+def _inner_share(ar: Arithmetic, a: Number, b: Number, epsilon: Number, u: Number) -> Number:
+    """The weight of u in a Radau rule, over its weight in the Gauss rule for b + 1."""
+    return b / u / (a + b * epsilon)
 
 
-stepped_weight = Kernel(_stepped_weight)
+inner_share = Kernel(_inner_share)
 
 
-def _taylor(ar: Arithmetic, k: Number, n: Number, a: Number, b: Number, u: Number, v: Number, c0: Number, c1: Number) -> Number:
+def _taylor(ar: Arithmetic, k: Number, n: Number, a: Number, b: Number, epsilon: Number, u: Number, v: Number, c_0: Number, c_1: Number) -> Number:
     """The Taylor coefficient k + 2 of the polynomial at u, from coefficients k and k + 1."""
     t1 = k + 2
-    rise = (a + k) / t1
-    fall = (b + k) / t1
-    spring = (n - k) * (a + b + k + n - 1) / (k + 1) / t1
-    return (c1 * (rise * u - fall * v) - c0 * spring) / u / v
+    r = (a + epsilon * k) / t1
+    f = (b + k) / t1
+    w = k + n - 1
+    s = (a + epsilon * (w + b)) * (n - k) / (k + 1) / t1
+    return (c_1 * (r * u - f * v) - c_0 * s) / u / v
 
 
 taylor = Kernel(_taylor)
 
 
-def _growth(ar: Arithmetic, n: Number, a: Number, b: Number, u: Number, v: Number) -> Number:
+def _growth(ar: Arithmetic, n: Number, a: Number, b: Number, epsilon: Number, u: Number, v: Number) -> Number:
     """A rate G that bounds the growth of the Taylor coefficients at u."""
-    area = u * v
-    whole = n - 1
-    half = n * (whole + a + b) / 2
-    return (ar.abs(a * u - b * v) / 2 + 1) / area + ar.sqrt(half) / ar.sqrt(area)
+    w = n - 1
+    h = n * (a + epsilon * (w + b)) / 2
+    z = u * v
+    return ar.sqrt(h) / ar.sqrt(z) + (ar.abs(a * u - b * v) / 2 + 1) / z
 
 
 growth = Kernel(_growth)
 
 
-def _outer_share(ar: Arithmetic, a: Number, u: Number) -> Number:
-    """The weight of sqrt(u) over that of u in the rule (a, 3/2)."""
-    return 1 / u / (4 * a + 2)
+def _weight(ar: Arithmetic, u: Number, v: Number, d: Number) -> Number:
+    """A node's weight, up to a factor common to all."""
+    return 1 / d**2 / u / v
 
 
-outer_share = Kernel(_outer_share)
+weight = Kernel(_weight)
 
 
-def _middle_factor(ar: Arithmetic, k: Number, a: Number) -> Number:
-    """Factor k = 1..m of the weight of 0."""
-    whole = k - 1
-    return k * (whole + a) / (k + ar.ratio(1, 2)) / (a + k - ar.ratio(1, 2))
+def _stepped_weight(ar: Arithmetic, a: Number, b: Number, u: Number, v: Number, d: Number, delta: Number) -> Number:
+    """The weight of the node at u - delta, to first order in delta."""
+    r = 2 * a - 1
+    f = 2 * b - 1
+    return 1 / d**2 / (u * v - delta * (r * u - f * v))
 
 
-middle_factor = Kernel(_middle_factor)
+stepped_weight = Kernel(_stepped_weight)
 
 
 def _mass(ar: Arithmetic, a: Number, b: Number) -> Number:
@@ -116,9 +117,25 @@ def _mass(ar: Arithmetic, a: Number, b: Number) -> Number:
 mass = Kernel(_mass)
 
 
-def _radial_mass(ar: Arithmetic, k: Number, square: Number) -> Number:
-    """The integral of r^(k-1) from 0 to sqrt(square)."""
-    return ar.power(square, k / 2) / k
+def _laguerre_mass(ar: Arithmetic, b: Number) -> Number:
+    """The mass of Laguerre's weight, and at b = 1/2 of Hermite's."""
+    return ar.gamma(b)
+
+
+laguerre_mass = Kernel(_laguerre_mass)
+
+
+def _radius(ar: Arithmetic, u: Number, h: Number) -> Number:
+    """The node r_j of the radial rule, from the node u for a = 1 and b = k/2."""
+    return h * ar.sqrt(u)
+
+
+radius = Kernel(_radius)
+
+
+def _radial_mass(ar: Arithmetic, k: Number, s: Number) -> Number:
+    """The sum of the radial weights for h^2 = s, and at s = 2 the sum of the c_j."""
+    return ar.power(s, k / 2) / k
 
 
 radial_mass = Kernel(_radial_mass)

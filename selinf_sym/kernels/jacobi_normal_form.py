@@ -8,45 +8,45 @@ Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or m
 from ..precision import Arithmetic, Kernel, Number
 
 
-def _potential(ar: Arithmetic, n: Number, a: Number, b: Number, u: Number, v: Number) -> Number:
-    """R in the normal form's equation."""
-    area = u * v
-    level = a / 2 + b / 2 + n * (a + b + n - 1)
-    drift = b * v - a * u
-    gap = v - u
-    return area * level + drift * (gap - drift / 2) / 2
-
-
-potential = Kernel(_potential)
-
-
 def _envelope_slope(ar: Arithmetic, a: Number, b: Number, u: Number, v: Number) -> Number:
-    """The logarithmic derivative of u^(b/2) v^(a/2)."""
+    """The logarithmic derivative of the envelope E."""
     return (b * v - a * u) / u / v / 2
 
 
 envelope_slope = Kernel(_envelope_slope)
 
 
-def _log_envelope(ar: Arithmetic, a: Number, b: Number, u: Number, v: Number, u0: Number, v0: Number, shift: Number) -> Number:
-    """The logarithm of u^b v^a over its value at u0, where shift = u - u0."""
+def _potential(ar: Arithmetic, n: Number, a: Number, b: Number, u: Number, v: Number) -> Number:
+    """R in the normal form's equation."""
+    ell = a / 2 + b / 2 + n * (a + b + n - 1)
+    z = u * v
+    g = b * v - a * u
+    d = v - u
+    return ell * z + g * (d - g / 2) / 2
 
-    def test1(shift: Number, v: Number, v0: Number) -> Number:
-        return ar.less(ar.midpoint(v0), ar.midpoint(2 * v))
+
+potential = Kernel(_potential)
+
+
+def _log_envelope(ar: Arithmetic, a: Number, b: Number, u: Number, v: Number, u_0: Number, v_0: Number, delta: Number) -> Number:
+    """The logarithm of E^2 over its value at u_0, where delta = u - u_0."""
+
+    def test1(delta: Number, v: Number, v_0: Number) -> Number:
+        return ar.less(ar.midpoint(v_0), ar.midpoint(2 * v))
 
     (t1,) = ar.piecewise(
-        (shift, v, v0),
-        (test1, lambda shift, v, v0: (ar.log1p(-shift / v0),)),
-        (None, lambda shift, v, v0: (ar.log(v / v0),)),
+        (delta, v, v_0),
+        (test1, lambda delta, v, v_0: (ar.log1p(-delta / v_0),)),
+        (None, lambda delta, v, v_0: (ar.log(v / v_0),)),
     )
 
-    def test2(shift: Number, u: Number, u0: Number) -> Number:
-        return ar.less(ar.midpoint(u0), ar.midpoint(2 * u))
+    def test2(delta: Number, u: Number, u_0: Number) -> Number:
+        return ar.less(ar.midpoint(u_0), ar.midpoint(2 * u))
 
     (t2,) = ar.piecewise(
-        (shift, u, u0),
-        (test2, lambda shift, u, u0: (ar.log1p(shift / u0),)),
-        (None, lambda shift, u, u0: (ar.log(u / u0),)),
+        (delta, u, u_0),
+        (test2, lambda delta, u, u_0: (ar.log1p(delta / u_0),)),
+        (None, lambda delta, u, u_0: (ar.log(u / u_0),)),
     )
     return a * t1 + b * t2
 
@@ -55,46 +55,46 @@ log_envelope = Kernel(_log_envelope)
 
 
 def _turning_odds(ar: Arithmetic, n: Number, a: Number, b: Number) -> Number:
-    """u/v where the oscillation begins."""
+    """The quadratic's smaller root: u/v where the oscillation begins."""
     t1 = (b - 1)**2
-    middle = a * b + 2 * n * (a + b + n - 1) - 1
-    return t1 / (middle + ar.sqrt(middle**2 - (a - 1)**2 * t1))
+    c = a * b + 2 * n * (a + b + n - 1) - 1
+    return t1 / (c + ar.sqrt(c**2 - (a - 1)**2 * t1))
 
 
 turning_odds = Kernel(_turning_odds)
 
 
-def _cell_equation(ar: Arithmetic, n: Number, a: Number, b: Number, u: Number, v: Number, r: Number) -> Number:
-    """m1..m4, q0..q2 of (1 + m1 t + ... + m4 t^4) y'' + (q0 + q1 t + q2 t^2) y = 0 at u + r t."""
-    gap = v - u
-    area = u * v
-    scale = r / area
-    linear = gap * scale
-    square = scale * r
-    t1 = square**2
+def _panel_equation(ar: Arithmetic, n: Number, a: Number, b: Number, u: Number, v: Number, r: Number) -> Number:
+    """m_1..m_4 and q_0..q_2, the coefficients of F and G."""
+    d = v - u
+    z = u * v
+    sigma = r / z
+    p = d * sigma
+    q = sigma * r
+    t1 = q**2
     t2 = a / 2
     t3 = b / 2
     t4 = a + b + n - 1
-    level = t2 + t3 + n * t4
-    drift = b * v - a * u
-    bend = level + (a + b) * (a / 4 + b / 4 - 1)
-    return 2 * linear, linear**2 - 2 * square, -2 * linear * square, t1, scale**2 * (area * level + drift * (gap - drift / 2) / 2), scale * square * (drift * (t2 + t3 - 1) + gap * n * t4), -bend * t1
+    ell = t2 + t3 + n * t4
+    g = b * v - a * u
+    kappa = ell + (a + b) * (a / 4 + b / 4 - 1)
+    return 2 * p, p**2 - 2 * q, -2 * p * q, t1, sigma**2 * (ell * z + g * (d - g / 2) / 2), q * sigma * (g * (t2 + t3 - 1) + d * n * t4), -kappa * t1
 
 
-cell_equation = Kernel(_cell_equation)
+panel_equation = Kernel(_panel_equation)
 
 
-def _cell_taylor(ar: Arithmetic, k: Number, m1: Number, m2: Number, m3: Number, m4: Number, q0: Number, q1: Number, q2: Number) -> Number:
-    """The factors in divisor c_k = factor_1 c_(k-1) + ... + factor_4 c_(k-4), on a cell."""
-    divisor = k * (1 - k)
+def _panel_taylor(ar: Arithmetic, k: Number, m_1: Number, m_2: Number, m_3: Number, m_4: Number, q_0: Number, q_1: Number, q_2: Number) -> Number:
+    """The numbers in d c_k = g_1 c_(k-1) + ... + g_4 c_(k-4), on a panel."""
+    d = k * (1 - k)
     t1 = k - 2
-    f1 = (k - 1) * t1
+    f_1 = (k - 1) * t1
     t2 = k - 3
-    f2 = t2 * t1
+    f_2 = t2 * t1
     t3 = k - 4
-    f3 = t3 * t2
-    f4 = (k - 5) * t3
-    return divisor, f1 * m1, q0 + f2 * m2, q1 + f3 * m3, q2 + f4 * m4
+    f_3 = t3 * t2
+    f_4 = (k - 5) * t3
+    return d, f_1 * m_1, q_0 + f_2 * m_2, q_1 + f_3 * m_3, q_2 + f_4 * m_4
 
 
-cell_taylor = Kernel(_cell_taylor)
+panel_taylor = Kernel(_panel_taylor)

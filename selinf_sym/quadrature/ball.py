@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._validate import integer
+from .._validate import integer, public
 from ..kernels import jacobi
 from .interval import even_parts, exact_radius, radial_parts
+from .parameters import Real
 from .rule import Numbers, RadialRule, Rule, numbers_for
 from .unit import Scaled
 
@@ -49,7 +50,7 @@ class BallRule:
         The factor in the radius.
     """
 
-    def __init__(self, numbers: Numbers, m: int, k: int, h: Fraction) -> None:
+    def __init__(self, numbers: Numbers, m: int, k: int, h: Real) -> None:
         self.m, self.k, self.digits, self.size = m, k, numbers.digits, _size(m, k)
         self._numbers = numbers
         with numbers.working():
@@ -60,14 +61,16 @@ class BallRule:
             self._mass = radial_mass.times(self._area)
 
     @cached_property
+    @public
     def directions(self) -> Rule:
         """The factor on the unit sphere. The ball's nodes are these at the first radius, then at the next."""
         _check_stored(self.size // (self.m + 1))
         with self._numbers.working():
             _, z, shares = reduce(_product, self._factors[:-1])
-            return Rule(self._numbers, z.copy().T, Scaled(shares), self._area)
+            return Rule(self._numbers, z.copy().T, Scaled(shares), self._area, 4 * self.m + 3)
 
     @cached_property
+    @public
     def nodes(self) -> Any:
         """The points, with shape (size, k)."""
         _check_stored(self.size)
@@ -75,6 +78,7 @@ class BallRule:
             return self._numbers.export(_points(*self._whole()).T)
 
     @cached_property
+    @public
     def weights(self) -> Any:
         """The weights, which sum to the ball's volume."""
         _check_stored(self.size)
@@ -86,11 +90,12 @@ class BallRule:
         inner, outer = self._split()
         count = max(1, CHUNK // inner.shares.size)
         for start in range(0, self.size // inner.shares.size, count):
-            with self._numbers.working():
+            with self._numbers.working(), np.errstate(under="ignore"):
                 part = _rows(outer, start, start + count)
                 chunk = self._numbers.export(_points(inner, part).T), self._weigh(inner, part)
             yield chunk
 
+    @public
     def integrate(self, f: Callable[[Any], Any]) -> Any:
         """Return the sum of the weights times `f` at the nodes.
 
@@ -104,7 +109,8 @@ class BallRule:
 
     def __repr__(self) -> str:
         return (
-            f"BallRule of degree {4 * self.m + 3} with {self.size} nodes, k = {self.k}, {self._numbers.label}"
+            f"BallRule of degree {4 * self.m + 3} with {self.size} nodes, k = {self.k}, "
+            f"{self.radial.accuracy()}"
         )
 
     def _split(self) -> tuple[Factor, Sequence[Factor]]:
@@ -124,6 +130,7 @@ class BallRule:
         return self._numbers.export_weights(shares, self._mass, "weights")
 
 
+@public
 def ball_rule(m: int, k: int, h: Any = 1, digits: int | None = None) -> BallRule:
     """Return the product rule of degree 4m + 3 on the ball of radius h in k dimensions.
 

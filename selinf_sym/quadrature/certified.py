@@ -1,7 +1,6 @@
 """Rules to any number of digits: FLINT's balls inside, mpmath numbers outside."""
 
 import math
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -10,15 +9,17 @@ from typing import Any
 import mpmath
 import numpy as np
 from flint import arb, ctx, fmpq
-from mpmath.libmp import from_man_exp
+from mpmath.libmp import from_man_exp, mpf_log
 
+from .._contexts import flint_precision, global_mpmath_precision
 from ..errors import PrecisionError
 from ..kernels import jacobi
 from ..precision import Kernel
 from .certify import certify
 from .enclosures import evaluate, to_array, to_ball
 from .floats import Float64
-from .unit import GUARD_DIGITS, Scaled, UnitRule
+from .parameters import Real, rational
+from .unit import GUARD_DIGITS, HALF_LINE, Scaled, UnitRule
 
 MAX_NODES = 2000
 # Bits for what follows the certificate: square roots, a ball's products, and the middle weight's n/2 factors.
@@ -29,9 +30,6 @@ MASS_BITS = 64
 MAX_EXTRA_BITS = 20_000
 SHOWN_AT_EACH_END = 10
 
-# FLINT's precision is one global for all threads.
-_FLINT_IN_USE = threading.RLock()
-
 
 class Certified:
     """The numbers of a rule with `digits`. The methods are those of `Float64`."""
@@ -41,7 +39,7 @@ class Certified:
     evaluate = staticmethod(evaluate)
 
     def __init__(self, digits: int) -> None:
-        self.digits, self.label = digits, f"certified to {digits} digit{'s' * (digits > 1)}"
+        self.digits = digits
         self.bits = math.ceil((digits + GUARD_DIGITS) * math.log2(10)) + 2
 
     @property
@@ -50,7 +48,7 @@ class Certified:
 
     @contextmanager
     def working(self) -> Iterator[None]:
-        with _FLINT_IN_USE, ctx.workprec(self.bits + SPARE_BITS), np.errstate(all="ignore"):
+        with flint_precision(self.bits + SPARE_BITS), np.errstate(all="ignore"):
             yield
 
     def array(self, values: Any) -> Any:
@@ -59,22 +57,27 @@ class Certified:
     def quarter_sines(self, count: int) -> Any:
         return to_array(arb.sin_pi_fmpq(fmpq(step, 2 * count)) for step in range(count + 1))
 
-    def unit_rule(self, n: int, a: Fraction, b: Fraction, *, signed: bool = False) -> UnitRule:
-        if a < b:
+    def unit_rule(self, n: int, a: Real, b: Real, *, signed: bool = False) -> UnitRule:
+        if rational(a) < rational(b):
             return self.unit_rule(n, b, a, signed=signed).mirrored()
         seeds = Float64().unit_rule(n, a, b, signed=signed)
+        if a is HALF_LINE:
+            return certify(n, a, b, seeds.u, seeds.v, self.bits + SPARE_BITS)
         nearest = abs(seeds.x).argmin()
         zero = signed and seeds.x[nearest] == 0 and _vanishes_at_middle(n, a, b)
-        extra = _bits_near_zero(seeds.x[nearest], a, b) if signed and not zero else 0
+        extra = _bits_near_zero(seeds.x[nearest], rational(a), rational(b)) if signed and not zero else 0
         rule = certify(n, a, b, seeds.u, seeds.v, self.bits + SPARE_BITS + extra)
         if zero:
             # The balls hold all the roots and are disjoint, so just one holds this root.
             rule.x[[x.contains(0) for x in rule.x].index(True)] = arb(0)
         return rule
 
-    def mass(self, kernel: Kernel, exponent: Fraction | int, other: Fraction | int) -> Scaled:
+    def mass(self, kernel: Kernel, *args: Real) -> Scaled:
         with ctx.workprec(self.bits + MASS_BITS):
-            return Scaled(evaluate(kernel, exponent, other))
+            return Scaled(evaluate(kernel, *args))
+
+    def product(self, factors: Any) -> Scaled:
+        return Scaled(factors.prod(initial=arb(1)))
 
     def plain(self, numbers: Scaled) -> Any:
         return numbers.value
@@ -92,11 +95,12 @@ class Certified:
         return self.export(shares.value * mass.value)
 
     def export_logs(self, numbers: Scaled) -> tuple[Any, ...]:
-        with mpmath.workprec(self.bits + MASS_BITS):
-            return tuple(map(mpmath.log, self.export(numbers.value)))
+        logs = (mpf_log(x._mpf_, self.bits + MASS_BITS) for x in self.export(numbers.value))
+        return tuple(map(mpmath.mp.make_mpf, logs))
 
     def weighted_sum(self, f: Any, parts: Any) -> Any:
-        with mpmath.workprec(self.bits):
+        # f calls mpmath's global functions, so threads take turns.
+        with global_mpmath_precision(self.bits):
             sums = [mpmath.fdot(weights, map(f, nodes)) for nodes, weights in parts]
             return mpmath.fsum(sums)
 
@@ -114,12 +118,14 @@ class Certified:
         return "[" + f",\n{' ' * 10}".join(lines) + "]"
 
 
-def _vanishes_at_middle(n: int, a: Fraction, b: Fraction) -> bool:
-    """Decide in exact arithmetic whether x = 0 is a node."""
+def _vanishes_at_middle(n: int, a: Real, b: Real) -> bool:
+    """Prove in rational arithmetic that x = 0 is a node."""
+    if not (isinstance(a, Fraction) and isinstance(b, Fraction)):
+        return False
     shapes = [fmpq(c.numerator, c.denominator) for c in (a, b)]
     value = fmpq(1)
     for j in reversed(range(n)):
-        value = 1 + value * (jacobi.coefficient_ratio.formula(None, fmpq(j), n, *shapes) / 2)
+        value = 1 + value * (jacobi.coefficient_ratio.formula(None, fmpq(j), n, *shapes, 1) / 2)
     return bool(value == 0)
 
 

@@ -7,7 +7,6 @@ on that short series. An interval Newton step proves that a ball holds a root; n
 
 import math
 import operator
-from fractions import Fraction
 from itertools import accumulate
 from typing import Any
 
@@ -18,7 +17,8 @@ from .._validate import Floats
 from ..errors import PrecisionError
 from ..kernels import jacobi
 from .enclosures import evaluate, to_array
-from .unit import Scaled, UnitRule
+from .parameters import Real
+from .unit import HALF_LINE, Scaled, UnitRule, shapes
 
 # Bits that cover the rounding errors and the constant factors of the estimates below. Too few cannot make
 # an enclosure wrong, only wide.
@@ -29,17 +29,18 @@ LEAST_GAIN = 10
 BATCH = 100
 
 
-def certify(n: int, a: Fraction, b: Fraction, u: Floats, v: Floats, bits: int) -> UnitRule:
+def certify(n: int, a: Real, b: Real, u: Floats, v: Floats, bits: int) -> UnitRule:
     """Return enclosures good to about `bits` bits from seeds u and v = 1 - u, or raise PrecisionError."""
     if not (u.shape == v.shape == (n,) and (u > 0).all() and (v > 0).all() and (u[1:] > u[:-1]).all()):
         raise PrecisionError(f"the seeds are not {n} ascending points inside the interval.")
     bits += SPARE_BITS
     with ctx.workprec(bits - math.floor(math.log2(v[-1]))):
-        left = int(u.searchsorted(0.5))
+        shape = shapes(a, b)
+        left = n if a is HALF_LINE else int(u.searchsorted(0.5))
         centre = to_array([*map(arb, u[:left].tolist()), *(1 - arb(far) for far in v[left:].tolist())])
-        rest = 1 - centre
-        growth = evaluate(jacobi.growth, n, a, b, centre, rest)
-        value, slope = _horner(n, a, b, centre, bits + _cancellation(u, growth.astype(float)))
+        rest = 1 - centre * shape[2]
+        growth = evaluate(jacobi.growth, n, *shape, centre, rest)
+        value, slope = _horner(n, shape, centre, bits + _cancellation(u, growth.astype(float)))
 
         step = -value / slope
         gain = -math.log2(max(abs(step * growth).astype(float).max(), 2.0**-60))
@@ -48,11 +49,11 @@ def certify(n: int, a: Fraction, b: Fraction, u: Floats, v: Floats, bits: int) -
         for start in range(0, n, BATCH):
             rows = slice(start, start + BATCH)
             series = _taylor(
-                n, a, b, centre[rows], rest[rows], [value[rows], slope[rows]], growth[rows], gain, bits
+                n, shape, centre[rows], rest[rows], [value[rows], slope[rows]], growth[rows], gain, bits
             )
             step[rows], slope[rows] = _enclose_roots(series, step[rows], growth[rows], gain, bits)
 
-        nodes, complements = centre + step, rest - step
+        nodes, complements = centre + step, rest - step * shape[2]
         if not (nodes[:-1] < nodes[1:]).all():
             raise PrecisionError("two seeds lead to the same node.")
         weights = evaluate(jacobi.weight, nodes, complements, slope)
@@ -66,10 +67,10 @@ def _cancellation(u: Floats, growth: Floats) -> Any:
     return np.log2((u[:, None] + u) / gaps).sum(axis=1).clip(0).astype(int) + 2 * u.size.bit_length()
 
 
-def _horner(n: int, a: Fraction, b: Fraction, points: Any, bits: Any) -> tuple[Any, Any]:
+def _horner(n: int, shape: tuple[Real, ...], points: Any, bits: Any) -> tuple[Any, Any]:
     """Return the polynomial and its derivative at the points, each at its own precision."""
     with ctx.workprec(int(bits.max())):
-        ratios = evaluate(jacobi.coefficient_ratio, to_array(map(arb, range(n))), n, a, b)
+        ratios = evaluate(jacobi.coefficient_ratio, to_array(map(arb, range(n))), n, *shape)
         polynomial = arb_poly(list(accumulate(ratios, operator.mul, initial=arb(1))))
         derivative = polynomial.derivative()
         values, slopes = [], []
@@ -81,14 +82,14 @@ def _horner(n: int, a: Fraction, b: Fraction, points: Any, bits: Any) -> tuple[A
 
 
 def _taylor(
-    n: int, a: Fraction, b: Fraction, u: Any, v: Any, c: list[Any], growth: Any, gain: float, bits: int
+    n: int, shape: tuple[Real, ...], u: Any, v: Any, c: list[Any], growth: Any, gain: float, bits: int
 ) -> Any:
     """Return for each point a polynomial that encloses P, as its derivative does P', while |t| G <= 1/4."""
     degree = math.ceil(bits / gain)
     for k in range(min(degree, n) - 1):
         # Each term is `gain` bits smaller than the one before, and needs as many fewer.
         with ctx.workprec(bits - int(k * gain)):
-            c.append(evaluate(jacobi.taylor, k, n, a, b, u, v, c[-2], c[-1]))
+            c.append(evaluate(jacobi.taylor, k, n, *shape, u, v, c[-2], c[-1]))
     if degree < n:
         # The later coefficients are at most M, MG, MG^2, ..., so their terms sum to at most 4/3 of the
         # first bound, and those of the derivative to 16/9.

@@ -6,13 +6,17 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from ..precision import Kernel
 
 
-def to_ball(value: Fraction | int) -> Any:
+def to_ball(value: Any) -> Any:
     """Return a ball that holds an exact number, at the current precision."""
+    if not isinstance(value, int | Fraction):
+        from ..symbolic.constants import enclose_constant
+
+        return enclose_constant(value, ctx.prec)
     return arb(value if type(value) is int else fmpq(value.numerator, value.denominator))
 
 
@@ -55,4 +59,4 @@ _ARITHMETIC = _Arithmetic()
 def evaluate(kernel: Kernel, *args: Any) -> Any:
     """Return balls that hold the kernel's true values."""
     # Python would divide two integers in float64.
-    return kernel.formula(_ARITHMETIC, *(to_ball(x) if isinstance(x, int | Fraction) else x for x in args))
+    return kernel.formula(_ARITHMETIC, *(x if isinstance(x, np.ndarray | arb) else to_ball(x) for x in args))

@@ -16,8 +16,9 @@ from ..errors import PrecisionError
 from ..kernels import jacobi
 from ..precision import Kernel
 from .eigen import eigen_rule
-from .march import march_rule
-from .unit import Scaled, UnitRule
+from .parameters import Real, rational
+from .taylor_ode import taylor_rule
+from .unit import HALF_LINE, Scaled, UnitRule
 
 MAX_NODES = 10**6
 # The two methods take equally long at about this many nodes.
@@ -25,16 +26,18 @@ MAX_EIGEN_NODES = 180
 # Float64 finds x to an absolute accuracy, so a node this near to 0 is refined in decimals. The unit is
 # about a third of the spacing there, and one asymmetric rule in 150 has such a node.
 CLOSE_TO_ZERO = 0.01
+# Laguerre's weight in x is the limit of Jacobi's in u = x/a. At this a their logarithms differ by x^2/a,
+# which is below 1e-20 at every node within the limits.
+LIMIT_SHAPE = 2**128
 
 # Unlike NumPy's, these functions raise on overflow, and they need no SciPy.
-_ARITHMETIC = SimpleNamespace(ratio=operator.truediv, power=math.pow, gamma=math.gamma)
+_ARITHMETIC = SimpleNamespace(ratio=operator.truediv, power=math.pow, gamma=math.gamma, sqrt=np.sqrt)
 
 
 class Float64:
     """The numbers of a rule without `digits`. `certified.Certified` has the same methods."""
 
     digits = None
-    label = "float64"
     max_nodes = MAX_NODES
     pi = math.pi
 
@@ -42,47 +45,63 @@ class Float64:
         """Return the context for arithmetic on these numbers."""
         return nullcontext()
 
-    def number(self, value: Fraction | int) -> float:
-        return float(value)
+    def number(self, value: Real) -> float:
+        return float(rational(value))
 
     def array(self, values: Any) -> Floats:
         return np.array(values, float)
 
     def evaluate(self, kernel: Kernel, *args: Any) -> Any:
-        return kernel.formula(_ARITHMETIC, *args)
+        return kernel.formula(_ARITHMETIC, *(x if type(x) is np.ndarray else self.number(x) for x in args))
+
+    def product(self, factors: Floats) -> Scaled:
+        """Return a product of any size."""
+        values, exponent = np.append(factors, 1.0), 0
+        while values.size > 1:
+            fractions, powers = np.frexp(values)
+            # A thousand numbers from 1/2 to 1 cannot underflow.
+            values = np.multiply.reduceat(fractions, np.arange(0, values.size, 1000))
+            exponent += int(powers.sum())
+        fraction, power = math.frexp(values[0])
+        return Scaled(fraction, exponent + power)
 
     def quarter_sines(self, count: int) -> Floats:
         """Return the sines that divide a right angle into `count` steps, 0 and 1 included."""
         return np.sin(np.arange(count + 1) / count * (math.pi / 2))
 
-    def unit_rule(self, n: int, a: Fraction, b: Fraction, *, signed: bool = False) -> UnitRule:
+    def unit_rule(self, n: int, a: Real, b: Real, *, signed: bool = False) -> UnitRule:
         """Return the rule on [0, 1]. If `signed`, x too is accurate relative to its size."""
+        if a is HALF_LINE:
+            rule = self.unit_rule(n, LIMIT_SHAPE, b)
+            return rule._replace(u=rule.u * float(LIMIT_SHAPE))
+        a, b = rational(a), rational(b)
         first, second = float(a), float(b)
         if n == 1:
             u, v = jacobi.mean.formula(None, *((a, b) if signed else (first, second)))
             u, v, x = np.array([[u], [v], [u - v]], float)
             return UnitRule(u, v, x, Scaled(np.ones(1)))
-        solve = eigen_rule if n <= MAX_EIGEN_NODES else march_rule
-        # Both methods want any crowd of nodes at u = 0, where floats are dense.
-        crowded = second > first + n
-        rule = solve(n, second, first).mirrored() if crowded else solve(n, first, second)
+        solve = eigen_rule if n <= MAX_EIGEN_NODES else taylor_rule
+        # Both methods want any cluster of nodes at u = 0, where floats are dense.
+        clustered = second > first + n
+        rule = solve(n, second, first).mirrored() if clustered else solve(n, first, second)
         if signed:
             nearest = abs(rule.x).argmin()
             if abs(rule.x[nearest]) * math.sqrt(n * (n + min(first, second))) < CLOSE_TO_ZERO:
                 rule.x[nearest] = _refine_near_zero(n, a, b, rule.x[nearest])
         return rule
 
-    def mass(self, kernel: Kernel, exponent: Fraction | int, other: Fraction | int) -> Scaled:
+    def mass(self, kernel: Kernel, exponent: Real, *others: Real) -> Scaled:
         """Return a positive constant of any size."""
+        given = [*map(rational, (exponent, *others))]
         try:
-            rounded = float(exponent), float(other)
+            rounded = [*map(float, given)]
             value = kernel.formula(_ARITHMETIC, *rounded)
-            # The exponent magnifies the rounding of the other argument.
-            if 1e-290 < value < 1e290 and rounded[1] > 1e-290 and (rounded[0] < 100 or rounded[1] == other):
+            # A large argument magnifies the rounding of them all.
+            if 1e-290 < value < 1e290 and min(rounded) > 1e-290 and (rounded[0] < 100 or rounded == given):
                 return Scaled(*math.frexp(value))
         except OverflowError:
             pass
-        large = kernel(exponent, other, digits=20)
+        large = kernel(*given, digits=20)
         return Scaled(int(large.man) / 2**large.bc, int(large.exp + large.bc))
 
     def plain(self, numbers: Scaled) -> Floats:

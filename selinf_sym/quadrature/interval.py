@@ -1,15 +1,16 @@
 """Gauss rules on an interval, each a change of variable away from a rule on [0, 1]."""
 
-import math
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from .._validate import exact, integer
+from .._validate import integer, public
 from ..kernels import jacobi
+from .kinds import Request
+from .parameters import Real, rational, real
 from .rule import Numbers, RadialRule, Rule, numbers_for
-from .unit import Scaled
+from .unit import HALF_LINE, Scaled, UnitRule, joined, shapes
 
 # The range of alpha + 1 and beta + 1 over which the float64 rules are measured against the certified ones.
 LEAST_SHAPE = 1e-50
@@ -17,10 +18,13 @@ MAX_EXPONENT = 10**9
 # A node is h times a number that is at least 1e-7.
 FLOAT_RADII = 1e-300, 1e300
 
-_HALF, _ONE, _THREE_HALVES = Fraction(1, 2), Fraction(1), Fraction(3, 2)
+_HALF, _ONE = Fraction(1, 2), Fraction(1)
 
 
-def gauss_jacobi(n: int, alpha: Any, beta: Any, digits: int | None = None) -> Rule:
+@public
+def gauss_jacobi(
+    n: int, alpha: Any, beta: Any, digits: int | None = None, *, kind: str = "gauss", end: str | None = None
+) -> Rule:
     """Return the n-point rule for the weight (1-x)^alpha (1+x)^beta on [-1, 1].
 
     Nodes ascend. The rule is exact through degree 2n - 1. In float64 it takes O(n) operations, and each node
@@ -32,9 +36,12 @@ def gauss_jacobi(n: int, alpha: Any, beta: Any, digits: int | None = None) -> Ru
     n : int
         At most 1e6, or 2000 with `digits`.
     alpha, beta : number or str
-        From -1 + 1e-50 to 1e9. Integers, fractions and strings such as "0.1" or "3/2" are taken exactly.
+        From -1 + 1e-50 to 1e9. Fractions, SymPy's constants and strings such as "0.1" or "sqrt(2)" are taken
+        exactly.
     digits : int, optional
         At most 5000.
+    kind, end : str
+        As for `gauss_rule`, whose cost and limit on n a Kronrod rule shares.
 
     Returns
     -------
@@ -51,34 +58,64 @@ def gauss_jacobi(n: int, alpha: Any, beta: Any, digits: int | None = None) -> Ru
     nodes    [0.333333333333333333333333333333]
     weights  [2.00000000000000000000000000000]
     """
-    numbers = numbers_for(digits)
-    n = integer("n", n, 1, numbers.max_nodes)
-    return _jacobi_rule(numbers, n, _shape("alpha", alpha), _shape("beta", beta))
+    return _jacobi_rule(numbers_for(digits), n, _shape("alpha", alpha), _shape("beta", beta), kind, end)
 
 
-def gauss_legendre(n: int, digits: int | None = None) -> Rule:
-    """Return the n-point rule for the weight 1 on [-1, 1]."""
-    return gauss_jacobi(n, 0, 0, digits)
+@public
+def gauss_legendre(n: int, digits: int | None = None, *, kind: str = "gauss", end: str | None = None) -> Rule:
+    """Return the n-point rule for the weight 1 on [-1, 1]: `gauss_jacobi` with alpha = beta = 0.
+
+    Examples
+    --------
+    >>> x, w = gauss_legendre(3, kind="lobatto")  # Simpson's rule
+    >>> x, 3 * w
+    (array([-1.,  0.,  1.]), array([1., 4., 1.]))
+    """
+    return _jacobi_rule(numbers_for(digits), n, _ONE, _ONE, kind, end)
 
 
-def gauss_laguerre(n: int, alpha: Any = 0, digits: None = None) -> Rule:
-    """Return the n-point rule for the weight x^alpha exp(-x) on [0, inf)."""
+@public
+def gauss_laguerre(n: int, alpha: Any = 0, digits: int | None = None) -> Rule:
+    """Return the n-point rule for the weight x^alpha exp(-x) on [0, inf).
+
+    Arguments, limits and accuracy are those of `gauss_jacobi`. From about 185 nodes the last float64 weights
+    underflow, and `.log_weights` holds them.
+
+    Examples
+    --------
+    >>> x, w = gauss_laguerre(2, alpha=2)
+    >>> x, w
+    (array([2., 6.]), array([1.5, 0.5]))
+    """
     numbers = numbers_for(digits)
     n, b = integer("n", n, 1, numbers.max_nodes), _shape("alpha", alpha)
-    u, _, _, shares = numbers.unit_rule(n, Fraction(2**128), b)
-    logarithm = math.lgamma(b) / math.log(2)
-    mass = Scaled(*math.frexp(math.gamma(b))) if b < 170 else Scaled(2 ** (logarithm % 1), int(logarithm))
-    return Rule(numbers, u * 2.0**128, shares, mass)
+    with numbers.working():
+        rule = numbers.unit_rule(n, HALF_LINE, b)
+        return Rule(numbers, rule.u, rule.shares, numbers.mass(jacobi.laguerre_mass, b), 2 * n - 1)
 
 
-def gauss_hermite(n: int, digits: None = None) -> Rule:
-    """Return the n-point rule for the weight exp(-x^2) on the real line."""
-    numbers, a = numbers_for(digits), Fraction(2**128)
+@public
+def gauss_hermite(n: int, digits: int | None = None) -> Rule:
+    """Return the n-point rule for the weight exp(-x^2) on the real line.
+
+    Arguments, limits and accuracy are those of `gauss_jacobi`. From about 370 nodes the outer float64 weights
+    underflow, and `.log_weights` holds them. For a standard normal law, use sqrt(2) times the nodes with
+    `.probabilities`.
+
+    Examples
+    --------
+    >>> rule = gauss_hermite(3)
+    >>> rule.nodes**2, 6 * rule.probabilities
+    (array([1.5, 0. , 1.5]), array([1., 4., 1.]))
+    """
+    numbers = numbers_for(digits)
     n = integer("n", n, 1, numbers.max_nodes)
-    x, *_, shares = (_odd_parts if n % 2 else even_parts)(numbers, n // 2, a)
-    return Rule(numbers, x * 2.0**64, shares, Scaled(math.sqrt(math.pi)))
+    with numbers.working():
+        x, shares = _symmetric_parts(numbers, n, HALF_LINE)
+        return Rule(numbers, x, shares, numbers.mass(jacobi.laguerre_mass, _HALF), 2 * n - 1)
 
 
+@public
 def radial_rule(m: int, k: int, h: Any = 1, digits: int | None = None) -> RadialRule:
     """Return the rule with m + 1 nodes for the integral of r^(k-1) f(r) over [0, h].
 
@@ -112,6 +149,7 @@ def radial_rule(m: int, k: int, h: Any = 1, digits: int | None = None) -> Radial
         return RadialRule(numbers, *radial_parts(numbers, m, k, exact_radius(h, digits)), k)
 
 
+@public
 def angular_rule(m: int, nu: Any, digits: int | None = None) -> Rule:
     """Return the rule with 2m + 2 nodes y = cos(phi) for the integral of sin(phi)^nu g(y) over [0, pi].
 
@@ -138,23 +176,23 @@ def angular_rule(m: int, nu: Any, digits: int | None = None) -> Rule:
     return _jacobi_rule(numbers, 2 * m + 2, a, a)
 
 
-def exact_radius(h: Any, digits: int | None) -> Fraction:
+def exact_radius(h: Any, digits: int | None) -> Real:
     """Return a radius exactly, if the rule's numbers can hold its nodes."""
-    radius = exact("h", h)
-    if radius <= 0:
+    radius = real("h", h)
+    if rational(radius) <= 0:
         raise ValueError(f"h must be positive, got {h}.")
-    if digits is None and not FLOAT_RADII[0] <= radius <= FLOAT_RADII[1]:
+    if digits is None and not FLOAT_RADII[0] <= rational(radius) <= FLOAT_RADII[1]:
         raise ValueError(f"h must lie between 1e-300 and 1e300 in float64, got {h}: pass digits= for others.")
     return radius
 
 
-def radial_parts(numbers: Numbers, m: int, k: int, h: Fraction) -> tuple[Any, Scaled, Scaled]:
+def radial_parts(numbers: Numbers, m: int, k: int, h: Real) -> tuple[Any, Scaled, Scaled]:
     """Return the radial rule's nodes, its weights as shares of 1, and its mass."""
     rule = numbers.unit_rule(m + 1, _ONE, Fraction(k, 2))
-    return np.sqrt(rule.u) * numbers.number(h), rule.shares, numbers.mass(jacobi.radial_mass, k, h * h)
+    return numbers.evaluate(jacobi.radius, rule.u, h), rule.shares, numbers.mass(jacobi.radial_mass, k, h * h)
 
 
-def even_parts(numbers: Numbers, half: int, a: Fraction) -> tuple[Any, Any, Scaled]:
+def even_parts(numbers: Numbers, half: int, a: Real) -> tuple[Any, Any, Scaled]:
     """Return x, 1 - x^2 and the shares for a = b and 2 `half` nodes, from a rule of half the size in x^2."""
     u, v, _, (shares, exponent) = numbers.unit_rule(half, a, _HALF)
     x, shares = np.sqrt(u), shares * 0.5
@@ -163,47 +201,90 @@ def even_parts(numbers: Numbers, half: int, a: Fraction) -> tuple[Any, Any, Scal
     return np.concatenate((-x[::-1], x)), _unfold(v), Scaled(_unfold(shares), exponent)
 
 
-def _odd_parts(numbers: Numbers, half: int, a: Fraction) -> tuple[Any, Scaled]:
-    """Return x and the shares for a = b and 2 `half` + 1 nodes."""
-    if not half:
-        return numbers.array([0]), Scaled(numbers.array([1]))
-    u, _, _, (shares, exponent) = numbers.unit_rule(half, a, _THREE_HALVES)
-    x, shape = np.sqrt(u), numbers.number(a)
-    shares = shares * numbers.evaluate(jacobi.outer_share, shape, u)
-    middle = numbers.evaluate(jacobi.middle_factor, numbers.array(np.arange(1, half + 1)), shape).prod()
-    if isinstance(exponent, np.ndarray):
-        exponent = _unfold(exponent, [0])
-    else:
-        middle *= 2.0**-exponent
-    nodes = np.concatenate((-x[::-1], [numbers.number(0)], x))
-    return nodes, Scaled(_unfold(shares, [middle]), exponent)
-
-
-def _unfold(values: Any, *middle: Any) -> Any:
+def _unfold(values: Any) -> Any:
     """Return the values of an even function at all nodes, from those at the positive ones."""
-    return np.concatenate((values[::-1], *middle, values))
+    return np.concatenate((values[::-1], values))
 
 
-def _jacobi_rule(numbers: Numbers, n: int, a: Fraction, b: Fraction) -> Rule:
+def _symmetric_parts(numbers: Numbers, n: int, a: Real) -> tuple[Any, Scaled]:
+    """Return x and the shares for a = b. An odd rule is a Radau rule in x^2."""
+    if not n % 2:
+        x, _, shares = even_parts(numbers, n // 2, a)
+        return x, shares
+    inner = _radau_inside(numbers, n // 2, a, _HALF)
+    x, shares = np.sqrt(inner.u), inner.shares.times(Scaled(0.5))
+    nodes = np.concatenate((-x[::-1], numbers.array([0]), x))
+    return nodes, joined(shares.reversed(), _radau_end(numbers, n // 2, a, _HALF), shares)
+
+
+def _radau_inside(numbers: Numbers, count: int, a: Real, b: Real, *, signed: bool = False) -> UnitRule:
+    """Return the `count` nodes of a Radau rule other than u = 0, with their shares."""
+    if not count:
+        return UnitRule(*[numbers.array([])] * 3, Scaled(numbers.array([])))
+    if signed and a == b + 1:
+        x, shares = _symmetric_parts(numbers, count, a)
+        rule = numbers.unit_rule(count, a, a)._replace(x=x, shares=shares)
+    else:
+        rule = numbers.unit_rule(count, a, b + 1, signed=signed)
+    factors = numbers.evaluate(jacobi.inner_share, *shapes(a, b), rule.u)
+    return rule._replace(shares=rule.shares.times(Scaled(factors)))
+
+
+def _radau_end(numbers: Numbers, count: int, a: Real, b: Real) -> Scaled:
+    """Return the share of u = 0 in the Radau rule with `count` other nodes."""
+    degrees = numbers.array(np.arange(1, count + 1))
+    return numbers.product(numbers.evaluate(jacobi.end_factor, degrees, *shapes(a, b)))
+
+
+def _radau_parts(numbers: Numbers, n: int, a: Real, b: Real) -> tuple[Any, Scaled]:
+    inner = _radau_inside(numbers, n - 1, a, b, signed=True)
+    shares = joined(_radau_end(numbers, n - 1, a, b), inner.shares)
+    return np.concatenate((numbers.array([-1]), inner.x)), shares
+
+
+def _lobatto_parts(numbers: Numbers, n: int, a: Real, b: Real) -> tuple[Any, Scaled]:
+    """Apply the Radau rule for a + 1 to (f - f(1))/v, and take the share of x = 1 from its mirror image."""
+
+    def over_v(first: Real, second: Real, v: Any) -> Scaled:
+        return Scaled(numbers.evaluate(jacobi.inner_share, *shapes(second, first), v))
+
+    inner = _radau_inside(numbers, n - 2, a + 1, b, signed=True)
+    left, right = (_radau_end(numbers, n - 2, p + 1, q).times(over_v(p, q, 1)) for p, q in ((a, b), (b, a)))
+    nodes = np.concatenate((numbers.array([-1]), inner.x, numbers.array([1])))
+    return nodes, joined(left, inner.shares.times(over_v(a, b, inner.v)), right)
+
+
+def _jacobi_rule(numbers: Numbers, n: int, a: Real, b: Real, kind: str = "gauss", end: Any = None) -> Rule:
+    request = Request.checked(n, kind, end, numbers.max_nodes)
+    if kind == "kronrod":
+        from .any_weight import rule_for
+        from .measures import JacobiMeasure
+
+        return rule_for(JacobiMeasure(a, b), request, numbers)
+    n = request.n
     with numbers.working():
-        if a != b:
-            _, _, x, shares = numbers.unit_rule(n, a, b, signed=True)
-        elif n % 2:
-            x, shares = _odd_parts(numbers, n // 2, a)
+        if kind == "lobatto":
+            x, shares = _lobatto_parts(numbers, n, a, b)
+        elif end == "right":
+            x, shares = _radau_parts(numbers, n, b, a)
+            x, shares = 0 - x[::-1], shares.reversed()
+        elif kind == "radau":
+            x, shares = _radau_parts(numbers, n, a, b)
+        elif a == b:
+            x, shares = _symmetric_parts(numbers, n, a)
         else:
-            x, _, shares = even_parts(numbers, n // 2, a)
-        return Rule(numbers, x, shares, numbers.mass(jacobi.mass, a, b))
+            _, _, x, shares = numbers.unit_rule(n, a, b, signed=True)
+        return Rule(numbers, x, shares, numbers.mass(jacobi.mass, a, b), request.degree)
 
 
-def _shape(name: str, value: Any) -> Fraction:
+def _shape(name: str, value: Any) -> Real:
     """Return an exponent plus 1, exactly."""
-    # The detour through a Fraction would be a tenth of a small rule's time.
-    plain = type(value) in (int, float) and abs(value) <= MAX_EXPONENT
-    top, bottom = (value if plain else exact(name, value)).as_integer_ratio()
-    if top + bottom <= 0:
+    shape = real(name, value) + 1
+    top, bottom = rational(shape).as_integer_ratio()
+    if top <= 0:
         raise ValueError(f"{name} must exceed -1, got {value}: the weight is not integrable.")
-    if top > MAX_EXPONENT * bottom:
+    if top > (MAX_EXPONENT + 1) * bottom:
         raise ValueError(f"{name} = {value} is past the limit of {MAX_EXPONENT}.")
-    if (top + bottom) / bottom < LEAST_SHAPE:
+    if top / bottom < LEAST_SHAPE:
         raise ValueError(f"{name} = {value} is past the limit of -1 + {LEAST_SHAPE}.")
-    return Fraction(top + bottom, bottom)
+    return shape

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cache, cached_property, partial, reduce
 from itertools import accumulate
 from math import comb
 from operator import and_, mul
@@ -11,21 +11,15 @@ from typing import Any
 import sympy as sp
 
 from .._validate import exact, integer
+from . import jacobi
 from .gauss import ExactRule
+from .jacobi import rising
 from .parameters import above, whole
 
 # At m = 50 the weights take 0.8 seconds, and a proof for a symbolic k or nu up to 8.
 MAX_M = 50
 MAX_DIMENSION = 10_000
 HALF = sp.S.Half
-
-
-def _rising(x: sp.Expr, count: Any) -> sp.Expr:
-    """Return the rising factorial, where it can be as a number times factors with integer coefficients."""
-    if x.is_Rational or not sp.sympify(count).is_Integer:
-        return sp.rf(x, count)
-    # SymPy would multiply the number into a lone factor.
-    return sp.Mul(*(part for i in range(count) for part in (x + i).as_content_primitive()), evaluate=False)
 
 
 def _slope(polynomial: sp.Expr, x: sp.Symbol) -> sp.Expr:
@@ -61,17 +55,28 @@ class RadialRule(ExactRule):
     @cached_property
     def nodes(self) -> tuple[sp.Expr, ...]:
         """The radii r_j, ascending."""
-        return tuple(self.h * sp.sqrt(u) for u in self.roots)
+        return tuple(jacobi.radius(u, self.h) for u in self.roots)
 
     @property
     def c_function(self) -> sp.Expr:
         """The coefficient c of (3.16) as a function of `variable`."""
-        return 2 ** (self.parameter / 2) / self.parameter * self.share
+        return jacobi.radial_mass(self.parameter, sp.sqrt(2)) * self.share
 
     @cached_property
     def c(self) -> tuple[sp.Expr, ...]:
         """The coefficients c_j of (3.16). The weights are (h/sqrt 2)^k c_j."""
-        return self._scaled(2 ** (self.parameter / 2) / self.parameter)
+        return self._scaled(jacobi.radial_mass(self.parameter, sp.sqrt(2)))
+
+
+@cache
+def _radial_share() -> sp.Lambda:
+    """Return the share as a function of k, the area and the slope. The number of nodes cancels from it."""
+    n, k, area, slope = sp.symbols("n k area slope", positive=True, cls=sp.Dummy)
+    return sp.Lambda((k, area, slope), sp.gammasimp(jacobi.share(n, 1, k / 2, area, slope)))
+
+
+def _radial_moment(k: sp.Expr, d: int) -> sp.Expr:
+    return k / (k + 2 * d)
 
 
 def radial_rule(m: Any, k: Any, h: Any = 1) -> RadialRule:
@@ -101,12 +106,7 @@ def radial_rule(m: Any, k: Any, h: Any = 1) -> RadialRule:
     m, k, h = whole("m", m, 0, MAX_M), whole("k", k, 1, MAX_DIMENSION), above("h", h, 0)
     n, u = m + 1, _variable("u", m, k, h)
     if n.is_Integer:
-        polynomial = sp.Add(  # DLMF 18.5.7
-            *(
-                sp.Mul((-1) ** (n - j) / sp.factorial(j) / sp.factorial(n - j), _rising(k / 2 + j, n), u**j)
-                for j in range(n + 1)
-            )
-        )
+        polynomial = sp.Add(*(jacobi.term(n, j, 1, k / 2, u) for j in range(n + 1)))
     else:
         polynomial = sp.hyper([-n, n + k / 2], [1], 1 - u)
     return RadialRule(
@@ -114,9 +114,9 @@ def radial_rule(m: Any, k: Any, h: Any = 1) -> RadialRule:
         variable=u,
         polynomial=polynomial,
         size=n,
-        mass=h**k / k,
-        share=k / (2 * u * (1 - u) * _slope(polynomial, u) ** 2),
-        moment=lambda d: k / (k + 2 * d),
+        mass=jacobi.radial_mass(k, h),
+        share=_radial_share()(k, u * (1 - u), _slope(polynomial, u)),
+        moment=partial(_radial_moment, k),
         centre=HALF if k == 2 else None,
         parameter=k,
         h=h,
@@ -140,32 +140,32 @@ class ChebyshevRule(ExactRule):
         return list(map(sp.cos, angles)), shares
 
 
-def _jacobi(title: str, x: sp.Symbol, n: sp.Expr, alpha: sp.Expr, beta: sp.Expr, mass: sp.Expr) -> ExactRule:
+def _jacobi_moment(alpha: sp.Expr, beta: sp.Expr, d: int) -> sp.Expr:
+    if alpha == beta:
+        return sp.S.Zero if d % 2 else rising(HALF, d // 2) / rising(alpha + 3 * HALF, d // 2)
+    # (1 + x)/2 has a beta distribution.
+    means = accumulate(((beta + 1 + j) / (alpha + beta + 2 + j) for j in range(d)), mul, initial=sp.S.One)
+    return sp.Add(*(comb(d, j) * 2**j * (-1) ** (d - j) * mean for j, mean in enumerate(means)))
+
+
+def _jacobi(title: str, x: sp.Symbol, n: sp.Expr, alpha: sp.Expr, beta: sp.Expr) -> ExactRule:
     """Return the rule for (1 - x)^alpha (1 + x)^beta. A symbolic alpha must equal beta."""
     if not n.is_Integer:
         polynomial = sp.jacobi(n, alpha, beta, x, evaluate=False)
     elif alpha.is_Rational:
         polynomial = sp.jacobi_poly(n, alpha, beta, x)
     else:  # DLMF 18.5.10 and 18.7.1, for an even n
-        scale, half = _rising(alpha + 1 + n / 2, n / 2), n // 2
+        scale, half = rising(alpha + 1 + n / 2, n / 2), n // 2
         numbers = [(-1) ** j / (4**j * sp.factorial(j) * sp.factorial(n - 2 * j)) for j in range(half + 1)]
         polynomial = sp.Add(
             *(
-                sp.Mul(c, scale, _rising(alpha + HALF + half, half - j), x ** (n - 2 * j))
+                sp.Mul(c, scale, rising(alpha + HALF + half, half - j), x ** (n - 2 * j))
                 for j, c in enumerate(numbers)
             )
         )
 
-    def moment(d: int) -> sp.Expr:
-        if alpha == beta:
-            return sp.S.Zero if d % 2 else _rising(HALF, d // 2) / _rising(alpha + 3 * HALF, d // 2)
-        # (1 + x)/2 has a beta distribution.
-        means = accumulate(((beta + 1 + j) / (alpha + beta + 2 + j) for j in range(d)), mul, initial=sp.S.One)
-        return sp.Add(*(comb(d, j) * 2**j * (-1) ** (d - j) * mean for j, mean in enumerate(means)))
-
-    # The weight of (3.34), over the mass.
-    below = sp.Mul(sp.factorial(n), _rising(alpha + beta + 2, n - 1), 1 - x**2, _slope(polynomial, x) ** 2)
-    share = sp.Mul(_rising(alpha + 1, n), _rising(beta + 1, n), 1 / below)
+    a, b, moment = alpha + 1, beta + 1, partial(_jacobi_moment, alpha, beta)
+    mass, share = jacobi.mass(a, b), jacobi.share(n, a, b, 1 - x**2, _slope(polynomial, x))
     parts = title, x, polynomial, n, mass, share, moment, sp.S.Zero if alpha == beta else None, 2 * alpha + 1
     if n.is_Integer and alpha == beta and alpha in (HALF, -HALF):
         return ChebyshevRule(*parts, second_kind=alpha == HALF)
@@ -193,9 +193,8 @@ def angular_rule(m: Any, nu: Any) -> ExactRule:
       node 1/2, weight pi/4
     """
     m, nu = whole("m", m, 0, MAX_M), whole("nu", nu, 0, MAX_DIMENSION)
-    mass = sp.sqrt(sp.pi) * sp.gamma((nu + 1) / 2) / sp.gamma(nu / 2 + 1)
     a = (nu - 1) / 2
-    return _jacobi(f"Angular rule, m = {m}, nu = {nu}", _variable("y", m, nu), 2 * m + 2, a, a, mass)
+    return _jacobi(f"Angular rule, m = {m}, nu = {nu}", _variable("y", m, nu), 2 * m + 2, a, a)
 
 
 def gauss_jacobi(n: int, alpha: Any, beta: Any) -> ExactRule:
@@ -221,7 +220,4 @@ def gauss_jacobi(n: int, alpha: Any, beta: Any) -> ExactRule:
                 f"{name} = {value} is past the limit of {MAX_DIMENSION} for a numerator or a denominator: "
                 'give a short fraction as a string, such as "0.1" or "1/3".'
             )
-    mass = 2 ** (a + b + 1) * sp.gamma(a + 1) * sp.gamma(b + 1) / sp.gamma(a + b + 2)
-    return _jacobi(
-        f"Gauss-Jacobi rule, n = {size}, alpha = {a}, beta = {b}", sp.Symbol("x"), size, a, b, mass
-    )
+    return _jacobi(f"Gauss-Jacobi rule, n = {size}, alpha = {a}, beta = {b}", sp.Symbol("x"), size, a, b)

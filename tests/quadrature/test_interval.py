@@ -189,6 +189,65 @@ def test_parameters_are_taken_exactly():
     assert 1e-20 < relative(binary, decimal) < 1e-15
 
 
+def test_irrational_parameters_are_taken_exactly():
+    with mpmath.workdps(90):
+        expected = mpmath.gauss_quadrature(7, "jacobi", mpmath.sqrt(2), +mpmath.pi)
+        for digits, error in (60, 1e-70), (None, 1e-14):
+            for alpha, beta in (sp.sqrt(2), sp.pi), ("sqrt(2)", "pi"):
+                assert max(map(relative, ss.gauss_jacobi(7, alpha, beta, digits), expected)) < error
+            assert relative([mpmath.fsum(ss.radial_rule(2, 2, sp.sqrt(2), digits).weights)], [1]) < error
+            assert (
+                relative(ss.gauss_laguerre(1, sp.pi, digits).weights, [mpmath.gamma(mpmath.pi + 1)]) < error
+            )
+    assert ss.gauss_jacobi(5, sp.pi, sp.pi, 20).nodes[2] == 0
+
+
+@pytest.mark.parametrize(("n", "alpha"), [(1, 0), (2, "1/3"), (15, "-0.99"), (24, 70)])
+def test_laguerre_and_hermite_rules_agree_with_mpmath(n, alpha):
+    with mpmath.workdps(100):
+        x, w = mpmath.gauss_quadrature(n, "hermite")
+        hermite = [mpmath.chop(node, 1e-90) for node in x], w
+        laguerre = mpmath.gauss_quadrature(n, "glaguerre", mp(Fraction(alpha)))
+    for digits, error in (50, 1e-60), (None, 5e-14):
+        assert max(map(relative, ss.gauss_hermite(n, digits), hermite)) < error
+        assert max(map(relative, ss.gauss_laguerre(n, alpha, digits), laguerre)) < error
+
+
+@pytest.mark.parametrize("n", [MAX_EIGEN_NODES, MAX_EIGEN_NODES + 1, 401])
+@pytest.mark.parametrize("alpha", [None, Fraction(1, 10**50) - 1, 0, Fraction(5000, 3), 10**9])
+def test_float_weights_on_infinite_ranges_keep_their_relative_accuracy(n, alpha):
+    make = ss.gauss_hermite if alpha is None else lambda n, digits: ss.gauss_laguerre(n, alpha, digits)
+    rule, proved = make(n, None), make(n, 10)
+    error = 1e-14 * math.sqrt((n + 20) * (n + 20 + max(alpha or 0, 0)))
+    assert relative(rule.nodes, proved.nodes) < 2e-14
+    np.testing.assert_allclose(rule.log_weights, np.array(proved.log_weights, float), 5e-16, error)
+    np.testing.assert_allclose(rule.probabilities, np.array(proved.probabilities, float), error, 1e-323)
+
+
+@given(
+    st.integers(2, 9),
+    *[st.fractions(Fraction(1, 3), 4, max_denominator=3)] * 2,
+    st.sampled_from([("radau", None, [-1]), ("radau", "right", [1]), ("lobatto", None, [-1, 1])]),
+)
+def test_radau_and_lobatto_rules_have_their_ends_and_degrees(n, a, b, case):
+    kind, end, ends = case
+    rule, floats = (ss.gauss_jacobi(n, a - 1, b - 1, digits, kind=kind, end=end) for digits in (40, None))
+    assert [x for x in rule.nodes if abs(x) == 1] == ends and rule.degree == 2 * n - 1 - len(ends)
+    assert max(map(relative, floats, rule)) < 1e-13
+    with mpmath.workdps(70):
+        powers = range(rule.degree + 2)
+        sums = [rule.integrate(lambda x, d=d: (1 + x) ** d) for d in powers]
+        moments = [2 ** mp(a + b + d - 1) * mpmath.beta(mp(a), mp(b) + d) for d in powers]
+    assert relative(sums[:-1], moments[:-1]) < 1e-40 and relative(sums[-1:], moments[-1:]) > 1e-20
+
+
+def test_a_large_radau_rule_keeps_an_end_weight_that_underflows():
+    rule, proved = (ss.gauss_jacobi(300, 0, 5000, digits, kind="radau") for digits in (None, 10))
+    np.testing.assert_allclose(rule.log_weights, np.array(proved.log_weights, float), 5e-16, 4e-12)
+    assert rule.probabilities[0] == 0
+    assert ss.gauss_legendre(5001, kind="lobatto").weights[0] == pytest.approx(2 / (5001 * 5000), rel=1e-12)
+
+
 def test_five_thousand_digits():
     rule = ss.gauss_jacobi(3, 0, 1, digits=5000)
     with mpmath.workdps(5020):
@@ -213,6 +272,11 @@ def test_five_thousand_digits():
         (lambda: ss.gauss_jacobi(2, 2e9, 0), ValueError, "limit of 1000000000"),
         (lambda: ss.gauss_jacobi(2, Fraction(1, 10**60) - 1, 0), ValueError, r"limit of -1 \+ 1e-50"),
         (lambda: ss.gauss_jacobi(3, "1e-9000", 0, digits=5), ValueError, "fewer digits"),
+        (lambda: ss.gauss_jacobi(2, sp.I, 0), ValueError, "alpha = I is not a real number"),
+        (lambda: ss.gauss_jacobi(2, sp.Symbol("a"), 0), TypeError, "alpha must be a real number"),
+        (lambda: ss.gauss_laguerre(2, -sp.sqrt(2)), ValueError, "alpha must exceed -1"),
+        (lambda: ss.gauss_legendre(1, kind="lobatto"), ValueError, "n must be at least 2"),
+        (lambda: ss.gauss_legendre(2, end="left"), ValueError, "of a Radau rule"),
         (lambda: ss.radial_rule(-1, 2), ValueError, "m must be at least 0"),
         (lambda: ss.radial_rule(1, 0), ValueError, "k must be at least 1"),
         (lambda: ss.radial_rule(1, 2, 0), ValueError, "h must be positive"),
@@ -230,7 +294,7 @@ def test_float_rules_load_no_multiprecision_library():
     script = (
         "import sys, selinf_sym as ss\n"
         "[*ss.gauss_jacobi(5, 0, 1e-9), *ss.gauss_jacobi(900, 2, 1), *ss.ball_rule(2, 4, 9.1)]\n"
-        "ss.radial_rule(3, 10**4).weights\n"
+        "ss.radial_rule(3, 10**4).weights, [*ss.gauss_hermite(9), *ss.gauss_laguerre(300, 0.5)]\n"
         "print(*{'sympy', 'mpmath', 'flint', 'scipy.stats'} & set(sys.modules))"
     )
     assert (

@@ -1,5 +1,6 @@
 import math
 import pickle
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import flint
@@ -55,6 +56,18 @@ def test_threads_do_not_disturb_each_other():
     assert flint.ctx.prec == precision
 
 
+def test_threads_integrate_as_if_alone():
+    def slow_exp(x):
+        time.sleep(1e-4)
+        return mpmath.exp(x)
+
+    rules, precision = [ss.gauss_legendre(40, digits) for digits in (20, 100)], mpmath.mp.prec
+    alone = [rule.integrate(mpmath.exp) for rule in rules]
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(lambda rule: rule.integrate(slow_exp), rules * 3)) == alone * 3
+    assert mpmath.mp.prec == precision
+
+
 @pytest.mark.parametrize(("h", "size"), [(2, "1e3006"), (0.5, "1e-3014")])
 def test_weights_whose_sum_is_out_of_range_raise_and_have_logarithms(h, size):
     rule = ss.radial_rule(5, 10**4, h)
@@ -104,13 +117,13 @@ def outcome(*args):
         *[(jacobi.weight, (n, 0, 1, digits)) for n, digits in [(300, None), (5, 20)]],
         *[
             (kernel, (5, 1, 1, digits))
-            for kernel in (jacobi.mass, jacobi.middle_factor)
+            for kernel in (jacobi.mass, jacobi.end_factor, jacobi.inner_share)
             for digits in (None, 20)
         ],
         (jacobi.coefficient_ratio, (300, 0, 1)),
         (jacobi.coefficient_ratio, (5, 0, 1, 20)),
-        (jacobi_normal_form.cell_equation, (300, 0, 1)),
-        (jacobi_normal_form.cell_taylor, (300, 0, 1)),
+        (jacobi_normal_form.panel_equation, (300, 0, 1)),
+        (jacobi_normal_form.panel_taylor, (300, 0, 1)),
         (jacobi_normal_form.log_envelope, (300, 0, 1)),
     ],
 )

@@ -1,3 +1,4 @@
+import pickle
 from dataclasses import replace
 from math import prod
 
@@ -106,6 +107,12 @@ def test_small_rules_are_tidy():
     assert str(radial_rule(3, 2).weights[0]) == "(18 - sqrt(30))/144"
     assert radial_rule(2, 2, h).nodes[0] == h * sp.sqrt(sp.S.Half - sp.sqrt(15) / 10)
     assert angular_rule(3, 2).nodes[-1] == sp.cos(sp.pi / 9)
+
+
+def test_rules_survive_pickling():
+    for rule in radial_rule(2, 3, h), radial_rule(1, k), angular_rule(1, 2), gauss_jacobi(3, 0, 1):
+        copy = pickle.loads(pickle.dumps(rule))
+        assert copy.weights == rule.weights and copy.is_exact(copy.degree)
 
 
 def test_display():

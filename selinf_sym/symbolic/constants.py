@@ -1,0 +1,47 @@
+"""Real constants such as sqrt(2): check them, enclose them and compare them without SymPy's `evalf`."""
+
+from functools import lru_cache
+from typing import Any
+
+import sympy as sp
+
+from .._contexts import flint_precision
+from .parameters import without_floats
+from .prover.enclosure import enclose
+
+# A constant may lose this many bits to cancellation before it is taken for a zero in disguise.
+MAX_CANCELLATION = 2**14
+
+
+@lru_cache(maxsize=256)
+def enclose_constant(value: sp.Expr, bits: int) -> Any:
+    """Return a real ball that holds a constant and is good to `bits` bits, or raise ValueError."""
+    extra = 16
+    while extra <= MAX_CANCELLATION:
+        with flint_precision(bits + extra):
+            (ball,) = enclose([value], {}, bits + extra) or [None]
+            if ball is not None and not ball.imag.contains(0):
+                break
+            if ball is not None and ball.imag.is_zero() and ball.real.rel_accuracy_bits() >= bits:
+                return ball.real
+        extra *= 4
+    raise ValueError(f"{value} is not a real number that can be computed and told from 0: simplify it.")
+
+
+def constant(name: str, value: Any) -> sp.Expr:
+    """Return a SymPy expression that is a finite real number. Floats in it are taken exactly."""
+    if not isinstance(value, sp.Expr) or value.free_symbols:
+        raise TypeError(f"{name} must be a real number, got {value!r}.")
+    value = without_floats(value)
+    try:
+        enclose_constant(value, 16)
+    except ValueError as error:
+        raise ValueError(f"{name} = {error}") from None
+    return value
+
+
+def sign(value: sp.Expr) -> int:
+    """Return the proved sign of a real constant, which may be infinite."""
+    if value in (sp.oo, -sp.oo) or value.is_Rational:
+        return int(sp.sign(value))
+    return 1 if enclose_constant(value, 16) > 0 else -1

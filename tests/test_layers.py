@@ -25,7 +25,7 @@ LAYERS = [
     {"kernels", "derive"},
     {"symbolic"},
     {"precision"},
-    {"render", "_contexts", "numerics.roots"},
+    {"render", "_contexts", "_kinds", "numerics.roots"},
     {"_validate"},
     {"errors", "__version__"},
 ]

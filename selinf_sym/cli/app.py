@@ -10,6 +10,7 @@ import typer
 from .. import __version__
 from ..errors import PrecisionError
 from . import audit, infer, table
+from .options import as_options
 from .output import report, write
 
 MISTAKE = 2
@@ -45,7 +46,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         message = " ".join(error.format_message().split())
     except OSError as error:
         message = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
-    except (ValueError, TypeError, PrecisionError) as error:
-        message = str(error)
+    except (ValueError, TypeError, ImportError, PrecisionError) as error:
+        message = as_options(str(error))
+    except MemoryError:
+        message = "there is not enough memory."
     report(f"error: {message}")
     return MISTAKE

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from ..render import FORMATS, Table, check_writable, escape_terminal, write_text
+from .options import given
 
 SUFFIXES = {".csv": "csv", ".json": "json", ".tex": "latex", ".html": "html", ".md": "markdown"}
 
@@ -24,6 +25,13 @@ OutputOption = Annotated[
     typer.Option("--output", "-o", metavar="FILE", help="Write to this file. [default: standard output]"),
 ]
 StandaloneOption = Annotated[bool, typer.Option("--standalone", help="Write LaTeX as a whole document.")]
+CaptionOption = Annotated[
+    str | None,
+    typer.Option("--caption", metavar="TEXT", help="Set LaTeX as a numbered table with this caption."),
+]
+LabelOption = Annotated[
+    str | None, typer.Option("--label", metavar="KEY", help="The LaTeX table's label, to refer to it.")
+]
 
 
 def report(message: str) -> None:
@@ -67,17 +75,24 @@ def _same_file(path: str, other: str) -> bool:
 class Destination:
     """A format and a file for a table, checked before any work is done."""
 
-    def __init__(self, format: str | None, path: str | None, standalone: bool = False) -> None:
+    def __init__(
+        self,
+        format: str | None,
+        path: str | None,
+        standalone: bool = False,
+        caption: str | None = None,
+        label: str | None = None,
+    ) -> None:
         self.path = None if path == "-" else path
         suffix = os.path.splitext(self.path or "")[1].lower()
-        self.format = format or SUFFIXES.get(suffix, "latex" if standalone else "text")
-        self.standalone = standalone
+        self._latex = given(standalone=standalone, caption=caption, label=label)
+        self.format = format or SUFFIXES.get(suffix, "latex" if self._latex else "text")
         if self.format not in FORMATS:
             raise ValueError(f"--format must be one of {', '.join(FORMATS)}; got {format!r}.")
         if format is None and suffix in (".xlsx", ".xls", ".pdf", ".png", ".tsv"):
             raise ValueError(f"cannot write a table as {suffix}: use .txt, {', '.join(SUFFIXES)}.")
-        if standalone and self.format != "latex":
-            raise ValueError(f"--standalone is for --format latex, not {self.format}.")
+        if self._latex and self.format != "latex":
+            raise ValueError(f"--{min(self._latex)} is for --format latex, not {self.format}.")
         check_outputs([self.path])
 
     @property
@@ -87,4 +102,4 @@ class Destination:
 
     def write(self, table: Table) -> None:
         """Write the table."""
-        write(table.to_latex(standalone=True) if self.standalone else table.render(self.format), self.path)
+        write(table.to_latex(**self._latex) if self._latex else table.render(self.format), self.path)

@@ -1,8 +1,11 @@
-"""Estimates with their labels and the law of their errors, from any source."""
+"""Estimates with their labels and the law of their errors, from any source.
 
-from .containers import Labels, align
-from .estimates import Estimates, Groups, Scale, competing
+`reader.read` is the way in. A file or a frame becomes a `Sheet`; `columns` finds what each column holds,
+`choice` which rows compete, and `layouts` turns them into `Estimates`.
+"""
 
-read = competing
+from .estimates import Estimates, Groups, Scale
+from .labels import Labels, align
+from .reader import competing, read
 
 __all__ = ["Estimates", "Groups", "Labels", "Scale", "align", "competing", "read"]

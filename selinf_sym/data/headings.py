@@ -1,61 +1,92 @@
-"""The usual names of columns and of intercepts, in DataFrames and in files."""
+"""The usual names of columns and of intercepts."""
 
 import re
-from typing import Any
 
-# Headings from R, statsmodels, Stata, SAS and SPSS, as `column_key` spells them.
-USUAL = {
-    "estimate": {
-        *("estimate", "estimates", "est", "coef", "coeff", "coefficient", "coefficients", "b", "beta"),
-        *("betahat", "effectsize", "params", "parameterestimate"),
-    },
-    "se": {
-        *("se", "stderr", "stderror", "sterr", "standarderror", "standarderrors", "sebeta", "secoef", "bse"),
-        *("robustse", "robuststderr"),
-    },
-    "visitors": {"visitors", "users", "trials", "sessions", "impressions", "participants"},
-    "conversions": {"conversions", "converted", "successes"},
+RATIOS = {
+    **dict.fromkeys(("or", "aor", "oddsratio", "adjustedor"), "odds ratio"),
+    **dict.fromkeys(("rr", "riskratio", "relativerisk"), "risk ratio"),
+    **dict.fromkeys(("hr", "ahr", "hazardratio", "hazratio", "adjustedhr"), "hazard ratio"),
+    **dict.fromkeys(("irr", "rateratio"), "rate ratio"),
+    **dict.fromkeys(("expcoef", "expb"), "ratio"),
 }
-# These could head something else, so they count only if no other column does.
-VAGUE = {
-    "estimate": {
-        *("effect", "mean", "value", "x", "lift", "difference"),
-        *("dydx", "emmean", "log2foldchange", "yi"),
-    },
-    "se": {"sem", "lfcse", "sei"},
-    "visitors": {"n", "samplesize", "total"},
-    "conversions": {"clicks", "events", "purchases", "signups"},
+_VISITORS = "visitors users trials sessions impressions participants"
+_LOG = r"(log|ln)(or|rr|hr|oddsratio)"
+_LIMIT = r"(ci|cl|conf|confint|limit|bound)?\d*(ci|cl|limit|bound)?"
+# For each role, patterns that match a heading as `column_key` spells it, from R, statsmodels, Stata, SAS,
+# SPSS, PLINK, GWAS-SSF, DESeq2, limma, metafor and broom. A later pattern could head something else, so it
+# counts only if no column fits an earlier one.
+_HEADINGS = {
+    "estimate": (
+        "estimates? est coeff? coefficients? b beta betahat effectsize params parameterestimate",
+        f"effect mean value x lift difference dydx emmean log2foldchange logfc yi {_LOG} {' '.join(RATIOS)}",
+        "score accuracy rating elo rate average avg diff",
+    ),
+    "se": (
+        "se stderr stderror sterr standarderrors? sebeta secoef bse robustse robuststderr",
+        f"sem lfcse sei {_LOG}se se{_LOG}",
+    ),
+    "variance": ("vi samplingvariance", "variance var"),
+    "sd": ("sd sdi std stdev stddev standarddeviation stddeviation",),
+    "n": ("n ni count size nobs samplesize", _VISITORS),
+    "lower": (
+        rf"{_LIMIT}(lower|lo|lb|ll){_LIMIT} (ci|conf)\d*(low|l) (asymp)?lc[il]\d* l\d\d lowci lwr 0025",
+    ),
+    "upper": (
+        rf"{_LIMIT}(upper|hi|ub|ul){_LIMIT} (ci|conf)\d*(high|u|r) (asymp)?uc[il]\d* u\d\d highci upr 0975",
+    ),
+    "statistic": ("statistic stat [zt] [zt](val|value|stat|statistic|score|ratio|orfstat)",),
+    "p": ("p pval pvalue pr?[zt]",),
+    "log_p": ("(neg|m)?log10p(value)?",),
+    "df": ("df",),
+    "visitors": (_VISITORS, "n samplesize total"),
+    "conversions": ("conversions converted successes", "clicks events purchases signups", "correct"),
+    "question": (
+        "(question|task|problem|prompt|example|doc|sample|instance|item)?(id|idx|index|no)? qid q row",
+    ),
 }
+PATTERNS = {role: [re.compile(tier.replace(" ", "|")) for tier in tiers] for role, tiers in _HEADINGS.items()}
+# Headings that broom and others keep when they exponentiate a column.
+MAYBE_RATIOS = frozenset({"estimate", "estimates", "est", "effect", "effectsize", "value"})
 # The likeliest first.
 LABELS = (
     *("label", "name", "term", "item", "arm", "variant", "treatment", "group", "id"),
-    *("variation", "parm", "parameter", "variable", "var"),
+    *("variation", "parm", "parameter", "variable", "var", "snp", "rsid", "variantid", "model"),
 )
+# The columns that identify a genetic variant that has no name.
+LOCUS = (("chromosome", "basepairlocation", "otherallele", "effectallele"), ("chrom", "pos", "ref", "a1"))
+REMARKS = frozenset({"note", "notes", "comment", "comments", "remark", "remarks"})
 
 INTERCEPTS = frozenset(
-    {"Intercept", "intercept", "INTERCEPT", "(Intercept)", "(Constant)", "const", "Const", "_cons"}
+    {"Intercept", "intercept", "INTERCEPT", "(Intercept)", "intrcpt", "(Constant)", "const", "Const", "_cons"}
 )
 # Minitab's name for an intercept, but also that of a dose, a price or a learning rate.
 DOUBTFUL_INTERCEPTS = frozenset({"Constant", "constant", "CONSTANT"})
 
+UNIT = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]$")
+# R's confint heads its limits "2.5 %" and "97.5 %", and statsmodels "[0.025" and "0.975]".
+_QUANTILES = {"2.5%": "0025", "97.5%": "0975"}
 
-def column_key(heading: Any) -> str:
+
+def column_key(heading: str) -> str:
     """Return a heading in lower case, without spaces or punctuation.
 
     >>> column_key("Std. Error")
     'stderror'
     """
-    return re.sub(r"[\W_]", "", str(heading)).casefold()
+    return _QUANTILES.get(heading.replace(" ", "")) or re.sub(r"[\W_]", "", heading).casefold()
 
 
-def columns_for(role: str, headings: Any) -> list[int]:
-    """Return the positions of the headings that may hold `role`, or for "label" the likeliest first.
+def stated_level(heading: str) -> float | None:
+    """Return the confidence level in the heading of a limit, if it has one.
 
-    >>> columns_for("estimate", ["Mean", "Coef."]), columns_for("label", ["id", "x", "Name"])
-    ([1], [2, 0])
+    >>> stated_level("L90"), stated_level("[0.025"), stated_level("conf.low")
+    (0.9, 0.95, None)
     """
-    keys = list(enumerate(map(column_key, headings)))
-    if role == "label":
-        return [position for name in LABELS for position, key in keys if key == name]
-    usual, vague = ([position for position, key in keys if key in names[role]] for names in (USUAL, VAGUE))
-    return usual or vague
+    digits = re.sub(r"\D", "", column_key(heading))
+    return (
+        0.95
+        if digits in _QUANTILES.values()
+        else float(f"0.{digits.lstrip('0')}")
+        if len(digits) > 1
+        else None
+    )

@@ -43,17 +43,6 @@ def escape_terminal(text: str) -> str:
     return text if text.isprintable() else _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def display_width(text: str) -> int:
-    """Return the number of terminal cells that escaped text fills."""
-    if text.isascii():
-        return len(text)
-    return sum(
-        1 + (unicodedata.east_asian_width(character) in "WF")
-        for character in text
-        if unicodedata.category(character) not in ("Mn", "Me", "Cf")
-    )
-
-
 def escape_html(text: str) -> str:
     """Escape text for an HTML element or attribute. MathJax skips it inside class="tex2jax_ignore"."""
     return html.escape(escape_terminal(text))

@@ -15,11 +15,13 @@ PAGE_ROWS = 25
 # A row cannot break across pages, so taller or narrower cells than these are set as paragraphs.
 MAX_LINES, MIN_WRAPPED = 10, 9
 _DIGITS = re.compile(r"\d{5}(?=\d\d)")
+_LABEL = re.compile(r"[A-Za-z0-9][\w:./+-]*", re.ASCII)
 DOCUMENT = r"""\documentclass{article}
 \usepackage[margin=2cm]{geometry}
-\usepackage{amsmath,longtable}
+\usepackage{amsmath,booktabs,longtable}
 \begin{document}
-%s\end{document}
+%s
+\end{document}
 """
 
 
@@ -59,8 +61,16 @@ def latex_table(
     right: list[bool],
     title: str,
     notes: Sequence[str | Formula],
+    caption: str | None = None,
+    label: str | None = None,
 ) -> str:
-    """Return a tabular, a longtable if it needs several pages or wrapped cells, or else paragraphs."""
+    """Return a tabular, a longtable if it needs several pages or wrapped cells, or else paragraphs.
+
+    With a `caption` or a `label` the table is numbered, and floats if it fits on a page. The title is then
+    the caption, or else the first note.
+    """
+    if label is not None and not _LABEL.fullmatch(label):
+        raise ValueError(f"label must be letters, digits and :./+-_ only, such as 'tab:top'; got {label!r}.")
     cells = [[name, *column] for name, column in columns.items()]
     texts = [spell(column, spec, str) for column, spec in zip(cells, specs, strict=True)]
     widths = [max(map(len, column)) for column in texts]
@@ -70,54 +80,56 @@ def latex_table(
         [_cell(cell, text, wrap) for cell, text in zip(column, spelled, strict=True)]
         for column, spelled, wrap in zip(cells, texts, wraps, strict=True)
     ]
+    numbered = caption is not None or label is not None
     heading = rf"\textbf{{{escape_latex(title)}}}" if title else ""
+    if numbered:
+        heading = rf"\caption{{{escape_latex(title if caption is None else caption)}}}"
+        heading += "" if label is None else rf"\label{{{label}}}"
+        notes = [f"{title}.", *notes] if title and caption is not None else notes
+    below = [rf"\par\smallskip{{\footnotesize\raggedright {_note(note)}\par}}" for note in notes]
     cramped = any(
         share < width and (share < MIN_WRAPPED or width > MAX_LINES * share)
         for share, width in zip(shares, widths, strict=True)
     )
     if cramped:
-        lines = _paragraphs(body, wraps, heading)
-    else:
-        layout = "".join(
-            rf"p{{{share / SMALL_LINE:.3f}\linewidth}}" if wrap else "lr"[to_right]
-            for share, wrap, to_right in zip(shares, wraps, right, strict=True)
-        )
-        style = r"\footnotesize\setlength{\tabcolsep}{3pt}" if sum(widths) + GAP * len(widths) > LINE else ""
-        if any(Formula in map(type, column) for column in cells):
-            style += r"\renewcommand{\arraystretch}{1.6}"
-        lines = _grid(body, wraps, heading, layout, style)
-    return (
-        "\n".join([*lines, *(rf"\par\smallskip{{\raggedright {_note(note)}\par}}" for note in notes)]) + "\n"
+        top = [rf"\begin{{longtable}}{{l}}{heading}\end{{longtable}}"] if numbered else _above(heading)
+        return "\n".join([*top, *_paragraphs(body, wraps), *below])
+    layout = "".join(
+        rf"p{{{share / SMALL_LINE:.3f}\linewidth}}" if wrap else "lr"[to_right]
+        for share, wrap, to_right in zip(shares, wraps, right, strict=True)
     )
+    style = r"\footnotesize\setlength{\tabcolsep}{3pt}" if sum(widths) + GAP * len(widths) > LINE else ""
+    if any(Formula in map(type, column) for column in cells):
+        style += r"\renewcommand{\arraystretch}{1.6}"
+    # \raggedright redefines \\.
+    end = r" \tabularnewline" if wraps[-1] else r" \\"
+    template = " & ".join(r"\raggedright\lineskip2pt %s" if wrap else "%s" for wrap in wraps) + end
+    header, *rows = (template % row for row in zip(*body, strict=True))
+    head = rf"\toprule {header} \midrule"
+    if any(wraps) or len(rows) > PAGE_ROWS:
+        first = heading if numbered else rf"\caption*{{\normalsize{heading}}}"
+        lines = [
+            r"% Needs \usepackage{booktabs,longtable}.",
+            rf"{{{style}\begin{{longtable}}[{'lc'[numbered]}]{{{layout}}}",
+            *([rf"{first} \\", rf"{head}\endfirsthead"] if heading else []),
+            rf"{head}\endhead",
+            *rows,
+            r"\bottomrule\end{longtable}}",
+        ]
+        return "\n".join([*lines, *below])
+    grid = [rf"{{{style}\noindent\begin{{tabular}}{{{layout}}}", head, *rows, r"\bottomrule\end{tabular}}"]
+    top = [r"\begin{table}[htbp]\centering", rf"{heading}\smallskip"] if numbered else _above(heading)
+    return "\n".join([r"% Needs \usepackage{booktabs}.", *top, *grid, *below, *[r"\end{table}"] * numbered])
 
 
 def _above(heading: str) -> list[str]:
     return [rf"\par\medskip\noindent{heading}\par\nopagebreak\medskip"] if heading else []
 
 
-def _grid(body: list[list[str]], wraps: list[bool], heading: str, layout: str, style: str) -> list[str]:
-    # \raggedright redefines \\.
-    end = r" \tabularnewline" if wraps[-1] else r" \\"
-    template = " & ".join(r"\raggedright\lineskip2pt %s" if wrap else "%s" for wrap in wraps) + end
-    header, *rows = (template % row for row in zip(*body, strict=True))
-    head = rf"\hline {header} \hline"
-    if not any(wraps) and len(rows) <= PAGE_ROWS:
-        opening = rf"{{{style}\noindent\begin{{tabular}}{{{layout}}}"
-        return [*_above(heading), opening, head, *rows, r"\hline\end{tabular}}"]
-    return [
-        r"% Needs \usepackage{longtable}.",
-        rf"{{{style}\begin{{longtable}}[l]{{{layout}}}",
-        *([rf"\caption*{{\normalsize{heading}}} \\", rf"{head}\endfirsthead"] if heading else []),
-        rf"{head}\endhead",
-        *rows,
-        r"\hline\end{longtable}}",
-    ]
-
-
-def _paragraphs(body: list[list[str]], wraps: list[bool], heading: str) -> list[str]:
+def _paragraphs(body: list[list[str]], wraps: list[bool]) -> list[str]:
     """Write each row as its short cells on one line, and then a paragraph for each long one."""
     names, *rows = zip(*body, strict=True)
-    lines = [*_above(heading), r"{\footnotesize\raggedright"]
+    lines = [r"{\footnotesize\raggedright"]
     for row in rows:
         entries = [
             (f"{name}: {cell}", wrap) for name, cell, wrap in zip(names, row, wraps, strict=True) if cell

@@ -1,5 +1,7 @@
 """A table of text and numbers, and its writers."""
 
+import csv
+import io
 import json
 import math
 import textwrap
@@ -9,7 +11,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from .cells import Formula, Number, is_text, spell
-from .escape import display_width, escape_html, escape_markdown, escape_spreadsheet, escape_terminal
+from .escape import escape_html, escape_markdown, escape_spreadsheet, escape_terminal
 from .files import PathLike, write_text
 from .latex import DOCUMENT, latex_table
 
@@ -22,6 +24,7 @@ DISPLAY_ROWS = 60
 NOTE_WIDTH = 100
 # One very long cell would otherwise pad every other row to its width.
 MAX_PADDED = 120
+MAX_PLACES = 30
 
 
 class Table:
@@ -81,6 +84,17 @@ class Table:
     def _repr_html_(self) -> str:
         return self._abridged().to_html()
 
+    def with_digits(self, digits: int | None) -> "Table":
+        """Return the table with its floats shown to `digits` decimal places, or as it is for None."""
+        if digits is None:
+            return self
+        if digits not in range(MAX_PLACES + 1):
+            raise ValueError(f"digits must be a whole number from 0 to {MAX_PLACES}, got {digits!r}.")
+        # Percentages and powers of ten stay what they are, and "z" drops the sign of -0.00.
+        kinds = (spec[-1] if spec.endswith(("%", "e")) else "f" for spec in self._specs())
+        formats = {name: f"z.{int(digits)}{kind}" for name, kind in zip(self.columns, kinds, strict=True)}
+        return Table(self.columns, self.title, self.notes, formats)
+
     def render(self, format: str, path: PathLike | None = None) -> str:
         """Return the table as text, csv, json, latex, html or markdown."""
         if format not in FORMATS:
@@ -89,9 +103,12 @@ class Table:
 
     def to_text(self, path: PathLike | None = None) -> str:
         """Return aligned columns for a terminal."""
+        from rich.cells import cell_len
+
+        # rich's own tables take a hundred times as long, and wrap or cut numbers to fit the screen.
         padded = []
         for column, right in zip(self._spelled(escape_terminal), self._right(), strict=True):
-            widths = list(map(display_width, column))
+            widths = list(map(cell_len, column))
             width, pad = min(max(widths), MAX_PADDED), str.rjust if right else str.ljust
             cells = [pad(cell, width + len(cell) - used) for cell, used in zip(column, widths, strict=True)]
             cells.insert(1, "-" * width)
@@ -108,10 +125,14 @@ class Table:
     def to_csv(self, path: PathLike | None = None) -> str:
         """Return comma-separated rows. Text that a spreadsheet would run gets a leading apostrophe."""
         columns = [
-            _quoted(spell([name], "", escape_spreadsheet) + spell(column, "", escape_spreadsheet))
+            spell([name], "", escape_spreadsheet) + spell(column, "", escape_spreadsheet)
             for name, column in self._complete().items()
         ]
-        return _deliver("\n".join(map(",".join, zip(*columns, strict=True))), path)
+        # Some spreadsheets start a new cell at a semicolon, unless it is in quotes.
+        quoting = csv.QUOTE_ALL if any(";" in "".join(column) for column in columns) else csv.QUOTE_MINIMAL
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n", quoting=quoting).writerows(zip(*columns, strict=True))
+        return _deliver(text.getvalue().removesuffix("\n"), path)
 
     def to_json(self, path: PathLike | None = None) -> str:
         """Return a list of one object per row.
@@ -123,9 +144,22 @@ class Table:
         rows = ",\n".join(map(f"  {{{template}}}".__mod__, zip(*cells, strict=True)))
         return _deliver(f"[\n{rows}\n]", path)
 
-    def to_latex(self, path: PathLike | None = None, *, standalone: bool = False) -> str:
-        """Return LaTeX to input into a document or, if `standalone`, a whole document."""
-        text = latex_table(self.columns, self._specs(), self._right(), self.title, self.notes)
+    def to_latex(
+        self,
+        path: PathLike | None = None,
+        *,
+        caption: str | None = None,
+        label: str | None = None,
+        digits: int | None = None,
+        standalone: bool = False,
+    ) -> str:
+        """Return LaTeX with booktabs rules, to input into a document or, if `standalone`, a whole document.
+
+        A `caption`, which is plain text, or a `label` makes it a numbered table. `digits` is the number of
+        decimal places of the floats.
+        """
+        specs = self.with_digits(digits)._specs()
+        text = latex_table(self.columns, specs, self._right(), self.title, self.notes, caption, label)
         return _deliver((DOCUMENT % text if standalone else text).rstrip("\n"), path)
 
     def to_html(self, path: PathLike | None = None) -> str:
@@ -205,6 +239,10 @@ class Displayed(ABC):
     def to_table(self) -> Table:
         """Return the result as a table."""
 
+    def to_latex(self, path: PathLike | None = None, **options: Any) -> str:
+        """Return the table as LaTeX. The options are `caption`, `label`, `digits` and `standalone`."""
+        return self.to_table().to_latex(path, **options)
+
     def __str__(self) -> str:
         return str(self.to_table())
 
@@ -228,17 +266,6 @@ def _deliver(text: str, path: PathLike | None) -> str:
     if path is not None:
         write_text(path, text)
     return text
-
-
-def _quoted(cells: list[str]) -> list[str]:
-    """Quote as RFC 4180 says, and for a semicolon too, at which some spreadsheets start a new cell."""
-    joined = "".join(cells)
-    if not any(mark in joined for mark in ',;"'):
-        return cells
-    return [
-        '"' + cell.replace('"', '""') + '"' if "," in cell or ";" in cell or '"' in cell else cell
-        for cell in cells
-    ]
 
 
 def _json_cell(cell: Any) -> str:

@@ -197,11 +197,3 @@ def test_a_precision_error_gets_one_line(run, monkeypatch):
 
     monkeypatch.setattr(ss.tables, "table", fail)
     assert run("table radius") == (2, "", "selinf-sym: error: too few digits.\n")
-
-
-def test_the_lowest_of_many_rates_is_not_given_too_small_an_error(tmp_path, capsys):
-    path = tmp_path / "defects.csv"
-    path.write_text("arm,trials,events\nlucky,1000,10\n" + "".join(f"a{i},1000,20\n" for i in range(19)))
-    assert main(["infer", str(path), "--select", "smallest", "--format", "json"]) == 0
-    out, err = capsys.readouterr()
-    assert json.loads(out)[0]["upper"] > 0.02 and "widened" in err

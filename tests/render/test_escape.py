@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from selinf_sym.render import escape_html, escape_plot, escape_spreadsheet, escape_terminal
-from selinf_sym.render.escape import display_width, escape_markdown
+from selinf_sym.render.escape import escape_markdown
 
 
 @given(st.text(st.characters(max_codepoint=0x2100)))
@@ -19,11 +19,6 @@ def test_no_control_character_reaches_a_terminal(text):
 def test_ordinary_text_is_untouched():
     text = "Zürich\xa0北京 👩\u200d🔬 a\\b"
     assert escape_terminal(text) == text
-
-
-@pytest.mark.parametrize(("text", "width"), [("abc", 3), ("北京", 4), ("e\u0301", 1), ("✅", 2)])
-def test_display_width(text, width):
-    assert display_width(text) == width
 
 
 def test_html_stays_text():

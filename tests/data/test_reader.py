@@ -5,7 +5,7 @@ import statsmodels.api as sm
 from scipy import stats
 
 import selinf_sym as ss
-from selinf_sym.data.estimates import read_data
+from selinf_sym.data import competing
 
 NAMES, X, SE = ["a", "007", "NA"], [1.0, 3.0, 2.0], [0.5, 1.0, 2.0]
 SERIES, ERRORS = pd.Series(X, NAMES), pd.Series(SE, NAMES)
@@ -36,7 +36,7 @@ FRAME = pd.DataFrame({"City": NAMES, "Coef.": X, "Std.Err.": SE})
     ],
 )
 def test_every_form_gives_the_same_record(x, options):
-    data = read_data(x, **options)
+    data = competing(x, **options)
     assert (data.labels.tolist(), data.x.tolist(), data.noise.se.tolist()) == (NAMES, X, SE)
     if "cov" in options:
         np.testing.assert_array_equal(data.noise.cov, COV)
@@ -67,13 +67,13 @@ def test_a_fit_brings_its_covariance_and_degrees_of_freedom(trial):
 def test_other_fits(trial):
     y, dummies = trial
     robust = sm.OLS(y, sm.add_constant(dummies.to_numpy()[:, 1:])).fit(cov_type="HC1")
-    data = read_data(robust)
+    data = competing(robust)
     assert data.labels.tolist() == ["x1", "x2", "x3"] and data.noise.df is None
-    assert read_data(robust, items=[1, 3]).index.tolist() == [1, 3]
+    assert competing(robust, items=[1, 3]).index.tolist() == [1, 3]
     counts = sm.NegativeBinomial(np.round(np.exp(y)), dummies).fit(disp=0)
     with pytest.raises(ValueError, match="other than coefficients"):
-        read_data(counts)
-    assert read_data(counts, items=list("wxyz")).x.size == 4
+        competing(counts)
+    assert competing(counts, items=list("wxyz")).x.size == 4
 
 
 @pytest.mark.parametrize("items", [["NA", "a"], [True, False, True], [0, 2], (SERIES < 3)[::-1]])
@@ -86,26 +86,26 @@ def test_a_mask_follows_the_rows_of_a_sorted_frame():
     keep = FRAME["City"] != "007"
     shuffled = FRAME.sort_values("Coef.")
     for mask in keep, keep[shuffled.index], {"NA": True, "007": False, "a": True}:
-        assert read_data(shuffled, items=mask).labels.tolist() == ["a", "NA"]
+        assert competing(shuffled, items=mask).labels.tolist() == ["a", "NA"]
 
 
 def test_columns_of_one_frame_stay_together_when_the_labels_are_integers():
     frame = pd.DataFrame({"arm": [0, 1, 2], "x": X, "se": SE}, index=[2, 0, 1])
-    assert read_data(frame["x"].to_numpy(), frame["se"], labels=frame["arm"]).noise.se.tolist() == SE
+    assert competing(frame["x"].to_numpy(), frame["se"], labels=frame["arm"]).noise.se.tolist() == SE
 
 
 @pytest.mark.parametrize("name", ["ones", "Constant"])
 def test_the_intercept_of_a_fit_is_its_constant_column(trial, name):
     y, dummies = trial
     fit = sm.OLS(y + 9, dummies.iloc[:, 1:].assign(**{name: 1})).fit()
-    assert read_data(fit).labels.tolist() == ["x", "y", "z"]
-    assert read_data(fit, cov=fit.cov_params()).noise.df == 36
+    assert competing(fit).labels.tolist() == ["x", "y", "z"]
+    assert competing(fit, cov=fit.cov_params()).noise.df == 36
     with pytest.raises(ValueError, match="already differences"):
-        read_data(fit, control=name)
+        competing(fit, control=name)
 
 
 def test_a_missing_label_beside_an_intercept():
-    assert read_data(X, 1, labels=pd.Series(["a", None, "const"], dtype="string")).index.tolist() == [0, 1]
+    assert competing(X, 1, labels=pd.Series(["a", None, "const"], dtype="string")).index.tolist() == [0, 1]
 
 
 def test_an_item_called_constant_is_not_dropped():
@@ -118,7 +118,7 @@ def test_an_item_called_constant_is_not_dropped():
 
 def test_a_control_under_a_covariance():
     contrast = np.array([[1, -1, 0], [0, -1, 1]])
-    data = read_data(SERIES, cov=COV, control="007")
+    data = competing(SERIES, cov=COV, control="007")
     np.testing.assert_allclose(data.noise.cov, contrast @ COV.to_numpy() @ contrast.T)
     assert data.x.tolist() == [-2, -1] and data.index.tolist() == [0, 2]
 
@@ -161,10 +161,10 @@ def test_one_arm_against_a_control_is_a_two_sample_interval():
         (SERIES, {"se": 1, "items": ["a"], "control": "a"}, "no item is left"),
         (SERIES, {"se": 1, "items": [True]}, "mask"),
         (X, {"se": 1, "items": [1, 0, 1]}, "names 1 more than once"),
-        (FRAME.assign(beta=1), {}, "one estimate column"),
-        (FRAME, {"se": "s"}, "names the column"),
+        (FRAME.assign(beta=1), {}, "could both hold the estimate"),
+        (FRAME, {"se": "s"}, "no column 's'"),
         (X, {"cov": np.eye(3) * 1e308}, "at most 1e"),
-        (FRAME[["Coef."]], {}, "one se column"),
+        (FRAME[["Coef."]], {}, "found no se column"),
     ],
 )
 def test_bad_input(x, options, message):

@@ -1,26 +1,34 @@
-"""From a file to rows of cells: the separator, the header, and rows that do not fit it."""
+"""Delimited text as a sheet: the separator, remarks and footers, and rows that do not fit the header.
+
+The `csv` module splits the rows. pandas would pad a short row and cut a long one without a word, and so
+hide a cell that has slipped into the wrong column.
+"""
 
 import csv
-import io
 import re
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import chain, compress, islice
 from operator import itemgetter
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
-from .numbers import is_number, quote
+import numpy as np
+
+from .._validate import MAX_ITEMS
+from .labels import quote
+from .numbers import is_number
+from .sheet import SAMPLE_ROWS, TEXT, Candidate, Column, Sheet
 
 SEPARATORS = ",;\t"
 # The header is looked for in this many lines.
 HEAD_LINES = 200
 # A row of the largest covariance, 5000 numbers of 25 characters, is an eighth of this.
 MAX_LINE = 10**6
+# Room for a blank line after every row.
+MAX_LINES = 2 * MAX_ITEMS + HEAD_LINES
 # Lines are taken this many at a time, so that the usual ones pass through no Python loop.
-BLOCK = 128
+BLOCK = 256
 _REMARK = re.compile(r"#\s|##|```")
 # "Omnibus:" opens the diagnostics below the coefficients in a statsmodels summary.
 _FOOTER = ("Note:", "Notes:", "Source:", "Sources:", "Omnibus:")
@@ -28,87 +36,77 @@ _FOOTER = ("Note:", "Notes:", "Source:", "Sources:", "Omnibus:")
 _UNUSUAL = re.compile(rf"\n(?:[\s#`]|$|{'|'.join(_FOOTER)})")
 
 
-@dataclass(frozen=True)
-class Dialect:
-    """How a file was saved. A decimal mark of None is read off the numbers."""
-
-    encoding: str = "utf-8"
-    decimal: str | None = None
-
-
-class Candidate(NamedTuple):
-    """A row as one separator splits it, and the number of lines up to its end."""
-
-    separator: str
-    row: int
-    lines: int
-    cells: list[str]
-
-
-class Sheet:
+class TextSheet(Sheet):
     """Delimited text, read once from top to bottom. Rows are numbered as a spreadsheet shows them."""
 
-    def __init__(self, name: str, stream: TextIO, notes: list[str]) -> None:
-        self.name, self._notes = name, notes
+    def __init__(self, stream: TextIO, name: str) -> None:
+        super().__init__(name)
         self._lines = chain.from_iterable(self._decoded(stream))
         self._head = list(islice(self._lines, HEAD_LINES))
         if not "".join(self._head).strip():
             raise self.error("the file is empty.")
-        self.separator = ","
-        self.header: list[str] = []
-        self.header_row = 0
-        self.above: list[tuple[int, list[str]]] = []
-        self._header_lines = 0
-        self._in_footer = False
-
-    def error(self, message: str, row: int | None = None) -> ValueError:
-        """Return an error that names the file and the row."""
-        return ValueError(f"{self.name}{f', row {row}' if row else ''}: {message}")
-
-    def note(self, message: str) -> None:
-        """Record something that the user should be told."""
-        self._notes.append(f"{self.name}: {message}")
+        self._header_lines, self._in_footer = 0, False
+        self._columns: dict[int, Column] = {}
 
     def candidates(self) -> Iterator[Candidate]:
         """Yield the first rows, as each separator splits them. Spaces separate only if nothing else does."""
         text = "".join(self._head)
         for separator in SEPARATORS + ("" if any(each in text for each in SEPARATORS) else " "):
             reader = csv.reader(self._head, delimiter=separator, skipinitialspace=True)
-            rows: list[Candidate] = []
+            places, rows = [], []
             with suppress(csv.Error):
                 for row, cells in enumerate(reader, 1):
-                    rows.append(Candidate(separator, row, reader.line_num, [cell.strip() for cell in cells]))
-            if len(rows) > 1 and self._lacks_corner(rows[0].cells, rows[1].cells):
-                rows[0].cells.insert(0, "")
-            yield from rows
+                    if "".join(cells).strip():
+                        places.append((separator, row, reader.line_num))
+                        rows.append([cell.strip() for cell in cells])
+            if len(rows) > 1 and self._lacks_corner(rows[0], rows[1]):
+                rows[0].insert(0, "")
+            for i, place in enumerate(places):
+                yield Candidate(*place, rows[i], rows[i + 1 : i + 1 + SAMPLE_ROWS])
 
     def _lacks_corner(self, header: list[str], first: list[str]) -> bool:
         """Tell whether this is R's write.table, which puts no heading above the row names."""
         quoted = all(line.startswith('"') for line in self._head[:2])
         return len(first) == len(header) + 1 and bool(first[-1]) and (quoted or first[0] in header)
 
-    def find_header(self, accept: Callable[[list[str]], bool]) -> bool:
-        """Take as the header the first row that `accept` likes. Words, or a lone cell, may be a title."""
-        candidates = list(self.candidates())
-        accepted = [each for each in candidates if accept(each.cells)]
-        if not accepted:
-            return False
-        self.set_header(
-            min(accepted, key=lambda it: (it.separator == " ", len(it.cells) == 1, it.lines, -len(it.cells)))
-        )
-        self.above = [
-            (row, cells)
-            for separator, row, _, cells in candidates
-            if separator == self.separator and row < self.header_row and any(cells)
-        ]
-        if self.above:
-            start = quote(" ".join(self.above[0][1]).strip())
-            self.note(f"the header is row {self.header_row}; the text above it ({start}) is not data.")
-        return True
-
     def set_header(self, header: Candidate) -> None:
-        """Take the data to start below `header`."""
-        self.separator, self.header_row, self._header_lines, self.header = header
+        super().set_header(header)
+        self._header_lines = header.lines
+        if self.header[-1].startswith('="'):
+            self.sample = [list(map(_unwrap, cells)) for cells in self.sample]
+
+    def load(self, positions: Iterable[int]) -> None:
+        parts: dict[int, list[Column]] = {position: [] for position in positions}
+        rows, first, count = [], None, 0
+        for numbers, block in self.blocks():
+            first = first or block[0]
+            if set(map(len, block)) != {len(self.header)}:
+                block = [self._fit(row, cells, first) for row, cells in zip(numbers, block, strict=True)]
+            rows.append(np.fromiter(numbers, np.intp))
+            for position, column in parts.items():
+                column.append(np.array(list(map(itemgetter(position), block)), TEXT))
+            self.check_size(count := count + len(block))
+        self.check_size(count)
+        self.rows = np.concatenate(rows)
+        self._columns = {position: np.concatenate(parts.pop(position)) for position in list(parts)}
+
+    def column(self, position: int) -> Column:
+        return self._columns[position]
+
+    def _fit(self, row: int, cells: list[str], first: list[str]) -> list[str]:
+        """Pad or cut a row to the header's width, unless its cells may have slipped into other columns."""
+        width = len(self.header)
+        if any(map(str.strip, cells[width:])):
+            advice = f"Put quotes around a cell that holds {self.separator!r}, and give every column a name."
+        elif self.separator == " " and sum(map(bool, cells)) < sum(map(bool, self.header[1:])) + 1:
+            advice = "Complete the row, and put quotes around a heading of several words."
+        # People leave off a last column of remarks. A row that lacks a number may lack it anywhere.
+        elif any(map(is_number, first[len(cells) : width])):
+            advice = "Complete the row, or delete it if it is not an item."
+        else:
+            return (cells + [""] * width)[:width]
+        counts = f"{quote(self.separator.join(cells))} has {len(cells)} cell(s) under a header of {width}."
+        raise self.error(f"{counts} {advice}", row)
 
     def blocks(self) -> Iterator[tuple[Sequence[int], list[list[str]]]]:
         """Yield the numbers and cells of the rows below the header, but for blanks, remarks and a footer."""
@@ -122,6 +120,10 @@ class Sheet:
                 block.extend(islice(reader, BLOCK))
             except csv.Error as error:
                 problem = f'a quotation mark is out of place ({error}). Inside quotes, write " as "".'
+                if "field limit" in str(error):
+                    problem = f"a cell is past the limit of {csv.field_size_limit()} characters. Shorten it."
+                    if reader.line_num - start > len(block) + 1:
+                        problem = "a quotation mark opens a cell that never ends. Close or remove it."
                 raise self.error(problem, rows.stop + len(block)) from None
             if not block:
                 return
@@ -182,7 +184,8 @@ class Sheet:
                 )
                 raise self.error(
                     f"this is not {stream.encoding} text. Save it as CSV UTF-8, or name its encoding, "
-                    "such as --encoding cp1252 or --encoding utf-16.",
+                    "such as encoding='cp1252' or encoding='utf-16'. Other kinds of file need their suffix, "
+                    "such as .gz or .xlsx.",
                     count + len(lines) + ahead + 1,
                 ) from None
             if not lines:
@@ -192,22 +195,10 @@ class Sheet:
                 raise self.error(f"the line is past the limit of {MAX_LINE} characters.", row)
             lines[0] = lines[0].removeprefix("\ufeff")
             count += len(lines)
+            if count > MAX_LINES:
+                raise self.error(f"the file is past the limit of {MAX_LINES} lines.")
             yield lines
 
 
 def _unwrap(cell: str) -> str:
     return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell
-
-
-@contextmanager
-def open_sheet(path: str, encoding: str, notes: list[str]) -> Iterator[Sheet]:
-    """Open a file, or standard input for "-". What the user should be told is added to `notes`."""
-    with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
-        try:
-            stream = io.TextIOWrapper(file, encoding)
-        except LookupError:
-            raise ValueError(f"unknown --encoding {encoding!r}: try utf-8, cp1252 or utf-16.") from None
-        try:
-            yield Sheet("standard input" if path == "-" else path, stream, notes)
-        finally:
-            stream.detach()

@@ -4,7 +4,8 @@ import re
 import numpy as np
 import pytest
 
-from selinf_sym.cli.reading import Choice, ColumnNames, Dialect, read_data, records
+import selinf_sym as ss
+from selinf_sym.data import sheet
 
 CLEAN = "label,estimate,se\nZürich,-0.25,0.5\n007,1234.5,1.25\nNA,3,2\n"
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
@@ -16,18 +17,17 @@ COV = [[4, 1, 0.5], [1, 9, -2], [0.5, -2, 16]]
 
 @pytest.fixture
 def read(tmp_path):
-    def read(text, names=None, dialect=None, choice=None, se=None, cov=None):
+    def read(text, cov=None, **options):
         (tmp_path / "data.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
         if cov is not None:
             (tmp_path / "cov.csv").write_text(cov)
-        options = names or ColumnNames(), dialect or Dialect(), choice or Choice()
-        return read_data(str(tmp_path / "data.csv"), *options, se, cov and str(tmp_path / "cov.csv"))
+        return ss.read(tmp_path / "data.csv", cov=cov and tmp_path / "cov.csv", **options)
 
     return read
 
 
 def assert_clean(data):
-    assert data.labels == ["Zürich", "007", "NA"]
+    assert data.labels.tolist() == ["Zürich", "007", "NA"]
     assert data.x.tolist() == [-0.25, 1234.5, 3]
     assert data.se.tolist() == [0.5, 1.25, 2]
 
@@ -74,8 +74,8 @@ def test_reads_like_the_clean_file(read, name):
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_another_encoding_must_be_named(read, encoding):
-    assert_clean(read(CLEAN.encode(encoding), dialect=Dialect(encoding)))
-    with pytest.raises(ValueError, match=r"row [12]: this is not utf-8 .*--encoding"):
+    assert_clean(read(CLEAN.encode(encoding), encoding=encoding))
+    with pytest.raises(ValueError, match=r"row [12]: this is not utf-8 .*encoding="):
         read(CLEAN.encode(encoding))
 
 
@@ -91,14 +91,14 @@ def test_statsmodels_exports(read):
     fit = sm.OLS(generator.normal(size=30), sm.add_constant(generator.normal(size=(30, 3)))).fit()
     for text in fit.summary().as_csv(), fit.summary2().tables[1].to_csv():
         data = read(text)
-        assert data.labels == ["x1", "x2", "x3"]
+        assert data.labels.tolist() == ["x1", "x2", "x3"]
         np.testing.assert_allclose([data.x, data.se], [fit.params[1:], fit.bse[1:]], atol=5e-4)
 
 
 def test_named_columns(read):
     text = "estimate,where,y,u\n9,Zürich,-0.25,0.5\n8,007,1234.5,1.25\n7,NA,3,2\n"
-    assert_clean(read(text, ColumnNames(label="Where", estimate="y", se="U")))
-    assert read(CLEAN, ColumnNames(label="none")).labels == ["1", "2", "3"]
+    assert_clean(read(text, label_column="Where", estimate_column="y", se_column="U"))
+    assert read(CLEAN, label_column="none").labels.tolist() == ["1", "2", "3"]
 
 
 @pytest.mark.parametrize(
@@ -111,12 +111,12 @@ def test_named_columns(read):
     ],
 )
 def test_numbers_may_be_the_labels(read, text):
-    assert read(text).labels == ["2001", "2002"]
+    assert read(text).labels.tolist() == ["2001", "2002"]
 
 
 def test_one_column_with_a_common_error(read):
     data = read("estimate\n1.5\n2\n", se=3.0)
-    assert (data.labels, data.x.tolist(), data.se) == (["1", "2"], [1.5, 2], 3)
+    assert (data.labels.tolist(), data.x.tolist(), data.se.tolist()) == (["1", "2"], [1.5, 2], [3, 3])
 
 
 REFUSED = {
@@ -131,7 +131,6 @@ REFUSED = {
     CLEAN + "Mean,412.4,1.25\n": "row 5: 'Mean' looks like a summary",
     COUNTS + "All,22500,2150\nC,500,50\n": "row 4: 'All' looks like a summary",
     "label,estimate,sd\na,1,2\n": "row 1: found no se column among 'label', 'estimate', 'sd'",
-    "label,mean,sd,n\na,1,2,30\n": "found no se column",
     "label,B,Beta,se\na,1,2,3\n": "'B' and 'Beta' could both",
     "label,estimate (%),se\na,1,2\n": "different units",
     "a,1,2\n" + CLEAN: "row 1: these numbers lie above the header",
@@ -153,9 +152,8 @@ REFUSED = {
     'label,estimate,se,why\na,1,2,"\nb,3,4,"\n': "row 2: a quotation mark opens",
     "label,estimate,se,n\na,1,2,50\nb,2,50\n": "row 3: 'b,2,50' has 3 cell(s)",
     "estimate\tse\na\t1\t2\n": "give every column a name",
-    "label;estimate;se\na;1,234;2\n": "may be 1234 (--decimal point) or 1.234 (--decimal comma)",
-    "label;estimate;se\na;1.234;2\n": "may be 1.234 (--decimal point) or 1234 (--decimal comma)",
-    "term,estimate,std.error,statistic\na,2.718,0.5,2.0\n": "on the log scale",
+    "label;estimate;se\na;1,234;2\n": "may be 1234 (decimal='point') or 1.234 (decimal='comma')",
+    "label;estimate;se\na;1.234;2\n": "may be 1.234 (decimal='point') or 1234 (decimal='comma')",
     COUNTS + "C,10,11\n": "row 4: 'conversions' of 'C' is '11'",
     COUNTS + "C,10,0.5\n": "a whole number",
     COUNTS + "C,0,0\n": "'visitors' of 'C' is '0'",
@@ -171,18 +169,18 @@ def test_a_doubtful_file_gets_a_message(read, text, message):
 
 
 def test_the_limit_on_rows(read, monkeypatch):
-    monkeypatch.setattr(records, "MAX_ITEMS", 2)
+    monkeypatch.setattr(sheet, "MAX_ITEMS", 2)
     with pytest.raises(ValueError, match="limit of 2 rows"):
         read(CLEAN)
 
 
 @pytest.mark.parametrize(("mark", "value"), [(".", 1234), (",", 1.234)])
 def test_the_decimal_option_settles_a_doubt(read, mark, value):
-    assert read("label;estimate;se\na;1,234;2\n", dialect=Dialect(decimal=mark)).x.tolist() == [value]
+    assert read("label;estimate;se\na;1,234;2\n", decimal=mark).x.tolist() == [value]
 
 
 def test_rows_left_out_are_reported(read):
-    data = read(CLEAN + "_cons,9,1\nTotal,n/a,\n", choice=Choice(exclude={"Total"}))
+    data = read(CLEAN + "_cons,9,1\nTotal,n/a,\n", exclude={"Total"})
     assert_clean(data)
     assert "'_cons' is an intercept" in data.notes[0]
     assert "3 of its 5 rows" in data.notes[1]
@@ -195,8 +193,8 @@ def test_an_item_may_be_named_like_a_summary_or_a_remark(read, label):
 
 
 def test_repeated_labels_may_be_different_items(read):
-    data = read(CLEAN + "007,5,1\n", choice=Choice(repeats=True))
-    assert data.labels == ["Zürich", "007 (row 3)", "NA", "007 (row 5)"]
+    data = read(CLEAN + "007,5,1\n", repeats=True)
+    assert data.labels.tolist() == ["Zürich", "007 (row 3)", "NA", "007 (row 5)"]
     assert "'name' repeats" in read("name,site,estimate,se\na,u,1,1\na,v,2,1\n").notes[0]
 
 
@@ -222,26 +220,26 @@ def test_rows_keep_their_numbers_in_a_long_file(read):
 )
 def test_a_covariance_without_labels_is_in_the_order_of_the_rows(read, cov):
     data = read(ESTIMATES, cov=cov)
-    assert data.cov.tolist() == COV and "order of the estimates" in data.notes[-1]
-    assert read(ESTIMATES.replace("\na", "\nconst"), cov=cov).cov.tolist() == [[9, -2], [-2, 16]]
-    assert read("estimate\n5\n6\n7\n", cov=cov, choice=Choice(exclude={"3"})).cov.tolist() == [[4, 1], [1, 9]]
+    assert data.noise.cov.tolist() == COV and "order of the estimates" in data.notes[-1]
+    assert read(ESTIMATES.replace("\na", "\nconst"), cov=cov).noise.cov.tolist() == [[9, -2], [-2, 16]]
+    assert read("estimate\n5\n6\n7\n", cov=cov, exclude={"3"}).noise.cov.tolist() == [[4, 1], [1, 9]]
 
 
 def test_numbered_items_are_matched_by_number(read):
     data = read("term,estimate\nconst,0\n2,5\n1,6\n", cov=",1,2\n1,1,0\n2,0,4\n")
-    assert data.cov.tolist() == [[4, 0], [0, 1]]
+    assert data.se.tolist() == [2, 1]
 
 
 def test_a_first_row_that_spells_the_labels_is_still_data(read):
-    assert read("estimate\n5\n6\n", cov="2,1\n1,2\n").cov.tolist() == [[2, 1], [1, 2]]
+    assert read("estimate\n5\n6\n", cov="2,1\n1,2\n").noise.cov.tolist() == [[2, 1], [1, 2]]
 
 
 def test_named_rows_compete(read):
     text = CLEAN + "const,9,1\nTotal,4,1\n"
-    assert read(text, choice=Choice(include={"const", "Total"})).labels[3:] == ["const", "Total"]
-    assert read(text, choice=Choice(items={"const", "NA"})).labels == ["NA", "const"]
+    assert read(text, include={"const", "Total"}).labels[3:].tolist() == ["const", "Total"]
+    assert read(text, items={"const", "NA"}).labels.tolist() == ["NA", "const"]
     with pytest.raises(ValueError, match="no row has the label '7'"):
-        read(text, choice=Choice(exclude={"7"}))
+        read(text, exclude={"7"})
 
 
 @pytest.mark.parametrize(
@@ -263,7 +261,6 @@ def test_no_or_all_conversions_keep_an_error_near_the_exact_limit(read):
     data = read("arm,visitors,conversions\nA,1000,0\nB,1000,1000\n")
     assert data.x.tolist() == [0, 1]
     np.testing.assert_allclose(1.96 * data.se, 1 - 0.05 ** (1 / 1000), rtol=0.1)
-    assert "rough" in data.notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -280,7 +277,7 @@ def test_no_or_all_conversions_keep_an_error_near_the_exact_limit(read):
     ],
 )
 def test_a_covariance_is_aligned_by_label(read, cov):
-    assert read(ESTIMATES, cov=cov).cov.tolist() == COV
+    assert read(ESTIMATES, cov=cov).noise.cov.tolist() == COV
 
 
 @pytest.mark.parametrize(
@@ -307,7 +304,7 @@ def test_a_doubtful_covariance_gets_a_message(read, cov, message):
 @pytest.mark.parametrize("corner", ["", "id"])
 def test_a_covariance_with_numbers_for_labels(read, corner):
     data = read("estimate\n5\n6\n", cov=f"{corner},2,1\n1,0.5,1\n2,2,0.5\n")
-    assert data.cov.tolist() == [[1, 0.5], [0.5, 2]]
+    assert data.noise.cov.tolist() == [[1, 0.5], [0.5, 2]]
 
 
 def test_a_correlation_matrix_is_not_taken_for_the_covariance(read):

@@ -6,19 +6,18 @@ from itertools import chain, islice
 
 import numpy as np
 
-from ..._validate import Floats
-from ...data.noise import MAX_CORRELATED
-from .numbers import decimal_mark, is_number, parse_numbers, quote
-from .records import tidy
-from .sheet import SEPARATORS, Candidate, Sheet
+from .._validate import Floats
+from .delimited import SEPARATORS, TextSheet
+from .labels import likelier_covariance, quote, tidy
+from .noise import MAX_CORRELATED
+from .numbers import decimal_mark, is_missing, is_number, parse_numbers
+from .sheet import SAMPLE_ROWS, TEXT, Candidate
 
-# The layout and the decimal mark are read off this many rows, so that a large matrix is never held as text.
-SAMPLE_ROWS = 50
 # How pandas and R number the columns of a matrix that has no names: a prefix, and the first number.
 NUMBERINGS = ("", 0), ("", 1), ("V", 1), ("X", 1)
 
 
-def read_covariance(sheet: Sheet, labels: list[str], everyone: list[str], decimal: str | None) -> Floats:
+def read_covariance(sheet: TextSheet, labels: list[str], everyone: list[str], decimal: str | None) -> Floats:
     """Return the covariance of the items called `labels`.
 
     The header holds labels, in any order and perhaps of other items too. A column holds those of the rows,
@@ -42,14 +41,15 @@ def read_covariance(sheet: Sheet, labels: list[str], everyone: list[str], decima
         for block in sheet.blocks()
         for row, cells in zip(*block, strict=True)
     )
+    # The layout and the decimal mark are read off a sample, so that a large matrix is never held as text.
     sample = list(islice(rows, SAMPLE_ROWS))
     label_column = (
         None if unlabelled else _label_column(header, columns, [list(map(key, cells)) for _, cells in sample])
     )
+    top = np.array([cells[position] for _, cells in sample for position in columns], TEXT)
     mark = decimal or decimal_mark(
-        [cells[position] for _, cells in sample for position in columns],
+        [(top, lambda problem, at: sheet.error(f"an entry {problem}", sample[at // len(columns)][0]))],
         sheet.separator,
-        lambda problem, at: sheet.error(f"an entry {problem}", sample[at // len(columns)][0]),
     )
 
     cov = np.full((len(labels), len(labels)), np.nan)
@@ -67,23 +67,23 @@ def read_covariance(sheet: Sheet, labels: list[str], everyone: list[str], decima
     # Without labels, a missing row would shift those below it.
     if absent := absent or (list(in_order) if label_column is None else []):
         raise sheet.error(f"there is no row for {quote(absent[0])}. The matrix must be square.")
+    if label_column is None:
+        cov = likelier_covariance(cov, cov[list(row_of)])
     cov = np.where(np.isnan(cov), cov.T, cov)
     for i, j in np.argwhere(np.isnan(cov))[:1].tolist():
         raise sheet.error(f"the entry under {quote(labels[j])} is empty. Fill it in.", row_of[i])
     return cov
 
 
-def _supply_header(sheet: Sheet, labels: list[str], everyone: list[str]) -> bool:
+def _supply_header(sheet: TextSheet, labels: list[str], everyone: list[str]) -> bool:
     """Give a matrix of numbers alone, or with numbered columns, the labels of the estimates."""
-    candidates = [
-        each for each in sheet.candidates() if any(each.cells) and not each.cells[0].startswith("#")
-    ]
+    candidates = [each for each in sheet.candidates() if not each.cells[0].startswith("#")]
     sizes = set()
     for separator in SEPARATORS + " ":
         rows = [each for each in candidates if each.separator == separator]
         if not rows:
             continue
-        _, row, lines, cells = rows[0]
+        _, row, lines, cells, _ = rows[0]
         corner, entries = [""] * (not cells[0]), list(filter(None, cells))
         size = len(entries)
         if any(entries == [f"{prefix}{start + i}" for i in range(size)] for prefix, start in NUMBERINGS):
@@ -97,7 +97,9 @@ def _supply_header(sheet: Sheet, labels: list[str], everyone: list[str]) -> bool
             continue
         for names in everyone, labels:
             if len(names) == size:
-                sheet.set_header(Candidate(separator, row, lines, corner + [name or "?" for name in names]))
+                sheet.set_header(
+                    Candidate(separator, row, lines, corner + [name or "?" for name in names], [])
+                )
                 sheet.note("the matrix has no labels, so it is taken in the order of the estimates.")
                 return True
         sizes.add(size)
@@ -108,25 +110,25 @@ def _supply_header(sheet: Sheet, labels: list[str], everyone: list[str]) -> bool
     return False
 
 
-def _find_header(sheet: Sheet, labels: list[str]) -> Callable[[str], str]:
+def _find_header(sheet: TextSheet, labels: list[str]) -> Callable[[str], str]:
     """Find the row that holds every label, as typed or else in any case, and return the matching key."""
 
     def found_by(key: Callable[[str], str]) -> bool:
         wanted = set(map(key, labels))
-        return len(wanted) == len(labels) and sheet.find_header(lambda cells: wanted <= set(map(key, cells)))
+        return len(wanted) == len(labels) and sheet.find_header(lambda it: wanted <= set(map(key, it.cells)))
 
     for key in tidy, lambda label: tidy(label).casefold():
         if found_by(key):
             return key
     row, likeliest = max(
-        ((row, set(map(tidy, cells))) for _, row, _, cells in sheet.candidates()),
+        ((it.row, set(map(tidy, it.cells))) for it in sheet.candidates()),
         key=lambda found: (len(found[1].intersection(labels)), -found[0]),
     )
     missing = next(label for label in labels if label not in likeliest)
     raise sheet.error(f"no column is headed {quote(missing)}. Put the items' labels in a header.", row)
 
 
-def _padded(sheet: Sheet, row: int, cells: list[str]) -> list[str]:
+def _padded(sheet: TextSheet, row: int, cells: list[str]) -> list[str]:
     width = len(sheet.header)
     if any(map(str.strip, cells[width:])):
         advice = "Give every column a name; the one above the row labels may be blank."
@@ -146,12 +148,13 @@ def _label_column(header: list[str], taken: list[int], sample: list[list[str]]) 
     return None
 
 
-def _entries(sheet: Sheet, row: int, cells: list[str], labels: list[str], mark: str) -> Floats:
+def _entries(sheet: TextSheet, row: int, cells: list[str], labels: list[str], mark: str) -> Floats:
     """Return a row's numbers, with NaN for its blanks."""
-    filled = [position for position, cell in enumerate(cells) if cell.strip()]
+    column = np.array(cells, TEXT)
+    filled = np.flatnonzero(~is_missing(column))
     values = np.full(len(cells), np.nan)
     values[filled] = parse_numbers(
-        [cells[position] for position in filled],
+        column[filled],
         mark,
         lambda problem, at: sheet.error(f"the entry under {quote(labels[filled[at]])} {problem}", row),
     )

@@ -1,0 +1,254 @@
+"""The one way to get `Estimates`: from arrays, dicts, fits, tables and files."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from .._validate import MAX_ITEMS, Floats, choice, finite, probability, public, scalar
+from .choice import Choice, check_summaries, choose
+from .columns import Columns, headed
+from .estimates import Estimates, Scale
+from .files import is_file, open_sheet
+from .fits import is_fit, read_fit
+from .labels import is_table, labelled, labels_of, listed, matching, quote, quote_all
+from .layouts import LAYOUTS
+from .request import Items, Request, group_labels
+from .sheet import Source
+
+DECIMAL_MARKS = {"point": ".", "comma": ","}
+
+
+@public
+def read(
+    source: Any,
+    se: Any = None,
+    *,
+    cov: Any = None,
+    df: Any = None,
+    labels: Any = None,
+    by: Any = None,
+    items: Any = None,
+    exclude: Any = (),
+    include: Any = (),
+    repeats: bool = False,
+    layout: str = "estimates",
+    scale: str | None = None,
+    level: float | None = None,
+    label_column: str | None = None,
+    estimate_column: str | None = None,
+    se_column: str | None = None,
+    variance_column: str | None = None,
+    sd_column: str | None = None,
+    n_column: str | None = None,
+    lower_column: str | None = None,
+    upper_column: str | None = None,
+    statistic_column: str | None = None,
+    visitors_column: str | None = None,
+    conversions_column: str | None = None,
+    question_column: str | None = None,
+    ignore_columns: Any = (),
+    sheet: str | None = None,
+    decimal: str | None = None,
+    encoding: str = "utf-8",
+) -> Estimates:
+    """Return the items in a file, a table, a fit or an array, with the law of their errors.
+
+    Columns are known by their usual headings. Those that can be checked against each other (a statistic,
+    limits, a p-value) are checked on every row. Where two readings are possible, the call raises and names
+    the argument that settles it. The result's notes say what was left out.
+
+    Parameters
+    ----------
+    source : path, open file, table, statsmodels fit, array, dict, Series or Estimates
+        A file is delimited text, which may be compressed, a workbook or Parquet, as its suffix says; "-" is
+        standard input. A table is from pandas, polars or Arrow.
+    se, cov : optional
+        Errors to use in place of the source's own: one number or one for each item, or a covariance, which
+        may be a file. If both they and the source have labels, they are matched by label.
+    df : float or array_like, optional
+        The degrees of freedom of a variance factor common to all items, or of each item's own variance.
+        Pass inf to treat the errors as normal and known.
+    labels, by : sequence, optional
+        Each entry's label, and its group if there are separate contests. Like `se`, either may name a column.
+    items, exclude, include : label or sequence of labels
+        The only entries that compete (also a mask, or a term of a fit's formula); those to leave out; and
+        those to keep although they look like an intercept or a total.
+    repeats : bool
+        Rows that share a label are different items.
+    layout : {"estimates", "samples", "scores"}
+        Whether a table has a row for each item, for each observation, or for each question.
+    scale : {"linear", "ratio"}, optional
+        Ratios are analysed as logarithms, and their errors are those of the logarithms. The default follows
+        the table's columns.
+    level : float, optional
+        The confidence level of the table's limits. The default is the one in their headings, or 0.95.
+    label_column, estimate_column, se_column, ... : str, optional
+        The heading of the column that holds each. `label_column="none"` numbers the items.
+    ignore_columns : str or sequence of str
+        Columns that are not what their headings suggest.
+    sheet : str, optional
+        The sheet of a workbook that has several.
+    decimal : {"point", "comma"}, optional
+        The default is read off the numbers.
+    encoding : str
+        That of a text file.
+
+    Examples
+    --------
+    >>> import io
+    >>> trials = read(io.StringIO("trial,OR,lower,upper\\nA,2,1,4\\nB,0.5,0.25,1"))
+    >>> trials.scale.name, trials.x.round(3), trials.se.round(3)
+    ('odds ratio', array([ 0.693, -0.693]), array([0.354, 0.354]))
+    """
+    named = {name.removesuffix("_column"): it for name, it in locals().items() if name.endswith("_column")}
+    tabular = is_file(source) or is_table(source)
+    given = {"se": se, "label": labels, "by": by}
+    if decimal not in (None, *DECIMAL_MARKS, *DECIMAL_MARKS.values()):
+        raise ValueError(f"decimal= must be point or comma, got {decimal!r}.")
+    if se is not None and cov is not None:
+        raise ValueError("give se= or cov=, not both.")
+    if isinstance(source, str) and isinstance(cov, str) and source == cov == "-":
+        raise ValueError("only one of the estimates and the covariance can come from standard input.")
+    for role, value in given.items():
+        if isinstance(value, str) and (tabular or role == "by"):
+            named[role], given[role] = value, None
+    columns = Columns(
+        {role: str(it) for role, it in named.items() if it is not None},
+        list(map(str, listed(ignore_columns))),
+    )
+    request = Request(
+        given["se"],
+        cov,
+        given["label"],
+        df,
+        given["by"],
+        None if scale is None else choice("scale", scale, ("linear", "ratio")),
+        None if level is None else scalar("level", probability("level", level)),
+        DECIMAL_MARKS.get(decimal, decimal),  # type: ignore[arg-type]
+        encoding,
+        Choice(items, exclude, include, repeats),
+        columns,
+    )
+    reader = LAYOUTS[choice("layout", layout, LAYOUTS)]
+    if "question" in columns.named and layout != "scores":
+        raise ValueError("question_column= is for layout='scores'.")
+    if not tabular:
+        if columns.named or columns.ignored or layout != "estimates":
+            raise ValueError(
+                f"only a file or a table has columns and a layout, not a {type(source).__name__}. "
+                "Give the values themselves, or name the column when the table is read."
+            )
+        return _from_values(source, request)
+    with open_sheet(source, encoding, sheet) as table:
+        data = reader(table, request)
+    for name in columns.ignored:
+        if not headed(table.header, name):
+            raise table.error(f"there is no column {name!r} to ignore among {quote_all(table.header)}.")
+    return data
+
+
+def _from_values(x: Any, request: Request) -> Estimates:
+    """Read an array, a dict, a Series, a fit, or `Estimates` with some arguments changed."""
+    source, wanted, scale = Source(), request.choice, Scale()
+    fit = read_fit(x) if is_fit(x) else None
+    if fit is not None:
+        values, own, wanted = fit.values, fit.labels, replace(wanted, items=fit.items(wanted.items))
+    elif isinstance(x, Estimates):
+        values, own, scale, source.notes = x.x, x.labels, x.scale, list(x.notes)
+        if wanted.items is None:  # these have been vetted
+            wanted = replace(wanted, items=~matching(listed(wanted.exclude), own, x.index))
+    else:
+        values, own = labelled(x)
+        values = _values(values)
+    p = values.size
+    # Columns of one DataFrame share its index, even if x was taken out of it as an array.
+    keys = request.labels.index if own is None and hasattr(request.labels, "iloc") else own
+    labels = labels_of(p, own, request.labels)
+    labellings = keys, None if request.labels is None else labels
+    kept, named = choose(source, labels, wanted, labellings, fit and fit.intercept)
+    items = Items(source, labels, kept, labellings, group_labels(request.by, p, *labellings))
+    if request.scale == "ratio" and not scale.ratio:
+        scale = Scale("ratio", True)
+        values = scale.analyse("x", values)
+    if request.has_errors:
+        noise = items.given_noise(request).with_df(fit and fit.noise(kept)[0].df)
+    elif fit is not None:
+        noise, notes = fit.noise(kept)
+        source.notes += notes
+    elif isinstance(x, Estimates):
+        noise = x.noise if kept.size == p else x.noise.subset(kept)
+    else:
+        raise ValueError("give the standard errors as se=, or the covariance as cov=.")
+    if labels.dtype == object and fit is None:
+        check_summaries(source, labels, kept, named, {"estimate": values[kept], "se": noise.se})
+    if not isinstance(x, Estimates):
+        return items.estimates(values[kept], noise, scale, request.df)
+    if x.groups is not None and items.groups is None:
+        items.groups = x.groups.names[x.groups.codes]
+    return replace(items.estimates(values[kept], noise, scale, request.df), index=x.index[kept])
+
+
+def _values(x: Any) -> Floats:
+    if hasattr(x, "__len__") and getattr(x, "shape", None) != () and len(x) > MAX_ITEMS:
+        raise ValueError(f"{len(x)} items are past the limit of {MAX_ITEMS}.")
+    values = np.atleast_1d(finite("x", x))
+    if values.ndim > 1 or not values.size:
+        raise ValueError(f"x must hold one estimate for each item, got shape {values.shape}.")
+    return values
+
+
+def competing(
+    x: Any,
+    se: Any = None,
+    *,
+    cov: Any = None,
+    labels: Any = None,
+    items: Any = None,
+    control: Any = None,
+    df: Any = None,
+    versus_mean: bool = False,
+    by: Any = None,
+) -> Estimates:
+    """Return the items that compete, for the arguments of `infer` that have these names.
+
+    >>> data = competing({"a": 1.0, "b": 3.0, "placebo": 0.5}, [4.0, 4.0, 3.0], control="placebo")
+    >>> data.labels.tolist(), data.x.tolist(), data.se.tolist()
+    (['a', 'b'], [0.5, 2.5], [5.0, 5.0])
+    """
+    if control is not None and versus_mean:
+        raise ValueError("give control= or versus_mean=True, not both.")
+    wanted = [] if control is None else [control]
+    if wanted and is_fit(x) and (fit := read_fit(x)).intercept is not None:
+        names = labels_of(fit.values.size, fit.labels, labels)
+        if matching(wanted, names)[fit.intercept]:
+            raise ValueError(
+                f"control names the fit's intercept, {names[fit.intercept]!r}. Coefficients are already "
+                "differences from the reference arm: leave control out."
+            )
+    data = x
+    if not isinstance(x, Estimates) or any(each is not None for each in (se, cov, labels, items, df, by)):
+        try:
+            data = read(x, se, cov=cov, df=df, labels=labels, by=by, items=items, include=wanted)
+        except ValueError as error:
+            if is_file(x) or is_table(x) or "include=" in str(error):
+                error.add_note("Options on columns and rows belong to ss.read: pass ss.read(x, ...) as x.")
+            raise
+    if control is None and not versus_mean:
+        return data
+    found = np.flatnonzero(matching(wanted, data.labels, data.index))
+    if data.groups is None:
+        if found.size > 1:
+            raise ValueError(f"control names {control!r}, but more than one item has that label.")
+        return data.differences(int(found[0]) if wanted else None, versus_mean)
+    if versus_mean:
+        return replace(data, versus_mean=True)
+    groups = data.groups
+    counts = np.bincount(groups.codes[found], minlength=groups.names.size)
+    for group in np.flatnonzero(counts != 1)[:1]:
+        name = quote(groups.names[[group]].tolist()[0])
+        raise ValueError(
+            f"the group {name} has {counts[group]} items labelled {control!r}, and needs one control."
+        )
+    controls = found[np.argsort(groups.codes[found])]
+    return replace(data, groups=replace(groups, controls=controls), control=str(data.labels[found[0]]))

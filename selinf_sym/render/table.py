@@ -103,12 +103,10 @@ class Table:
 
     def to_text(self, path: PathLike | None = None) -> str:
         """Return aligned columns for a terminal."""
-        from rich.cells import cell_len
-
         # rich's own tables take a hundred times as long, and wrap or cut numbers to fit the screen.
         padded = []
         for column, right in zip(self._spelled(escape_terminal), self._right(), strict=True):
-            widths = list(map(cell_len, column))
+            widths = _widths(column)
             width, pad = min(max(widths), MAX_PADDED), str.rjust if right else str.ljust
             cells = [pad(cell, width + len(cell) - used) for cell, used in zip(column, widths, strict=True)]
             cells.insert(1, "-" * width)
@@ -266,6 +264,15 @@ def _deliver(text: str, path: PathLike | None) -> str:
     if path is not None:
         write_text(path, text)
     return text
+
+
+def _widths(texts: list[str]) -> list[int]:
+    """Return the number of a terminal's columns that each text fills."""
+    if "".join(texts).isascii():
+        return list(map(len, texts))
+    from rich.cells import cell_len
+
+    return list(map(cell_len, texts))
 
 
 def _json_cell(cell: Any) -> str:

@@ -1,0 +1,52 @@
+"""Write the invented example files into the current folder: all of them, or those named.
+
+python examples/make_examples.py variants.tsv.gz
+"""
+
+import sys
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, ndtr
+
+
+def experiments(rng: np.random.Generator) -> pd.DataFrame:
+    """500 past experiments, whose true lifts (in percent) are mostly smaller than their errors."""
+    se = rng.uniform(0.3, 0.7, 500)
+    lift = rng.normal(0, 0.5, 500) + se * rng.normal(size=500)
+    return pd.DataFrame({"experiment": [f"exp{i:03}" for i in range(500)], "lift": lift, "se": se}).round(3)
+
+
+def leaderboard(rng: np.random.Generator) -> pd.DataFrame:
+    """Eight models' scores of 0 or 1 on the same 400 questions."""
+    skills = {
+        "ash": 1.5,
+        "birch": 1.4,
+        "cedar": 1.3,
+        "elm": 0.9,
+        "fir": 0.8,
+        "oak": 0.3,
+        "pine": 0,
+        "yew": -1,
+    }
+    difficulty = rng.normal(0, 2, 400)
+    scores = {name: rng.binomial(1, expit(skill - difficulty)) for name, skill in skills.items()}
+    return pd.DataFrame({"question": np.arange(1, 401), **scores})
+
+
+def variants(rng: np.random.Generator, size: int = 10**6) -> pd.DataFrame:
+    """A million independent variants as PLINK 2 writes them, of which one in a thousand has an effect."""
+    number, se = np.arange(size), rng.uniform(0.015, 0.04, size)
+    beta = rng.normal(0, 0.09, size) * (rng.random(size) < 0.001) + se * rng.normal(size=size)
+    place = {"#CHROM": 1 + 22 * number // size, "POS": 1000 * number, "ID": [f"rs{i}" for i in number]}
+    fixed = {"REF": "A", "ALT": "G", "A1": "G", "TEST": "ADD", "OBS_CT": 20000}
+    test = {"OR": np.exp(beta), "LOG(OR)_SE": se, "Z_STAT": beta / se, "P": 2 * ndtr(-np.abs(beta / se))}
+    return pd.DataFrame(place | fixed | test)
+
+
+FILES = {"experiments.csv": experiments, "leaderboard.csv": leaderboard, "variants.tsv.gz": variants}
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or FILES:
+        packed = {"sep": "\t", "compression": {"method": "gzip", "compresslevel": 1}} if ".gz" in name else {}
+        FILES[name](np.random.default_rng(0)).to_csv(name, index=False, float_format="%.6g", **packed)

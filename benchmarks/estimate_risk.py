@@ -11,7 +11,7 @@ from selinf_sym._validate import Floats
 from selinf_sym.estimators import prior_means
 
 DRAWS = {2: 40_000, 5: 20_000, 10: 10_000, 30: 6000, 100: 4000, 1000: 1000, 10_000: 600}
-LEADS = np.arange(2, 7.1, 0.5)
+LEADS = np.arange(2, 6.1, 0.5)
 
 Means = Callable[[np.random.Generator, tuple[int, int]], Floats]
 
@@ -24,10 +24,11 @@ def leaders(count: Callable[[int], int], lead: float) -> Means:
     return lambda rng, shape: np.broadcast_to(lead * (np.arange(shape[1]) < count(shape[1])), shape)
 
 
-def ratio(means: Means, p: int, shared: float = 0, unequal: float = 0) -> float:
-    """`shared` is the variance of an error common to all, and `unequal` the sd of log se."""
+def ratio(means: Means, p: int, shared: float = 0, unequal: float = 0, first: float = 1) -> float:
+    """`shared` is the variance of a common error, `unequal` the sd of log se; `first` scales the first se."""
     rng, shape = np.random.default_rng(p), (DRAWS[p], p)
     mean, se = means(rng, shape), np.exp(unequal * rng.standard_normal(shape))
+    se[:, 0] *= first
     x = mean + se * rng.standard_normal(shape) + np.sqrt(shared) * rng.standard_normal((shape[0], 1))
     winner = x.argmax(axis=1)[:, None]
     truth, observed = (np.take_along_axis(values, winner, 1) for values in (mean, x))
@@ -49,6 +50,9 @@ ROWS: dict[str, Callable[[int], float]] = {
     ),
     "Half ahead by 5": lambda p: ratio(leaders(lambda p: p // 2, 5), p),
     "One ahead, by the worst amount": lambda p: max(ratio(leaders(lambda p: 1, lead), p) for lead in LEADS),
+    "The same, with 3 times the others' error": lambda p: max(
+        ratio(leaders(lambda p: 1, 3 * lead), p, first=3) for lead in LEADS[:4]
+    ),
 }
 
 

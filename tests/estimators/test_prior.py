@@ -9,16 +9,17 @@ from scipy import stats
 import selinf_sym as ss
 from selinf_sym.estimators import prior_means
 from selinf_sym.estimators.prior import scaled
+from selinf_sym.estimators.prior.mixture import CAUTION
 
 ROWS = st.lists(st.tuples(st.floats(-8, 8), st.floats(0.2, 5)), min_size=1, max_size=25).map(np.transpose)
 
 
-def winners_risk(means, rng):
+def winners_risk(means, rng, se=1.0):
     """Return the winner's mean squared error over that of the observed value."""
-    x = means + rng.standard_normal(means.shape)
+    x = means + se * rng.standard_normal(means.shape)
     winner = x.argmax(axis=1)[:, None]
     truth, observed = np.take_along_axis(means, winner, 1), np.take_along_axis(x, winner, 1)
-    return np.mean((prior_means(x, np.ones(1), winner) - truth) ** 2) / np.mean((observed - truth) ** 2)
+    return np.mean((prior_means(x, se, winner) - truth) ** 2) / np.mean((observed - truth) ** 2)
 
 
 @pytest.mark.parametrize("p", [30, 100])
@@ -30,6 +31,11 @@ def test_the_winners_error(p, spread, lead, most):
     means = spread * rng.standard_normal((700, p))
     means[:, 0] += lead
     assert winners_risk(means, rng) <= most
+
+
+def test_one_noisy_item_that_is_truly_ahead_is_not_erased():
+    se = np.r_[3.0, np.ones(49)]
+    assert winners_risk(np.tile(np.r_[8.0, np.zeros(49)], (1000, 1)), np.random.default_rng(0), se) <= 2.6
 
 
 def test_posteriors_are_those_of_the_fitted_components():
@@ -46,6 +52,7 @@ def test_posteriors_are_those_of_the_fitted_components():
     )
     for y, s in [(x[0], se[0]), (-1.0, 0.7), (9.0, 2.5)]:
         flat = fit.mixture.flat / np.sqrt(np.pi * (unit**2 + s**2))
+        flat *= 1 + CAUTION * fit.mixture.flat * max(1 - unit / s, 0) ** 1.5
         posterior = (components + flat) * stats.norm.pdf(y, t, s)
         posterior /= posterior.sum()
         power = stats.norm.sf(stats.norm.isf(0.05) * 1.5, np.sign(y) * t, np.hypot(1.5, 0.4))

@@ -23,6 +23,9 @@ SPIKE = 0.05
 SUPPORT = 4.0
 # The flat part's density, against 1 at the peak of one item's likelihood, is FLAT p/(p + FLAT_HALVED_AT).
 FLAT, FLAT_HALVED_AT = 0.6, 30
+# An item that is noisier than most has few rivals to explain its luck, so its posterior leans further on the
+# flat part. Without that, one such item ahead of 99 gets up to 4.9 times the observed value's squared error.
+CAUTION = 42
 # The steps of the EM algorithm are fixed in number, so that the fit is a continuous function of the data.
 STEPS, MOMENTUM = 40, 0.6
 # Beyond this many standard deviations a likelihood is below 1e-13 of its peak.
@@ -89,7 +92,8 @@ class Mixture:
     def expect(self, items: Items, functional: Functional) -> Floats:
         """Return the mean of a functional of each item's normal posteriors, over the components."""
         everyone = np.arange(items.x.size)
-        mass = _flat_density(self.flat, items.se)
+        caution = CAUTION * self.flat * np.maximum(1 - 1 / items.se, 0) ** 1.5
+        mass = _flat_density(self.flat, items.se) * (1 + caution)
         total = mass * functional(np.zeros(everyone.size), items.se, everyone)
         for family in self.families:
             first, count = family.in_reach(items)

@@ -17,7 +17,7 @@ def write_kernels(names: Sequence[str], folder: Path) -> None:
     for name in names:
         page = import_module(f"derivations.{name}").derive()
         if page.formulas:
-            page.write(folder / f"{name}.py")
+            page.write(folder / f"{name}.py", script=f"derivations/{name}.py")
         print(f"{name}: {', '.join(page.formulas) or 'checked'}")
 
 

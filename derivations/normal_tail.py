@@ -7,6 +7,7 @@ of them at one argument does their common work once.
 import sympy as sp
 
 from selinf_sym.derive.derivation import Derivation
+from selinf_sym.derive.notation import define
 from selinf_sym.precision.primitives import approximation, erfcx, ndtr, switch
 
 # Below FAR, hazard - u loses at most FAR^2 units. From there on, DEPTH terms give the fraction to TRUNCATION.
@@ -18,8 +19,17 @@ Forms = tuple[sp.Expr, sp.Expr, sp.Expr]
 
 
 def density(u: sp.Expr) -> sp.Expr:
-    """Return phi(u)."""
+    """Return the standard normal density."""
     return sp.exp(-(u**2) / 2) / sp.sqrt(2 * sp.pi)
+
+
+# The same density, which a page shows by its letter.
+phi = define("varphi", [_u := sp.Symbol("u")], density(_u))
+
+
+def normal(value: sp.Expr, mean: sp.Expr, scale: sp.Expr) -> sp.Expr:
+    """Return the density of N(mean, scale^2)."""
+    return phi((value - mean) / scale) / scale
 
 
 def _scaled_hazard(u: sp.Expr) -> sp.Expr:
@@ -38,8 +48,12 @@ def _fraction(u: sp.Expr, depth: int) -> sp.Expr:
     return tail
 
 
-def _from_fraction(u: sp.Expr) -> Forms:
-    rest = approximation(_fraction(u, DEPTH), 2 * TRUNCATION / u, 1 / (_scaled_hazard(u) - u) - u)
+def truncated_fraction(u: sp.Expr) -> sp.Expr:
+    """Return J_2/J_1, as an approximation for u >= FAR."""
+    return approximation(_fraction(u, DEPTH), 2 * TRUNCATION / u, 1 / (_scaled_hazard(u) - u) - u)
+
+
+def _from_fraction(u: sp.Expr, rest: sp.Expr) -> Forms:
     beyond = 1 / (u + rest)
     return u + beyond, beyond, beyond * (rest - beyond)
 
@@ -47,7 +61,8 @@ def _from_fraction(u: sp.Expr) -> Forms:
 def _everywhere(u: sp.Expr, which: int) -> sp.Expr:
     # erfcx overflows far to the left.
     left, middle = _from_hazard(u, density(u) / ndtr(-u)), _from_hazard(u, _scaled_hazard(u))
-    return switch((left[which], u < 0), (middle[which], u < FAR), (_from_fraction(u)[which], True))
+    right = _from_fraction(u, truncated_fraction(u))
+    return switch((left[which], u < 0), (middle[which], u < FAR), (right[which], True))
 
 
 def hazard(u: sp.Expr) -> sp.Expr:
@@ -67,39 +82,36 @@ def tail_variance(u: sp.Expr) -> sp.Expr:
 
 def derive() -> Derivation:
     page = Derivation("The tail of the normal distribution")
-    u, n = sp.Symbol("u", real=True), sp.Symbol("n", positive=True)
+    u, n, z = sp.Symbol("u", real=True), *sp.symbols("n z", positive=True)
     tail = ndtr(-u)
-    rate, beyond, variance = forms = _from_hazard(u, density(u) / tail)
+    rate = page.define("The hazard is the density over the tail.", "h", u, phi(u) / tail)(u)
+    _, beyond, variance = forms = _from_hazard(u, rate)
 
     page.say(
-        r"Let $J_n(u) = \int_u^\infty (z-u)^n \varphi(z)\,dz$, so that $J_0 = Q$ and $J_n' = -n J_{n-1}$."
+        r"Let $J_n(u) = \int_u^\infty (z-u)^n \varphi(z)\,dz$, so that $J_0 = \Phi(-u)$ and "
+        r"$J_n' = -n J_{n-1}$."
     )
     page.check(
-        r"The excess $E(Z - u \mid Z > u) = J_1/J_0$ is the hazard less $u$.", (beyond * tail).diff(u), -tail
+        r"The excess $E(Z - u \mid Z > u) = J_1/J_0$ is the hazard less $u$.",
+        sp.Derivative(beyond * tail, u),
+        -tail,
     )
     page.check(
-        r"The variance beyond $u$ is $J_2/J_0 - (J_1/J_0)^2$.",
-        ((variance + beyond**2) * tail).diff(u),
+        r"The variance beyond $u$ is $J_2/J_0 - (J_1/J_0)^2 = 1 - h (h - u)$.",
+        sp.Derivative((variance + beyond**2) * tail, u),
         -2 * beyond * tail,
     )
     page.check("The scaled error function gives the hazard without underflow.", rate, _scaled_hazard(u))
 
-    z = sp.Symbol("z", positive=True)
     page.check(
         r"Integrating this derivative gives $J_{n+1} = n J_{n-1} - u J_n$, so that "
         r"$J_n/J_{n-1} = n/(u + J_{n+1}/J_n)$: a continued fraction with no subtraction.",
-        (z**n * density(z + u)).diff(z),
-        (n * z ** (n - 1) - u * z**n - z ** (n + 1)) * density(z + u),
+        sp.Derivative(z**n * phi(z + u), z),
+        (n * z ** (n - 1) - u * z**n - z ** (n + 1)) * phi(z + u),
     )
-    for name, plain, stable in zip(("hazard", "excess", "variance"), forms, _from_fraction(u), strict=True):
-        page.check(f"The {name} in terms of $J_2/J_1$.", plain, stable)
-
-    edge = sp.Integer(FAR)
-    spread = abs(_fraction(edge, DEPTH) - _fraction(edge, DEPTH + 1))
-    page.check(
-        f"Successive convergents enclose $J_2/J_1$, and close in faster as $u$ grows. At $u = {FAR}$, "
-        f"depth {DEPTH} is within the bound that the kernels add.",
-        sp.sign(2 * TRUNCATION / edge - spread),
-        1,
-    )
+    rho = sp.Symbol("rho", real=True)
+    for name, plain, stable in zip(
+        ("hazard", "excess", "variance"), forms, _from_fraction(u, rho), strict=True
+    ):
+        page.check(rf"The {name} in terms of $\rho = J_2/J_1$.", plain, stable, where={rho: 1 / beyond - u})
     return page

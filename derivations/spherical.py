@@ -5,13 +5,16 @@ import sympy as sp
 from selinf_sym.derive.derivation import Derivation
 from selinf_sym.precision.primitives import approximation, ive, switch
 
+from .normal_tail import phi
+
 # From this R on, the first term that Debye's expansion omits is below 2e-16.
 LARGE = 200
 TERMS = 7
 # Below this argument the scaled Bessel function of an order up to LARGE can underflow.
 SMALL = 8
 
-nu, y, radius, s, w = sp.symbols("nu y R s w", positive=True)
+nu = sp.Symbol("nu", real=True)
+y, radius, s, w = sp.symbols("y R s w", positive=True)
 
 
 def _debye_polynomials(count: int) -> list[sp.Expr]:
@@ -34,75 +37,86 @@ def _debye(page: Derivation) -> tuple[sp.Expr, sp.Expr, sp.Expr, dict[sp.Symbol,
     page.check(
         r"For a large $R = \sqrt{\nu^2 + y^2}$, Debye's expansion is $\log E = L + \log U$. The ratio is "
         r"$(1 + d \log E/dy)/y$, to which the leading part $L$ gives",
-        (1 + leading.subs(radius, root).diff(y)) / y,
-        rate.subs({radius: root, s: 1 / root}),
+        (1 + sp.Derivative(leading, y)) / y,
+        rate,
+        where={radius: root, s: 1 / radius},
     )
 
     def by_radius(f: sp.Expr) -> sp.Expr:
         """Return R df/dR for a function of s = 1/R and w = nu^2/R^2."""
-        return -s * f.diff(s) - 2 * w * f.diff(w)
+        return -s * sp.Derivative(f, s) - 2 * w * sp.Derivative(f, w)
 
     def theta(f: sp.Expr) -> sp.Expr:
         return (1 - w) * by_radius(f)
 
+    terms = page.define(
+        rf"$U$ is a polynomial in $s = 1/R$ and $w = \nu^2/R^2$. Its first {TERMS} terms (DLMF 10.41.9) are",
+        "U",
+        (s, w),
+        series,
+    )(s, w)
+    last = page.define("and the next is", "T", (s, w), omitted * s**TERMS)(s, w)
     growth = 1 / s - (1 - w) / 2
-    residual = (
-        theta(theta(series)) + 2 * growth * theta(series) + (theta(growth) + growth**2 - s**-2) * series
-    )
     page.check(
-        rf"$U$ is a polynomial in $s = 1/R$ and $w = \nu^2/R^2$. With {TERMS} terms it leaves only this in "
-        r"Bessel's equation $(y\,d/dy)^2 I = R^2 I$.",
-        sp.factor(residual),
-        sp.factor(-2 * theta(omitted * s**TERMS) / s),
+        r"In Bessel's equation $(y\,d/dy)^2 I = R^2 I$, those terms leave only a residual of the next one.",
+        theta(theta(terms)) + 2 * growth * theta(terms) + (theta(growth) + growth**2 - s**-2) * terms,
+        -2 * theta(last) / s,
     )
 
     def nested(f: sp.Expr) -> sp.Expr:
         return sp.horner(f.expand(), s, w)
 
-    total, slope = sp.symbols("U slope")
+    total, slope = sp.symbols("U V")
     steps = {
         radius: root,
         s: 1 / radius,
         w: (nu * s) ** 2,
         total: nested(series),
-        slope: nested(by_radius(series)),
+        slope: nested(by_radius(series).doit()),
     }
-    # DLMF 10.41(iv): twice the variation of the omitted polynomial, which its coefficients bound.
+    # Twice the variation of the omitted polynomial, which its coefficients bound.
     bound = sp.ceiling(3 * sum(map(abs, sp.Poly(omitted, w).coeffs()))) * s**TERMS
     return leading + sp.log(total), rate + s**2 * slope / total, bound, steps
 
 
 def derive() -> Derivation:
     page = Derivation("Spherical priors")
-    r, norm, p = sp.symbols("r norm p", positive=True)
-    scaled, ratio = ive(nu, y) / y**nu, ive(nu + 1, y) / (y * ive(nu, y))
-    page.say(
-        r"Let $\nu = p/2 - 1$, $r = |\theta|$ and $y = r|x|$. The mean of $e^{x \cdot \theta}$ over a "
-        r"sphere is proportional to $e^y E(y)$, where $E$ is",
-        scaled,
-    )
-    mode, step, log_scaled = sp.symbols("mode step log_scaled", real=True)
-    volume, gaussian = p * sp.log(r) + log_scaled, step * (norm - mode - step / 2)
+    r, norm, p = sp.symbols("r x p", positive=True)
+    scaled = page.define(
+        r"Let $\nu = p/2 - 1$, $r = |\theta|$ and $y = rx$, where $x$ is the norm of the data. The mean of "
+        r"$e^{X \cdot \theta}$ over a sphere is proportional to $e^y E(\nu, y)$, where",
+        "E",
+        (nu, y),
+        sp.exp(-y) * sp.besseli(nu, y) / y**nu,
+    )(nu, y)
+    mode, step, log_scaled, gap = sp.symbols("m d ell g", real=True)
     page.check(
-        r"So under the prior $G(r)$, $\log r$ has a posterior density proportional to $G$ times this. Any "
-        "`mode` will do, and one near the peak keeps the exponent small.",
+        r"So under the prior $G(r)$, $\log r$ has a posterior density proportional to $G$ times this, with "
+        r"$\ell = \log E$.",
         r**p * sp.exp(-(r**2 + norm**2) / 2) * sp.exp(r * norm + log_scaled),
-        sp.exp(volume + gaussian.subs(step, r - mode)) * sp.exp(-((mode - norm) ** 2) / 2),
+        r**p * sp.exp(log_scaled) * phi(r - norm) / phi(0),
     )
-    page.emit("volume", (p, r, log_scaled), volume, doc="log(r^p E), from log E.")
-    gap = sp.Symbol("gap", real=True)
+    page.emit(
+        "volume",
+        (p, r, log_scaled),
+        p * sp.log(r) + log_scaled,
+        equals=sp.log(r**p * sp.exp(log_scaled)),
+        doc="log(r^p E), from log E.",
+    )
+    page.say("Any $m$ will do below, and one near the peak keeps the exponent small.")
     page.emit(
         "gaussian",
         (r, mode, norm),
-        gaussian.subs(norm, gap + mode),
-        doc="-(r - norm)^2 / 2, less its value at r = mode.",
+        step * (gap - step / 2),
+        equals=sp.log(phi(r - norm) / phi(mode - norm)),
+        doc="-(r - x)^2 / 2, less its value at r = m.",
         where={step: r - mode, gap: norm - mode},
     )
-    sphere = (sp.exp(y) * scaled).subs(y, r * norm)
+    ratio = ive(nu + 1, y) / (y * ive(nu, y))
     page.check(
-        r"The mean of $\theta$ on that sphere is the gradient in $x$ of its log: $x r^2$ times a ratio.",
-        sphere.diff(norm) / sphere,
-        norm * r**2 * ratio.subs(y, r * norm),
+        r"The mean of $\theta$ on that sphere is the gradient in $X$ of its log: $X r^2$ times a ratio.",
+        slope := (1 + sp.Derivative(sp.log(scaled), y)) / y,
+        ratio,
     )
 
     series = [sp.hyper([], [nu + shift], y**2 / 4) for shift in (1, 2)]
@@ -110,19 +124,20 @@ def derive() -> Derivation:
         sp.log(series[0]) - y - nu * sp.log(2) - sp.loggamma(nu + 1),
         series[1] / (2 * (nu + 1) * series[0]),
     )
-    page.check("For a small $y$ the power series avoids underflow, in $E$", scaled, sp.exp(near[0]))
-    page.check("and in the ratio.", ratio, near[1])
+    page.check("For a small $y$ the power series avoids underflow.", sp.log(scaled), near[0], assume=nu > -1)
     middle = sp.log(ive(nu, y)) - nu * sp.log(y), ratio
-    *far, bound, steps = _debye(page)
+    *expansions, bound, steps = _debye(page)
+    far = [approximation(value, bound, exact) for value, exact in zip(expansions, near, strict=True)]
     page.emit(
         "bessel",
         (nu, y),
         [
-            switch(
-                (approximation(expansion, bound, power), radius >= LARGE), (power, y < SMALL), (direct, True)
-            )
+            switch((expansion, radius >= LARGE), (power, y < SMALL), (direct, True))
             for expansion, power, direct in zip(far, near, middle, strict=True)
         ],
+        equals=(sp.log(scaled), slope),
+        assume=nu > -1,
+        cited_bounds=dict.fromkeys(far, "DLMF 10.41(iv)"),
         doc="log E(y), and the ratio I(nu + 1, y) / (y I(nu, y)).",
         where=steps,
     )

@@ -5,30 +5,40 @@ import sympy as sp
 from selinf_sym.derive.derivation import Derivation
 from selinf_sym.precision.primitives import expm1, ndtr, switch
 
-from .normal_tail import density, excess, hazard, tail_variance
+from .normal_tail import excess, hazard, phi, tail_variance, truncated_fraction
 
 
 def derive() -> Derivation:
     page = Derivation("The score of a normal mean after a threshold")
-    t, c, d = sp.symbols("t c d", positive=True)
-    y = sp.Symbol("y", positive=True)
-
-    mass = ndtr(t - c) + ndtr(-t - c)
-    mean = t + (density(c - t) - density(c + t)) / mass
-    page.say(r"$Y \sim N(t, 1)$ is seen only if $|Y| \ge c$, which has probability", mass)
+    t, c, d, y = sp.symbols("t c d y", positive=True)
+    mass = page.define(
+        r"$Y \sim N(t, 1)$ is seen only if $|Y| \ge c$, which has the probability",
+        "P",
+        (t, c),
+        ndtr(t - c) + ndtr(-t - c),
+    )(t, c)
+    mean = page.define(
+        "It is an exponential family in $t$, so its mean is", "mu", (t, c), t + sp.Derivative(mass, t) / mass
+    )(t, c)
     page.check(
         "The score is the observation less its mean. Both terms of the divisor take the threshold, "
         "where (2.41) prints the observation in one.",
-        (density(y - t) / mass).diff(t) / (density(y - t) / mass),
+        sp.Derivative(sp.log(phi(y - t) / mass), t),
         y - mean,
     )
 
-    below, above = sp.symbols("below above", real=True)
-    hazards, excesses, variances = (sp.symbols(f"{name}_near {name}_far") for name in ("h", "r", "v"))
-    far, damping, inner, outer, crossing, odds, apart, stretch = sp.symbols(
-        "far damping inner outer crossing odds apart stretch"
+    page.say(
+        r"Write $h$, $r$ and $v$ for the hazard, excess and variance of the near tail, at $u_1 = c - t$, and "
+        r"of the far tail, at $u_2 = c + t$. The odds $\omega$ of the far tail then need no tail "
+        r"probability. Let $d = y - c$. For a large threshold the mean is measured from it. The slope is a "
+        r"variance, so the root is unique."
     )
-    steps = {
+    ends, hazards, excesses, variances = (sp.symbols(f"{name}_1 {name}_2", real=True) for name in "uhrv")
+    far, damping, inner, outer, crossing, odds, apart, stretch = sp.symbols("f q a b kappa omega g s")
+    steps = dict(zip(ends, (c - t, c + t), strict=True))
+    for side, u in enumerate(ends):
+        steps |= {hazards[side]: hazard(u), excesses[side]: excess(u), variances[side]: tail_variance(u)}
+    steps |= {
         far: 2 * c + excesses[1],
         # For a large c the odds underflow long before their product with `far` does, in these steps.
         damping: sp.exp(-c * t),
@@ -39,39 +49,17 @@ def derive() -> Derivation:
         apart: far + excesses[0],
         stretch: apart / far,
     }
-    plain: dict[sp.Symbol, sp.Expr] = {}
-    for side, u in enumerate((c - t, c + t)):
-        rate = density(u) / ndtr(-u)
-        plain |= {hazards[side]: rate, excesses[side]: rate - u, variances[side]: 1 - rate * (rate - u)}
-
-    def in_full(expr: sp.Expr) -> sp.Expr:
-        return expr.subs(list(reversed(steps.items()))).subs(plain)
-
-    page.say(
-        r"Write $h$, $r$ and $v$ for the hazard, excess and variance of the near tail, at $c - t$, and of "
-        r"the far tail, at $c + t$. Let $d = y - c$."
-    )
-    page.check(
-        "The odds of the far tail need no tail probability.", ndtr(-t - c) / ndtr(t - c), in_full(odds)
-    )
     low = t - c - d - hazards[0] * expm1(-2 * c * t) / (1 + odds)
     high = (excesses[0] - crossing) / (1 + odds) - d
     slope = (variances[0] + odds * variances[1]) / (1 + odds) + crossing * stretch * apart / (1 + odds) ** 2
-    page.check(
-        "For a small threshold, the two densities are subtracted by expm1.", mean - c - d, in_full(low)
-    )
-    page.check("For a large one, the mean is measured from the threshold.", mean - c - d, in_full(high))
-    page.check("The slope is a variance, so the root is unique.", mean.diff(t), in_full(slope))
-
-    tails: dict[sp.Symbol, sp.Expr] = {below: c - t, above: c + t}
-    for side, u in enumerate((below, above)):
-        tails |= {hazards[side]: hazard(u), excesses[side]: excess(u), variances[side]: tail_variance(u)}
     page.emit(
         "mean_gap",
         (t, c, d),
         (switch((low, c < 1), (high, True)), slope),
+        equals=(mean - c - d, sp.Derivative(mean, t)),
+        cited_bounds={truncated_fraction(u): "Laplace's continued fraction" for u in ends},
         doc="E(Y | |Y| >= c) - (c + d) for Y ~ N(t, 1), and its slope in t.",
-        where=tails | steps,
+        where=steps,
         rtol=1e-6,
         atol=5e-324,
     )

@@ -32,7 +32,7 @@ def test_the_library_uses_every_kernel():
         if path.parent.name != "kernels"
     )
     emitted = re.findall(
-        r"^(\w+) = Kernel", "".join(sources(ROOT / "selinf_sym/kernels").values()), re.MULTILINE
+        r"^(\w+) = DerivedKernel", "".join(sources(ROOT / "selinf_sym/kernels").values()), re.MULTILINE
     )
     assert emitted
     assert [name for name in emitted if not re.search(rf"\.{name}\b", library)] == []

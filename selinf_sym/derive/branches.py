@@ -53,6 +53,10 @@ class Proofs:
 
     def inequality(self, what: str, claim: Any, assume: Conditions) -> None:
         """Prove an inequality, or raise StepFailed."""
+        if not claim.is_Relational:
+            if claim == sp.true:
+                return
+            raise StepFailed(f"{what} is refuted: SymPy reduces it to {claim}.")
         sides = (self._closed(self._one_form(what, side, assume), assume) for side in claim.args)
         verdict = symbolic.check_inequality(claim.func(*sides, evaluate=False), **self._options(assume))
         if verdict != "proved":
@@ -106,7 +110,7 @@ class Proofs:
         return visit(expr)
 
     def _options(self, assume: Conditions) -> dict[str, Any]:
-        return {"assume": list(assume)} if assume else {}
+        return {"assume": list(assume), "timeout": self.timeout}
 
 
 def _outermost(expr: Any, wanted: Any) -> Any:

@@ -1,80 +1,97 @@
-"""A derivation as a page of a paper: prose, checked steps and the formulas to emit."""
+"""A derivation as a page of a paper: prose, proved steps, and the formulas that become kernels."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import sympy as sp
+from sympy.logic.boolalg import Boolean
 
-from ..precision import Kernel
+from ..render.escape import escape_markdown
 from ..render.files import PathLike, write_text
-from .branches import Proofs, StepFailed
-from .emit import emit_function
-from .notation import define, listed, written_out
+from . import remainders
+from .branches import Conditions, Proofs, StepFailed
+from .checked import checked
+from .module import Derived, Formula, module_source, require_name
+from .notation import Steps, define, listed, substitute, used_steps, written_out
+from .typeset import Step, inline, latex, prose
 
 __all__ = ["Derivation", "StepFailed"]
 
-_HEADER = '''"""{title}.
-
-Emitted from derivations/{name}.py by `python -m derivations`. Do not edit.
-
-Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or mpmath behind it.
-"""
-
-from ..precision import Arithmetic, Kernel, Number
-'''
-
-
-@dataclass(frozen=True)
-class Formula:
-    """One kernel to be: its outputs in terms of `args` and of the named steps in `where`."""
-
-    args: Sequence[sp.Symbol]
-    outputs: Sequence[sp.Expr]
-    where: Mapping[sp.Symbol, sp.Expr]
-    doc: str
-    tolerances: str
-
-    def source(self, name: str) -> str:
-        function = emit_function(f"_{name}", self.args, self.outputs, self.doc, self.where)
-        return f"{function}\n\n{name} = Kernel(_{name}{self.tolerances})\n"
-
-
-def _many(value: Any) -> tuple[Any, ...]:
-    parts = () if value is None else value if isinstance(value, tuple | list | sp.Tuple) else [value]
-    return tuple(sp.sympify(part, strict=True) for part in parts)
-
 
 class Derivation:
-    """Collects the steps of one script. In a notebook it shows as typeset mathematics."""
+    """Leads from a definition, through proved steps, to functions that are tied to it.
 
-    def __init__(self, title: str, *, timeout: float = 60) -> None:
-        self.title = title.rstrip(".")
+    In a notebook it shows as typeset mathematics.
+
+    Parameters
+    ----------
+    title : str
+    show : bool
+        In a notebook, display each step as soon as it is proved.
+    timeout : float
+        The seconds that one proof may take.
+
+    Examples
+    --------
+    >>> x = sp.Symbol("x", real=True)
+    >>> page = Derivation("The versine")
+    >>> page.check("Halve the angle.", sp.cos(x), 1 - 2 * sp.sin(x / 2) ** 2)
+    >>> versine = page.emit("versine", x, 2 * sp.sin(x / 2) ** 2, equals=1 - sp.cos(x))
+    >>> float(versine(2.0**-40)) == 2.0**-81
+    True
+    """
+
+    def __init__(self, title: str, *, show: bool = False, timeout: float = 120) -> None:
+        self.title = _text("title", title).rstrip(".")
         self.formulas: dict[str, Formula] = {}
-        self._paragraphs: list[tuple[str, Sequence[Any]]] = []
+        self._show = show
         self._proofs = Proofs(timeout)
+        self._steps: dict[Any, Step] = {}
+        self._add(Step(f"### {escape_markdown(self.title)}"))
+
+    @property
+    def steps(self) -> list[Step]:
+        """The paragraphs of the page, from its title on. Each shows in a notebook."""
+        return list(self._steps.values())
 
     def say(self, text: str, expr: Any = None) -> None:
-        """Add prose, with an expression to display."""
-        self._paragraphs.append((text, [] if expr is None else [expr]))
+        """Add prose, in Markdown with mathematics between `$` signs, and an expression to display."""
+        displays = () if expr is None else ((_sympified("expr", expr),),)
+        self._add(Step(prose(_text("text", text)), displays))
 
     def define(self, text: str, name: str, args: Any, expr: Any) -> Any:
-        """Return a SymPy function that the page shows by name, and that proofs replace by `expr`."""
-        function = define(name, _many(args), *_many(expr))
-        self._paragraphs.append((text, [function(*_many(args)), expr]))
+        """Return a SymPy function that the page shows by its name, and that proofs replace by `expr`."""
+        args, body = _symbols("args", args), _expression("expr", expr)
+        function = define(_text("name", name), args, body)
+        self._add(Step(prose(_text("text", text)), ((function(*args), body),)))
         return function
 
-    def check(self, text: str, lhs: Any, rhs: Any = None, assume: Any = None, *, where: Any = None) -> None:
-        """Add the step lhs = rhs, or the inequality `lhs`. Raise StepFailed unless it is proved."""
-        what = f"{self.title}: the step '{text}'"
-        steps = {symbol: sp.S(step) for symbol, step in (where or {}).items()}
-        conditions = tuple(written_out(test, steps) for test in _many(assume))
+    def check(
+        self,
+        text: str,
+        lhs: Any,
+        rhs: Any = None,
+        assume: Any = None,
+        *,
+        where: Mapping[sp.Symbol, Any] | None = None,
+    ) -> None:
+        """Add the step lhs = rhs, or the inequality `lhs`. Raise StepFailed unless it is proved.
+
+        `assume` is a relation or a list of them. `where` maps symbols in the sides to what they stand for.
+        """
+        what = f"{self.title}: the step '{_text('text', text)}'"
+        steps, tests = _mapping("where", where), _relations(assume)
+        conditions = tuple(written_out(test, steps) for test in tests)
         if rhs is None:
-            self._proofs.inequality(what, written_out(lhs, steps), conditions)
+            sides = [_sympified("lhs", lhs)]
+            if not isinstance(sides[0], Boolean) or sides[0].is_Symbol or isinstance(sides[0], sp.Eq):
+                raise TypeError(f"check takes two sides, or one inequality such as x < 1; got only {lhs}.")
+            self._proofs.inequality(what, written_out(sides[0], steps), conditions)
         else:
-            self._proofs.equality(what, *(written_out(side, steps) for side in _many([lhs, rhs])), conditions)
-        self._paragraphs.append((f"{text} ✓", [lhs] if rhs is None else [lhs, rhs]))
+            sides = [_expression("lhs", lhs), _expression("rhs", rhs)]
+            self._proofs.equality(what, *(written_out(side, steps) for side in sides), conditions)
+        notes = (f"for {inline(*tests)}.",) if tests else ()
+        self._add(Step(f"{prose(text)} ✓", (_distinct(sides),), used_steps(sides, steps), notes))
 
     def emit(
         self,
@@ -86,42 +103,215 @@ class Derivation:
         cited: str | None = None,
         doc: str = "",
         where: Mapping[sp.Symbol, Any] | None = None,
-        rtol: float | None = None,
-        atol: float = 0,
+        given: Mapping[sp.Symbol, Any] | None = None,
         assume: Any = None,
-    ) -> Kernel:
-        """Prove each branch of `expr` equal to `equals`, and return it as a checked function."""
-        args, outputs = _many(args), [written_out(output) for output in _many(expr)]
-        steps = {symbol: written_out(sp.S(step)) for symbol, step in (where or {}).items()}
-        steps = {symbol: step for symbol, step in steps.items() if symbol not in args}
-        tolerances = "".join(f", {key}={value!r}" for key, value in (("rtol", rtol), ("atol", atol)) if value)
-        formula = Formula(args, outputs, steps, doc, tolerances)
-        namespace: dict[str, Any] = {}
-        exec("from selinf_sym.precision import *\n" + formula.source(name), namespace)
-        if equals is not None:
-            conditions = tuple(written_out(test, steps) for test in _many(assume))
-            for place, (output, definition) in enumerate(zip(outputs, _many(equals), strict=True), 1):
-                if unknown := definition.free_symbols - set(args):
-                    raise ValueError(f"equals depends on {listed(unknown)}, which the arguments do not list.")
-                what = f"{self.title}: that output {place} of {name} equals its definition"
-                self._proofs.equality(what, written_out(output, steps), written_out(definition), conditions)
-        self.formulas[name] = formula
-        self._paragraphs.append((f"**Kernel `{name}({', '.join(map(str, args))})`.** {doc}", []))
-        kernel: Kernel = namespace[name]
-        return kernel
+        cited_bounds: Mapping[sp.Expr, str] | None = None,
+        rtol: float = 1e-13,
+        atol: float = 0,
+    ) -> Derived:
+        """Prove each branch of a formula equal to its definition, and return it as a checked function.
 
-    def write(self, path: PathLike) -> None:
-        """Write the kernels as a module that imports without SymPy."""
-        parts = [formula.source(name) for name, formula in self.formulas.items()]
-        write_text(path, "\n\n".join([_HEADER.format(title=self.title, name=Path(path).stem), *parts]))
+        Parameters
+        ----------
+        name : str
+            The function's name in a written module. A second formula of that name replaces the first.
+        args : sympy.Symbol or sequence of them
+            Their assumptions and `assume` are the domain of the proof. A call outside it raises ValueError.
+        expr : sympy.Expr or sequence of them
+            The formula, or one for each output: anything that `checked` takes, `switch` and `approximation`.
+        equals : sympy.Expr or sequence of them
+            The definition of each output. It may hold integrals, sums, limits and derivatives.
+        cited : str
+            In place of `equals`, the source of a formula that is itself a definition. The page shows it.
+        doc : str
+            The function's docstring.
+        where : dict
+            Symbols in `expr` that name intermediate steps, which keeps SymPy from rearranging them.
+        given : dict
+            Arguments that stand for expressions in the definition's symbols, such as {z: (x - mu) / sigma}.
+        assume : relation or list of them
+            Further conditions on the arguments.
+        cited_bounds : dict
+            The source of the error bound of each `approximation` that `check_inequality` cannot prove.
+            Such a bound is tested at points, and the page says so.
+        rtol, atol : float
+            Each result is within `atol + rtol * |true value|` of the true value.
+
+        Raises
+        ------
+        StepFailed
+            If a branch or an error bound is false or is not proved. The page is then unchanged.
+        """
+        require_name(name)
+        if equals is not None and cited is not None:
+            raise ValueError(f"give {name} either equals= or cited=, not both.")
+        if cited is not None and not _text("cited", cited).strip():
+            raise ValueError("cited must name a source, such as '(4.18)'; got a blank.")
+        args, steps, values = _symbols("args", args), _mapping("where", where), _mapping("given", given)
+        if both := set(args) & steps.keys():
+            raise ValueError(f"{listed(both)} cannot be both an argument and a step of where.")
+        if strays := values.keys() - set(args):
+            raise ValueError(f"given names {listed(strays)}, which the arguments do not list.")
+        outputs, tests = _expressions("expr", expr), _relations(assume)
+        steps = used_steps([*outputs, *tests], steps)
+        formula = _formula(name, args, outputs, steps, tests, _text("doc", doc), rtol, atol)
+        function = Derived(formula)
+
+        heading = f"**Kernel** `{name}` of {inline(*args)}. {escape_markdown(doc)}".strip()
+        notes = [f"for {inline(*tests)}."] if tests else []
+        if equals is None:
+            displays = [(output,) for output in outputs]
+            notes.append(f"This is a definition, cited from {escape_markdown(cited or '')} and not proved.")
+        else:
+            definitions = _expressions("equals", equals)
+            self._tie(formula, definitions, values)
+            heading += " ✓"
+            displays = [_distinct(pair) for pair in zip(definitions, outputs, strict=True)]
+            notes += self._bound_errors(formula, cited_bounds or {})
+        self.formulas[name] = formula
+        self._add(Step(heading, tuple(displays), {**values, **steps}, tuple(notes)), name)
+        return function
+
+    def write(self, path: PathLike, *, script: str | None = None) -> None:
+        """Write the emitted functions as a module that imports wherever selinf-sym is installed.
+
+        The module needs no SymPy, and opens in every later release. Its docstring names `script` as its
+        source. An existing file is replaced whole or not at all.
+        """
+        if not self.formulas:
+            raise ValueError(f"{self.title} has nothing to write: call emit first.")
+        write_text(path, module_source(self.title, self.formulas.values(), script))
+
+    def _tie(self, formula: Formula, definitions: Sequence[sp.Expr], given: Steps) -> None:
+        """Prove each output equal to its definition."""
+        if len(definitions) != len(formula.outputs):
+            counts = f"{len(formula.outputs)} outputs and equals has {len(definitions)}"
+            raise ValueError(f"{formula.name} has {counts}: give one definition for each output.")
+        own = formula.where.keys() - sp.Tuple(*given.values()).free_symbols
+        if shared := own & sp.Tuple(*definitions).free_symbols:
+            raise ValueError(
+                f"equals uses {listed(shared)} from where, so a wrong step would change both sides alike: "
+                "write the definition in the arguments."
+            )
+        values = {symbol: written_out(value) for symbol, value in given.items()}
+        conditions = tuple(substitute(test, values) for test in formula.assume)
+        for place, pair in enumerate(zip(formula.outputs, definitions, strict=True), 1):
+            output = f"output {place} of {formula.name}" if len(definitions) > 1 else formula.name
+            sides = written_out(pair[0], formula.where), written_out(pair[1])
+            what = f"{self.title}: that {output} equals its definition"
+            self._proofs.equality(what, *(substitute(side, values) for side in sides), conditions)
+
+    def _bound_errors(self, formula: Formula, cited_bounds: Mapping[sp.Expr, str]) -> list[str]:
+        """Prove or test the bound of each approximation, and return what the page says of them."""
+        sources = {written_out(form): _text("a cited bound", text) for form, text in cited_bounds.items()}
+        found, notes = remainders.uses(formula), []
+        if sources.keys() - found.keys():
+            raise ValueError(f"cited_bounds has a key that is no approximation in {formula.name}.")
+        for form, paths in found.items():
+            bound = form.args[1]
+            what = f"{self.title}: the error bound {bound} of an approximation in {formula.name}"
+            if form in sources:
+                count = remainders.sample(what, form, paths, formula)
+                status = f"cited from {prose(sources[form])}, and tested at {count} points."
+            else:
+                for path in paths:
+                    remainders.prove(self._proofs, what, form, path, formula)
+                status = "proved. ✓"
+            notes.append(
+                f"In float64 one part is approximated to within {inline(bound)}. That bound is {status}"
+            )
+        return notes
+
+    def _add(self, step: Step, name: str | None = None) -> None:
+        # A cell of a notebook that is run again adds nothing new.
+        self._steps[name or (step.text, step.displays or len(self._steps))] = step
+        if self._show:
+            from IPython.display import display
+
+            display(step)  # type: ignore[no-untyped-call]
 
     def _repr_markdown_(self) -> str:
-        blocks = [f"### {self.title}"]
-        for text, sides in self._paragraphs:
-            blocks.append(text)
-            if sides:
-                blocks.append(f"$${' = '.join(map(sp.latex, sides))}$$")
-        return "\n\n".join(blocks)
+        return "\n\n".join(step._repr_markdown_() for step in self.steps)
 
     def __repr__(self) -> str:
         return f"<Derivation: {self.title}>"
+
+
+def _formula(
+    name: str,
+    args: Sequence[sp.Symbol],
+    outputs: Sequence[sp.Expr],
+    steps: Steps,
+    tests: Conditions,
+    doc: str,
+    rtol: float,
+    atol: float,
+) -> Formula:
+    """Return what is to be emitted, held to the limits of `checked`."""
+    outputs = [written_out(output) for output in outputs]
+    steps = {symbol: written_out(step) for symbol, step in steps.items()}
+    limits = checked([*args, *steps], [*outputs, *steps.values()], rtol, atol)
+    tests = tuple(written_out(test, steps) for test in tests)
+    if unknown := sp.Tuple(*tests).free_symbols - set(args):
+        raise ValueError(f"assume depends on {listed(unknown)}, which the arguments do not list.")
+    return Formula(name, args, outputs, steps, tests, doc, float(limits.rtol), float(limits.atol))
+
+
+def _distinct(sides: Sequence[Any]) -> tuple[Any, ...]:
+    """Return the sides, or one of them if they would be printed alike."""
+    return tuple({latex(side): side for side in sides}.values())
+
+
+def _text(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{name} must be a string, got {value!r}.")
+    return value
+
+
+def _sympified(name: str, value: Any) -> Any:
+    try:
+        # Strict, because parsing text would run it as Python.
+        return sp.sympify(
+            sp.Tuple(*_each(name, value)) if isinstance(value, list | tuple) else value, strict=True
+        )
+    except sp.SympifyError:
+        raise TypeError(f"{name} must be made of SymPy objects or numbers, got {value!r}.") from None
+
+
+def _each(name: str, value: Any) -> tuple[Any, ...]:
+    parts = value if isinstance(value, list | tuple | sp.Tuple) else [value]
+    return tuple(_sympified(name, part) for part in parts)
+
+
+def _expression(name: str, value: Any) -> sp.Expr:
+    expr = _sympified(name, value)
+    if not isinstance(expr, sp.Expr) or expr.is_Matrix:
+        raise TypeError(f"{name} must be a scalar expression, got a {type(expr).__name__}.")
+    return expr
+
+
+def _expressions(name: str, value: Any) -> list[sp.Expr]:
+    return [_expression(name, part) for part in _each(name, value)]
+
+
+def _symbols(name: str, value: Any) -> tuple[sp.Symbol, ...]:
+    symbols = _each(name, value)
+    if not all(isinstance(symbol, sp.Symbol) for symbol in symbols) or len(set(symbols)) < len(symbols):
+        raise TypeError(f"{name} must be distinct SymPy symbols, got {value!r}.")
+    return symbols
+
+
+def _mapping(name: str, value: Any) -> dict[sp.Symbol, sp.Expr]:
+    if not isinstance(value, Mapping | None):
+        raise TypeError(f"{name} must map symbols to expressions, got {value!r}.")
+    value = value or {}
+    return dict(
+        zip(_symbols(f"the keys of {name}", [*value]), _expressions(name, [*value.values()]), strict=True)
+    )
+
+
+def _relations(assume: Any) -> Conditions:
+    tests = () if assume is None else _each("assume", assume)
+    if not all(isinstance(test, Boolean) and not test.is_Symbol for test in tests):
+        raise TypeError(f"assume must be a relation such as x < 1, or a list of them; got {assume!r}.")
+    return tuple(part for test in tests for part in sp.And.make_args(test) if part != sp.true)

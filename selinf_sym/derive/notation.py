@@ -13,11 +13,15 @@ Steps = Mapping[sp.Symbol, sp.Expr]
 class Defined(Primitive):
     """A function that a page shows by name, and that proofs and kernels replace by its definition."""
 
+    name: ClassVar[str]
     parameters: ClassVar[Sequence[sp.Symbol]]
     body: ClassVar[sp.Expr]
 
     def definition(self) -> sp.Expr:
         return substitute(self.body, dict(zip(self.parameters, self.args, strict=True)))
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"{self.name}({printer.stringify(self.args, ', ')})"
 
     def _latex(self, printer: Any, exp: str | None = None) -> str:
         name, inside = printer._print(sp.Symbol(self.name)), ", ".join(map(printer._print, self.args))
@@ -29,7 +33,9 @@ def define(name: str, parameters: Sequence[sp.Symbol], body: sp.Expr) -> Any:
     """Return the SymPy function `name` with name(*parameters) = body."""
     if unknown := body.free_symbols - set(parameters):
         raise ValueError(f"{name} depends on {listed(unknown)}, which its arguments do not list.")
-    return type(name, (Defined,), {"parameters": parameters, "body": body, "nargs": len(parameters)})
+    members = {"name": name, "parameters": parameters, "body": body, "nargs": len(parameters)}
+    # SymPy chooses methods by the name of a class, so "gamma" or "beta" alone would be mistaken for its own.
+    return type(f"Defined_{name}", (Defined,), members)
 
 
 def listed(symbols: Any) -> str:
@@ -43,12 +49,23 @@ def substitute(expr: Any, values: Mapping[Any, Any]) -> Any:
         return expr
     if expr in values:
         return values[expr]
-    if isinstance(expr, sp.Derivative) and values.keys() & set(expr.variables):
-        return substitute(written_out(expr).doit(deep=False), values)
+    if isinstance(expr, sp.Derivative) and sp.Tuple(*values.items()).has(*expr.variables):
+        # A partial derivative is taken first, and the values are put in afterwards.
+        whole = differentiated(written_out(expr))
+        return (
+            sp.Subs(whole, [*values], [*values.values()])
+            if whole.has(sp.Derivative)
+            else substitute(whole, values)
+        )
     for old in _bound(expr):
         if old in values or any(value.has(old) for value in values.values()):
             expr = _renamed(expr, old, sp.Dummy(old.name, **old.assumptions0))
-    return _rebuilt(expr, [substitute(part, values) for part in expr.args])
+    return rebuilt(expr, [substitute(part, values) for part in expr.args])
+
+
+def differentiated(expr: Any) -> Any:
+    """Carry out the derivatives, and leave integrals and sums as they are."""
+    return expr.replace(lambda part: isinstance(part, sp.Derivative), lambda part: part.doit(deep=False))
 
 
 def _bound(expr: Any) -> Sequence[sp.Symbol]:
@@ -67,7 +84,7 @@ def _renamed(expr: Any, old: sp.Symbol, new: sp.Symbol) -> Any:
     return expr.func(body, *inner, (new, *expr.limits[place][1:]), *expr.limits[place + 1 :])
 
 
-def _rebuilt(expr: Any, parts: Sequence[Any]) -> Any:
+def rebuilt(expr: Any, parts: Sequence[Any]) -> Any:
     if all(new is old for new, old in zip(parts, expr.args, strict=True)):
         return expr
     # Evaluation would merge the equal forms of a switch, or drop one by its rounded condition.
@@ -87,8 +104,19 @@ def written_out(expr: Any, steps: Steps | None = None) -> Any:
                 begun.add(node)
                 known[node] = visit(steps[node])
             else:
-                whole = _rebuilt(node, [visit(part) for part in node.args])
+                whole = rebuilt(node, [visit(part) for part in node.args])
                 known[node] = written_out(whole.definition()) if isinstance(whole, Defined) else whole
         return known[node]
 
     return visit(expr)
+
+
+def used_steps(exprs: Sequence[Any], steps: Steps) -> Steps:
+    """Return the steps that the expressions need, directly or through one another."""
+    needed: set[sp.Symbol] = set()
+    pending = list(exprs)
+    while pending:
+        found = (pending.pop().atoms(sp.Symbol) & steps.keys()) - needed
+        needed |= found
+        pending += [steps[symbol] for symbol in found]
+    return {symbol: step for symbol, step in steps.items() if symbol in needed}

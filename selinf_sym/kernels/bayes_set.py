@@ -1,11 +1,11 @@
 """The Bayes confidence set and its empirical versions.
 
-Emitted from derivations/bayes_set.py by `python -m derivations`. Do not edit.
-
-Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or mpmath behind it.
+Written by derivations/bayes_set.py. Do not edit.
 """
 
-from ..precision import Arithmetic, Kernel, Number
+from selinf_sym.precision.stored import Arithmetic, DerivedKernel, Number, require_format
+
+require_format(1)
 
 
 def _semi_axis(ar: Arithmetic, w: Number, g: Number, n: Number, h: Number) -> Number:
@@ -13,7 +13,7 @@ def _semi_axis(ar: Arithmetic, w: Number, g: Number, n: Number, h: Number) -> Nu
     return ar.sqrt(w) * ar.sqrt(h**2 - n * ar.log(g))
 
 
-semi_axis = Kernel(_semi_axis)
+semi_axis = DerivedKernel(_semi_axis, rtol=1e-13, domain=["w >= 0", "g >= 0", "n >= 0", "h >= 0"])
 
 
 def _casella_hwang_floor(ar: Arithmetic, p: Number, h: Number) -> Number:
@@ -21,7 +21,7 @@ def _casella_hwang_floor(ar: Arithmetic, p: Number, h: Number) -> Number:
     return 1 - (p - 2) / h**2
 
 
-casella_hwang_floor = Kernel(_casella_hwang_floor)
+casella_hwang_floor = DerivedKernel(_casella_hwang_floor, rtol=1e-13, domain=["p >= 0", "h >= 0"])
 
 
 def _qiu_hwang_floor(ar: Arithmetic, p: Number, q: Number) -> Number:
@@ -29,7 +29,7 @@ def _qiu_hwang_floor(ar: Arithmetic, p: Number, q: Number) -> Number:
     return 1 - q / (p - 2)
 
 
-qiu_hwang_floor = Kernel(_qiu_hwang_floor)
+qiu_hwang_floor = DerivedKernel(_qiu_hwang_floor, rtol=1e-13, domain=["p >= 0", "q >= 0"])
 
 
 def _log_volume(ar: Arithmetic, k: Number, log_axes: Number) -> Number:
@@ -37,7 +37,7 @@ def _log_volume(ar: Arithmetic, k: Number, log_axes: Number) -> Number:
     return log_axes + k * ar.log(ar.pi) / 2 - ar.loggamma(k / 2 + 1)
 
 
-log_volume = Kernel(_log_volume, atol=1e-11)
+log_volume = DerivedKernel(_log_volume, rtol=1e-13, atol=1e-11, domain=["k >= 0", "log_axes real"])
 
 
 def _log_volume_price(ar: Arithmetic, k: Number, h: Number) -> Number:
@@ -45,4 +45,4 @@ def _log_volume_price(ar: Arithmetic, k: Number, h: Number) -> Number:
     return -h**2 / 2 - k * ar.log(2 * ar.pi) / 2
 
 
-log_volume_price = Kernel(_log_volume_price)
+log_volume_price = DerivedKernel(_log_volume_price, rtol=1e-13, domain=["k >= 0", "h >= 0"])

@@ -1,11 +1,11 @@
 """The conjugate normal posterior.
 
-Emitted from derivations/conjugate.py by `python -m derivations`. Do not edit.
-
-Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or mpmath behind it.
+Written by derivations/conjugate.py. Do not edit.
 """
 
-from ..precision import Arithmetic, Kernel, Number
+from selinf_sym.precision.stored import Arithmetic, DerivedKernel, Number, require_format
+
+require_format(1)
 
 
 def _shares(ar: Arithmetic, sigma: Number, tau: Number) -> Number:
@@ -15,7 +15,7 @@ def _shares(ar: Arithmetic, sigma: Number, tau: Number) -> Number:
     return 1 / (ratio**2 + 1), 1 / (inverse**2 + 1)
 
 
-shares = Kernel(_shares)
+shares = DerivedKernel(_shares, rtol=1e-13, domain=["sigma >= 0", "tau >= 0"])
 
 
 def _deviation(ar: Arithmetic, sigma: Number, tau: Number) -> Number:
@@ -26,7 +26,7 @@ def _deviation(ar: Arithmetic, sigma: Number, tau: Number) -> Number:
     return small / ar.sqrt(ratio**2 + 1)
 
 
-deviation = Kernel(_deviation)
+deviation = DerivedKernel(_deviation, rtol=1e-13, domain=["sigma >= 0", "tau >= 0"])
 
 
 def _precision(ar: Arithmetic, sigma: Number, tau: Number) -> Number:
@@ -34,7 +34,7 @@ def _precision(ar: Arithmetic, sigma: Number, tau: Number) -> Number:
     return 1 / (sigma**2 + tau**2)
 
 
-precision = Kernel(_precision)
+precision = DerivedKernel(_precision, rtol=1e-13, domain=["sigma >= 0", "tau >= 0"])
 
 
 def _log_evidence(ar: Arithmetic, total: Number, logs: Number, squares: Number, free: Number) -> Number:
@@ -42,7 +42,7 @@ def _log_evidence(ar: Arithmetic, total: Number, logs: Number, squares: Number, 
     return logs / 2 - squares / 2 - free * ar.log(total) / 2
 
 
-log_evidence = Kernel(_log_evidence)
+log_evidence = DerivedKernel(_log_evidence, rtol=1e-13, domain=["total >= 0", "logs >= 0", "squares >= 0", "free >= 0"])
 
 
 def _component(ar: Arithmetic, t: Number, m: Number, sd: Number) -> Number:
@@ -51,7 +51,7 @@ def _component(ar: Arithmetic, t: Number, m: Number, sd: Number) -> Number:
     return ar.ndtr(z), ar.sqrt(2) * ar.exp(-z**2 / 2) / ar.sqrt(ar.pi) / sd / 2
 
 
-component = Kernel(_component)
+component = DerivedKernel(_component, rtol=1e-13, domain=["t real", "m real", "sd >= 0"])
 
 
 def _james_stein(ar: Arithmetic, p: Number, S: Number) -> Number:
@@ -59,4 +59,4 @@ def _james_stein(ar: Arithmetic, p: Number, S: Number) -> Number:
     return 1 - (p - 2) / S
 
 
-james_stein = Kernel(_james_stein)
+james_stein = DerivedKernel(_james_stein, rtol=1e-13, domain=["p >= 0", "S >= 0"])

@@ -1,11 +1,11 @@
 """Coverage in closed form.
 
-Emitted from derivations/coverage_closed.py by `python -m derivations`. Do not edit.
-
-Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or mpmath behind it.
+Written by derivations/coverage_closed.py. Do not edit.
 """
 
-from ..precision import Arithmetic, Kernel, Number
+from selinf_sym.precision.stored import Arithmetic, DerivedKernel, Number, require_format
+
+require_format(1)
 
 
 def _chi_tails(ar: Arithmetic, h: Number, k: Number) -> Number:
@@ -15,7 +15,7 @@ def _chi_tails(ar: Arithmetic, h: Number, k: Number) -> Number:
     return ar.gamma_p(t1, y), ar.gamma_q(t1, y), 2 * ar.exp(k * ar.log(y) / 2 - y - ar.loggamma(t1))
 
 
-chi_tails = Kernel(_chi_tails)
+chi_tails = DerivedKernel(_chi_tails, rtol=1e-13, domain=["h >= 0", "k >= 0"])
 
 
 def _log_sigma_density(ar: Arithmetic, sigma: Number, df: Number) -> Number:
@@ -23,7 +23,7 @@ def _log_sigma_density(ar: Arithmetic, sigma: Number, df: Number) -> Number:
     return (df - 1) * ar.log(sigma) - df * (sigma + 1) * (sigma - 1) / 2
 
 
-log_sigma_density = Kernel(_log_sigma_density)
+log_sigma_density = DerivedKernel(_log_sigma_density, rtol=1e-13, domain=["sigma >= 0", "df >= 0"])
 
 
 def _cube_tails(ar: Arithmetic, h: Number, p: Number, k: Number) -> Number:
@@ -54,7 +54,7 @@ def _cube_tails(ar: Arithmetic, h: Number, p: Number, k: Number) -> Number:
     return ar.exp(total), -ar.expm1(total), c * ar.sqrt(2) * t1 * ar.exp(-c**2 / 2) / ar.sqrt(ar.pi) / 2
 
 
-cube_tails = Kernel(_cube_tails)
+cube_tails = DerivedKernel(_cube_tails, rtol=1e-13, domain=["h >= 0", "p >= 0", "k >= 0"])
 
 
 def _cubature_term(ar: Arithmetic, h: Number, r: Number, mu: Number, p: Number, k: Number, ell: Number) -> Number:
@@ -69,4 +69,4 @@ def _cubature_term(ar: Arithmetic, h: Number, r: Number, mu: Number, p: Number, 
     return term, term * t4
 
 
-cubature_term = Kernel(_cubature_term)
+cubature_term = DerivedKernel(_cubature_term, rtol=1e-13, domain=["h >= 0", "r >= 0", "mu real", "p >= 0", "k >= 0", "ell real"])

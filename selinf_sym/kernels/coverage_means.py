@@ -1,11 +1,11 @@
 """The squared error of the selected, at any means.
 
-Emitted from derivations/coverage_means.py by `python -m derivations`. Do not edit.
-
-Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or mpmath behind it.
+Written by derivations/coverage_means.py. Do not edit.
 """
 
-from ..precision import Arithmetic, Kernel, Number
+from selinf_sym.precision.stored import Arithmetic, DerivedKernel, Number, require_format
+
+require_format(1)
 
 
 def _log_below(ar: Arithmetic, d: Number) -> Number:
@@ -13,7 +13,7 @@ def _log_below(ar: Arithmetic, d: Number) -> Number:
     return ar.log_ndtr(d)
 
 
-log_below = Kernel(_log_below)
+log_below = DerivedKernel(_log_below, rtol=1e-13, domain=["d real"])
 
 
 def _mills(ar: Arithmetic, d: Number, s: Number) -> Number:
@@ -23,7 +23,7 @@ def _mills(ar: Arithmetic, d: Number, s: Number) -> Number:
     return t1 * ar.sqrt(ar.pi) * ar.erfcx(q * d * t1 / 2) / q / 2
 
 
-mills = Kernel(_mills)
+mills = DerivedKernel(_mills, rtol=1e-13, domain=["d real"])
 
 
 def _above_and_at(ar: Arithmetic, d: Number, s: Number, negative: Number, ratio: Number) -> Number:
@@ -34,7 +34,7 @@ def _above_and_at(ar: Arithmetic, d: Number, s: Number, negative: Number, ratio:
     return at * ratio + negative * whole, at
 
 
-above_and_at = Kernel(_above_and_at)
+above_and_at = DerivedKernel(_above_and_at, rtol=1e-13, domain=["d real"])
 
 
 def _leaders(ar: Arithmetic, s: Number, j: Number) -> Number:
@@ -42,7 +42,7 @@ def _leaders(ar: Arithmetic, s: Number, j: Number) -> Number:
     return ar.power(2 * s + 1, -j / 2)
 
 
-leaders = Kernel(_leaders)
+leaders = DerivedKernel(_leaders, rtol=1e-13, domain=["j >= 0"])
 
 
 def _pair_coverage(ar: Arithmetic, h: Number) -> Number:
@@ -50,4 +50,4 @@ def _pair_coverage(ar: Arithmetic, h: Number) -> Number:
     return ar.erf(h * ar.sqrt(2) / 2)
 
 
-pair_coverage = Kernel(_pair_coverage)
+pair_coverage = DerivedKernel(_pair_coverage, rtol=1e-13, domain=["h >= 0"])

@@ -1,11 +1,11 @@
 """A sum of the largest squared errors.
 
-Emitted from derivations/coverage_threshold.py by `python -m derivations`. Do not edit.
-
-Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or mpmath behind it.
+Written by derivations/coverage_threshold.py. Do not edit.
 """
 
-from ..precision import Arithmetic, Kernel, Number
+from selinf_sym.precision.stored import Arithmetic, DerivedKernel, Number, require_format
+
+require_format(1)
 
 
 def _log_ways_ratio(ar: Arithmetic, i: Number, p: Number, k: Number, a: Number) -> Number:
@@ -13,7 +13,7 @@ def _log_ways_ratio(ar: Arithmetic, i: Number, p: Number, k: Number, a: Number) 
     return ar.log((k - i) * (2 * a - 2 * i) / (i + 1) / (i + p + 1 - a - k))
 
 
-log_ways_ratio = Kernel(_log_ways_ratio)
+log_ways_ratio = DerivedKernel(_log_ways_ratio, rtol=1e-13, domain=["i >= 0", "p >= 0", "k >= 0", "a >= 0"])
 
 
 def _log_rest(ar: Arithmetic, t: Number, i: Number, p: Number, k: Number, a: Number) -> Number:
@@ -34,7 +34,7 @@ def _log_rest(ar: Arithmetic, t: Number, i: Number, p: Number, k: Number, a: Num
     return b * (i + p - a - k) + w * (a - i)
 
 
-log_rest = Kernel(_log_rest)
+log_rest = DerivedKernel(_log_rest, rtol=1e-13, domain=["t real", "i >= 0", "p >= 0", "k >= 0", "a >= 0"])
 
 
 def _log_rest_ratio(ar: Arithmetic, t: Number) -> Number:
@@ -55,7 +55,7 @@ def _log_rest_ratio(ar: Arithmetic, t: Number) -> Number:
     return b - w
 
 
-log_rest_ratio = Kernel(_log_rest_ratio)
+log_rest_ratio = DerivedKernel(_log_rest_ratio, rtol=1e-13, domain=["t real"])
 
 
 def _log_signed_rest(ar: Arithmetic, t: Number, p: Number, k: Number) -> Number:
@@ -64,7 +64,7 @@ def _log_signed_rest(ar: Arithmetic, t: Number, p: Number, k: Number) -> Number:
     return b * (p - k)
 
 
-log_signed_rest = Kernel(_log_signed_rest)
+log_signed_rest = DerivedKernel(_log_signed_rest, rtol=1e-13, domain=["t real", "p >= 0", "k >= 0"])
 
 
 def _log_top(ar: Arithmetic, t: Number, s: Number, k: Number, j: Number) -> Number:
@@ -76,4 +76,4 @@ def _log_top(ar: Arithmetic, t: Number, s: Number, k: Number, j: Number) -> Numb
     return t1
 
 
-log_top = Kernel(_log_top)
+log_top = DerivedKernel(_log_top, rtol=1e-13, domain=["t real", "k >= 0", "j >= 0"])

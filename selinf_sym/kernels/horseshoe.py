@@ -1,40 +1,40 @@
 """The horseshoe posterior.
 
-Emitted from derivations/horseshoe.py by `python -m derivations`. Do not edit.
-
-Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or mpmath behind it.
+Written by derivations/horseshoe.py. Do not edit.
 """
 
-from ..precision import Arithmetic, Kernel, Number
+from selinf_sym.precision.stored import Arithmetic, DerivedKernel, Number, require_format
+
+require_format(1)
 
 
-def _variance(ar: Arithmetic, x: Number, factor: Number, first: Number, second: Number) -> Number:
+def _variance(ar: Arithmetic, x: Number, mu: Number, m_1: Number, m_2: Number) -> Number:
     """The posterior variance, from E z and two moments of either z or 1 - z."""
-    return factor + x**2 * (second - first**2)
+    return mu + x**2 * (m_2 - m_1**2)
 
 
-variance = Kernel(_variance)
+variance = DerivedKernel(_variance, rtol=1e-13, domain=["x real", "mu >= 0", "m_1 >= 0", "m_2 >= 0"])
 
 
-def _node(ar: Arithmetic, w: Number, low: Number, high: Number, tau: Number) -> Number:
+def _node(ar: Arithmetic, w: Number, a: Number, b: Number, tau: Number) -> Number:
     """z, c = 1 - z and the weight at the trapezoid node w."""
-    t1 = ar.exp(w - high)
-    t2 = ar.exp(low - w)
+    t1 = ar.exp(w - b)
+    t2 = ar.exp(a - w)
     t = ar.exp(w + t1 - t2)
-    both = t + 1 / t
-    speed = t2 + t1 + 1
-    root = ar.sqrt(t)
-    ratio = t / tau
-    return t / both, 1 / both / t, speed / ar.sqrt(both) / root / (ratio + 1 / ratio)
+    beta = t + 1 / t
+    v = t2 + t1 + 1
+    r = ar.sqrt(t)
+    rho = t / tau
+    return t / beta, 1 / beta / t, v / ar.sqrt(beta) / r / (rho + 1 / rho)
 
 
-node = Kernel(_node)
+node = DerivedKernel(_node, rtol=1e-13, domain=["w real", "a real", "b real", "tau >= 0"])
 
 
 def _tilt(ar: Arithmetic, x: Number, c: Number) -> Number:
     """The factor by which x changes the weight of a node."""
-    rate = -x**2 / 2
-    return ar.exp(rate * c)
+    kappa = -x**2 / 2
+    return ar.exp(kappa * c)
 
 
-tilt = Kernel(_tilt)
+tilt = DerivedKernel(_tilt, rtol=1e-13, domain=["x real", "c >= 0"])

@@ -1,11 +1,11 @@
 """The constants of the intervals.
 
-Emitted from derivations/interval_constants.py by `python -m derivations`. Do not edit.
-
-Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or mpmath behind it.
+Written by derivations/interval_constants.py. Do not edit.
 """
 
-from ..precision import Arithmetic, Kernel, Number
+from selinf_sym.precision.stored import Arithmetic, DerivedKernel, Number, require_format
+
+require_format(1)
 
 
 def _independent(ar: Arithmetic, c: Number, d: Number, p: Number, k: Number) -> Number:
@@ -24,7 +24,7 @@ def _independent(ar: Arithmetic, c: Number, d: Number, p: Number, k: Number) -> 
     return -ar.expm1(log_total), t7, k * t3 * ar.exp(log_total + t4 - d**2 / 2) / t6 / 2
 
 
-independent = Kernel(_independent)
+independent = DerivedKernel(_independent, rtol=1e-13, domain=["c real", "d real", "p >= 0", "k >= 0"])
 
 
 def _union(ar: Arithmetic, c: Number, d: Number, p: Number, k: Number) -> Number:
@@ -34,7 +34,7 @@ def _union(ar: Arithmetic, c: Number, d: Number, p: Number, k: Number) -> Number
     return k * ar.ndtr(-d) + p * ar.ndtr(-c), p * t1 * ar.exp(-c**2 / 2) / t2 / 2, k * t1 * ar.exp(-d**2 / 2) / t2 / 2
 
 
-union = Kernel(_union)
+union = DerivedKernel(_union, rtol=1e-13, domain=["c real", "d real", "p >= 0", "k >= 0"])
 
 
 def _tied_last(ar: Arithmetic, c: Number, d: Number, p: Number, k: Number) -> Number:
@@ -59,7 +59,7 @@ def _tied_last(ar: Arithmetic, c: Number, d: Number, p: Number, k: Number) -> Nu
     return -ar.expm1(log_total), t10, t4 * t3 * ar.exp(log_total + t5 + t11) / t7 / 2 + t12 / 2
 
 
-tied_last = Kernel(_tied_last)
+tied_last = DerivedKernel(_tied_last, rtol=1e-13, domain=["c real", "d real", "p >= 0", "k >= 0"])
 
 
 def _given_shared(ar: Arithmetic, r: Number, w: Number, loading: Number, own: Number) -> Number:
@@ -76,7 +76,7 @@ def _given_shared(ar: Arithmetic, r: Number, w: Number, loading: Number, own: Nu
     return log_within, t4 / own
 
 
-given_shared = Kernel(_given_shared)
+given_shared = DerivedKernel(_given_shared, rtol=1e-13, domain=["r real", "w real", "loading >= 0", "own >= 0"])
 
 
 def _zoom_term(ar: Arithmetic, r: Number, gap: Number, rate: Number, se: Number) -> Number:
@@ -85,4 +85,4 @@ def _zoom_term(ar: Arithmetic, r: Number, gap: Number, rate: Number, se: Number)
     return 2 * ar.ndtr(-t), rate * ar.sqrt(2) * ar.exp(-t**2 / 2) / ar.sqrt(ar.pi) / se
 
 
-zoom_term = Kernel(_zoom_term)
+zoom_term = DerivedKernel(_zoom_term, rtol=1e-13, domain=["r real", "gap real", "rate real", "se >= 0"])

@@ -1,11 +1,11 @@
 """The normal form of Jacobi's equation.
 
-Emitted from derivations/jacobi_normal_form.py by `python -m derivations`. Do not edit.
-
-Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or mpmath behind it.
+Written by derivations/jacobi_normal_form.py. Do not edit.
 """
 
-from ..precision import Arithmetic, Kernel, Number
+from selinf_sym.precision.stored import Arithmetic, DerivedKernel, Number, require_format
+
+require_format(1)
 
 
 def _envelope_slope(ar: Arithmetic, a: Number, b: Number, u: Number, v: Number) -> Number:
@@ -13,7 +13,7 @@ def _envelope_slope(ar: Arithmetic, a: Number, b: Number, u: Number, v: Number) 
     return (b * v - a * u) / u / v / 2
 
 
-envelope_slope = Kernel(_envelope_slope)
+envelope_slope = DerivedKernel(_envelope_slope, rtol=1e-13, domain=["a >= 0", "b >= 0", "u >= 0", "v >= 0"])
 
 
 def _potential(ar: Arithmetic, n: Number, a: Number, b: Number, u: Number, v: Number) -> Number:
@@ -25,7 +25,7 @@ def _potential(ar: Arithmetic, n: Number, a: Number, b: Number, u: Number, v: Nu
     return ell * z + g * (d - g / 2) / 2
 
 
-potential = Kernel(_potential)
+potential = DerivedKernel(_potential, rtol=1e-13, domain=["n integer", "n > 0", "a >= 0", "b >= 0", "u >= 0", "v >= 0"])
 
 
 def _log_envelope(ar: Arithmetic, a: Number, b: Number, u: Number, v: Number, u_0: Number, v_0: Number, delta: Number) -> Number:
@@ -51,7 +51,21 @@ def _log_envelope(ar: Arithmetic, a: Number, b: Number, u: Number, v: Number, u_
     return a * t1 + b * t2
 
 
-log_envelope = Kernel(_log_envelope)
+def __log_envelope(ar: Arithmetic, a: Number, b: Number, u: Number, v: Number, u_0: Number, v_0: Number, delta: Number) -> Number:
+    """1 where the proof holds."""
+
+    def test1(delta: Number, u: Number, u_0: Number, v: Number, v_0: Number) -> Number:
+        return ar.equal(u, delta + u_0) & ar.equal(v, v_0 - delta)
+
+    (t1,) = ar.piecewise(
+        (delta, u, u_0, v, v_0),
+        (test1, lambda delta, u, u_0, v, v_0: (1,)),
+        (None, lambda delta, u, u_0, v, v_0: (0,)),
+    )
+    return t1
+
+
+log_envelope = DerivedKernel(_log_envelope, rtol=1e-13, domain=["a >= 0", "b >= 0", "u >= 0", "v >= 0", "u_0 >= 0", "v_0 >= 0", "delta real"], assume=('Eq(u, delta + u_0) and Eq(v, -delta + v_0)', __log_envelope))
 
 
 def _turning_odds(ar: Arithmetic, n: Number, a: Number, b: Number) -> Number:
@@ -61,7 +75,7 @@ def _turning_odds(ar: Arithmetic, n: Number, a: Number, b: Number) -> Number:
     return t1 / (c + ar.sqrt(c**2 - (a - 1)**2 * t1))
 
 
-turning_odds = Kernel(_turning_odds)
+turning_odds = DerivedKernel(_turning_odds, rtol=1e-13, domain=["n integer", "n > 0", "a >= 0", "b >= 0"])
 
 
 def _panel_equation(ar: Arithmetic, n: Number, a: Number, b: Number, u: Number, v: Number, r: Number) -> Number:
@@ -81,7 +95,7 @@ def _panel_equation(ar: Arithmetic, n: Number, a: Number, b: Number, u: Number, 
     return 2 * p, p**2 - 2 * q, -2 * p * q, t1, sigma**2 * (ell * z + g * (d - g / 2) / 2), q * sigma * (g * (t2 + t3 - 1) + d * n * t4), -kappa * t1
 
 
-panel_equation = Kernel(_panel_equation)
+panel_equation = DerivedKernel(_panel_equation, rtol=1e-13, domain=["n integer", "n > 0", "a >= 0", "b >= 0", "u >= 0", "v >= 0", "r >= 0"])
 
 
 def _panel_taylor(ar: Arithmetic, k: Number, m_1: Number, m_2: Number, m_3: Number, m_4: Number, q_0: Number, q_1: Number, q_2: Number) -> Number:
@@ -97,4 +111,4 @@ def _panel_taylor(ar: Arithmetic, k: Number, m_1: Number, m_2: Number, m_3: Numb
     return d, f_1 * m_1, q_0 + f_2 * m_2, q_1 + f_3 * m_3, q_2 + f_4 * m_4
 
 
-panel_taylor = Kernel(_panel_taylor)
+panel_taylor = DerivedKernel(_panel_taylor, rtol=1e-13, domain=["k integer", "k > 0", "m_1 real", "m_2 real", "m_3 real", "m_4 real", "q_0 real", "q_1 real", "q_2 real"])

@@ -1,11 +1,11 @@
 """Errors that are not normal.
 
-Emitted from derivations/laws.py by `python -m derivations`. Do not edit.
-
-Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or mpmath behind it.
+Written by derivations/laws.py. Do not edit.
 """
 
-from ..precision import Arithmetic, Kernel, Number
+from selinf_sym.precision.stored import Arithmetic, DerivedKernel, Number, require_format
+
+require_format(1)
 
 
 def _hall_limit(ar: Arithmetic, t: Number, a: Number) -> Number:
@@ -26,7 +26,7 @@ def _hall_limit(ar: Arithmetic, t: Number, a: Number) -> Number:
     return 3 * u / (r + r**2 + 1)
 
 
-hall_limit = Kernel(_hall_limit)
+hall_limit = DerivedKernel(_hall_limit, rtol=1e-13, domain=["t real", "a >= 0"])
 
 
 def _paired_square(ar: Arithmetic, x: Number, y: Number, b: Number, c: Number) -> Number:
@@ -35,4 +35,4 @@ def _paired_square(ar: Arithmetic, x: Number, y: Number, b: Number, c: Number) -
     return t1
 
 
-paired_square = Kernel(_paired_square)
+paired_square = DerivedKernel(_paired_square, rtol=1e-13, domain=["x real", "y real", "b < 1", "b >= 0", "c < 1", "c >= 0"])

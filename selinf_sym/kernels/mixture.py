@@ -1,11 +1,11 @@
 """The nonparametric maximum likelihood prior.
 
-Emitted from derivations/mixture.py by `python -m derivations`. Do not edit.
-
-Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or mpmath behind it.
+Written by derivations/mixture.py. Do not edit.
 """
 
-from ..precision import Arithmetic, Kernel, Number
+from selinf_sym.precision.stored import Arithmetic, DerivedKernel, Number, require_format
+
+require_format(1)
 
 
 def _likelihood(ar: Arithmetic, z: Number) -> Number:
@@ -13,17 +13,17 @@ def _likelihood(ar: Arithmetic, z: Number) -> Number:
     return ar.exp(-z**2 / 2)
 
 
-likelihood = Kernel(_likelihood)
+likelihood = DerivedKernel(_likelihood, rtol=1e-13, domain=["z real"])
 
 
-def _derivatives(ar: Arithmetic, z: Number, rate: Number) -> Number:
-    """The likelihood and two derivatives in the atom, in a unit of `rate` standard errors."""
+def _derivatives(ar: Arithmetic, z: Number, kappa: Number) -> Number:
+    """The likelihood and two derivatives in the atom, in a unit of kappa standard errors."""
     t1 = z**2
     t2 = ar.exp(-t1 / 2)
-    return t2, z * rate * t2, rate**2 * (t1 - 1) * t2
+    return t2, z * kappa * t2, kappa**2 * (t1 - 1) * t2
 
 
-derivatives = Kernel(_derivatives)
+derivatives = DerivedKernel(_derivatives, rtol=1e-13, domain=["z real", "kappa >= 0"])
 
 
 def _sharpened(ar: Arithmetic, sigma: Number, b: Number) -> Number:
@@ -32,12 +32,22 @@ def _sharpened(ar: Arithmetic, sigma: Number, b: Number) -> Number:
     return t1, sigma * ar.sqrt(2) / ar.sqrt(ar.pi) / b / t1 / 2
 
 
-sharpened = Kernel(_sharpened)
+def __sharpened(ar: Arithmetic, sigma: Number, b: Number) -> Number:
+    """1 where the proof holds."""
+    (t1,) = ar.piecewise(
+        (b, sigma),
+        (lambda b, sigma: ar.less(b, sigma), lambda b, sigma: (1,)),
+        (None, lambda b, sigma: (0,)),
+    )
+    return t1
 
 
-def _odds(ar: Arithmetic, lead: Number, trail: Number) -> Number:
-    """The ratio for atoms `lead` apart whose middle is `trail` below x."""
-    return ar.exp(lead * trail)
+sharpened = DerivedKernel(_sharpened, rtol=1e-13, domain=["sigma >= 0", "b >= 0"], assume=('sigma > b', __sharpened))
 
 
-odds = Kernel(_odds)
+def _odds(ar: Arithmetic, a: Number, c: Number) -> Number:
+    """The ratio for atoms a standard errors apart, whose middle is c below x."""
+    return ar.exp(a * c)
+
+
+odds = DerivedKernel(_odds, rtol=1e-13, domain=["a real", "c real"])

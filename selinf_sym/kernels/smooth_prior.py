@@ -1,11 +1,11 @@
 """A smooth prior.
 
-Emitted from derivations/smooth_prior.py by `python -m derivations`. Do not edit.
-
-Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or mpmath behind it.
+Written by derivations/smooth_prior.py. Do not edit.
 """
 
-from ..precision import Arithmetic, Kernel, Number
+from selinf_sym.precision.stored import Arithmetic, DerivedKernel, Number, require_format
+
+require_format(1)
 
 
 def _likelihood(ar: Arithmetic, d: Number, s: Number, h: Number) -> Number:
@@ -14,7 +14,7 @@ def _likelihood(ar: Arithmetic, d: Number, s: Number, h: Number) -> Number:
     return ar.exp(-d**2 / v / 2) / ar.sqrt(v)
 
 
-likelihood = Kernel(_likelihood)
+likelihood = DerivedKernel(_likelihood, rtol=1e-13, domain=["d real", "s >= 0", "h >= 0"])
 
 
 def _shift(ar: Arithmetic, d: Number, s: Number, h: Number) -> Number:
@@ -24,7 +24,7 @@ def _shift(ar: Arithmetic, d: Number, s: Number, h: Number) -> Number:
     return d * t1 / v
 
 
-shift = Kernel(_shift)
+shift = DerivedKernel(_shift, rtol=1e-13, domain=["d real", "s >= 0", "h >= 0"])
 
 
 def _spread(ar: Arithmetic, s: Number, h: Number) -> Number:
@@ -33,7 +33,7 @@ def _spread(ar: Arithmetic, s: Number, h: Number) -> Number:
     return h * s / ar.sqrt(v)
 
 
-spread = Kernel(_spread)
+spread = DerivedKernel(_spread, rtol=1e-13, domain=["s >= 0", "h >= 0"])
 
 
 def _above(ar: Arithmetic, ell: Number, s: Number) -> Number:
@@ -41,4 +41,4 @@ def _above(ar: Arithmetic, ell: Number, s: Number) -> Number:
     return ar.ndtr(-ell / s)
 
 
-above = Kernel(_above)
+above = DerivedKernel(_above, rtol=1e-13, domain=["ell real", "s >= 0"])

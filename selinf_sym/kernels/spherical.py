@@ -1,30 +1,30 @@
 """Spherical priors.
 
-Emitted from derivations/spherical.py by `python -m derivations`. Do not edit.
-
-Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or mpmath behind it.
+Written by derivations/spherical.py. Do not edit.
 """
 
-from ..precision import Arithmetic, Kernel, Number
+from selinf_sym.precision.stored import Arithmetic, DerivedKernel, Number, require_format
+
+require_format(1)
 
 
-def _volume(ar: Arithmetic, p: Number, r: Number, log_scaled: Number) -> Number:
+def _volume(ar: Arithmetic, p: Number, r: Number, ell: Number) -> Number:
     """log(r^p E), from log E."""
-    return log_scaled + p * ar.log(r)
+    return ell + p * ar.log(r)
 
 
-volume = Kernel(_volume)
+volume = DerivedKernel(_volume, rtol=1e-13, domain=["p >= 0", "r >= 0", "ell real"])
 
 
-def _gaussian(ar: Arithmetic, r: Number, mode: Number, norm: Number) -> Number:
-    """-(r - norm)^2 / 2, less its value at r = mode."""
-    t1 = -mode
-    step = r + t1
-    gap = norm + t1
-    return step * (gap - step / 2)
+def _gaussian(ar: Arithmetic, r: Number, m: Number, x: Number) -> Number:
+    """-(r - x)^2 / 2, less its value at r = m."""
+    t1 = -m
+    d = r + t1
+    g = x + t1
+    return d * (g - d / 2)
 
 
-gaussian = Kernel(_gaussian)
+gaussian = DerivedKernel(_gaussian, rtol=1e-13, domain=["r >= 0", "m real", "x >= 0"])
 
 
 def _bessel(ar: Arithmetic, nu: Number, y: Number) -> Number:
@@ -48,7 +48,7 @@ def _bessel(ar: Arithmetic, nu: Number, y: Number) -> Number:
             t10 = w * (w * (ar.ratio(17017, 9216) - 85085 * w / 82944) - ar.ratio(4563, 5120))
             t11 = s * (t9 + t10 + ar.ratio(75, 1024)) + w * (385 * w / 1152 - ar.ratio(77, 192))
             U = s * (s * (t11 + ar.ratio(9, 128)) + ar.ratio(1, 8) - 5 * w / 24) + 1
-            t12 = t1 / (R + y) + ar.log(U) - ar.log(2 * ar.pi * R) / 2 - nu * ar.log(R + nu)
+            t12 = t1 / (R + y) + ar.log(U) - ar.log(2 * ar.pi * R) / 2 - nu * ar.log(nu + R)
             return (t12,)
 
         def bound1(R: Number, nu: Number, y: Number) -> Number:
@@ -73,7 +73,7 @@ def _bessel(ar: Arithmetic, nu: Number, y: Number) -> Number:
             t22 = s * (s * t18 + w * t20 - ar.ratio(297675, 262144)) + w * (w * t21 + ar.ratio(290499, 20480))
             t23 = w * (w * (85085 * w / 9216 - ar.ratio(119119, 9216)) + ar.ratio(4563, 1024))
             t24 = s * (s * (t22 - ar.ratio(3675, 8192)) + t23 - ar.ratio(225, 1024)) + w * (ar.ratio(77, 48) - 385 * w / 192)
-            slope = s * (5 * w / 8 + s * (t24 - ar.ratio(9, 64)) - ar.ratio(1, 8))
+            V = s * (5 * w / 8 + s * (t24 - ar.ratio(9, 64)) - ar.ratio(1, 8))
             t25 = w * (5849680962125 * w / 27518828544 - ar.ratio(1169936192425, 1528823808))
             t26 = w * (t25 + ar.ratio(4445922195, 4194304)) - ar.ratio(33010308331, 47185920)
             t27 = w * (w * t26 + ar.ratio(1441372804469, 6606028800)) - ar.ratio(388895895, 14680064)
@@ -85,7 +85,7 @@ def _bessel(ar: Arithmetic, nu: Number, y: Number) -> Number:
             t33 = w * (w * (ar.ratio(17017, 9216) - 85085 * w / 82944) - ar.ratio(4563, 5120))
             t34 = s * (t32 + t33 + ar.ratio(75, 1024)) + w * (385 * w / 1152 - ar.ratio(77, 192))
             U = s * (s * (t34 + ar.ratio(9, 128)) + ar.ratio(1, 8) - 5 * w / 24) + 1
-            return (1 / (R + nu) + slope * t15 / U - t15 / 2,)
+            return (1 / (nu + R) + V * t15 / U - t15 / 2,)
 
         def bound2(R: Number, nu: Number, y: Number) -> Number:
             s = 1 / R
@@ -117,4 +117,4 @@ def _bessel(ar: Arithmetic, nu: Number, y: Number) -> Number:
     return t41, t42
 
 
-bessel = Kernel(_bessel)
+bessel = DerivedKernel(_bessel, rtol=1e-13, domain=["nu > -1", "y >= 0"])

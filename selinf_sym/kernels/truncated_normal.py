@@ -1,11 +1,11 @@
 """The truncated normal distribution.
 
-Emitted from derivations/truncated_normal.py by `python -m derivations`. Do not edit.
-
-Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or mpmath behind it.
+Written by derivations/truncated_normal.py. Do not edit.
 """
 
-from ..precision import Arithmetic, Kernel, Number
+from selinf_sym.precision.stored import Arithmetic, DerivedKernel, Number, require_format
+
+require_format(1)
 
 
 def _log_mass(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
@@ -78,7 +78,7 @@ def _log_mass(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
     return t13 - a * (z + a / 2)
 
 
-log_mass = Kernel(_log_mass)
+log_mass = DerivedKernel(_log_mass, rtol=1e-13, domain=["z real", "a >= 0", "w >= 0"])
 
 
 def _cell(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
@@ -221,7 +221,7 @@ def _cell(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
     return t23 - a * (z + a / 2), a + t24
 
 
-cell = Kernel(_cell)
+cell = DerivedKernel(_cell, rtol=1e-13, domain=["z real", "a >= 0", "w >= 0"])
 
 
 def _median(ar: Arithmetic, a: Number, b: Number, d: Number) -> Number:
@@ -236,4 +236,4 @@ def _median(ar: Arithmetic, a: Number, b: Number, d: Number) -> Number:
     return rough - t5 / t3, ar.power(e, 4)
 
 
-median = Kernel(_median)
+median = DerivedKernel(_median, rtol=1e-13, domain=["a >= 0", "b >= 0", "d real"])

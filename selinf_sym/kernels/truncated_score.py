@@ -1,131 +1,126 @@
 """The score of a normal mean after a threshold.
 
-Emitted from derivations/truncated_score.py by `python -m derivations`. Do not edit.
-
-Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or mpmath behind it.
+Written by derivations/truncated_score.py. Do not edit.
 """
 
-from ..precision import Arithmetic, Kernel, Number
+from selinf_sym.precision.stored import Arithmetic, DerivedKernel, Number, require_format
+
+require_format(1)
 
 
 def _mean_gap(ar: Arithmetic, t: Number, c: Number, d: Number) -> Number:
     """E(Y | |Y| >= c) - (c + d) for Y ~ N(t, 1), and its slope in t."""
-    damping = ar.exp(-c * t)
-    below = c - t
+    u_1 = c - t
 
-    def case1(below: Number) -> Number:
+    def case1(u_1: Number) -> Number:
         t1 = ar.sqrt(2)
-        t2 = ar.exp(-below**2 / 2)
+        t2 = ar.exp(-u_1**2 / 2)
         t3 = ar.sqrt(ar.pi)
-        t4 = -below
+        t4 = -u_1
         t5 = ar.ndtr(t4)
         t6 = t1 * t2 / t3 / t5 / 2
         t7 = t4 + t6
         return (t6, 1 - t1 * t7 * t2 / t3 / t5 / 2, t7)
 
-    def case2(below: Number) -> Number:
+    def case2(u_1: Number) -> Number:
         t8 = ar.sqrt(2)
         t9 = ar.sqrt(ar.pi)
-        t10 = ar.erfcx(below * t8 / 2)
+        t10 = ar.erfcx(u_1 * t8 / 2)
         t11 = t8 / t9 / t10
-        t12 = t11 - below
+        t12 = t11 - u_1
         return (t11, 1 - t8 * t12 / t9 / t10, t12)
 
-    def case3(below: Number) -> Number:
+    def case3(u_1: Number) -> Number:
 
-        def value1(below: Number) -> Number:
-            t13 = below + 28 / (below + 29 / (below + 30 / (below + 31 / (below + 32 / below))))
-            t14 = below + 23 / (below + 24 / (below + 25 / (below + 26 / (below + 27 / t13))))
-            t15 = below + 18 / (below + 19 / (below + 20 / (below + 21 / (below + 22 / t14))))
-            t16 = below + 13 / (below + 14 / (below + 15 / (below + 16 / (below + 17 / t15))))
-            t17 = below + 8 / (below + 9 / (below + 10 / (below + 11 / (below + 12 / t16))))
-            t18 = 2 / (below + 3 / (below + 4 / (below + 5 / (below + 6 / (below + 7 / t17)))))
-            return (t18,)
+        def value1(u_1: Number) -> Number:
+            t13 = 27 / (u_1 + 28 / (u_1 + 29 / (u_1 + 30 / (u_1 + 31 / (u_1 + 32 / u_1)))))
+            t14 = u_1 + 22 / (u_1 + 23 / (u_1 + 24 / (u_1 + 25 / (u_1 + 26 / (u_1 + t13)))))
+            t15 = 16 / (u_1 + 17 / (u_1 + 18 / (u_1 + 19 / (u_1 + 20 / (u_1 + 21 / t14)))))
+            t16 = u_1 + 11 / (u_1 + 12 / (u_1 + 13 / (u_1 + 14 / (u_1 + 15 / (u_1 + t15)))))
+            t17 = u_1 + 5 / (u_1 + 6 / (u_1 + 7 / (u_1 + 8 / (u_1 + 9 / (u_1 + 10 / t16)))))
+            return (2 / (u_1 + 3 / (u_1 + 4 / t17)),)
 
-        def exact1(below: Number) -> Number:
-            t19 = -below
-            t20 = ar.sqrt(2)
-            return (1 / (t19 + t20 / ar.sqrt(ar.pi) / ar.erfcx(below * t20 / 2)) + t19,)
+        def exact1(u_1: Number) -> Number:
+            t18 = -u_1
+            t19 = ar.sqrt(2)
+            return (1 / (t18 + t19 / ar.sqrt(ar.pi) / ar.erfcx(u_1 * t19 / 2)) + t18,)
 
-        t21 = ar.approximation((below,), value1, lambda below: (1 / below / 9007199254740992,), exact1)
-        t22 = below + t21
-        t23 = 1 / t22
-        return (below + t23, (t21 - 1 / t22) / t22, t23)
+        t20 = ar.approximation((u_1,), value1, lambda u_1: (1 / u_1 / 9007199254740992,), exact1)
+        t21 = u_1 + t20
+        t22 = 1 / t21
+        return (u_1 + t22, (t20 - 1 / t21) / t21, t22)
 
-    (h_near, v_near, r_near) = ar.piecewise(
-        (below,),
-        (lambda below: ar.less(ar.midpoint(below), 0), case1),
-        (lambda below: ar.less(ar.midpoint(below), 5), case2),
+    (h_1, v_1, r_1) = ar.piecewise(
+        (u_1,),
+        (lambda u_1: ar.less(ar.midpoint(u_1), 0), case1),
+        (lambda u_1: ar.less(ar.midpoint(u_1), 5), case2),
         (None, case3),
     )
-    inner = damping * h_near
-    above = c + t
+    q = ar.exp(-c * t)
+    a = q * h_1
+    u_2 = c + t
 
-    def case4(above: Number) -> Number:
-        t24 = -above
-        t25 = ar.sqrt(2)
-        t26 = ar.exp(-above**2 / 2)
-        t27 = ar.sqrt(ar.pi)
-        t28 = ar.ndtr(t24)
-        t29 = t25 * t26 / t27 / t28 / 2
-        t30 = t24 + t29
-        return (t30, t29, 1 - t25 * t30 * t26 / t27 / t28 / 2)
+    def case4(u_2: Number) -> Number:
+        t23 = -u_2
+        t24 = ar.sqrt(2)
+        t25 = ar.exp(-u_2**2 / 2)
+        t26 = ar.sqrt(ar.pi)
+        t27 = ar.ndtr(t23)
+        t28 = t24 * t25 / t26 / t27 / 2
+        t29 = t23 + t28
+        return (t29, t28, 1 - t24 * t29 * t25 / t26 / t27 / 2)
 
-    def case5(above: Number) -> Number:
-        t31 = ar.sqrt(2)
-        t32 = ar.sqrt(ar.pi)
-        t33 = ar.erfcx(above * t31 / 2)
-        t34 = t31 / t32 / t33
-        t35 = t34 - above
-        return (t35, t34, 1 - t31 * t35 / t32 / t33)
+    def case5(u_2: Number) -> Number:
+        t30 = ar.sqrt(2)
+        t31 = ar.sqrt(ar.pi)
+        t32 = ar.erfcx(u_2 * t30 / 2)
+        t33 = t30 / t31 / t32
+        t34 = t33 - u_2
+        return (t34, t33, 1 - t30 * t34 / t31 / t32)
 
-    def case6(above: Number) -> Number:
+    def case6(u_2: Number) -> Number:
 
-        def value2(above: Number) -> Number:
-            t36 = above + 28 / (above + 29 / (above + 30 / (above + 31 / (above + 32 / above))))
-            t37 = above + 23 / (above + 24 / (above + 25 / (above + 26 / (above + 27 / t36))))
-            t38 = above + 18 / (above + 19 / (above + 20 / (above + 21 / (above + 22 / t37))))
-            t39 = above + 13 / (above + 14 / (above + 15 / (above + 16 / (above + 17 / t38))))
-            t40 = above + 8 / (above + 9 / (above + 10 / (above + 11 / (above + 12 / t39))))
-            t41 = 2 / (above + 3 / (above + 4 / (above + 5 / (above + 6 / (above + 7 / t40)))))
-            return (t41,)
+        def value2(u_2: Number) -> Number:
+            t35 = 27 / (u_2 + 28 / (u_2 + 29 / (u_2 + 30 / (u_2 + 31 / (u_2 + 32 / u_2)))))
+            t36 = u_2 + 22 / (u_2 + 23 / (u_2 + 24 / (u_2 + 25 / (u_2 + 26 / (u_2 + t35)))))
+            t37 = 16 / (u_2 + 17 / (u_2 + 18 / (u_2 + 19 / (u_2 + 20 / (u_2 + 21 / t36)))))
+            t38 = u_2 + 11 / (u_2 + 12 / (u_2 + 13 / (u_2 + 14 / (u_2 + 15 / (u_2 + t37)))))
+            t39 = u_2 + 5 / (u_2 + 6 / (u_2 + 7 / (u_2 + 8 / (u_2 + 9 / (u_2 + 10 / t38)))))
+            return (2 / (u_2 + 3 / (u_2 + 4 / t39)),)
 
-        def exact2(above: Number) -> Number:
-            t42 = -above
-            t43 = ar.sqrt(2)
-            return (1 / (t42 + t43 / ar.sqrt(ar.pi) / ar.erfcx(above * t43 / 2)) + t42,)
+        def exact2(u_2: Number) -> Number:
+            t40 = -u_2
+            t41 = ar.sqrt(2)
+            return (1 / (t40 + t41 / ar.sqrt(ar.pi) / ar.erfcx(u_2 * t41 / 2)) + t40,)
 
-        t44 = ar.approximation((above,), value2, lambda above: (1 / above / 9007199254740992,), exact2)
-        t45 = above + t44
-        t46 = 1 / t45
-        return (t46, above + t46, (t44 - 1 / t45) / t45)
+        t42 = ar.approximation((u_2,), value2, lambda u_2: (1 / u_2 / 9007199254740992,), exact2)
+        t43 = u_2 + t42
+        t44 = 1 / t43
+        return (t44, u_2 + t44, (t42 - 1 / t43) / t43)
 
-    (r_far, h_far, v_far) = ar.piecewise(
-        (above,),
-        (lambda above: ar.less(ar.midpoint(above), 0), case4),
-        (lambda above: ar.less(ar.midpoint(above), 5), case5),
+    (r_2, h_2, v_2) = ar.piecewise(
+        (u_2,),
+        (lambda u_2: ar.less(ar.midpoint(u_2), 0), case4),
+        (lambda u_2: ar.less(ar.midpoint(u_2), 5), case5),
         (None, case6),
     )
-    far = r_far + 2 * c
-    outer = damping * far / h_far
-    crossing = inner * outer
-    odds = crossing / far
+    f = r_2 + 2 * c
+    b = f * q / h_2
+    kappa = a * b
+    omega = kappa / f
 
-    def case7(c: Number, crossing: Number, d: Number, h_near: Number, odds: Number, r_near: Number, t: Number) -> Number:
-        return (t - c - d - h_near * ar.expm1(-2 * c * t) / (odds + 1),)
+    def case7(c: Number, d: Number, h_1: Number, kappa: Number, omega: Number, r_1: Number, t: Number) -> Number:
+        return (t - c - d - h_1 * ar.expm1(-2 * c * t) / (omega + 1),)
 
-    def case8(c: Number, crossing: Number, d: Number, h_near: Number, odds: Number, r_near: Number, t: Number) -> Number:
-        return ((r_near - crossing) / (odds + 1) - d,)
-
-    (t47,) = ar.piecewise(
-        (c, crossing, d, h_near, odds, r_near, t),
-        (lambda c, crossing, d, h_near, odds, r_near, t: ar.less(ar.midpoint(c), 1), case7),
-        (None, case8),
+    (t45,) = ar.piecewise(
+        (c, d, h_1, kappa, omega, r_1, t),
+        (lambda c, d, h_1, kappa, omega, r_1, t: ar.less(ar.midpoint(c), 1), case7),
+        (None, lambda c, d, h_1, kappa, omega, r_1, t: ((r_1 - kappa) / (omega + 1) - d,)),
     )
-    t48 = odds + 1
-    apart = far + r_near
-    stretch = apart / far
-    return t47, (v_near + odds * v_far) / t48 + apart * crossing * stretch / t48**2
+    t46 = omega + 1
+    g = f + r_1
+    s = g / f
+    return t45, (v_1 + omega * v_2) / t46 + g * kappa * s / t46**2
 
 
-mean_gap = Kernel(_mean_gap, rtol=1e-06, atol=5e-324)
+mean_gap = DerivedKernel(_mean_gap, rtol=1e-06, atol=5e-324, domain=["t >= 0", "c >= 0", "d >= 0"])

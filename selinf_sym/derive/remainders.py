@@ -1,0 +1,125 @@
+"""Tie each `approximation` in a formula to its error bound, on the branches that use it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from ..errors import PrecisionError
+from ..precision import Kernel
+from ..precision.primitives import approximation, spell_out
+from .branches import Conditions, Proofs, StepFailed, cases
+from .emit import emit_function
+from .module import Formula
+from .notation import written_out
+
+# Arguments are drawn from 10^-DECADES to 10^DECADES in size.
+DECADES = 4
+DRAWS = 4096
+# A truncated series errs most at the edge of its branch, which bisection finds to 2^-BISECTIONS.
+EDGE_POINTS, INNER_POINTS, BISECTIONS = 24, 8, 40
+
+
+def uses(formula: Formula) -> dict[approximation, list[Conditions]]:
+    """Return each approximation that float64 can use, with the conditions of each path to it."""
+    found: dict[approximation, list[Conditions]] = {}
+    seen = set()
+
+    def visit(node: Any, conditions: Conditions) -> None:
+        if (node, conditions) in seen:
+            return
+        seen.add((node, conditions))
+        parts = [(part, conditions) for part in node.args]
+        if node in formula.where:
+            parts = [(formula.where[node], conditions)]
+        elif isinstance(node, sp.Piecewise):
+            parts = [(case.cond, conditions) for case in node.args]
+            parts += [(form, (*conditions, *map(spell_out, tests))) for form, tests in cases(node)]
+        elif isinstance(node, approximation):
+            found.setdefault(node, []).append(conditions)
+            parts = parts[:2]
+        for part in parts:
+            visit(*part)
+
+    for output in formula.outputs:
+        visit(output, ())
+    return found
+
+
+def prove(proofs: Proofs, what: str, form: approximation, path: Conditions, formula: Formula) -> None:
+    """Prove a bound: for any values of the steps that it names if that will do, or else in the arguments."""
+    value, bound, exact = form.args
+    claim = sp.Le(sp.Abs(value - exact, evaluate=False), sp.Abs(bound), evaluate=False)
+    tests = (*formula.assume, *path)
+    if named := claim.free_symbols & formula.where.keys():
+        steps = {symbol: spell_out(written_out(symbol, formula.where)) for symbol in named}
+        facts = ("real", "positive", "nonnegative")
+        free = {
+            symbol: sp.Dummy(symbol.name, **{fact: True for fact in facts if getattr(step, f"is_{fact}")})
+            for symbol, step in steps.items()
+        }
+        relevant = [test for test in tests if test.free_symbols <= claim.free_symbols]
+        with suppress(StepFailed):
+            return proofs.inequality(
+                what, written_out(claim, free), tuple(written_out(test, free) for test in relevant)
+            )
+    proofs.inequality(
+        what, written_out(claim, formula.where), tuple(written_out(test, formula.where) for test in tests)
+    )
+
+
+def sample(what: str, form: approximation, paths: Sequence[Conditions], formula: Formula) -> int:
+    """Test a bound inside its branch and along the edge. Return the number of points, or raise StepFailed."""
+
+    def kernel(*outputs: sp.Expr) -> Kernel:
+        namespace: dict[str, Any] = {"Arithmetic": Any, "Number": Any}
+        exec(emit_function("probe", formula.args, outputs, "", formula.where), namespace)
+        return Kernel(namespace["probe"])
+
+    used = sp.And(*formula.assume, sp.Or(*(sp.And(*path) for path in paths)))
+    inside = sp.Piecewise((1, used), (0, True), evaluate=False)
+    value, bound, exact = form.args
+    # The ratio is moved away from zero, whose digits could not be found.
+    excess = kernel(1 + sp.Abs((value - exact) / bound, evaluate=False))
+    tested = 0
+    for point in _points(formula.args, kernel(inside)):
+        with suppress(PrecisionError):
+            if (ratio := excess(*point, digits=6) - 1) > 1.0001:
+                place = ", ".join(f"{symbol} = {x!r}" for symbol, x in zip(formula.args, point, strict=True))
+                raise StepFailed(f"{what} is refuted: the error is {float(ratio):.3g} times it at {place}.")
+            tested += 1
+    if not tested:
+        raise StepFailed(f"{what} could not be tested: no point of its branch was found and evaluated.")
+    return tested
+
+
+def _points(args: Sequence[sp.Symbol], inside: Kernel) -> list[list[float]]:
+    generator = np.random.default_rng(0)
+    draws = np.array([_draw(symbol, generator) for symbol in args])
+
+    def holds(points: Any) -> Any:
+        return np.broadcast_to(inside.value(*points) == 1, points.shape[1:])
+
+    with np.errstate(all="ignore"):
+        taken = holds(draws)
+        count = min(EDGE_POINTS, np.count_nonzero(taken), np.count_nonzero(~taken))
+        near, far = draws[:, taken][:, :count], draws[:, ~taken][:, :count]
+        whole = np.array([bool(symbol.is_integer) for symbol in args])[:, None]
+        far = np.where(whole, near, far)
+        for _ in range(BISECTIONS):
+            middle = (near + far) / 2
+            near, far = np.where(holds(middle), [middle, far], [near, middle])
+    points: list[list[float]] = np.hstack(
+        [near, draws[:, taken][:, count - EDGE_POINTS - INNER_POINTS :]]
+    ).T.tolist()
+    return points
+
+
+def _draw(symbol: sp.Symbol, generator: np.random.Generator) -> Any:
+    sizes = 10 ** generator.uniform(0 if symbol.is_integer else -DECADES, DECADES, DRAWS)
+    if symbol.is_integer:
+        sizes = 2 * np.ceil(sizes / 2) - symbol.is_odd if symbol.is_odd is not None else np.floor(sizes)
+    signs = [1] if symbol.is_nonnegative else [-1] if symbol.is_nonpositive else [1, -1]
+    return sizes * generator.choice(signs, DRAWS)

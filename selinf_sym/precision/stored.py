@@ -1,0 +1,108 @@
+"""All that a module written by `Derivation.write` imports. Such modules must open in every later release.
+
+Nothing here, and no operation of an `Arithmetic`, may be removed or change its meaning. An addition raises
+FORMAT. Every format begins with the same import and calls `require_format` before it needs anything newer.
+"""
+
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from . import Arithmetic, Kernel, Number
+from .arguments import convert, exactly
+
+__all__ = ["Arithmetic", "DerivedKernel", "Number", "require_format"]
+
+FORMAT = 1
+
+# What breaks each kind of condition. NaN breaks none, and is refused later as not finite.
+_BREAKS: dict[str, Callable[..., Any]] = {
+    ">": operator.le,
+    ">=": operator.lt,
+    "<": operator.ge,
+    "<=": operator.gt,
+    "!=": operator.eq,
+    "real": lambda x: np.False_,
+    "integer": lambda x: x % 1 > 0,
+    "even": lambda x: x % 2 > 0,
+    "odd": lambda x: abs(x % 2 - 1) > 0,
+}
+
+
+def require_format(version: int) -> None:
+    """Raise ImportError if a module was written in a format that this release cannot read."""
+    if version > FORMAT:
+        raise ImportError(
+            f"this module was written in format {version}, and the installed selinf-sym reads formats up to "
+            f"{FORMAT}: upgrade selinf-sym, or run the derivation again to write the module anew."
+        )
+
+
+class DerivedKernel(Kernel):
+    """A kernel whose checked calls refuse values for which its formula was not proved.
+
+    `domain` holds conditions on one real argument each, such as "p > 2" or "n integer". `assume` pairs the
+    text of any other conditions with a formula that is 1 where they hold and 0 elsewhere.
+    """
+
+    def __init__(
+        self,
+        formula: Callable[..., Any],
+        rtol: float = 1e-13,
+        atol: float = 0.0,
+        domain: Sequence[str] = (),
+        assume: tuple[str, Callable[..., Any]] | None = None,
+    ) -> None:
+        super().__init__(formula, rtol, atol)
+        self.__name__ = formula.__name__.removeprefix("_")
+        self.domain = (*domain, assume[0]) if assume else tuple(domain)
+        self._relations = Kernel(assume[1]) if assume else None
+        self._conditions = [
+            (text, name, kind, [float(number) for number in limit])
+            for text, (name, kind, *limit) in zip(domain, map(str.split, domain), strict=True)
+        ]
+
+    def __repr__(self) -> str:
+        domain = f" for {', '.join(self.domain)}" if self.domain else ""
+        return f"<checked function {self.__name__}({', '.join(self.names)}){domain}>"
+
+    def __call__(self, /, *args: Any, digits: int | None = None, **named: Any) -> Any:
+        self._require_domain(args, named)
+        return super().__call__(*args, digits=digits, **named)
+
+    def explain(self, /, *args: Any, digits: int | None = None, **named: Any) -> Any:
+        self._require_domain(args, named)
+        return super().explain(*args, digits=digits, **named)
+
+    def _require_domain(self, args: tuple[Any, ...], named: dict[str, Any]) -> None:
+        given = dict(zip(self.names, args, strict=False), **named)
+        if len(args) + len(named) != len(self.names) or given.keys() != set(self.names):
+            return  # The call itself says what is missing.
+        parts = {name: _parts(name, given[name]) for name in {name for _, name, _, _ in self._conditions}}
+        with np.errstate(all="ignore"):
+            for text, name, kind, limit in self._conditions:
+                real, is_complex = parts[name]
+                broken = _BREAKS[kind](real, *limit) | is_complex
+                if broken.any() if broken.ndim else broken:
+                    self._refuse(text, {name: given[name]}, broken)
+        if (
+            self._relations
+            and (broken := np.asarray(self._relations(*map(given.get, self.names)) == 0)).any()
+        ):
+            self._refuse(self.domain[-1], given, broken)
+
+    def _refuse(self, condition: str, given: dict[str, Any], broken: Any) -> None:
+        place = np.unravel_index(np.argmax(broken), broken.shape)
+        point = ", ".join(f"{name} = {np.broadcast_to(x, broken.shape)[place]}" for name, x in given.items())
+        raise ValueError(f"{self.__name__} is proved only for {condition}, got {point}.")
+
+
+def _parts(name: str, argument: Any) -> tuple[Any, Any]:
+    """Return the exact real parts of an argument, and where it has an imaginary part."""
+    value, error, given = convert(name, argument)
+    if error is None or not np.any(error):
+        return value.real, value.imag != 0 if value.dtype.kind == "c" else np.False_
+    pairs = np.array([exactly(name, x) for x in given.ravel().tolist()], object).reshape(*given.shape, 2)
+    return pairs[..., 0], np.asarray(pairs[..., 1] != 0)

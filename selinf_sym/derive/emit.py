@@ -12,8 +12,8 @@ from typing import Any
 import sympy as sp
 
 from ..precision.primitives import approximation
+from ..symbolic.vocabulary import CONSTANTS, METHODS
 from .program import Program, outermost_sum
-from .vocabulary import CONSTANTS, METHODS
 
 # A longer piece of a formula gets a line of its own.
 LONGEST_PIECE = 72

@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy as sp
 
-from .vocabulary import REWRITES
+from ..symbolic.vocabulary import REWRITES
 
 
 class Program:

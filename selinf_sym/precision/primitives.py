@@ -89,6 +89,35 @@ class gamma_q(Primitive):
         return sp.uppergamma(*self.args) / sp.gamma(self.args[0])
 
 
+class beta_p(Primitive):
+    """The regularised incomplete beta function I_x(a, b), of (a, b, x)."""
+
+    latex = r"I_{{{2}}}\left({0}, {1}\right)"
+
+    def definition(self) -> sp.Expr:
+        a, b, x = self.args
+        return sp.betainc_regularized(a, b, 0, x)
+
+
+class beta_q(Primitive):
+    """1 - I_x(a, b), of (a, b, x)."""
+
+    latex = r"\left(1 - I_{{{2}}}\left({0}, {1}\right)\right)"
+
+    def definition(self) -> sp.Expr:
+        return sp.betainc_regularized(*self.args, 1)
+
+
+class lowerbeta(Primitive):
+    """The incomplete beta function B_x(a, b), of (a, b, x)."""
+
+    latex = r"B_{{{2}}}\left({0}, {1}\right)"
+
+    def definition(self) -> sp.Expr:
+        a, b, x = self.args
+        return sp.betainc(a, b, 0, x)
+
+
 class ive(Primitive):
     """exp(-x) I_order(x), for x > 0."""
 

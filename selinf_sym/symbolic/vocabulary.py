@@ -10,21 +10,19 @@ from ..precision import primitives
 from ..precision.elementary import ELEMENTARY
 
 _SAME_NAME = "re im conjugate floor erf erfc erfi expint gamma loggamma lowergamma uppergamma binomial"
-_BESSEL = "besselj bessely besseli besselk"
-_PRIMITIVES = "log1p expm1 erfcx ndtr log_ndtr gamma_p gamma_q ive midpoint"
+_SPECIAL = """Abs Ei Si Ci Shi Chi li LambertW beta polygamma erfinv erfcinv fresnels fresnelc zeta polylog
+    besselj bessely besseli besselk airyai airybi airyaiprime airybiprime
+    elliptic_k elliptic_f elliptic_e elliptic_pi"""
+_PRIMITIVES = "log1p expm1 erfcx ndtr log_ndtr gamma_p gamma_q beta_p beta_q lowerbeta ive midpoint"
 
 # SymPy's class -> the method of an arithmetic.
 METHODS: dict[Any, str] = {
     **{getattr(sp, name): name for name in ELEMENTARY.keys() - {"sqrt", "log1p", "expm1"}},
-    **{getattr(sp, name): name for name in f"{_SAME_NAME} {_BESSEL}".split()},
+    **{getattr(sp, name): name.lower() for name in f"{_SAME_NAME} {_SPECIAL}".split()},
     **{getattr(primitives, name): name for name in _PRIMITIVES.split()},
     cfunctions.log1p: "log1p",
     cfunctions.expm1: "expm1",
-    sp.Abs: "abs",
-    sp.Ei: "ei",
-    sp.beta: "beta",
     sp.RisingFactorial: "rf",
-    sp.polygamma: "polygamma",
 }
 
 CONSTANTS = {sp.pi: "ar.pi", sp.I: "ar.i", sp.E: "ar.exp(1)", sp.EulerGamma: "ar.euler"}
@@ -62,8 +60,31 @@ def _spherical(bessel: Any) -> Callable[[Any, Any], sp.Expr]:
 
 
 def _incomplete_beta(a: Any, b: Any, low: Any, high: Any) -> sp.Expr:
-    parts = [x**a / a * sp.hyper([a, 1 - b], [a + 1], x) if x != 0 else 0 for x in (low, high)]
-    return parts[1] - parts[0]
+    return primitives.lowerbeta(a, b, high) - (0 if low == 0 else primitives.lowerbeta(a, b, low))
+
+
+def _beta_share(a: Any, b: Any, low: Any, high: Any) -> sp.Expr:
+    if high == 1:
+        return primitives.beta_q(a, b, low)
+    return primitives.beta_p(a, b, high) - (0 if low == 0 else primitives.beta_p(a, b, low))
+
+
+def _harmonic(n: Any, order: Any = sp.S.One) -> sp.Expr:
+    first = sp.polygamma(0, n + 1, evaluate=False) + sp.EulerGamma
+    if order == 1:
+        return _cases((0, _is(n, 0)), (first, True))
+    higher = sp.zeta(order, evaluate=False) - sp.zeta(order, n + 1, evaluate=False)
+    return _cases((0, _is(n, 0)), (first, _is(order, 1)), (higher, True))
+
+
+def _hermite(n: Any, x: Any) -> sp.Expr:
+    """DLMF 18.5.13, by the parity of a whole degree."""
+    m = sp.floor(n / 2, evaluate=False)
+    scale = (-1) ** m * sp.RisingFactorial(m + 1, n - m, evaluate=False)
+    return _cases(
+        (scale * sp.hyper([-m], [sp.S.Half], x**2), _is(2 * m, n) & _below(-1, n)),
+        (scale * 2 * x * sp.hyper([-m], [3 * sp.S.Half], x**2), _is(2 * m + 1, n) & _below(0, n)),
+    )
 
 
 def _jacobi_series(n: Any, a: Any, b: Any, x: Any) -> sp.Expr:
@@ -103,16 +124,25 @@ REWRITES: dict[Any, Callable[..., sp.Expr]] = {
     sp.FallingFactorial: lambda x, n: sp.RisingFactorial(x - n + 1, n, evaluate=False),
     sp.erf2: lambda x, y: sp.erf(y) - sp.erf(x),
     sp.betainc: _incomplete_beta,
-    sp.betainc_regularized: lambda a, b, low, high: _incomplete_beta(a, b, low, high) / sp.beta(a, b),
+    sp.betainc_regularized: _beta_share,
+    sp.harmonic: _harmonic,
     sp.jacobi: lambda n, a, b, x: _binomial(n + a, n) * _jacobi_series(n, a, b, x),
     sp.legendre: lambda n, x: _jacobi_series(n, 0, 0, x),
     sp.gegenbauer: lambda n, a, x: (
         _binomial(n + 2 * a - 1, n) * _jacobi_series(n, a - sp.S.Half, a - sp.S.Half, x)
     ),
+    sp.chebyshevt: lambda n, x: _jacobi_series(n, -sp.S.Half, -sp.S.Half, x),
+    sp.chebyshevu: lambda n, x: (n + 1) * _jacobi_series(n, sp.S.Half, sp.S.Half, x),
+    sp.laguerre: lambda n, x: sp.hyper([-n], [1], x),
+    sp.assoc_laguerre: lambda n, a, x: _binomial(n + a, n) * sp.hyper([-n], [a + 1], x),
+    sp.hermite: _hermite,
+    sp.hermite_prob: lambda n, x: _hermite(n, x / sp.sqrt(2)) / 2 ** (n / 2),
+    sp.Li: lambda x: sp.li(x) - sp.li(2),
     sp.hankel1: lambda n, x: sp.besselj(n, x) + sp.I * sp.bessely(n, x),
     sp.hankel2: lambda n, x: sp.besselj(n, x) - sp.I * sp.bessely(n, x),
     sp.jn: _spherical(sp.besselj),
     sp.yn: _spherical(sp.bessely),
     type(sp.GoldenRatio): lambda: (1 + sp.sqrt(5)) / 2,
+    type(sp.Catalan): lambda: (sp.polygamma(1, sp.S(1) / 4, evaluate=False) - sp.pi**2) / 8,
     sp.ITE: lambda test, yes, no: (test & yes) | (~test & no),
 }

@@ -1,0 +1,120 @@
+"""The incomplete gamma and beta functions on balls, for parameters of any size.
+
+FLINT's series take sqrt(a) terms or more, and lose digits: at 128 bits its Gamma(a, a) has none at a = 5e6.
+After a change of variable a tail is the integral of a log-concave function, whose cost is the same for any a.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from flint import acb, arb, ctx
+
+from .._contexts import flint_precision
+from .budget import OverBudget, afford
+
+# Past these the integral, at 1 to 3 ms, is quicker or more accurate than FLINT's own function.
+LARGE_GAMMA = 5000
+LARGE_BETA = 500
+# The exponent of the integrand is a large parameter times a small difference.
+GUARD_BITS = 32
+
+
+def integrate(function: Callable[[Any, bool], Any], low: Any, high: Any, **options: Any) -> Any:
+    """Run FLINT's integrator within the budget. An exception cannot pass through it."""
+
+    def guarded(t: Any, analytic: bool) -> Any:
+        try:
+            afford()
+            return acb(function(t, analytic))
+        except OverBudget:
+            return acb(0)
+
+    value = acb.integral(guarded, low, high, **options)
+    afford()
+    return value
+
+
+def _excess(v: Any, wide: bool) -> Any:
+    """Return exp(v) - 1 - v. On a wide ball the difference would be far wider than the function's range."""
+    if not wide or not (size := v.abs_upper()) < 1:
+        return v.expm1() - v
+    rest = arb(0, size * size / 16)
+    return v * v * (0.5 + v / 6 + acb(rest, rest))
+
+
+def _log_concave_tail(slope: Any, curvature: Any, bend: Callable[[Any, bool], Any]) -> Any:
+    """Return the integral over u > 0 of exp(-slope u - bend(u)). `bend` is convex, and flat and 0 at 0."""
+    width = (1 / (abs(slope) + curvature.sqrt())).mid()
+    bits = ctx.prec - GUARD_BITS
+
+    def drop(v: Any, wide: bool) -> Any:
+        return slope * width * v + bend(width * v, wide)
+
+    for end in (2**power for power in range(3, 40)):
+        if (last := drop(acb(end), False).real) > 0.7 * bits:
+            break
+    else:
+        return arb.nan()
+    tolerance = arb(2) ** -bits
+    body = integrate(lambda v, wide: (-drop(v, wide)).exp(), 0, end, rel_tol=tolerance, abs_tol=tolerance)
+    # By convexity the exponent goes on falling at least as fast as it has on average.
+    return width * (body.real + arb(0, (-last).exp() * end / last))
+
+
+def _are_positive(*numbers: Any) -> bool:
+    return all(type(x) is arb and x > 0 for x in numbers)
+
+
+def incomplete_gamma(a: Any, x: Any, upper: bool, regularised: bool) -> Any:
+    """Return the integral of t^(a - 1) exp(-t) above or below x, over Gamma(a) if `regularised`."""
+    if not _are_positive(a, x):
+        if not upper and a.contains_integer() and not a.real > 0:
+            return arb.nan()
+        return (x.gamma_upper if upper else x.gamma_lower)(a, regularized=int(regularised))
+    above = x.mid() > a.mid()
+    if above != upper and (a > 1 or above):
+        # The other tail is the smaller, and the one that FLINT gets right.
+        share = 1 - incomplete_gamma(a, x, above, True)
+        return share if regularised else share * a.gamma()
+    if upper and not a > LARGE_GAMMA:
+        return x.gamma_upper(a, regularized=int(regularised))
+    sign = 1 if upper else -1
+    with flint_precision(ctx.prec + GUARD_BITS):
+        if a > LARGE_GAMMA:
+            # With t = x exp(sign u).
+            tail = _log_concave_tail(sign * (x - a), x, lambda u, wide: x * _excess(sign * u, wide))
+        else:
+            # DLMF 8.5.1. FLINT bounds the rest of the series, but left to itself takes too few terms.
+            terms = int((2 * ctx.prec * min(float(x), LARGE_GAMMA)) ** 0.5) + ctx.prec // 3
+            tail = acb(x).hypgeom([1], [a + 1], n=terms).real / a
+        return tail * (a * x.log() - x - (a.lgamma() if regularised else 0)).exp()
+
+
+def beta_share(a: Any, b: Any, p: Any, q: Any) -> Any:
+    """Return the regularised incomplete beta function I_p(a, b). q is 1 - p, and either may be tiny."""
+    if not _are_positive(a, b, p, q):
+        return p.beta_lower(a, b, regularized=1)
+    if (b * p).mid() > (a * q).mid() and a + b > 2:
+        return 1 - _lower_beta_tail(b, a, q, p)
+    return _lower_beta_tail(a, b, p, q)
+
+
+def _lower_beta_tail(a: Any, b: Any, p: Any, q: Any) -> Any:
+    if not (a > LARGE_BETA or (a > 100 and q < 0.5)):
+        return p.beta_lower(a, b, regularized=1)
+    n = a + b
+
+    def bend(u: Any, wide: bool) -> Any:
+        return n * (1 + q * _excess(p * u, wide) + p * _excess(-q * u, wide)).log(analytic=wide)
+
+    with flint_precision(ctx.prec + GUARD_BITS):
+        # With logit t = logit p - u.
+        tail = _log_concave_tail(a * q - b * p, n * p * q, bend)
+        return tail * (a * p.log() + b * q.log() + n.lgamma() - a.lgamma() - b.lgamma()).exp()
+
+
+def lower_beta(a: Any, b: Any, x: Any) -> Any:
+    """Return the integral of t^(a - 1) (1 - t)^(b - 1) from 0 to x."""
+    if not _are_positive(a, b, x, 1 - x):
+        return x.beta_lower(a, b)
+    return beta_share(a, b, x, 1 - x) * (a.lgamma() + b.lgamma() - (a + b).lgamma()).exp()

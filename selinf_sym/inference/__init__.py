@@ -1,8 +1,22 @@
 """Estimates, intervals and confidence sets for the items that were selected."""
 
-from .estimates import ESTIMATORS
 from .inference import infer
-from .methods import METHODS
+from .method import Method
+from .methods import REGISTRY
+from .problem import Problem
+from .procedure import prepare
 from .result import Inference
 
-__all__ = ["ESTIMATORS", "METHODS", "Inference", "infer"]
+METHODS, SET_METHODS, ESTIMATORS = (REGISTRY[kind] for kind in ("interval", "region", "estimator"))
+
+__all__ = [
+    "ESTIMATORS",
+    "METHODS",
+    "REGISTRY",
+    "SET_METHODS",
+    "Inference",
+    "Method",
+    "Problem",
+    "infer",
+    "prepare",
+]

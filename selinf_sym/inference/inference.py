@@ -1,75 +1,100 @@
 """From estimates to corrected estimates and intervals for those that were selected."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from .._validate import choice
-from ..data.containers import Labels
-from ..data.estimates import read_data
-from .estimates import MEDIANS, describe
-from .methods import METHODS, naive
-from .methods.conditional import NEAR_TIE
-from .problem import Problem
-from .procedure import Batch, prepare
+import numpy as np
+
+from .._validate import Floats, positive, public
+from ..data import Estimates, align, competing
+from ..selection import Selection, listing
+from .contests import Solved, solve
+from .method import Method
+from .problem import read_problem
+from .procedure import find
+from .report import report
 from .result import Inference
-from .selection import choose, listing, tie_notes
 
 
+@public
 def infer(
     x: Any,
     se: Any = None,
     *,
     cov: Any = None,
-    k: int = 1,
+    k: int | None = None,
     ranks: Any = None,
+    threshold: float | None = None,
+    p_below: float | None = None,
+    fdr: float | None = None,
+    select: str | Selection | None = None,
+    rank_by: str = "estimate",
     alpha: float = 0.05,
-    method: str = "simultaneous",
-    estimator: str | Callable[..., Any] | None = None,
-    select: str = "largest",
+    cover: str = "all",
+    method: str | Method | Callable[..., Any] | None = None,
+    estimator: str | Method | Callable[..., Any] | None = None,
     labels: Any = None,
     items: Any = None,
     control: Any = None,
+    versus_mean: bool = False,
+    by: Any = None,
+    competitors: int | None = None,
+    new_se: Any = None,
     df: float | None = None,
     tau: float | None = None,
     seed: int = 0,
 ) -> Inference:
-    """Return corrected estimates and intervals for the items that rank highest.
+    """Return corrected estimates and intervals for the items that a rule selects, and for their total.
 
-    The model is x ~ N(mean, cov). A method that is not valid for the input is refused. Results do not depend
-    on the order of the items or on their unit. Conditional and hybrid limits are good to 1e-9 of the larger
-    of the standard error and their distance from the observation.
+    The model is x ~ N(mean, cov), or the law that an `Estimates` carries. A method that is not valid for the
+    input is refused. Results do not depend on the order of the items or on their unit. Adaptive limits are
+    good to 1e-8 standard errors, and conditional and hybrid ones to 1e-9 of the larger of the standard error
+    and their distance from the observation.
 
     Parameters
     ----------
-    x : array_like, dict, Series, DataFrame or statsmodels fit
-        One estimate for each of up to 1e7 items: all that competed, not only the winners. A DataFrame has
-        columns such as "estimate" and "se". A fit brings its covariance and, if it uses t tests, its `df`.
+    x : array_like, dict, Series, Estimates, or anything that `read` takes
+        One estimate for each of up to 1e7 items: all that competed, not only the winners.
     se, cov : array_like, optional
         Standard errors of independent estimates, or a covariance of up to 5000 items, which may be singular.
         Give one, unless `x` carries its own. If both it and `x` have labels, they are matched by label.
         With a DataFrame, `se` and `labels` may be the names of its columns.
-    k : int
-        Report ranks 1 to k.
-    ranks : int or sequence of int, optional
-        Report these ranks instead, counted from 1.
+    k, ranks, threshold, p_below, fdr : optional
+        The rule, of which give at most one: ranks 1 to k, chosen ranks, the values beyond a threshold, those
+        with a two-sided p-value below this, or Benjamini and Hochberg's discoveries at this rate. The default
+        is k=1. A rule may select nothing.
+    select : {"largest", "smallest", "absolute"} or Selection, optional
+        The side that wins: by default the largest, and either side for `p_below` and `fdr`. Or a whole rule
+        of your own.
+    rank_by : {"estimate", "z"}
+        With "z", ranks and `threshold` refer to the estimate over its standard error.
     alpha : float
         One minus the confidence level, from 1e-15 to 0.999.
-    method : str
-        "simultaneous" covers all the reported items together, for any input. The others are "conditional",
-        "hybrid", "projection", "zoom", "venter", "fcw", "normal_bayes", "npmle" and "naive".
-    estimator : str or callable, optional
-        "npmle", "normal_bayes", "james_stein", "harmonic", "horseshoe", "cohen_sackrowitz", "truncated_mle",
-        "conditional", "hybrid", "naive", or a function of (x, se) that estimates every item. The default is
-        the method's own estimate if it has one, and otherwise "npmle", moved into the interval if it falls
-        outside.
-    select : {"largest", "smallest", "absolute"}
-        What ranks first.
+    cover : {"all", "average"}
+        Whether the intervals should all cover together, or only keep the expected share that miss to alpha.
+    method : str, Method or callable, optional
+        The default is "adaptive", or "simultaneous" for counts, small samples and many strongly correlated
+        winners. `ss.inference.METHODS` has the rest. A function of (x, se) returns limits for every item.
+    estimator : str, Method or callable, optional
+        A name from `ss.inference.ESTIMATORS`, or a function of x or (x, se) that estimates every item. The
+        default is the method's own estimate if it has one, and otherwise "smoothed", moved into the interval
+        if it falls outside.
     labels : sequence, optional
         The items' names. The default is those that `x` carries, or else positions. Ties are broken by label.
     items : sequence, optional
         The labels of the entries that compete, or a mask. The default is all but an intercept.
     control : label, optional
         An entry to subtract from the others. It does not compete.
+    versus_mean : bool
+        Whether to report differences from the mean of all the items.
+    by : str or array_like, optional
+        A column or an array of groups. Each is a separate contest, and one table comes back.
+    competitors : int, optional
+        How many items there were, if `x` holds only the hits of `threshold`, `p_below` or `fdr`.
+    new_se : float, array_like or str, optional
+        The standard error of a new study: one for all, one for each item, or a DataFrame's column. The result
+        then has the chance that the study finds each item significant at alpha, with the same sign.
     df : float, optional
         The degrees of freedom of an independent estimate of a factor common to all the variances. Pass inf to
         treat a fit's covariance as known.
@@ -81,7 +106,7 @@ def infer(
     Returns
     -------
     Inference
-        Arrays in rank order, with `.guarantee`, `.to_frame()` and `.plot()`. It prints as a table.
+        Arrays in rank order, with `.total`, `.guarantee`, `.to_frame()` and `.plot()`. It prints as a table.
 
     Examples
     --------
@@ -91,76 +116,56 @@ def infer(
     >>> result.lower.round(2), result.upper.round(2)
     (array([-0.96]), array([2.96]))
 
-    The largest of ten reaches 2.85 standard errors down and 1.89 up.
+    The largest of ten close values is pulled down, and a clear winner costs almost nothing.
 
-    >>> result = infer(range(10), 1.0)
-    >>> result.index, result.lower.round(2), result.upper.round(2)
-    (array([9]), array([6.15]), array([10.89]))
+    >>> close, clear = infer(range(10), 3.0), infer([*range(9), 100], 3.0)
+    >>> (close.observed - close.lower).round(1), (clear.observed - clear.lower).round(1)
+    (array([8.8]), array([6.2]))
     """
-    data = read_data(x, se, cov=cov, labels=labels, items=items, control=control, df=df)
-    procedure = prepare(
-        data.noise,
-        method=choice("method", method, METHODS),
-        estimator=estimator,
-        k=k,
-        ranks=ranks,
-        alpha=alpha,
-        select=select,
-        tau=tau,
-        seed=seed,
+    data = competing(
+        x, se, cov=cov, labels=labels, items=items, control=control, df=df, versus_mean=versus_mean, by=by
     )
-    problem = procedure.problem
-    chosen, ties = choose(data, problem.ranks, select)
-    if ties and (name := next((name for name in (method, estimator) if name in MEDIANS), None)):
+    if competitors is not None and (data.versus_mean or new_se is not None):
+        needs = "versus_mean" if data.versus_mean else "new_se"
+        raise ValueError(f"{needs} needs the values of all the items, so it does not go with competitors.")
+    rule = {"k": k, "ranks": ranks, "threshold": threshold, "p_below": p_below, "fdr": fdr, "select": select}
+    options = {"alpha": alpha, "cover": cover, "competitors": competitors, "tau": tau, "seed": seed}
+    pose = partial(read_problem, **rule, **options, rank_by=rank_by, scale=data.scale)
+    new_errors = None if new_se is None else _new_errors(new_se, x, data)
+    solved = solve(data, pose, find("interval", method, "method"), find("estimator", estimator, "estimator"))
+    if competitors is not None:
+        for part in solved:
+            _require_hits(part)
+    return report(data, solved, new_errors)
+
+
+def _new_errors(new_se: Any, x: Any, data: Estimates) -> Floats:
+    """Return one standard error, or one for each position in the input."""
+    if isinstance(new_se, str) and hasattr(x, "columns"):
+        if new_se not in x.columns:
+            raise ValueError(
+                f"new_se names the column {new_se!r}, which is not among {list(x.columns)[:20]}."
+            )
+        new_se = np.asarray(x[new_se])
+    elif hasattr(new_se, "keys") and (data.labels.dtype == object or isinstance(new_se, dict)):
+        labelled, new_se = (
+            positive("new_se", align("new_se", new_se, data.labels)),
+            np.ones(data.index.max() + 1),
+        )
+        new_se[data.index] = labelled
+    errors = positive("new_se", new_se)
+    if errors.ndim > 1 or (errors.ndim and errors.size <= data.index.max()):
+        raise ValueError(f"new_se must be one number or one for each entry of x, got shape {errors.shape}.")
+    return errors
+
+
+def _require_hits(part: Solved) -> None:
+    procedure, x, batch = part.outcome
+    missed = ~batch.picks.mask(x.shape[1])
+    if missed.any():
+        labels = np.concatenate([member.labels for member in part.members])[missed.ravel()]
         raise ValueError(
-            f"{name} has no answer at an exact tie, and {'; '.join(ties)}. "
-            "The default method, simultaneous, with its default estimator, is valid here."
+            f"with competitors= every row must be a hit, but {listing(labels)} "
+            f"{'is' if labels.size == 1 else 'are'} not among {procedure.problem.subject}. "
+            "Pass only the hits, or all the items without competitors=."
         )
-    batch = procedure(data.x[None], chosen[None])
-    usual = naive.prepare(problem)(data.x, chosen)
-    names = data.labels[chosen]
-    return Inference(
-        rank=problem.ranks,
-        index=data.index[chosen],
-        label=names,
-        observed=data.x[chosen],
-        se=data.noise.se[chosen],
-        estimate=batch.estimate[0],
-        lower=batch.lower[0],
-        upper=batch.upper[0],
-        naive_lower=usual.lower,
-        naive_upper=usual.upper,
-        method=method,
-        alpha=problem.alpha,
-        select=select,
-        p=problem.p,
-        title=f"{problem.level} {method} interval{'s' * (chosen.size > 1)} for {problem.subject}",
-        guarantee=METHODS[method].guarantee(problem),
-        notes=(
-            *data.notes,
-            *tie_notes(ties),
-            _estimate_note(method, estimator, problem),
-            *_cautions(batch, names),
-        ),
-    )
-
-
-def _estimate_note(method: str, estimator: Any, problem: Problem) -> str:
-    if method == "npmle" and estimator is None:
-        return "Estimates are the means of the same posteriors."
-    return describe(estimator or METHODS[method].estimator or method, problem)
-
-
-def _cautions(batch: Batch, labels: Labels) -> list[str]:
-    notes = []
-    if batch.moved is not None and batch.moved.any():
-        notes.append(
-            f"The estimate is moved to the nearest end of the interval for {listing(labels[batch.moved[0]])}."
-        )
-    if batch.near_tie is not None and batch.near_tie.any():
-        notes.append(
-            f"A near-tie, within {NEAR_TIE} standard errors, drives the result for "
-            f"{listing(labels[batch.near_tie[0]])}. "
-            "The default method, simultaneous, is not sensitive to near-ties."
-        )
-    return notes

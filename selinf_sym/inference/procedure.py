@@ -1,130 +1,183 @@
 """A method and an estimator, checked against a problem and ready for many data sets at once."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from .._validate import SELECTIONS, Floats, Indices, choice, integer, positive, probability, scalar
+from .._validate import Floats, choice, public
+from ..data import competing
 from ..data.noise import Noise
-from .estimates import ESTIMATORS, Estimator, prepare_estimator
-from .methods import METHODS, check_valid
-from .problem import Problem, Rule
-from .selection import rank_items, read_ranks
+from ..selection import Picks
+from .defaults import DEFAULT, default_name
+from .functions import wrap_function
+from .method import PARTS, Limits, Method
+from .methods import REGISTRY
+from .problem import Problem, read_problem
 
-MIN_ALPHA, MAX_ALPHA = 1e-15, 0.999
+OPTIONS = {"tau": "the scale of a prior", "m": "the order of the cubature method"}
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """Arrays of shape (draws, k), in rank order. Those that were not asked for are None.
+    """Arrays of shape (draws, k), which are NaN where `picks.kept` is false, or None if not asked for.
 
     `moved` marks default estimates that were moved into their intervals, and `near_tie` the conditional or
     hybrid intervals that a near-tie drives.
     """
 
-    index: Indices
+    picks: Picks
     estimate: Any = None
     lower: Any = None
     upper: Any = None
+    center: Any = None
+    semi_axes: Any = None
     moved: Any = None
     near_tie: Any = None
+
+    @property
+    def index(self) -> Any:
+        return self.picks.index
 
 
 @dataclass(frozen=True, eq=False)
 class Procedure:
-    """Call it on x of shape (draws, p). It can be pickled."""
+    """Call it on x of shape (draws, p). It can be pickled if its methods can.
+
+    `method` makes intervals or a set. `clip` moves the estimates into the intervals.
+    """
 
     problem: Problem
-    rule: Rule | None
-    estimator: Estimator | None
+    method: Method | None
+    estimator: Method | None
     clip: bool
+    computations: tuple[tuple[Method, Callable[[Floats, Picks], Any]], ...]
 
-    def __call__(self, x: Floats, index: Indices | None = None) -> Batch:
-        """Return the results for the items at `index`, by default those that hold the problem's ranks."""
-        if index is None:
-            index = rank_items(x, self.problem.ranks, self.problem.select)
-        if self.rule is None:
-            return Batch(index, self.estimator and self.estimator(x, index))
-        limits = self.rule(x, index)
-        estimate, moved = limits.estimate, None
-        if self.estimator is not None:
-            estimate = self.estimator(x, index)
-            if self.clip:
-                moved = (estimate < limits.lower) | (estimate > limits.upper)
-                estimate = np.clip(estimate, limits.lower, limits.upper)
-        return Batch(index, estimate, limits.lower, limits.upper, moved, limits.near_tie)
+    @public
+    def __call__(self, x: Floats, picks: Picks | None = None) -> Batch:
+        """Return the results for these picks, by default those of the problem's rule."""
+        if picks is None:
+            picks = self.problem.selection.pick(x, self.problem.noise)
+        parts: dict[str, Any] = {}
+        for method, compute in self.computations:
+            parts |= _parts(method, compute, x, picks)
+        if self.clip:
+            estimate, lower, upper = (parts[name] for name in ("estimate", "lower", "upper"))
+            parts |= {
+                "moved": (estimate < lower) | (estimate > upper),
+                "estimate": estimate.clip(lower, upper),
+            }
+        return Batch(picks, **parts)
 
 
-def read_problem(
-    noise: Noise,
-    *,
-    k: Any = 1,
-    ranks: Any = None,
-    alpha: Any = 0.05,
-    select: str = "largest",
-    tau: Any = None,
-    seed: Any = 0,
-) -> Problem:
-    """Return the problem for the arguments of `infer` that have these names."""
-    alpha = scalar("alpha", probability("alpha", alpha))
-    if not MIN_ALPHA <= alpha <= MAX_ALPHA:
-        raise ValueError(f"alpha must be between {MIN_ALPHA} and {MAX_ALPHA}, got {alpha}.")
-    return Problem(
-        noise,
-        read_ranks(k, ranks, noise.se.size),
-        choice("select", select, SELECTIONS),
-        alpha,
-        None if tau is None else scalar("tau", positive("tau", tau)),
-        integer("seed", seed),
+def _parts(method: Method, compute: Callable[..., Any], x: Floats, picks: Picks) -> dict[str, Any]:
+    """Return a method's answer as named arrays."""
+    names, shape = PARTS[method.kind], picks.index.shape
+    if method.estimate and method.kind == "interval":
+        names = (*names, "estimate")
+    if not picks.index.size:
+        return dict.fromkeys(names, np.empty(shape))
+    answer = compute(x, picks)
+    near_tie = {"near_tie": answer.near_tie} if isinstance(answer, Limits) else {}
+    answer = [answer] if len(names) == 1 else answer[: len(names)] if near_tie else answer
+    try:
+        if not isinstance(answer, tuple | list) or any(part is None for part in answer):
+            raise TypeError
+        arrays = [np.broadcast_to(np.asarray(part, float), shape) for part in answer]
+        parts = {name: np.where(picks.kept, part, np.nan) for name, part in zip(names, arrays, strict=True)}
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"{method.name} must return {' and '.join(names)} for the picked items, as numbers of shape "
+            f"{shape}. picks.take(values) takes them from values for all the items."
+        ) from None
+    if "semi_axes" in parts and (parts["semi_axes"] < 0).any():
+        raise ValueError(f"semi_axes must be at least 0, got {np.nanmin(parts['semi_axes'])}.")
+    return parts | near_tie
+
+
+def find(kind: str, given: Any, argument: str, means: Floats | None = None) -> Method | None:
+    """Return the method that a name, a function or a Method stands for, or None for the default.
+
+    A function is tried on draws about `means`, if they are given, to learn whether it takes many at once.
+    """
+    if isinstance(given, Method):
+        if given.kind != kind:
+            raise ValueError(
+                f"{argument} needs a Method of the kind {kind!r}, and {given.name} is {given.kind!r}."
+            )
+        return given
+    if callable(given):
+        return wrap_function(given, kind, means)
+    if given is None or (isinstance(given, str) and given == DEFAULT):
+        return None
+    return REGISTRY[kind][choice(argument, given, REGISTRY[kind])]
+
+
+def default(kind: str, problem: Problem) -> Method:
+    """Return the default method of this kind for the problem."""
+    return REGISTRY[kind][default_name(kind, problem)]
+
+
+def combine(
+    problem: Problem, method: Method | None, estimator: Method | None, clip: bool = False
+) -> Procedure:
+    """Return the procedure of these methods, either of which may be left out, unless one is not valid."""
+    methods = [each for each in (method, estimator) if each is not None]
+    for option, meaning in OPTIONS.items():
+        users = {each.name for each in methods if option in each.takes}
+        if getattr(problem, option) is not None and len(users) != 1:
+            able = {
+                name: 0 for kind in REGISTRY.values() for name, each in kind.items() if option in each.takes
+            }
+            advice = f"it cannot serve both {' and '.join(sorted(users))}: make two calls" if users else ""
+            raise ValueError(
+                f"{option} is {meaning}, and {advice or 'is only for ' + ', '.join(able) + ': leave it out'}."
+            )
+    computations = []
+    for each in methods:
+        own = replace(problem, **{option: None for option in OPTIONS if option not in each.takes})
+        if reason := each.objection(own):
+            raise ValueError(
+                f"{'the estimator ' * (each is estimator)}{each.name} {reason}. {_way_out(each, own)}"
+            )
+        computations.append((each, each.bind(own)))
+    return Procedure(problem, method, estimator, clip, tuple(computations))
+
+
+def with_defaults(problem: Problem, method: Method | None, estimator: Method | None) -> Procedure:
+    """Return the intervals and estimates of `infer`, with the default for each that is None."""
+    method = method or default("interval", problem)
+    if estimator or method.estimate:
+        return combine(problem, method, estimator)
+    return combine(problem, method, default("estimator", problem), clip=True)
+
+
+def _way_out(method: Method, problem: Problem) -> str:
+    usual = default(method.kind, problem)
+    if usual.objection(problem):
+        return "infer() gives joint intervals for any errors and any rule."
+    return (
+        f"The default {'estimator' if method.kind == 'estimator' else 'method'}, {usual.name}, is valid here."
     )
 
 
+@public
 def prepare(
-    noise: Noise,
-    *,
-    method: str | None = None,
-    estimator: str | Callable[..., Any] | None = None,
-    k: Any = 1,
-    ranks: Any = None,
-    alpha: Any = 0.05,
-    select: str = "largest",
-    tau: Any = None,
-    seed: Any = 0,
-    estimates: bool = True,
+    se: Any, *, method: Any = None, estimator: Any = None, estimates: bool = True, **options: Any
 ) -> Procedure:
-    """Return the procedure for the arguments of `infer` that have these names.
+    """Return `infer` as a function of many data sets, x of shape (draws, p).
 
-    With no `method` it gives point estimates only. With `estimates=False` it skips a default estimate that
-    would need a fit of its own.
+    Its constants are computed once. `se` holds the p standard errors, or is the `.noise` of an `Estimates`.
+    The other arguments are those of `infer`. With `estimates=False` it skips the default estimate.
 
-    >>> batch = prepare(Noise(np.ones(3)), method="naive")(np.array([[0.0, 2.0, 1.0], [5.0, 2.0, 1.0]]))
+    >>> batch = prepare(np.ones(3), method="naive")(np.array([[0.0, 2.0, 1.0], [5.0, 2.0, 1.0]]))
     >>> batch.index.ravel(), batch.lower.ravel().round(2)
     (array([1, 0]), array([0.04, 3.04]))
     """
-    problem = read_problem(noise, k=k, ranks=ranks, alpha=alpha, select=select, tau=tau, seed=seed)
-    if estimator is not None and not callable(estimator):
-        choice("estimator", estimator, ESTIMATORS)
-    if method is not None:
-        check_valid(choice("method", method, METHODS), problem)
-    _check_tau(problem, method, estimator)
-    if method is None:
-        return Procedure(problem, None, prepare_estimator(estimator or "naive", problem), clip=False)
-    rule, default = METHODS[method].prepare(problem), METHODS[method].estimator
-    if default is None and estimator in (None, method) and estimator != "npmle":
-        return Procedure(problem, rule, None, clip=False)
-    name = estimator or (default if estimates else None)
-    return Procedure(
-        problem, rule, prepare_estimator(name, problem) if name else None, clip=estimator is None
-    )
-
-
-def _check_tau(problem: Problem, method: str | None, estimator: Any) -> None:
-    users = {name for name in (method, estimator) if name in ("normal_bayes", "horseshoe")}
-    if problem.tau is not None and not users:
-        raise ValueError(
-            "tau is the scale of a prior, and only normal_bayes and horseshoe have one: leave it out."
-        )
-    if problem.tau is not None and len(users) > 1:
-        raise ValueError("tau cannot be the scale of both normal_bayes and horseshoe: make two calls.")
+    noise = se if isinstance(se, Noise) else competing(np.zeros(np.size(se)), se).noise
+    problem = read_problem(noise, **options)
+    method, estimator = find("interval", method, "method"), find("estimator", estimator, "estimator")
+    if estimates:
+        return with_defaults(problem, method, estimator)
+    return combine(problem, method or default("interval", problem), estimator)

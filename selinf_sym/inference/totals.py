@@ -1,57 +1,116 @@
-"""A nearly unbiased estimate of the total of the selected means, for independent errors.
+"""The total of the selected means, in one contest or over many."""
 
-By Stein's identity the observed total is too high by the sum, over all the items, of each one's variance
-times its density at the value where its selection would change. A band-limited kernel estimates that density.
-"""
-
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._validate import Floats
-from ..kernels import total as kernels
+from ..data.noise import Noise
+from .constants import quantile
+from .procedure import Batch, Procedure, combine, default
+from .requirements import nearly_known_errors
+from .shrinkage import own_errors
+from .stein import stein_terms
 
-# Short of these, the total is too far from normal for its interval.
+# Short of these, the total is too far from normal for Stein's interval.
 FEWEST, MAX_ALPHA = 5, 0.2
-# An item further from an edge, in standard errors, adds under 1e-15 of its error to any sum.
-REACH = 24
 
 
-def stein_applies(se: Floats, signs: Floats, alpha: float) -> Any:
-    """Tell for each row whether enough is selected, with no item holding half of the variance."""
-    variances = (signs * se / np.max(se)) ** 2
-    enough = np.count_nonzero(signs, axis=-1) >= FEWEST
-    return enough & (2 * variances.max(axis=-1) < variances.sum(axis=-1)) & (alpha <= MAX_ALPHA)
+class Outcome(NamedTuple):
+    """Data of shape (rows, p), and what a procedure made of them."""
+
+    procedure: Procedure
+    x: Floats
+    batch: Batch
+
+    @property
+    def signs(self) -> Floats:
+        """Each pick's coefficient in the total: 1, or after a two-sided rule the sign of its value."""
+        picks = self.batch.picks
+        return picks.kept * (
+            1.0 if self.procedure.problem.selection.direction else np.copysign(1, picks.take(self.x))
+        )
+
+    def add(self, values: Floats) -> Floats:
+        """Return each row's total of values for the picks."""
+        return np.sum(self.signs * values, axis=1, where=self.batch.picks.kept)
 
 
-def corrected_total(
-    x: Floats,
-    se: Floats,
-    signs: Floats,
-    edges: Sequence[tuple[Any, Any]],
-    alpha: float,
-    *,
-    shared: float = 0.0,
-    wander: float = 0.3,
-) -> tuple[Floats, Floats]:
-    """Return the estimate of sum(signs * means) along the last axis, and the half-width of its interval.
+class Totals(NamedTuple):
+    """An entry for each draw. `stein` marks those from Stein's identity; the rest add up joint limits."""
 
-    `signs` is 0 for an item that is not selected. Each of `edges` is the value at which an item's sign would
-    change, with the others held fixed, and the change as it rises through that value. `se` is each item's
-    own error, and `shared` one that all have and that cannot change the selection. `wander` weighs the
-    variance that comes from the edges' moving with the data.
+    observed: Floats
+    estimate: Floats
+    lower: Floats
+    upper: Floats
+    stein: Any
+
+
+def totals(outcomes: Sequence[Outcome], arrange: Callable[[list[Any]], Any]) -> Totals:
+    """Return the total over independent contests.
+
+    `arrange` turns a value for each row of each outcome into an array of shape (contests, draws).
     """
-    from scipy.special import ndtri
+    observed = arrange([each.add(each.batch.picks.take(each.x)) for each in outcomes])
+    stein, limits = _by_stein(outcomes, arrange)
+    if not stein.all():
+        estimate = arrange([each.add(each.batch.estimate) for each in outcomes]).sum(axis=0)
+        ends = [_added_limits(each, len(observed)) for each in outcomes]
+        lower, upper = (arrange(list(side)).sum(axis=0) for side in zip(*ends, strict=True))
+        limits = np.where(stein, limits, [estimate.clip(lower, upper), lower, upper])
+    return Totals(observed.sum(axis=0), *limits, stein)
 
-    omega, unit = 2.4 + 0.2 * np.log(x.shape[-1]), np.max(se)
-    correction, wandering, exposure = np.zeros((3, *x.shape))
-    for edge, jump in edges:
-        u = np.clip((x - edge) / se, -REACH, REACH)
-        correction += jump * kernels.density_kernel.value(u, omega)
-        wandering += np.exp(-(u**2) / 2)
-        exposure += np.exp(-(u**2) / 16)
-    variance = np.sum((se / unit) ** 2 * (signs**2 + correction**2 + wander * wandering), axis=-1)
-    deviation = np.hypot(unit * np.sqrt(variance), shared * signs.sum(axis=-1))
-    bias = kernels.largest_bias.value(omega) * np.sum(se * exposure, axis=-1)
-    return np.sum(signs * x - se * correction, axis=-1), bias - ndtri(alpha / 2) * deviation
+
+def _by_stein(outcomes: Sequence[Outcome], arrange: Callable[[list[Any]], Any]) -> tuple[Any, Any]:
+    """Return the draws in which Stein's estimate applies, and it with its limits."""
+    alpha, unit = (
+        outcomes[0].procedure.problem.alpha,
+        max(each.procedure.problem.noise.se.max() for each in outcomes),
+    )
+    noises = [_independent_but_for_a_control(each.procedure.problem.noise) for each in outcomes]
+    rules = [each.procedure.problem.selection for each in outcomes]
+    variances = [
+        each.batch.picks.kept * (each.batch.picks.take(noise.own) / unit) ** 2
+        for each, noise in zip(outcomes, noises, strict=True)
+    ]
+    largest = arrange([part.max(axis=1, initial=0) for part in variances]).max(axis=0)
+    applies = 2 * largest < arrange([part.sum(axis=1) for part in variances]).sum(axis=0)
+    applies &= arrange([each.batch.picks.count[:, 0] for each in outcomes]).sum(axis=0) >= FEWEST
+    normal = all(noise.nearly_normal for noise in noises) and not nearly_known_errors(
+        outcomes[0].procedure.problem
+    )
+    if alpha > MAX_ALPHA or not normal or not applies.any():
+        return applies & False, 0.0
+
+    p, terms = arrange([np.full(len(each.x), each.x.shape[1]) for each in outcomes])[:, 0].sum(), []
+    for each, noise, rule in zip(outcomes, noises, rules, strict=True):
+        if (edges := rule.edges(each.x, noise)) is None:
+            return applies & False, 0.0
+        signs = np.zeros(each.x.shape)
+        np.put_along_axis(signs, each.batch.index, each.signs, 1)
+        terms.append(stein_terms(each.x, noise.own, noise.shared, signs, edges, rule.wander, p))
+    estimates, deviations, biases = (arrange(list(part)) for part in zip(*terms, strict=True))
+    half_width = biases.sum(axis=0) + quantile(alpha / 2, noises[0].df) * np.hypot.reduce(deviations, axis=0)
+    return applies, estimates.sum(axis=0) + np.outer([0, -1, 1], half_width)
+
+
+def _independent_but_for_a_control(noise: Noise) -> Noise:
+    """Return errors whose covariances are all equal and positive as if they came from a control."""
+    if noise.cov is None or (own := own_errors(noise)) is None or (shared := noise.cov[0, 1]) <= 0:
+        return noise
+    if not np.allclose(noise.cov - np.diag(own**2), shared, rtol=1e-10, atol=0):
+        return noise
+    return replace(noise, cov=None, arms=np.append(own, np.sqrt(shared)), shared=np.sqrt(shared))
+
+
+def _added_limits(outcome: Outcome, contests: int) -> tuple[Floats, Floats]:
+    """Return the sums of limits that cover together, each contest with its part of alpha."""
+    (procedure, x, batch), rising = outcome, outcome.signs > 0
+    if contests > 1 or procedure.problem.cover != "all" or not (procedure.method and procedure.method.joint):
+        problem = replace(procedure.problem, alpha=procedure.problem.alpha / contests, cover="all", tau=None)
+        batch = combine(problem, default("interval", problem), None)(x, batch.picks)
+    return outcome.add(np.where(rising, batch.lower, batch.upper)), outcome.add(
+        np.where(rising, batch.upper, batch.lower)
+    )

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from .._validate import Floats, Indices
-from .problem import Problem
-from .selection import rank_items
+from ..data.noise import MAX_CORRELATED, Noise
+from ..selection import Selection, Steps
+from ..selection.ranks import rank_items
 
 # Stands for infinity, in standard errors: beyond any mean that can be a root, yet its square is finite.
 FAR = 1e120
@@ -26,15 +27,17 @@ class Truncation:
     its two neighbours in rank when all others move alike, and every item otherwise. None may tie with it.
     """
 
-    def __init__(self, x: Floats, index: Indices, problem: Problem) -> None:
-        self.x, self.noise, self.absolute = x, problem.noise, problem.select == "absolute"
+    def __init__(self, x: Floats, index: Indices, noise: Noise, rule: Selection) -> None:
+        if rule.by_z:
+            x, noise = x / noise.se, _standardised(noise)
+        self.x, self.noise, self.absolute = x, noise, not rule.direction
         self.item = index.ravel()
         self.draw = np.repeat(np.arange(len(x)), index.shape[1])
         self.y = x[self.draw, self.item]
-        self.se = self.noise.se[self.item]
-        self.swept = needs_sweep(problem)
-        self.neighbours = None if self.swept else _neighbours(x, problem)
-        self.block = max(1, SWEEP_BLOCK // problem.p) if self.swept else BLOCK
+        self.se = np.broadcast_to(noise.se, x.shape)[self.draw, self.item]
+        self.swept = rule.swept(noise)
+        self.neighbours = None if self.swept else _neighbours(x, rule)
+        self.block = max(1, SWEEP_BLOCK // x.shape[1]) if self.swept else BLOCK
 
     def cells(self, rows: slice, lift: Lift = np.asarray) -> tuple[Any, Any]:
         """Return the starts and widths of the cells, each of shape (2, cells, items): left side, then right.
@@ -46,6 +49,9 @@ class Truncation:
         if self.noise.cov is not None:
             column, variance = lift(self.noise.cov[item]), lift(self.noise.cov[item, item, None])
             closing, opening = (variance - column) / variance, (variance + column) / variance
+        elif self.noise.uncentred is not None:
+            slopes = lift(self.noise.slopes(item))
+            closing, opening = 1 - slopes, 1 + slopes
         elif self.noise.shared:
             closing = (lift(self.noise.own[item, None]) / se) ** 2
             opening = 2 - closing
@@ -86,19 +92,50 @@ class Truncation:
         return np.where(negative, starts[::-1], starts), np.where(negative, widths[::-1], widths)
 
 
-def needs_sweep(problem: Problem) -> bool:
-    """Return whether an item's truncation set depends on more than its two neighbours."""
-    return problem.noise.cov is not None or (problem.select == "absolute" and not problem.noise.independent)
+class StepTruncation(Truncation):
+    """The sets on which a rule picks each item, and as many items in all as it did.
+
+    `steps` has a row for each item, in standard errors from its value.
+    """
+
+    def __init__(self, steps: Steps, count: Indices) -> None:
+        self.steps = Steps(steps.ends, steps.sizes == count[:, None]).merged()
+        self.y, self.se = np.zeros(count.size), np.ones(count.size)
+        self.swept, self.block = True, max(1, BLOCK // self.steps.sizes.shape[1])
+
+    def cells(self, rows: slice, lift: Lift = np.asarray) -> tuple[Any, Any]:
+        sides = []
+        for side in (-1, 1):
+            ends, inside = (part[rows, ::side] for part in self.steps)
+            edges = np.pad(np.clip(side * ends, 0, FAR), ((0, 0), (1, 1)), constant_values=(0, FAR))
+            # The piece that touches the item counts even if rounding has put the item just outside it.
+            touching = np.count_nonzero(edges[:, 1:] == 0, axis=1)[:, None]
+            wanted = inside & (edges[:, 1:] > edges[:, :-1])
+            outside = ~np.take_along_axis(wanted, touching, 1)
+            np.put_along_axis(wanted, touching, True, 1)
+            items, columns = np.nonzero(wanted)
+            widths = np.where(outside & (edges[:, :-1] == 0), np.finfo(float).eps, np.diff(edges))
+            sides.append((items, lift(edges[items, columns]), lift(widths[items, columns])))
+        return _pad(sides)
 
 
-def _neighbours(x: Floats, problem: Problem) -> Floats:
+def _standardised(noise: Noise) -> Noise:
+    """Return the errors of x/se."""
+    ones = np.ones(noise.se.shape[-1])
+    if noise.independent:
+        return Noise(ones)
+    assert ones.size <= MAX_CORRELATED
+    return Noise(ones, noise.slopes(np.arange(ones.size)) * noise.se[:, None] / noise.se)
+
+
+def _neighbours(x: Floats, rule: Selection) -> Floats:
     """Return the values next below and next above each item, or the item's own where there is none."""
-    adjacent: Indices = np.clip(
-        problem.ranks[:, None] + ([-1, 1] if problem.select == "smallest" else [1, -1]), 1, problem.p
-    )
-    wanted = np.zeros(problem.p + 1, bool)
+    assert rule.ranks is not None
+    p = x.shape[1]
+    adjacent: Indices = np.clip(rule.ranks[:, None] + ([-1, 1] if rule.direction < 0 else [1, -1]), 1, p)
+    wanted = np.zeros(p + 1, bool)
     wanted[adjacent] = True
-    values = np.take_along_axis(x, rank_items(x, np.flatnonzero(wanted), problem.select), -1)
+    values = np.take_along_axis(x, rank_items(rule.oriented(x), np.flatnonzero(wanted)), -1)
     return values[:, np.cumsum(wanted)[adjacent] - 1].reshape(-1, 2)
 
 

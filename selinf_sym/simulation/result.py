@@ -6,7 +6,10 @@ from typing import Any
 from .._validate import Floats, Indices
 from ..render import Displayed, Table
 
-MEASURES = ("coverage", "size", "length", "loss", "bias", "mse")
+MEASURES = (
+    *("coverage", "false_coverage", "selected", "size", "length", "loss", "bias", "mse"),
+    *("total", "total_observed", "total_bias", "total_coverage", "total_length"),
+)
 
 
 class Estimate(float):
@@ -52,6 +55,10 @@ class Simulation(Displayed):
     ----------
     coverage
         How often the set, or all the intervals together, held the selected means.
+    false_coverage
+        The expected share of the intervals that miss, which is 0 in a draw that selects nothing.
+    selected
+        The mean number selected, if the rule does not fix it.
     size
         The mean volume of a region, or the mean length of the intervals.
     length
@@ -61,8 +68,11 @@ class Simulation(Displayed):
         errors, that of intervals is their box's, and b is from (4.6).
     bias, mse
         The mean error and squared error of the estimates, over the selected items.
+    total, total_observed, total_bias, total_coverage, total_length
+        With `total=True`: the true and the observed total of the selected, the mean error of the corrected
+        one, and the coverage and mean length of its interval.
     coverage_by_rank, length_by_rank, bias_by_rank, mse_by_rank
-        The same for each of `ranks`, as a `ByRank`.
+        A `ByRank` with an entry for each of `ranks`, if the rule picks fixed ranks.
     draws, undefined
         The number of draws, and of those in which the procedure had no answer. A set that is undefined
         counts as a miss in the coverage, and is left out of the other means.
@@ -70,15 +80,22 @@ class Simulation(Displayed):
 
     title: str
     notes: tuple[str, ...]
-    ranks: Indices
+    ranks: Indices | None
     draws: int
     undefined: int
     coverage: Any = None
+    false_coverage: Any = None
+    selected: Any = None
     size: Any = None
     length: Any = None
     loss: Any = None
     bias: Any = None
     mse: Any = None
+    total: Any = None
+    total_observed: Any = None
+    total_bias: Any = None
+    total_coverage: Any = None
+    total_length: Any = None
     coverage_by_rank: Any = None
     length_by_rank: Any = None
     bias_by_rank: Any = None

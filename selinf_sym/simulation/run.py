@@ -6,17 +6,17 @@ from contextlib import closing
 from typing import Any
 
 import numpy as np
-from scipy.special import gammainccinv
 
-from .._validate import Floats, finite, integer, require
-from ..data.estimates import read_data
-from ..data.noise import Noise
-from ..inference.procedure import read_problem
-from ..kernels import bayes_set
+from .._validate import finite, integer, public, require
+from ..data import Estimates, competing
+from ..data.noise import square_root
+from ..inference import Method
+from ..inference.problem import read_problem
 from ..render import progress_bar
+from ..selection import Selection
+from .contest import Contest, contests_of, procedure_for
 from .experiment import Experiment, check_means, draw_means
 from .moments import Moments
-from .procedures import prepare_procedures
 from .result import ByRank, Estimate, Simulation
 from .schedule import run_chunks
 
@@ -24,20 +24,31 @@ MAX_DRAWS = 10**12
 # Within this factor of 1, a squared error neither overflows nor underflows.
 MAX_SE = 1e100
 
-Procedure = str | Callable[..., Any] | None
+Given = str | Method | Callable[..., Any] | None
 
 
+@public
 def simulate(
     theta: Any,
-    k: int = 1,
+    k: int | None = None,
     *,
-    interval: Procedure = None,
-    region: Procedure = None,
-    estimator: Procedure = None,
-    se: Any = 1,
-    alpha: float = 0.05,
-    select: str = "largest",
+    interval: Given = None,
+    region: Given = None,
+    estimator: Given = None,
+    total: bool = False,
+    se: Any = None,
+    cov: Any = None,
+    control: Any = None,
+    versus_mean: bool = False,
+    by: Any = None,
     ranks: Any = None,
+    threshold: float | None = None,
+    p_below: float | None = None,
+    fdr: float | None = None,
+    select: str | Selection | None = None,
+    rank_by: str = "estimate",
+    alpha: float = 0.05,
+    cover: str = "all",
     tau: float | None = None,
     m: int | None = None,
     draws: int = 10_000,
@@ -45,10 +56,11 @@ def simulate(
     executor: Any = None,
     progress: bool | None = None,
 ) -> Simulation:
-    """Measure a procedure on the k items selected from x ~ N(theta, diag(se^2)).
+    """Measure a procedure on the items selected from x ~ N(theta, cov).
 
-    A procedure is a method's name, or a function `f(x)` or `f(x, se)`. It gets x of shape (draws, p) and
-    answers for all p items in their original order, with arrays that broadcast to x. NaN means no answer.
+    A procedure is a method's name, "default", a `Method`, or a function `f(x)` or `f(x, se)`. A function gets
+    x of shape (draws, p) and answers for all p items in their original order, with arrays that broadcast to
+    x. NaN means no answer.
     A function written for one data set is called for each draw, and may return the result of `infer` or
     `confidence_set`.
 
@@ -56,16 +68,19 @@ def simulate(
     ----------
     theta : array_like or callable
         The p means, or `theta(rng, draws)`, which draws an array of shape (draws, p) from a prior.
-    k, ranks, alpha, select, tau, m
-        As in `infer` and `confidence_set`.
-    interval : str or callable, optional
+    k, ranks, threshold, p_below, fdr, select, rank_by, alpha, cover, control, versus_mean, by, tau, m
+        As in `infer` and `confidence_set`. With `by`, each measure but the total's is a mean over the groups.
+    interval : str, Method or callable, optional
         A method of `infer`, or a function that returns `(lower, upper)`.
-    region : str or callable, optional
+    region : str, Method or callable, optional
         A method of `confidence_set`, or a function that returns `(center, semi_axes)`.
-    estimator : str or callable, optional
+    estimator : str, Method or callable, optional
         An estimator of `infer`, or a function that returns estimates. Without it, bias and MSE are those of
         a region's centre, or of the estimate that belongs to an interval method, if it has one.
-    se : float or array_like
+    total : bool
+        Whether to measure the total of the selected means too, as `infer` reports it.
+    se, cov : array_like, optional
+        The standard errors, 1 by default, or a covariance.
     draws, seed : int
         With the same `draws`, `seed`, `theta` and `se`, all procedures see the same data.
     executor : concurrent.futures.Executor, optional
@@ -89,69 +104,77 @@ def simulate(
     draws, seed = integer("draws", draws, 2, MAX_DRAWS), integer("seed", seed)
     if executor is not None and not callable(getattr(executor, "submit", None)):
         raise TypeError(f"executor must be a concurrent.futures executor, got {executor!r}.")
-    means, noise = _read_means(theta, se, seed)
-    problem = read_problem(noise, k=k, ranks=ranks, alpha=alpha, select=select, tau=tau)
-    procedures = prepare_procedures(problem, means, interval, region, estimator, m)
-    selected = problem.ranks.size
-    log_price = bayes_set.log_volume_price(selected, np.sqrt(2 * gammainccinv(selected / 2, problem.alpha)))
-    experiment = Experiment(theta if callable(theta) else means, problem, procedures, log_price, draws, seed)
+    if interval is None and region is None and estimator is None and not total:
+        raise ValueError("say what to simulate with interval=, region=, estimator= or total=True.")
+    if region is not None and (interval is not None or total):
+        other = "total" if interval is None else "interval"
+        raise ValueError(f"give {other} or region, not both. With one seed, two calls see the same draws.")
+    arms = _read_arms(theta, se, cov, seed)
+    data = competing(arms, control=control, versus_mean=versus_mean, by=by)
+    rule = {"k": k, "ranks": ranks, "threshold": threshold, "p_below": p_below, "fdr": fdr, "select": select}
+    contests = []
+    for contest, base in contests_of(data, arms.x.size):
+        problem = read_problem(contest.noise, **rule, rank_by=rank_by, alpha=alpha, cover=cover, tau=tau, m=m)
+        procedure = procedure_for(problem, contest.x, interval, region, estimator, total)
+        contests.append(Contest(contest.index, base, versus_mean, procedure))
+    root = None if arms.noise.cov is None else square_root(arms.noise.correlation())
+    means = theta if callable(theta) else arms.x
+    experiment = Experiment(means, arms.noise.se, root, contests, total, draws, seed)
 
-    totals: dict[str, Moments] = {}
+    sums: dict[str, Moments] = {}
     with (
         progress_bar("Simulating", experiment.chunks, progress) as advance,
-        closing(run_chunks(experiment, experiment.chunks, problem.p, executor)) as results,
+        closing(
+            run_chunks(experiment, experiment.chunks, arms.x.size ** (1 + (root is not None)), executor)
+        ) as results,
     ):
         for result in results:
-            totals = {name: totals[name] + moments for name, moments in result.items()} if totals else result
+            sums = {name: sums[name] + moments for name, moments in result.items()} if sums else result
             advance()
-
-    given = {"interval": interval, "region": region, "estimator": estimator}
-    subject = ", ".join(f"{role} {_name(value)}" for role, value in given.items() if value is not None)
-    return _report(f"{subject}: p = {problem.p}, k = {selected}, {draws} draws", experiment, totals)
+    return _report(experiment, sums)
 
 
-def _read_means(theta: Any, se: Any, seed: int) -> tuple[Floats, Noise]:
-    """Return the means, or one draw of them, and the errors."""
+def _read_arms(theta: Any, se: Any, cov: Any, seed: int) -> Estimates:
+    """Return the means, or one draw of them, with their errors."""
     if callable(theta):
         theta = draw_means(theta, np.random.default_rng(seed), 1)[0]
     means = finite("theta", list(theta.values()) if isinstance(theta, dict) else theta)
     if means.ndim != 1 or not means.size:
         raise ValueError(f"theta must hold one mean for each item, got shape {means.shape}.")
-    if se is None or np.ndim(se) > 1:
-        raise ValueError("se must be one number or one for each item: the simulated errors are independent.")
     # Every item competes, whatever its label.
-    noise = read_data(theta, se, items=np.ones(means.size, bool) if hasattr(theta, "keys") else None).noise
-    usable = (noise.se >= 1 / MAX_SE) & (noise.se <= MAX_SE)
-    require("se", noise.se, usable, f"between {1 / MAX_SE:g} and {MAX_SE:g}")
-    check_means(means, noise.se)
-    return means, noise
+    items = np.ones(means.size, bool) if hasattr(theta, "keys") else None
+    arms = competing(theta, 1 if se is None and cov is None else se, cov=cov, items=items)
+    usable = (arms.noise.se >= 1 / MAX_SE) & (arms.noise.se <= MAX_SE)
+    require("se", arms.noise.se, usable, f"between {1 / MAX_SE:g} and {MAX_SE:g}")
+    check_means(means, arms.noise.se)
+    return arms
 
 
-def _name(procedure: Any) -> str:
-    return procedure if isinstance(procedure, str) else getattr(procedure, "__name__", "given")
-
-
-def _report(title: str, experiment: Experiment, totals: dict[str, Moments]) -> Simulation:
-    draws, procedures = experiment.draws, experiment.procedures
-    undefined = round(draws * float(totals.pop("undefined").value[0]))
+def _report(experiment: Experiment, sums: dict[str, Moments]) -> Simulation:
+    draws, procedure = experiment.draws, experiment.contests[0].procedure
+    problem, methods = procedure.problem, [method for method, _ in procedure.computations]
+    undefined = round(draws * float(sums.pop("undefined").value[0]))
     measures: dict[str, Any] = {
         name: ByRank(each.value, each.se) if name.endswith("_by_rank") else Estimate(*each.value, *each.se)
-        for name, each in totals.items()
+        for name, each in sums.items()
     }
     notes = []
     if undefined:
+        causes = dict.fromkeys(method.undefined(problem) for method in methods if method.undefined)
+        cause = ", or ".join(causes) or "the method returned NaN"
         notes.append(
-            f"There was no answer in {undefined} of {draws} draws, where {procedures.undefined_when}. "
+            f"There was no answer in {undefined} of {draws} draws, where {cause}. "
             "They count as misses in the coverage, and are left out of any mean to which they give no value."
         )
-    if procedures.interval is not None and experiment.problem.ranks.size > 1:
-        each = measures["coverage_by_rank"].value
-        notes.append(
-            "Coverage is of all the intervals together. "
-            f"By rank it runs from {each.min():.4f} to {each.max():.4f}."
-        )
-    bounded = procedures.region is not None and 0 < measures["length"].value < np.inf
+    if "false_coverage" in measures and problem.k != 1:
+        each = measures["coverage_by_rank"].value if problem.k else None
+        spread = "" if each is None else f" By rank it runs from {each.min():.4f} to {each.max():.4f}."
+        notes.append(f"Coverage is of all the intervals together.{spread}")
+    bounded = methods[0].kind == "region" and 0 < measures["length"].value < np.inf
     if bounded and not sys.float_info.min <= measures["size"].value < np.inf:
         del measures["size"]
         notes.append("The volume is outside the range of a float; the length of the axes stands for it.")
-    return Simulation(title, tuple(notes), experiment.problem.ranks, draws, undefined, **measures)
+    groups = len(experiment.contests)
+    subject = problem.subject if groups == 1 else problem.selection.describe(f"each of {groups} groups")
+    title = f"{', '.join(f'{method.kind} {method.name}' for method in methods)}: {subject}, {draws} draws"
+    return Simulation(title, tuple(notes), problem.selection.ranks, draws, undefined, **measures)

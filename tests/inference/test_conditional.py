@@ -10,11 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import selinf_sym as ss
-from selinf_sym.data.estimates import read_data
+from selinf_sym.data import competing
 from selinf_sym.inference import pivot, truncation
 from selinf_sym.inference.maximum import largest_error
-from selinf_sym.inference.procedure import read_problem
-from selinf_sym.inference.selection import rank_items
+from selinf_sym.inference.problem import read_problem
 from selinf_sym.kernels import truncated_normal
 
 SCORES = {"largest": lambda t: t, "smallest": lambda t: -t, "absolute": abs}
@@ -104,7 +103,7 @@ def test_limits_against_the_definition(seed):
     x, cov, select, alpha = random_case(seed)
     options = {"cov": cov, "k": len(x), "select": select, "alpha": alpha}
     assert_exact(x, cov, ss.infer(x, method="conditional", **options))
-    window = largest_error(read_data(x, cov=cov).noise, alpha / 10, 0)
+    window = largest_error(competing(x, cov=cov).noise, alpha / 10, 0)
     assert_exact(x, cov, ss.infer(x, method="hybrid", **options), window)
 
 
@@ -114,7 +113,7 @@ def test_the_median_midway_between_close_rivals(gap, correlated):
     x = np.array([0.3 + gap, 0.3, 0.3 - gap, -2.0])
     cov = np.diag([0.7, 0.3, 1.1, 2.0]) + 0.2 * correlated
     assert_exact(x, cov, ss.infer(x, cov=cov, ranks=2, method="conditional"))
-    window = largest_error(read_data(x, cov=cov).noise, 0.005, 0)
+    window = largest_error(competing(x, cov=cov).noise, 0.005, 0)
     assert_exact(x, cov, ss.infer(x, cov=cov, ranks=2, method="hybrid"), window)
 
 
@@ -123,14 +122,14 @@ def test_the_median_midway_between_close_rivals(gap, correlated):
 def test_a_fine_grid_needs_no_mpmath(monkeypatch, method, centre, step):
     monkeypatch.setattr(pivot.Pivots, "refine", None)
     x, cov = centre + step * np.arange(-2.3, 3), np.diag(np.linspace(0.5, 2, 6))
-    window = largest_error(read_data(x, cov=cov).noise, 0.005, 0) if method == "hybrid" else mpmath.inf
+    window = largest_error(competing(x, cov=cov).noise, 0.005, 0) if method == "hybrid" else mpmath.inf
     result = ss.infer(x, np.sqrt(cov.diagonal()), ranks=[2, 3, 4], method=method, select="smallest")
     assert_exact(x, cov, result, window)
 
 
 def test_a_hybrid_median_near_the_end_of_the_window_needs_no_mpmath(monkeypatch):
     monkeypatch.setattr(pivot.Pivots, "refine", None)
-    window = largest_error(read_data(np.zeros(3), 1).noise, 0.005, 0)
+    window = largest_error(competing(np.zeros(3), 1).noise, 0.005, 0)
     for z in window - np.array([0.1, 0.02, 0.01]):
         x = np.array([0.008 * (1 + 0.008 * z), 0, -0.008])
         assert_exact(x, np.eye(3), ss.infer(x, 1, ranks=2, method="hybrid"), window)
@@ -144,9 +143,11 @@ def test_a_limit_that_the_rounding_of_alpha_would_move():
 @given(st.integers(0, 10**6))
 def test_truncation_set_against_brute_force(seed):
     x, cov, select, _ = random_case(seed)
-    problem = read_problem(read_data(x, cov=cov).noise, k=len(x), select=select)
-    index = rank_items(x[None], problem.ranks, select)
-    starts, widths = truncation.Truncation(x[None], index, problem).cells(slice(None))
+    problem = read_problem(competing(x, cov=cov).noise, k=len(x), select=select)
+    index = problem.selection.pick(x[None], problem.noise).index
+    starts, widths = truncation.Truncation(x[None], index, problem.noise, problem.selection).cells(
+        slice(None)
+    )
     for row, i in enumerate(index[0]):
         expected = np.array(brute_force_set(x, cov, i, select), float) / np.sqrt(cov[i, i])
         for side, sign in enumerate((-1, 1)):
@@ -184,7 +185,7 @@ def test_a_loose_iteration_is_caught_and_refined(monkeypatch):
 
 @pytest.mark.parametrize("method", ["conditional", "hybrid"])
 def test_ties(method):
-    with pytest.raises(ValueError, match=r"a and c tie for ranks 1 to 2.*simultaneous"):
+    with pytest.raises(ValueError, match=r"a and c tie for ranks 1 to 2.*default method"):
         ss.infer({"c": 2, "b": 1, "a": 2}, 1, method=method)
     with pytest.raises(ValueError, match="0 and 1 tie"):
         ss.infer([2, -2, 1], 1, estimator=method, select="absolute")

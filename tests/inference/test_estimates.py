@@ -41,7 +41,7 @@ def test_estimators_of_the_selected_items():
 def test_only_the_default_estimate_is_moved_into_the_interval():
     x, options = np.r_[1.9, np.zeros(50)], {"method": "venter", "alpha": 0.999}
     x[0] = 2.6
-    default, named = ss.infer(x, 1, **options), ss.infer(x, 1, estimator="npmle", **options)
+    default, named = ss.infer(x, 1, **options), ss.infer(x, 1, estimator="smoothed", **options)
     assert named.estimate < default.estimate == default.lower
     assert "moved to the nearest end" in default.notes[-1]
 
@@ -55,7 +55,7 @@ def test_arms_are_fitted_before_the_control_is_subtracted(noise):
 
 
 def test_a_covariance_is_said_to_be_ignored():
-    assert "marginal standard errors" in ss.infer(X, cov=np.eye(6) + 0.5).notes[0]
+    assert "marginal standard errors" in ss.infer(X, cov=np.eye(6) + 0.5, estimator="npmle").notes[0]
 
 
 @pytest.mark.parametrize(

@@ -17,13 +17,22 @@ few = settings(max_examples=6)
 seeds = st.integers(0, 10**6)
 
 
+def accepts(method, **options):
+    try:
+        ss.infer([1, 2, 4], method=method, **options)
+    except ValueError:
+        return False
+    return True
+
+
 def case(seed, method):
     """Return data, and options that the method accepts."""
-    rng, spec = np.random.default_rng(seed), METHODS[method]
+    rng = np.random.default_rng(seed)
     p = rng.integers(3, 9)
-    x, se = 2 * rng.normal(size=p), rng.uniform(0.5, 2, p) if spec.unequal else np.ones(p)
-    factor = rng.uniform(0, 1, p) * (spec.correlation != "none" and seed % 2)
-    return x, np.diag(se**2) + np.outer(factor, factor), {"method": method, "k": 2 if spec.any_rank else 1}
+    x, se = 2 * rng.normal(size=p), rng.uniform(0.5, 2, p) if accepts(method, se=[1, 2, 3]) else np.ones(p)
+    factor = rng.uniform(0, 1, p) * (seed % 2 and accepts(method, se=1, control=0))
+    options = {"method": method, "k": 2 if accepts(method, se=1, k=2) else 1}
+    return x, np.diag(se**2) + np.outer(factor, factor), options
 
 
 def numbers(result):
@@ -32,10 +41,7 @@ def numbers(result):
 
 def assert_close(actual, expected, method):
     # An NPMLE is fitted to a likelihood within 1e-6 of the best, which leaves its atoms that much play.
-    fitted = np.array([method == "npmle", METHODS[method].estimator == "npmle" or method == "npmle"])[
-        [0, 1, 0]
-    ]
-    assert (np.abs(actual - expected) <= np.where(fitted, 1e-4, 1e-8)[:, None] * (1 + np.abs(expected))).all()
+    assert (np.abs(actual - expected) <= (1e-4 if method == "npmle" else 1e-8) * (1 + np.abs(expected))).all()
 
 
 @every_method
@@ -90,7 +96,7 @@ def test_one_item_needs_no_correction(method):
     ],
 )
 def test_awkward_data(method, x, se):
-    x, se = np.array(x, float), np.array(se if METHODS[method].unequal else [se[0]] * len(x), float)
+    x, se = np.array(x, float), np.array(se if accepts(method, se=[1, 2, 3]) else [se[0]] * len(x), float)
     x.flags.writeable = se.flags.writeable = False
     result = ss.infer(x, se, method=method)
     assert result.index[0] == np.argmax(x) and np.isfinite(numbers(result)).all()
@@ -107,7 +113,7 @@ def test_all_values_equal(method):
 
 
 @pytest.mark.parametrize("control", [None, 0])
-@pytest.mark.parametrize("method", ["simultaneous", "hybrid", "zoom"])
+@pytest.mark.parametrize("method", ["adaptive", "simultaneous", "hybrid", "zoom"])
 def test_no_p_by_p_matrix(method, control):
     rng = np.random.default_rng(0)
     x, se = rng.normal(size=20_000), rng.uniform(1, 2, 20_000)

@@ -81,8 +81,9 @@ def test_npmle_against_numerical_integration():
 def test_simultaneous_takes_the_shorter_of_its_two_correlated_forms():
     cov = np.eye(4) + 99
     for name in ("lower", "upper"):
-        assert getattr(ss.infer(X, cov=cov), name) == getattr(ss.infer(X, cov=cov, method="projection"), name)
-    result = ss.infer(X, cov=np.eye(4) * 0.99 + 0.01)
+        ours, theirs = (ss.infer(X, cov=cov, method=method) for method in ("simultaneous", "projection"))
+        assert getattr(ours, name) == getattr(theirs, name)
+    result = ss.infer(X, cov=np.eye(4) * 0.99 + 0.01, method="simultaneous")
     c, d = 2 - result.lower[0], result.upper[0] - 2
     best = optimize.minimize_scalar(lambda d: d - ndtri((0.05 - ndtr(-d)) / 4), bounds=(1.7, 3))
     assert (c + d, 4 * ndtr(-c) + ndtr(-d)) == pytest.approx((best.fun, 0.05))
@@ -103,14 +104,14 @@ def test_the_last_rank_is_the_first_from_the_other_end():
         ({"cov": np.eye(4) + 0.1}, "fcw normal_bayes npmle", "correlated"),
         ({"cov": np.eye(4) - 0.1}, "venter fcw normal_bayes npmle", "correlated"),
         ({"cov": np.eye(4)}, "", ""),
-        ({"se": 1, "df": 9}, "conditional hybrid zoom fcw normal_bayes npmle", "df = 9"),
+        ({"se": 1, "df": 9}, "adaptive conditional hybrid zoom fcw normal_bayes npmle", "df = 9"),
         ({"se": 1, "df": np.inf}, "", ""),
     ],
 )
 def test_what_each_method_refuses(options, refusing, cause):
     for method in METHODS:
         if method in refusing.split():
-            with pytest.raises(ValueError, match=f"^{method} .*{cause}.*simultaneous, is valid"):
+            with pytest.raises(ValueError, match=f"^{method} .*{cause}.*(adaptive|simultaneous), is valid"):
                 ss.infer(X, method=method, **options)
         else:
             result = ss.infer(X, method=method, **options)

@@ -7,15 +7,14 @@ import pytest
 from scipy import stats
 
 import selinf_sym as ss
-from selinf_sym.data.estimates import read_data
-from selinf_sym.inference import ESTIMATORS, METHODS
-from selinf_sym.inference.procedure import prepare
+from selinf_sym.data import competing
+from selinf_sym.inference import ESTIMATORS, METHODS, prepare
 
 P, ALPHA, DRAWS = 6, 0.2, 5000
 SLACK = 4 * np.sqrt(ALPHA * (1 - ALPHA) / DRAWS)
 SE = np.array([0.3, 1, 3, 1, 0.5, 2])
 LOADINGS = np.array([1.5, -1, 2, 0.2, -0.5, 2.5])
-# What `read_data` takes for each kind of error, and the covariance that results.
+# What `competing` takes for each kind of error, and the covariance that results.
 NOISES = {
     "equal": ({"se": 1}, np.eye(P)),
     "unequal": ({"se": SE}, np.diag(SE**2)),
@@ -30,7 +29,7 @@ def simulate(noise, mean, df=None, **options):
     """Return whether each interval covers, the batch and the selected means."""
     given, cov = NOISES[noise]
     procedure = prepare(
-        read_data(np.zeros(P + ("control" in given)), df=df, **given).noise,
+        competing(np.zeros(P + ("control" in given)), df=df, **given).noise,
         alpha=ALPHA,
         estimates=False,
         **options,
@@ -109,8 +108,9 @@ def test_normal_bayes_covers_when_its_prior_is_true():
 def test_a_batch_is_its_rows_and_can_be_pickled(options):
     se = 2 if {"fcw", "cohen_sackrowitz"} & set(options.values()) else SE
     options = {**options, "select": "absolute" if "truncated_mle" in options.values() else "smallest"}
+    options |= {"threshold": 100} if "conditional_likelihood" in options.values() else {}
     x = 3 * np.random.default_rng(2).standard_normal((3, P))
-    batch = pickle.loads(pickle.dumps(prepare(read_data(x[0], se).noise, **options)))(x)
+    batch = pickle.loads(pickle.dumps(prepare(competing(x[0], se).noise, **options)))(x)
     for row, values in enumerate(x):
         result = ss.infer(values, se, **options)
         for name in ("index", "estimate", "lower", "upper"):

@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 import selinf_sym as ss
-from selinf_sym.inference import ESTIMATORS, METHODS
-from selinf_sym.inference.sets import SET_METHODS, balls
+from selinf_sym.inference import ESTIMATORS, METHODS, SET_METHODS
+from selinf_sym.inference.methods import balls
 from selinf_sym.kernels import bayes_set
 
 THETA = np.array([0.0, 0.5, 1.0, 3.0, -2.0, 2.5])
@@ -83,7 +83,7 @@ def test_a_named_interval_is_infer_on_each_draw(method):
     assert run.size.value == pytest.approx(np.mean([each.upper - each.lower for each in results]), rel=1e-4)
 
 
-@pytest.mark.parametrize("name", ESTIMATORS)
+@pytest.mark.parametrize("name", sorted(set(ESTIMATORS) - {"conditional_likelihood"}))
 def test_a_named_estimator_is_infer_on_each_draw(name):
     select = "absolute" if name == "truncated_mle" else "largest"
     results = [ss.infer(x, 2, estimator=name, select=select) for x in draws_of(THETA, 2, 3)]
@@ -205,12 +205,12 @@ def test_the_loss_comes_from_the_kernel(monkeypatch):
         ({"interval": "proved"}, "interval must be one of"),
         ({"region": "proved", "ranks": [2]}, "first k ranks"),
         ({"region": "proved", "tau": 1}, "tau is the scale"),
-        ({"region": "normal_bayes", "estimator": "horseshoe", "tau": 1}, "one prior"),
+        ({"region": "normal_bayes", "estimator": "horseshoe", "tau": 1}, "cannot serve both"),
         ({"interval": "naive", "m": 1}, "m is the order"),
         ({"region": "proved", "k": 7}, "k must be at most"),
         ({"region": "proved", "draws": 1}, "draws must be at least 2"),
         ({"region": "proved", "draws": 1e13}, "past the limit"),
-        ({"region": "proved", "se": np.eye(6)}, "errors are independent"),
+        ({"region": "proved", "se": np.eye(6)}, "covariance as cov"),
         ({"region": "proved", "se": 1e-150, "theta": [0]}, "se must be between 1e-100"),
         ({"region": "proved", "seed": -1}, "seed"),
         ({"region": "proved", "executor": 4}, "executor must be"),

@@ -1,16 +1,12 @@
 """Chapter 4: the coverage of recentred and empirical Bayes sets."""
 
-from functools import partial
 from typing import Any
-
-import numpy as np
 
 from ... import estimators
 from ..._validate import Floats
 from ...bounds import coverage, radius
-from ...data.noise import Noise
-from ...inference.procedure import read_problem
-from ...inference.sets import SetRule, prepare_set
+from ...inference import SET_METHODS, Method, Problem
+from ...selection import Picks
 from ...simulation import simulate
 from .comparison import Recomputed, Value, compare
 from .printed import Cell, printed_cells
@@ -58,7 +54,7 @@ def empirical_bayes_table(number: str, seed: int) -> Recomputed:
         )
     described = [set_coverage(cell, seed) for cell in cells]
     reread = [
-        set_coverage(cell, seed, region=_unclipped(cell)) if cell.method == "eb_normal" else value
+        set_coverage(cell, seed, region=_UNCLIPPED) if cell.method == "eb_normal" else value
         for cell, value in zip(cells, described, strict=True)
     ]
     inferred = [Value.frequency(value.value, value.se, replications=100) for value in reread]
@@ -87,11 +83,9 @@ def set_coverage(cell: Cell, seed: int, alpha: float = 0.05, region: Any = None)
     return Value.frequency(share, se, undefined=run.undefined / DRAWS)
 
 
-def _unclipped(cell: Cell) -> Any:
-    return partial(_unclipped_set, prepare_set("eb_normal", read_problem(Noise(np.ones(cell.p)), k=cell.k)))
+def _unclipped(x: Floats, picks: Picks, problem: Problem) -> tuple[Floats, Floats]:
+    _, radii = SET_METHODS["eb_normal"].compute(x, picks, problem)
+    return picks.take(estimators.james_stein(x, positive_part=False)), radii
 
 
-def _unclipped_set(rule: SetRule, x: Floats) -> tuple[Floats, Floats]:
-    # The radius is the same whichever items are selected.
-    radii = rule.make(x, np.zeros((len(x), 1), np.intp)).semi_axes
-    return estimators.james_stein(x, positive_part=False), radii
+_UNCLIPPED = Method("eb_normal without the positive part", _unclipped, kind="region")

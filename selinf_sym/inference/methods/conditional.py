@@ -1,75 +1,96 @@
-"""The conditional and hybrid intervals of Andrews, Kitagawa and McCloskey, for any rank."""
+"""The conditional and hybrid intervals of Andrews, Kitagawa and McCloskey, for any rank or threshold."""
 
-from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from ..._validate import Floats, Indices
-from ..maximum import largest_error
+from ..._validate import Floats
+from ...data.noise import MAX_CORRELATED
+from ...selection import Picks, lines
+from .. import guarantees
+from ..method import Limits, Method
 from ..pivot import solve_pivots
-from ..problem import Limits, Method, Problem, Rule, assumptions
-from ..truncation import Truncation, needs_sweep
+from ..problem import Problem
+from ..requirements import known_errors, traced, within_sweep
+from ..truncation import StepTruncation, Truncation
+from . import projection
 
 # The share of alpha that the hybrid method spends on its window.
 WINDOW_SHARE = Fraction(1, 10)
 # A rival this close, in standard errors, makes the conditional interval four times as long as the naive one.
 NEAR_TIE = 0.25
-# Ranks times items, when each rank needs a sweep over all items.
+# Picks times items, when each pick needs a sweep over all items.
 MAX_SWEPT = 10**8
 
 
-@dataclass(frozen=True, eq=False)
-class Conditional:
-    """Limits that leave `tail` on each side, and the median-unbiased estimate."""
+class Levels(NamedTuple):
+    """The tail that each limit leaves, and the half width of the hybrid method's window."""
 
     problem: Problem
     tail: Fraction
     window: float | None = None
 
-    def __post_init__(self) -> None:
-        k, p = self.problem.ranks.size, self.problem.p
-        if needs_sweep(self.problem) and k * p > MAX_SWEPT:
-            raise ValueError(f"{k} ranks times {p} correlated items is past the limit of {MAX_SWEPT}.")
 
-    def __call__(self, x: Floats, index: Indices) -> Limits:
-        truncation = Truncation(x, index, self.problem)
-        z, nearest = solve_pivots(truncation, self.tail, self.window)
-        # Near a tie the hybrid's three roots can agree to more digits than each is known to.
-        lower, median, upper = np.sort(truncation.y - truncation.se * z, axis=0).reshape(3, *index.shape)
-        return Limits(lower, upper, median, nearest.reshape(index.shape) < NEAR_TIE)
+def conditional(problem: Problem) -> Levels:
+    return Levels(problem, Fraction(problem.alpha) / 2)
 
 
-def prepare_conditional(problem: Problem) -> Rule:
-    return Conditional(problem, Fraction(problem.alpha) / 2)
-
-
-def prepare_hybrid(problem: Problem) -> Rule:
+def hybrid(problem: Problem) -> Levels:
     alpha = Fraction(problem.alpha)
     beta = WINDOW_SHARE * alpha
-    window = largest_error(problem.noise, float(beta), problem.seed)
-    return Conditional(problem, (alpha - beta) / (2 * (1 - beta)), window)
+    return Levels(problem, (alpha - beta) / (2 * (1 - beta)), projection.constant(problem, float(beta)))
 
 
-def _guarantee(problem: Problem, claim: str) -> str:
-    subject = "The interval" if problem.ranks.size == 1 else "Each interval alone, not all together,"
+def limits(x: Floats, picks: Picks, levels: Levels) -> Limits:
+    """Return the limits and the median-unbiased estimate."""
+    noise, rule = levels.problem.noise, levels.problem.selection
+    z, nearest = np.zeros((3, *picks.index.shape)), np.full(picks.index.shape, np.inf)
+    if levels.problem.k:
+        z.flat, nearest.flat = solve_pivots(Truncation(x, picks.index, noise, rule), *levels[1:])
+    else:
+        for line in lines(x, picks, noise, rule.swept(noise)):
+            kept = line.picks.kept
+            truncation = StepTruncation(line.standardised(rule.along(line)), line.counts)
+            z[:, :, line.columns][:, kept], nearest[:, line.columns][kept] = solve_pivots(
+                truncation, *levels[1:]
+            )
+    # Near a tie the hybrid's three roots can agree to more digits than each is known to.
+    lower, median, upper = np.sort(picks.take(x) - picks.take(noise.se) * z, axis=0)
+    return Limits(lower, upper, median, nearest < NEAR_TIE)
+
+
+def medians(x: Floats, picks: Picks, levels: Levels) -> Floats | None:
+    return limits(x, picks, levels).estimate
+
+
+def _guarantee(exact: bool, problem: Problem) -> str:
+    if problem.k != 1 and (problem.cover == "average" or not (exact or problem.k)):
+        return guarantees.average(problem)
+    subject = "The interval" if problem.k == 1 else "Each interval alone, not all together,"
+    given = "which item holds the rank" if problem.k else "that the item was selected"
+    claim = f"{problem.level}, even given" if exact else f"at least {problem.level}, on average over"
     return (
-        f"{subject} covers its item's mean with probability {claim}, whatever the means are, "
-        f"{assumptions(problem, independent=True)}."
+        f"{subject} covers its item's mean with probability {claim} {given}, whatever the means are, "
+        f"{problem.noise.assumptions(independent=True)}."
     )
 
 
-CONDITIONAL = Method(
-    prepare_conditional,
-    lambda problem: _guarantee(problem, f"{problem.level}, even given which item holds the rank"),
-    estimator=None,
-    df=False,
-)
-HYBRID = Method(
-    prepare_hybrid,
-    lambda problem: _guarantee(
-        problem, f"at least {problem.level}, on average over which item holds the rank"
-    ),
-    estimator=None,
-    df=False,
-)
+def _correlation_fits(problem: Problem) -> str | None:
+    if problem.k and problem.selection.by_z and not problem.noise.independent and problem.p > MAX_CORRELATED:
+        return f"ranks at most {MAX_CORRELATED} correlated items by z, not {problem.p}"
+    return None
+
+
+REQUIRES = traced, known_errors, partial(within_sweep, MAX_SWEPT), _correlation_fits
+METHODS = []
+for _prepare, _note in (
+    (conditional, "Estimates are median-unbiased, given the selection."),
+    (hybrid, "Estimates are the hybrid method's, which are almost median-unbiased."),
+):
+    _shared = partial(Method, _prepare.__name__, requires=REQUIRES, prepare=_prepare, ties=False)
+    METHODS += [
+        _shared(limits, partial(_guarantee, _prepare is conditional), estimate=_note),
+        _shared(medians, _note, "estimator"),
+    ]

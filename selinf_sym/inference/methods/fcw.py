@@ -3,8 +3,12 @@
 from functools import lru_cache
 
 from ...kernels import interval_constants as kernels
+from .. import guarantees
 from ..constants import Bound
-from ..problem import Method, Problem, Rule, joint_guarantee, shifted
+from ..method import Method
+from ..problem import Problem
+from ..requirements import equal_errors, independent, known_errors, signed_ranks
+from ..widths import Widths, fixed_limits
 
 
 @lru_cache(maxsize=256)
@@ -19,15 +23,18 @@ def constants(p: int, k: int, alpha: float) -> tuple[float, float]:
     return Bound([apart] if p - k < 2 else [(kernels.tied_last, p, k), apart], alpha, None).shortest()
 
 
-def prepare(problem: Problem) -> Rule:
-    return shifted(problem, *constants(problem.p, int(problem.ranks[-1]), problem.alpha))
+def prepare(problem: Problem) -> Widths:
+    assert problem.selection.span
+    c, d = constants(problem.p, problem.selection.span[1], problem.alpha)
+    return Widths.facing(problem.noise, problem.selection.direction, c, d)
 
 
 def guarantee(problem: Problem) -> str:
     return (
-        f"{joint_guarantee(problem).removesuffix('.')}; this asymmetric form is not proved here, and was "
+        f"{guarantees.joint(problem).removesuffix('.')}; this asymmetric form is not proved here, and was "
         f"checked only by a search over the means, for up to 20 items."
     )
 
 
-METHOD = Method(prepare, guarantee, correlation="none", unequal=False, absolute=False, df=False)
+REQUIRES = signed_ranks, independent, equal_errors, known_errors
+METHODS = [Method("fcw", fixed_limits, guarantee, requires=REQUIRES, prepare=prepare, joint=True)]

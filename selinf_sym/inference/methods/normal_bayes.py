@@ -1,24 +1,35 @@
 """Credible intervals under a normal prior, which need no correction for selection if the prior is true."""
 
-from dataclasses import dataclass
-
-import numpy as np
+from functools import partial
 
 from ... import estimators
 from ..._validate import Floats, Indices
-from ..problem import Limits, Method, Problem, assumptions
+from ...selection import Picks
+from ..marginal import fit_arms, note
+from ..method import Limits, Method
+from ..problem import Problem
+from ..requirements import all_items, independent, known_errors
+
+MEANS = "posterior means under a normal prior"
 
 
-@dataclass(frozen=True, eq=False)
-class NormalBayes:
-    problem: Problem
+def limits(x: Floats, picks: Picks, problem: Problem) -> Limits:
+    posterior = estimators.normal_posterior(x, problem.noise.se, problem.tau)
+    lower, upper = (posterior.quantile(problem.alpha / 2, picks.index, upper=side) for side in (False, True))
+    return Limits(lower, upper, picks.take(posterior.mean))
 
-    def __call__(self, x: Floats, index: Indices) -> Limits:
-        posterior = estimators.normal_posterior(x, self.problem.noise.se, self.problem.tau)
-        lower, upper = (
-            posterior.quantile(self.problem.alpha / 2, index, upper=side) for side in (False, True)
-        )
-        return Limits(lower, upper, np.take_along_axis(posterior.mean, index, -1))
+
+def means(x: Floats, picks: Picks, problem: Problem) -> Floats:
+    fit = partial(_means, problem.tau)
+    return fit_arms(fit, x, picks, problem) if problem.tau is None else fit(x, problem.noise.se, picks.index)
+
+
+def _means(tau: float | None, x: Floats, se: Floats, index: Indices) -> Floats:
+    return Picks.full(index).take(estimators.normal_posterior(x, se, tau).mean)
+
+
+def describe(problem: Problem) -> str:
+    return note(MEANS, problem, arms=problem.tau is None)
 
 
 def guarantee(problem: Problem) -> str:
@@ -30,8 +41,19 @@ def guarantee(problem: Problem) -> str:
         return "None: with fewer than three items the prior is flat, and these are the naive intervals."
     return (
         f"None for fixed means: each interval alone has posterior probability {problem.level} "
-        f"{assumptions(problem, independent=True)} and the means are drawn from {prior}."
+        f"{problem.noise.assumptions(independent=True)} and the means are drawn from {prior}."
     )
 
 
-METHOD = Method(NormalBayes, guarantee, estimator=None, correlation="none", df=False)
+REQUIRES = all_items, independent, known_errors
+METHODS = [
+    Method(
+        "normal_bayes",
+        limits,
+        guarantee,
+        requires=REQUIRES,
+        estimate=f"Estimates are {MEANS}.",
+        takes=["tau"],
+    ),
+    Method("normal_bayes", means, describe, "estimator", requires=[all_items], errors="any", takes=["tau"]),
+]

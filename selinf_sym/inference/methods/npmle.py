@@ -4,14 +4,18 @@ The raw fit is discrete and gives an extreme item an atom of its own, so its int
 the prior is fitted without the item, as a mixture of normals, and joined by one wide normal component.
 """
 
-from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ... import estimators
 from ..._validate import Floats, Indices
 from ...kernels import conjugate
-from ..problem import Limits, Method, Problem
+from ...selection import Picks
+from ..marginal import fit_arms, note
+from ..method import Limits, Method
+from ..problem import Problem
+from ..requirements import all_items, at_least, independent, known_errors
 
 # Each rank needs a fit of its own. These allow about a minute.
 MAX_RANKS, MAX_FITTED = 1000, 3 * 10**7
@@ -19,56 +23,60 @@ MAX_RANKS, MAX_FITTED = 1000, 3 * 10**7
 NEGLIGIBLE = 1e-30
 
 
-@dataclass(frozen=True, eq=False)
-class SmoothedNPMLE:
-    problem: Problem
+def within_limits(problem: Problem, k: int | None = None) -> str | None:
+    k, p = k or problem.k or 1, problem.p
+    if k <= MAX_RANKS and k * p <= MAX_FITTED:
+        return None
+    return (
+        f"fits a prior for each rank, and {k} ranks of {p} items are past the limit of "
+        f"{MAX_RANKS} ranks and {MAX_FITTED} ranks times items"
+    )
 
-    def __post_init__(self) -> None:
-        k, p = self.problem.ranks.size, self.problem.p
-        if p < 2:
-            raise ValueError("npmle needs at least 2 items. The default method, simultaneous, is valid here.")
-        if k > MAX_RANKS or k * p > MAX_FITTED:
-            raise ValueError(
-                f"npmle fits a prior for each rank, and {k} ranks of {p} items are past the limit of "
-                f"{MAX_RANKS} ranks and {MAX_FITTED} ranks times items."
-            )
 
-    def __call__(self, x: Floats, index: Indices) -> Limits:
-        offsets = np.stack([self._offsets(x, item) for item in index.T], axis=-1)
-        return Limits(*(np.take_along_axis(x, index, -1) + self.problem.noise.se[index] * offsets))
+def limits(x: Floats, picks: Picks, problem: Problem) -> Limits:
+    if reason := within_limits(problem, picks.index.shape[1]):
+        raise ValueError(f"npmle {reason}.")
+    offsets = np.zeros((3, *picks.index.shape))
+    for column, (item, kept) in enumerate(zip(picks.index.T, picks.kept.T, strict=True)):
+        offsets[:, kept, column] = _offsets(x[kept], item[kept], problem)
+    return Limits(*(picks.take(x) + picks.take(problem.noise.se) * offsets))
 
-    def _offsets(self, x: Floats, item: Indices) -> Floats:
-        """Return the lower limit, upper limit and posterior mean, in standard errors from the observation."""
-        y, se = np.take_along_axis(x, item[:, None], -1), self.problem.noise.se[item, None]
-        weights, centres, scales = self._prior(x, item)
-        centres, scales = (centres - y) / se, scales / se
-        precision = conjugate.precision.value(1.0, scales)
-        with np.errstate(divide="ignore"):
-            logs = np.log(weights) + conjugate.log_evidence.value(
-                1.0, np.log(precision), precision * centres**2, 0
-            )
-        weights = np.exp(logs - logs.max(axis=1, keepdims=True))
-        weights /= weights.sum(axis=1, keepdims=True)
-        means = np.where(weights > NEGLIGIBLE, conjugate.shares.value(1.0, scales)[1] * centres, 0)
-        sds, tail = conjugate.deviation.value(1.0, scales), self.problem.alpha / 2
-        lower, upper = (
-            sign * estimators.mixture_quantile(weights, sign * means, sds, tail) for sign in (1, -1)
+
+def means(x: Floats, picks: Picks, problem: Problem) -> Floats:
+    return picks.take(x) if problem.p == 1 else fit_arms(estimators.npmle_means, x, picks, problem)
+
+
+def _offsets(x: Floats, item: Indices, problem: Problem) -> Floats:
+    """Return the lower limit, upper limit and posterior mean, in standard errors from the observation."""
+    y, se = np.take_along_axis(x, item[:, None], -1), problem.noise.se[item, None]
+    weights, centres, scales = _prior(x, item, problem)
+    centres, scales = (centres - y) / se, scales / se
+    precision = conjugate.precision.value(1.0, scales)
+    with np.errstate(divide="ignore"):
+        logs = np.log(weights) + conjugate.log_evidence.value(
+            1.0, np.log(precision), precision * centres**2, 0
         )
-        return np.array([lower, upper, np.vecdot(weights, means)])
+    weights = np.exp(logs - logs.max(axis=1, keepdims=True))
+    weights /= weights.sum(axis=1, keepdims=True)
+    means = np.where(weights > NEGLIGIBLE, conjugate.shares.value(1.0, scales)[1] * centres, 0)
+    sds, tail = conjugate.deviation.value(1.0, scales), problem.alpha / 2
+    lower, upper = (sign * estimators.mixture_quantile(weights, sign * means, sds, tail) for sign in (1, -1))
+    return np.array([lower, upper, np.vecdot(weights, means)])
 
-    def _prior(self, x: Floats, item: Indices) -> tuple[Floats, Floats, Floats]:
-        """Return the weights, means and standard deviations of the prior's components, the wide one last."""
-        se, p = self.problem.noise.se, self.problem.p
-        smoothing = np.median(se) / 2
-        others = np.arange(p - 1) + (np.arange(p - 1) >= item[:, None])
-        fit = estimators.fit_npmle(np.take_along_axis(x, others, -1), np.hypot(se, smoothing)[others])
-        centre = x.mean(axis=1, keepdims=True)
-        spread = np.maximum(np.abs(x - centre).max(axis=1, keepdims=True), smoothing)
-        return (
-            np.hstack([(p - 1) * fit.weights, np.full_like(centre, p**0.25)]),
-            np.hstack([fit.atoms, centre]),
-            np.hstack([np.full_like(fit.atoms, smoothing), spread]),
-        )
+
+def _prior(x: Floats, item: Indices, problem: Problem) -> tuple[Floats, Floats, Floats]:
+    """Return the weights, means and standard deviations of the prior's components, the wide one last."""
+    se, p = problem.noise.se, problem.p
+    smoothing = np.median(se) / 2
+    others = np.arange(p - 1) + (np.arange(p - 1) >= item[:, None])
+    fit = estimators.fit_npmle(np.take_along_axis(x, others, -1), np.hypot(se, smoothing)[others])
+    centre = x.mean(axis=1, keepdims=True)
+    spread = np.maximum(np.abs(x - centre).max(axis=1, keepdims=True), smoothing)
+    return (
+        np.hstack([(p - 1) * fit.weights, np.full_like(centre, p**0.25)]),
+        np.hstack([fit.atoms, centre]),
+        np.hstack([np.full_like(fit.atoms, smoothing), spread]),
+    )
 
 
 def guarantee(problem: Problem) -> str:
@@ -78,4 +86,15 @@ def guarantee(problem: Problem) -> str:
     )
 
 
-METHOD = Method(SmoothedNPMLE, guarantee, estimator=None, correlation="none", df=False)
+REQUIRES = at_least(2), independent, known_errors, within_limits
+NOTE = partial(note, "posterior means under a prior fitted by nonparametric maximum likelihood", arms=True)
+METHODS = [
+    Method(
+        "npmle",
+        limits,
+        guarantee,
+        requires=REQUIRES,
+        estimate="Estimates are the means of the same posteriors.",
+    ),
+    Method("npmle", means, NOTE, "estimator", requires=[all_items], errors="any"),
+]

@@ -7,8 +7,12 @@ inequality). It is at least -d if the error of the item with the greatest mean -
 from functools import lru_cache
 
 from ...kernels import interval_constants as kernels
+from .. import guarantees
 from ..constants import Bound, quantile
-from ..problem import Method, Problem, Rule, joint_guarantee, shifted
+from ..method import Method
+from ..problem import Problem
+from ..requirements import nonnegative_correlation, winner
+from ..widths import Widths, fixed_limits
 
 
 @lru_cache(maxsize=256)
@@ -17,8 +21,10 @@ def constants(p: int, alpha: float, df: float | None) -> tuple[float, float]:
     return Bound([(kernels.independent, p, 0)], alpha / 2, df).lower_only(), float(quantile(alpha / 2, df))
 
 
-def prepare(problem: Problem) -> Rule:
-    return shifted(problem, *constants(problem.p, problem.alpha, problem.noise.df))
+def prepare(problem: Problem) -> Widths:
+    c, d = constants(problem.p, problem.alpha, problem.noise.df)
+    return Widths.facing(problem.noise, problem.selection.direction, c, d)
 
 
-METHOD = Method(prepare, joint_guarantee, correlation="nonnegative", absolute=False, any_rank=False)
+REQUIRES = winner, nonnegative_correlation
+METHODS = [Method("venter", fixed_limits, guarantees.joint, requires=REQUIRES, prepare=prepare, joint=True)]

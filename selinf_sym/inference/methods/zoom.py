@@ -6,48 +6,52 @@ import numpy as np
 
 from ..._validate import Floats, Indices
 from ...kernels import interval_constants as kernels
+from ...selection import Picks
+from .. import guarantees, requirements
 from ..constants import confirm, quantile, solve_tail
-from ..problem import Limits, Method, Problem, Rule, joint_guarantee
+from ..method import Limits, Method
+from ..problem import Problem
 
 BLOCK = 2**15
 
 
-@dataclass(frozen=True, eq=False)
-class Zoom:
-    problem: Problem
+def limits(x: Floats, picks: Picks, problem: Problem) -> Limits:
+    selection, noise = problem.selection, problem.noise
+    score, unit = selection.score(x, noise), selection.unit(noise)
+    se = noise.se / unit
+    gaps = np.abs(picks.take(score) - score) / se.max()
+    against, along = (
+        picks.take(unit)
+        * se.max()
+        * _radius(gaps, se / se.max(), picks.index[:, 0], side, problem.alpha)[:, None]
+        for side in (-1, 1)
+    )
+    below, above = (against, along)[:: selection.direction]
+    return Limits(picks.take(x) - below, picks.take(x) + above)
 
-    def __call__(self, x: Floats, index: Indices) -> Limits:
-        y, se = np.take_along_axis(x, index, -1), self.problem.noise.se
-        unit = se.max()
-        gaps = np.abs(y - x) / unit
-        against, along = (
-            unit * self._radius(gaps, se / unit, index[:, 0], side)[:, None] for side in (-1, 1)
-        )
-        below, above = (along, against) if self.problem.select == "smallest" else (against, along)
-        return Limits(y - below, y + above)
 
-    def _radius(self, gaps: Floats, se: Floats, winner: Indices, side: int) -> Floats:
-        """Return the greatest r at which the sum of 2 Q(max(r, (gap + side r)/3)/se) is alpha.
+def _radius(gaps: Floats, se: Floats, winner: Indices, side: int, alpha: float) -> Floats:
+    """Return the greatest r at which the sum of 2 Q(max(r, (gap + side r)/3)/se) is alpha.
 
-        Fixing which arm of each maximum is taken gives a convex sum that is no smaller, so the true sum has
-        no root above this one's. Step down from root to root, until the arms taken are the right ones.
-        """
-        alpha, p = self.problem.alpha, se.size
-        least = quantile(alpha / 2, None) * se[winner]
-        radius = np.full(len(gaps), quantile(alpha / (2 * p), None))
-        behind = np.full(len(gaps), -1)
-        rows = np.arange(len(gaps))
-        while rows.size:
-            far = gaps[rows] > (3 - side) * radius[rows, None]
-            count = np.count_nonzero(far, axis=1)
-            changed = count > behind[rows]
-            behind[rows] = count
-            rows, far = rows[changed], far[changed]
-            terms = Terms(np.where(far, gaps[rows] / 3, 0), np.where(far, side / 3, 1), se)
-            radius[rows] = solve_tail(terms, alpha, radius[rows], least[rows], radius[rows])
-        far = gaps > (3 - side) * radius[:, None]
-        confirm(*Terms(np.where(far, gaps / 3, 0), np.where(far, side / 3, 1), se).bounded(radius), alpha)
-        return radius
+    Fixing which arm of each maximum is taken gives a convex sum that is no smaller, so the true sum has
+    no root above this one's. Step down from root to root, until the arms taken are the right ones.
+    """
+    p = se.size
+    least = quantile(alpha / 2, None) * se[winner]
+    radius = np.full(len(gaps), quantile(alpha / (2 * p), None))
+    behind = np.full(len(gaps), -1)
+    rows = np.arange(len(gaps))
+    while rows.size:
+        far = gaps[rows] > (3 - side) * radius[rows, None]
+        count = np.count_nonzero(far, axis=1)
+        changed = count > behind[rows]
+        behind[rows] = count
+        rows, far = rows[changed], far[changed]
+        terms = Terms(np.where(far, gaps[rows] / 3, 0), np.where(far, side / 3, 1), se)
+        radius[rows] = solve_tail(terms, alpha, radius[rows], least[rows], radius[rows])
+    far = gaps > (3 - side) * radius[:, None]
+    confirm(*Terms(np.where(far, gaps / 3, 0), np.where(far, side / 3, 1), se).bounded(radius), alpha)
+    return radius
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,12 +86,9 @@ class Terms:
         return [slice(first, first + BLOCK) for first in range(0, self.se.size, BLOCK)]
 
 
-def prepare(problem: Problem) -> Rule:
-    return Zoom(problem)
-
-
 def guarantee(problem: Problem) -> str:
-    return joint_guarantee(problem, independent=False)
+    return guarantees.joint(problem, independent=False)
 
 
-METHOD = Method(prepare, guarantee, absolute=False, df=False, any_rank=False)
+REQUIRES = requirements.winner, requirements.known_errors
+METHODS = [Method("zoom", limits, guarantee, requires=REQUIRES, joint=True)]

@@ -1,17 +1,22 @@
 """From estimates to one set that holds the means of all those selected."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ...data.estimates import read_data
-from ..procedure import read_problem
-from ..selection import choose, tie_notes
-from .balls import ball_radius
-from .methods import prepare_set
+from ..._validate import public
+from ...data import competing
+from ...selection import Picks
+from ..method import Method
+from ..methods.balls import ball_radius
+from ..notes import tie_notes
+from ..problem import read_problem
+from ..procedure import combine, default, find
 from .result import ConfidenceSet
 
 
+@public
 def confidence_set(
     x: Any,
     se: Any = None,
@@ -19,7 +24,7 @@ def confidence_set(
     cov: Any = None,
     k: int = 1,
     alpha: float = 0.05,
-    method: str = "proved",
+    method: str | Method | Callable[..., Any] = "proved",
     select: str = "largest",
     df: float | None = None,
     tau: float | None = None,
@@ -36,13 +41,14 @@ def confidence_set(
     ----------
     x, se, cov, labels, items
         As in `infer`. A covariance, or a fitted model, is refused unless its errors are uncorrelated.
+        So are counts and small samples, whose errors are not normal.
     k : int
         How many items are selected.
     alpha : float
-    method : str
+    method : str, Method or callable
         A method of `radius`; `proved` takes the bound that is valid for the standard errors and the
         selection. Or a set from chapter 4 of Bolotskikh (2016), which has no guaranteed coverage:
-        `recentred`, `normal_bayes`, `eb_normal`, `eb_horseshoe` or `qiu_hwang`.
+        `recentred`, `normal_bayes`, `eb_normal`, `eb_horseshoe` or `qiu_hwang`. Or your own.
     select : {"largest", "smallest", "absolute"}
     df : float, optional
         Degrees of freedom, if the standard errors share a factor that was estimated independently of x.
@@ -70,34 +76,42 @@ def confidence_set(
     >>> region.contains([1.1]), region.contains([1.0])
     (True, False)
     """
-    data = read_data(x, se, cov=cov, labels=labels, items=items, df=df)
-    problem = read_problem(data.noise, k=k, alpha=alpha, select=select, tau=tau)
-    rule = prepare_set(method, problem, m)
-    chosen, ties = choose(data, problem.ranks, select)
-    made = rule.make(data.x[None], chosen[None])
-    if np.isnan(made.semi_axes).any():
+    data = competing(x, se, cov=cov, labels=labels, items=items, df=df)
+    if data.groups is not None:
         raise ValueError(
-            f"the radius of {method} is undefined when {rule.undefined_when}, as here. "
-            "The default method, proved, always has one."
+            "a confidence set is for one contest, and these estimates are in groups. Use infer()."
+        )
+    noise, problem = data.noise, read_problem(data.noise, k=k, alpha=alpha, select=select, tau=tau, m=m)
+    maker = find("region", method, "method") or default("region", problem)
+    procedure, rule = combine(problem, maker, None), problem.selection
+    chosen, ties = rule.break_ties(data.x, noise, data.labels, rule.pick(data.x[None], noise).index[0])
+    made = procedure(data.x[None], Picks.full(chosen[None]))
+    if np.isnan(made.center + made.semi_axes).any():
+        when = f" when {maker.undefined(problem)}, as" if maker.undefined else ""
+        raise ValueError(
+            f"the radius of {maker.name} is undefined{when} here. The default method, proved, always has one."
         )
     notes = [*data.notes, *tie_notes(ties)]
-    if method == "proved" and not (data.noise.equal and select != "absolute"):
-        cause = "selection is by absolute value" if data.noise.equal else "the standard errors differ"
+    if maker is default("region", problem) and not (noise.equal and rule.direction):
+        cause = "selection is by absolute value" if noise.equal else "the standard errors differ"
         notes.append(f"The radius is that of any_selection, because {cause}.")
-    naive = ball_radius(problem.p, chosen.size, problem.alpha, "naive", df=data.noise.df)
+    guarantee = maker.promise(problem)
     # The title heads the plot too, which has no room for the guarantee itself.
-    caveat = " (no guarantee)" if rule.guarantee.startswith("None") else ""
+    caveat = " (no guarantee)" if guarantee.startswith("None") else ""
     return ConfidenceSet(
-        rank=problem.ranks,
+        rank=np.arange(1, chosen.size + 1),
         index=data.index[chosen],
         label=data.labels[chosen],
-        observed=data.x[chosen],
-        se=data.noise.se[chosen],
-        center=made.center[0],
+        observed=data.scale.report(data.x[chosen]),
+        se=noise.se[chosen],
+        center=data.scale.report(made.center[0]),
         semi_axes=made.semi_axes[0],
-        naive_semi_axes=naive * data.noise.se[chosen],
-        method=method,
-        title=f"{problem.level} {method} set{caveat} for {problem.subject}",
-        guarantee=rule.guarantee,
+        naive_semi_axes=ball_radius(problem.p, chosen.size, problem.alpha, "naive", df=noise.df)
+        * noise.se[chosen],
+        method=maker.name,
+        title=f"{problem.level} {maker.name} set{caveat} for {problem.subject}",
+        guarantee=guarantee,
         notes=tuple(notes),
+        scale=data.scale,
+        quantity=data.quantity,
     )

@@ -1,36 +1,37 @@
 """A confidence set drawn beside the naive one."""
 
 import textwrap
+from collections.abc import Callable
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ...render import escape_plot
 from ..forest import CORRECTED, NAIVE, draw_forest, shorten
 
-if TYPE_CHECKING:
-    from .result import ConfidenceSet
 
-
-def draw_set(region: "ConfidenceSet", ax: Any = None) -> Any:
-    """Draw on `ax`, or on a new figure, and return the axes."""
+def draw_set(region: Any, moved: Callable[[Any, Any], Any], ax: Any = None) -> Any:
+    """Draw on `ax`, or on a new figure, and return the axes. `moved` adds distances, in logs for ratios."""
     if len(region) == 2:
-        return _draw_ellipses(region, ax)
+        return _draw_ellipses(region, moved, ax)
     extents = SimpleNamespace(
         label=region.label,
         observed=region.observed,
         estimate=region.center,
         lower=region.lower,
         upper=region.upper,
-        naive_lower=region.observed - region.naive_semi_axes,
-        naive_upper=region.observed + region.naive_semi_axes,
+        naive_lower=moved(region.observed, -region.naive_semi_axes),
+        naive_upper=moved(region.observed, region.naive_semi_axes),
+        scale=region.scale,
+        quantity=region.quantity,
+        group=None,
         title=region.title + (": its extent along each item" if len(region) > 1 else ""),
     )
     return draw_forest(extents, ax)
 
 
-def _draw_ellipses(region: "ConfidenceSet", ax: Any) -> Any:
+def _draw_ellipses(region: Any, moved: Callable[[Any, Any], Any], ax: Any) -> Any:
     if ax is None:
         import matplotlib.pyplot as plt
 
@@ -41,7 +42,7 @@ def _draw_ellipses(region: "ConfidenceSet", ax: Any) -> Any:
         ("Naive", NAIVE, "white", "--", region.observed, region.naive_semi_axes),
         ("Corrected", CORRECTED, CORRECTED, "-", region.center, region.semi_axes),
     ):
-        edge = (center + semi_axes * circle).T
+        edge = moved(center, semi_axes * circle).T
         ax.fill(*edge, color=colour, alpha=0.1, linewidth=0)
         ax.plot(*edge, style, color=colour, label=name)
         ax.plot(*center, "o", color=colour, markerfacecolor=face)
@@ -52,5 +53,7 @@ def _draw_ellipses(region: "ConfidenceSet", ax: Any) -> Any:
     ax.set_title(textwrap.fill(region.title, 56), fontsize="medium", pad=26)
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False, borderaxespad=0)
     ax.ticklabel_format(useOffset=False)
+    if region.scale.ratio:
+        ax.set(xscale="log", yscale="log")
     ax.spines[["right", "top"]].set_visible(False)
     return ax

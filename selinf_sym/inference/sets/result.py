@@ -8,19 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from ..._validate import Floats, floats
-from ...data.containers import align
+from ..._validate import Floats, floats, public
+from ...data import align
 from ...errors import PrecisionError
 from ...kernels import bayes_set
-from ..result import Selected
-from .ellipsoids import Ellipsoids
+from ..ellipsoids import Ellipsoids
+from ..result import Result
+from .plot import draw_set
 
 _LOG_RANGE = math.log(sys.float_info.min), math.log(sys.float_info.max)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class ConfidenceSet(Selected):
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ConfidenceSet(Result):
     """The points theta with sum(((theta - center) / semi_axes)**2) <= 1. Every array is in rank order.
+
+    For ratios the ellipsoid is in their logarithms, as are `se`, the semi-axes and the volume.
 
     Attributes
     ----------
@@ -43,14 +46,18 @@ class ConfidenceSet(Selected):
     @property
     def lower(self) -> Floats:
         """The least value of each mean in the set. Intervals to `upper` cover whenever the set does."""
-        return self.center - self.semi_axes
+        return self._moved(self.center, -self.semi_axes)
 
     @property
     def upper(self) -> Floats:
         """The greatest value of each mean in the set."""
-        return self.center + self.semi_axes
+        return self._moved(self.center, self.semi_axes)
+
+    def _moved(self, values: Floats, by: Floats) -> Floats:
+        return values * self.scale.report(by) if self.scale.ratio else values + by
 
     @property
+    @public
     def log_volume(self) -> float:
         """The natural log of the volume."""
         return float(bayes_set.log_volume(len(self), math.fsum(np.log(self.semi_axes))))
@@ -63,6 +70,7 @@ class ConfidenceSet(Selected):
             raise PrecisionError(f"the volume, exp({log_volume:.6g}), does not fit a float: use log_volume.")
         return math.exp(log_volume)
 
+    @public
     def contains(self, theta_selected: Any) -> Any:
         """Tell whether the set holds a point, or each of many points along the last axis.
 
@@ -78,25 +86,26 @@ class ConfidenceSet(Selected):
                 f"theta_selected must hold the {len(self)} selected means in rank order, got shape "
                 f"{theta.shape}. From the means of all items, pass theta[region.index]."
             )
-        inside = Ellipsoids(self.center, self.semi_axes).contains(theta)
+        center, theta = (self.scale.analyse("theta_selected", values) for values in (self.center, theta))
+        inside = Ellipsoids(center, self.semi_axes).contains(theta)
         return inside if inside.ndim else bool(inside)
 
+    @public
     def plot(self, ax: Any = None) -> Any:
         """Draw the set beside the naive one, and return the Matplotlib axes.
 
         For k = 2 the two ellipses are drawn, and otherwise their extents along each item.
         """
-        from .plot import draw_set
-
-        return draw_set(self, ax)
+        return draw_set(self, self._moved, ax)
 
     def _numbers(self) -> dict[str, Floats]:
         return {"center": self.center, "semi_axis": self.semi_axes, "lower": self.lower, "upper": self.upper}
 
     def _paragraphs(self) -> list[str]:
         log_ratio = float(np.log(self.semi_axes / self.naive_semi_axes).sum())
+        offset = "log(theta / center)" if self.scale.ratio else "(theta - center)"
         shape = (
-            "The set is sum(((theta - center) / semi_axis)^2) <= 1; lower and upper are its extent. Its "
+            f"The set is sum(({offset} / semi_axis)^2) <= 1; lower and upper are its extent. Its "
             f"volume is {_exponential(self.log_volume)}, or {_exponential(log_ratio)} times the naive set's."
         )
         return [shape, *super()._paragraphs()]

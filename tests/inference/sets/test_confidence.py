@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import selinf_sym as ss
-from selinf_sym.inference.sets import SET_METHODS
+from selinf_sym.inference import SET_METHODS
 
 X = np.array([0.3, 2.9, -4.2, 1.1, 3.5, -0.4, 0.8, 2.2, -1.7, 0.0])
 

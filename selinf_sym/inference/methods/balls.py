@@ -2,12 +2,14 @@
 
 from functools import lru_cache, partial
 
-import numpy as np
-
-from ..._validate import Floats, Indices, integer
+from ..._validate import Floats
 from ...bounds import GUARANTEED, radius, valid_methods
-from ..problem import Problem, assumptions, needs_equal
-from .ellipsoids import Ellipsoids, SetRule
+from ...bounds import METHODS as RADII
+from ...selection import Picks
+from ..ellipsoids import Ellipsoids
+from ..method import Method
+from ..problem import Problem
+from ..requirements import equal_errors, independent, top_ranks
 
 # Why each radius that is offered for study promises nothing.
 _FOR_STUDY = {
@@ -18,15 +20,11 @@ _FOR_STUDY = {
 }
 
 
-def prepare_ball(method: str, problem: Problem, m: int | None = None) -> SetRule:
-    """Return the rule for a method of `radius`. With unequal standard errors, `proved` is `any_selection`."""
-    noise, k = problem.noise, problem.ranks.size
-    if method not in valid_methods(equal_se=noise.equal):
-        raise ValueError(f"{method} {needs_equal(noise)}. The default method, proved, is valid here.")
+def _semi_axes(method: str, problem: Problem) -> Floats:
+    """Return each item's semi-axis. With unequal standard errors, `proved` is `any_selection`."""
+    noise, side = problem.noise, problem.selection.side
     bound = "any_selection" if method == "proved" and not noise.equal else method
-    order = None if m is None else integer("m", m)
-    h = ball_radius(problem.p, k, problem.alpha, bound, problem.select, noise.df, order)
-    return SetRule(partial(_ball, h, noise.se), _guarantee(method, problem))
+    return ball_radius(problem.p, problem.k, problem.alpha, bound, side, noise.df, problem.m) * noise.se
 
 
 @lru_cache(maxsize=256)
@@ -43,13 +41,13 @@ def ball_radius(
     return float(radius(p, k, alpha, method, select, df, m))
 
 
-def _ball(h: float, se: Floats, x: Floats, index: Indices) -> Ellipsoids:
-    return Ellipsoids(np.take_along_axis(x, index, -1), h * se[index])
+def _ball(x: Floats, picks: Picks, semi_axes: Floats) -> Ellipsoids:
+    return Ellipsoids(picks.take(x), picks.take(semi_axes))
 
 
 def _guarantee(method: str, problem: Problem) -> str:
-    k, p = problem.ranks.size, problem.p
-    signed = problem.noise.equal and problem.select != "absolute"
+    k, p = problem.k or 0, problem.p
+    signed = problem.noise.equal and bool(problem.selection.direction)
     # In the exact cases, a radius for study is the proved one.
     exact = {
         "naive": k == p or (signed and k == p - 1),
@@ -61,6 +59,20 @@ def _guarantee(method: str, problem: Problem) -> str:
         covered = "the selected item's mean" if k == 1 else f"the means of {which} selected items"
         return (
             f"With probability at least {problem.level}, the set holds {covered}, whatever the means are, "
-            f"{assumptions(problem, independent=True)}."
+            f"{problem.noise.assumptions(independent=True)}."
         )
     return f"None: the {method} radius {_FOR_STUDY[method]}."
+
+
+METHODS = [
+    Method(
+        name,
+        _ball,
+        partial(_guarantee, name),
+        "region",
+        requires=[top_ranks, independent] + [equal_errors] * (name not in valid_methods(equal_se=False)),
+        prepare=partial(_semi_axes, name),
+        takes=["m"] * (name == "cubature"),
+    )
+    for name in RADII
+]

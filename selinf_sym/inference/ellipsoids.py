@@ -1,16 +1,14 @@
-"""The shape of every set, and what a method of making one provides."""
+"""The shape of every confidence set."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from ..._validate import Floats, Indices
-from ...kernels import bayes_set
+from .._validate import Floats
+from ..kernels import bayes_set
 
 
-@dataclass(frozen=True, eq=False)
-class Ellipsoids:
+class Ellipsoids(NamedTuple):
     """Ellipsoids along the coordinate axes, as arrays of shape (..., k). NaN marks an undefined radius."""
 
     center: Floats
@@ -27,16 +25,3 @@ class Ellipsoids:
         """Return the natural log of each volume."""
         with np.errstate(all="ignore"):
             return bayes_set.log_volume.value(self.semi_axes.shape[-1], np.log(self.semi_axes).sum(-1))
-
-
-@dataclass(frozen=True, eq=False)
-class SetRule:
-    """A method with its constants computed. It can be pickled.
-
-    `make(x, index)` takes x of shape (draws, p) and the selected positions, of shape (draws, k).
-    `undefined_when` gives the condition on the data under which there is no radius, if there is one.
-    """
-
-    make: Callable[[Floats, Indices], Ellipsoids]
-    guarantee: str
-    undefined_when: str = ""

@@ -4,8 +4,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import selinf_sym as ss
-from selinf_sym.data.estimates import read_data
-from selinf_sym.inference.selection import choose
 
 
 @given(st.lists(st.integers(-4, 4), min_size=1, max_size=30), st.randoms(), st.data())
@@ -15,7 +13,8 @@ def test_selection_is_a_sort_by_score_then_label(values, random, data):
     ranks = np.array(sorted(data.draw(st.sets(st.integers(1, len(values)), min_size=1))))
     for select, score in (("largest", lambda v: v), ("smallest", lambda v: -v), ("absolute", abs)):
         order = sorted(range(len(values)), key=lambda i, score=score: (-score(values[i]), labels[i]))
-        chosen, ties = choose(read_data(values, 1, labels=labels), ranks, select)
+        result = ss.infer(values, 1, labels=labels, ranks=ranks, select=select, method="naive")
+        chosen, ties = result.index, [note for note in result.notes if "tie for" in note]
         assert chosen.tolist() == [order[rank - 1] for rank in ranks]
         assert bool(ties) == any(list(map(score, values)).count(score(values[i])) > 1 for i in chosen)
 
@@ -38,7 +37,8 @@ def test_a_tie_across_the_last_rank_is_reported():
         ({"ranks": []}, "one or more"),
         ({"ranks": [True]}, "one or more"),
         ({"select": "best"}, "one of"),
-        ({"method": None}, "one of"),
+        ({"ranks": range(1, 10**10)}, "from 1"),
+        ({"method": "best"}, "one of"),
         ({"alpha": 95}, "between 0 and 1"),
         ({"alpha": 1e-20}, "between 1e-15"),
     ],

@@ -1,0 +1,103 @@
+"""Adaptive intervals: valid after any rule, safe at ties, and almost the usual ones for a clear winner.
+
+Each item has a share of alpha that depends on the data. A candidate mean is accepted if the chance of being
+picked with an error as large as the observed one is at least alpha times the item's expected share.
+docs/proofs.md has the proof.
+"""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtr
+
+from ..._validate import Floats
+from ...kernels import adaptive as kernels
+from ...selection import Picks, Selection, lines
+from .. import guarantees
+from ..acceptance import PICKED, Reserve, outermost_roots
+from ..constants import quantile
+from ..method import Limits, Method
+from ..problem import Problem
+from ..requirements import nearly_known_errors, traced, within_sweep
+
+# Picks times items, when each pick needs a sweep over all items. Any covariance that `infer` takes is within.
+MAX_SWEPT = 5000**2
+# An item contends if it is within this many standard errors, plus Bonferroni's z, of the last one picked.
+MARGIN = 1.2
+# The contenders are counted at these heights above the best item left out, in median standard errors.
+HEIGHTS = 2.0 * np.arange(5)
+BLOCK = 2**14
+
+
+def limits(x: Floats, picks: Picks, problem: Problem) -> Limits:
+    noise, rule = problem.noise, problem.selection.enclosing(problem.p)
+    reach = np.zeros((2, *picks.index.shape))
+    for line in lines(x, picks, noise, rule.swept(noise)):
+        steps, kept = line.standardised(rule.along(line)), line.picks.kept
+        contest = noise.independent and rule.span and rule.span[1] < problem.p
+        reserve = (
+            _contenders(x, picks, rule, problem) if contest else Reserve.even(len(steps.ends), problem.p)
+        )
+        roots = outermost_roots(steps, reserve, problem.p, problem.alpha, averaged(problem))
+        reach[:, :, line.columns][:, kept] = roots
+    if noise.df is not None:
+        reach = quantile(ndtr(-reach), noise.df)
+    return Limits(*noise.limits(picks.take(x), picks.index, *reach))
+
+
+def _contenders(x: Floats, picks: Picks, rule: Selection, problem: Problem) -> Reserve:
+    """Return a lower bound on each pick's expected part of the reserve, when only contenders share it."""
+    k, noise = rule.top, problem.noise
+    assert k is not None
+    score, se = rule.score(x, noise), np.broadcast_to(noise.se / rule.unit(noise), x.shape)
+    order = np.argpartition(score, [-k - 1, -k, min(1 - k, -1)], axis=1)
+    leaders, rest = order[:, -k - 1 :], order[:, :-k]
+    best_out, last, next_to_last = np.take_along_axis(score, order[:, [-k - 1, -k, min(1 - k, -1)]], 1).T
+    heights = best_out + HEIGHTS[:, None] * np.median(np.take_along_axis(se, leaders, 1), axis=1)
+    margin = quantile(problem.alpha / problem.p, None) + MARGIN
+    counts = np.full(heights.shape, float(k))
+    counts[0] += ndtr(-margin)
+    for first in range(0, rest.shape[1], BLOCK):
+        values, errors = (np.take_along_axis(part, rest[:, first : first + BLOCK], 1) for part in (score, se))
+        counts += kernels.contention.value(values, heights[..., None], errors, margin).sum(axis=-1)
+
+    y, own = picks.take(score), picks.take(se)
+    # Until the item passes the (k-1)-th largest of the others, it is the last one picked.
+    cap = np.where(y > last[:, None], last[:, None], next_to_last[:, None]) if k > 1 else np.inf
+    weights = np.diff(1 / counts, axis=0, prepend=0)[..., None] * (heights[..., None] <= cap)
+    offsets = (y - heights[..., None]) / own
+    offsets[0] = (offsets[0] + margin) / np.sqrt(2)
+    rates = rule.direction * np.where(HEIGHTS > 0, 1, np.sqrt(0.5))
+    weights = np.broadcast_to(weights, offsets.shape).reshape(HEIGHTS.size, -1)
+    used = weights.any(axis=1)
+    return Reserve(0.0, weights[used], offsets.reshape(HEIGHTS.size, -1)[used], rates[used, None])
+
+
+def averaged(problem: Problem) -> bool:
+    """Return whether the false coverage rate is what is bounded. Ranks further down get joint intervals."""
+    return problem.cover == "average" and problem.k == problem.selection.top
+
+
+def length_at_worst(problem: Problem) -> Any:
+    """Return about the length, in standard errors, of a joint interval at a tie of correlated items."""
+    k, rest = problem.selection.enclosing(problem.p).top or problem.p, (1 - PICKED) / problem.p
+    tails = problem.alpha * rest, problem.alpha * (PICKED / k + rest) / 2
+    return sum(quantile(tail, problem.noise.df) for tail in tails)
+
+
+def guarantee(problem: Problem) -> str:
+    sentence = (
+        guarantees.average(problem) if averaged(problem) and problem.k != 1 else guarantees.joint(problem)
+    )
+    if problem.noise.df is None and problem.noise.normal:
+        return sentence
+    return (
+        f"{sentence[:-1]}; adaptive intervals are proved only for known normal errors, and approximate here."
+    )
+
+
+REQUIRES = traced, nearly_known_errors, partial(within_sweep, MAX_SWEPT)
+METHODS = [
+    Method("adaptive", limits, guarantee, requires=REQUIRES, errors="nearly normal", joint=True, stacks=True)
+]

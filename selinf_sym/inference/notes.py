@@ -1,0 +1,63 @@
+"""What a reader of `infer`'s table should know, beyond the guarantee."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..selection import listing
+from ..selection.ranks import TIES_SHOWN, Ranks
+from .contests import Solved
+from .methods.conditional import NEAR_TIE
+
+# If all values are this many standard errors to one side of 0, as scores are, z against 0 says nothing.
+FAR_FROM_ZERO = 5
+
+
+def tie_notes(ties: Sequence[str]) -> list[str]:
+    """Return the note, if any, on the ties that a rule found."""
+    shown = (
+        ties
+        if len(ties) <= TIES_SHOWN + 1
+        else [*ties[:TIES_SHOWN], f"further ties: {len(ties) - TIES_SHOWN}"]
+    )
+    return [f"Ties are broken by label: {'; '.join(shown)}."] if ties else []
+
+
+def notes(solved: Sequence[Solved], rows: dict[str, Any], p: int) -> list[str]:
+    """Return the notes for these contests of p items in all, whose table has these columns."""
+    procedures, count = [part.outcome.procedure for part in solved], rows["rank"].size
+    found = [*solved[0].members[0].notes, *tie_notes([tie for part in solved for tie in part.ties])]
+    if procedures[0].problem.k is None:
+        verb = "was" if count == 1 else "were"
+        found.append(f"{count} of {p} items {verb} selected." if count else "No item was selected.")
+    if not count:
+        return found
+    for each in procedures:
+        assert each.method
+        found.append(each.estimator.promise(each.problem) if each.estimator else each.method.estimate)
+    if rows["moved"].any():
+        moved = listing(rows["label"][rows["moved"]])
+        found.append(f"The estimate is moved to the nearest end of the interval for {moved}.")
+    if rows["near_tie"].any():
+        found.append(
+            f"A near-tie, within {NEAR_TIE} standard errors, drives the result for "
+            f"{listing(rows['label'][rows['near_tie']])}. The default method is not sensitive to near-ties."
+        )
+    if 2 * (others := sum(map(_not_picked_by_z, solved))) > count:
+        found.append(
+            f"Ranking by size favours noisy items here: rank_by='z' would replace {others} of the "
+            f"{count} selected."
+        )
+    return list(dict.fromkeys(found))
+
+
+def _not_picked_by_z(part: Solved) -> int:
+    procedure, x, batch = part.outcome
+    rule, noise = procedure.problem.selection, procedure.problem.noise
+    if not isinstance(rule, Ranks) or rule.by_z or not rule.top or noise.equal:
+        return 0
+    if (z := x / noise.se).min() > FAR_FROM_ZERO or z.max() < -FAR_FROM_ZERO:
+        return 0
+    return int(np.count_nonzero(~batch.picks.take(replace(rule, by_z=True).keeps(x, noise))))

@@ -1,0 +1,107 @@
+"""From solved contests to the one result that `infer` returns."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .._validate import Floats
+from ..data import Estimates, Scale
+from ..selection import listing
+from .contests import Solved
+from .methods import naive
+from .notes import notes
+from .result import Inference, Total
+from .shrinkage import replication
+from .totals import Outcome, totals
+
+ON_SCALE = ("observed", "estimate", "lower", "upper", "naive_lower", "naive_upper")
+
+
+def report(data: Estimates, solved: Sequence[Solved], new_se: Floats | None) -> Inference:
+    """Return the result. `new_se` is one number, or has an entry for each position in the input."""
+    parts = [_rows(part, new_se) for part in solved]
+    order = np.argsort(np.concatenate([part["place"] for part in parts]), kind="stable")
+    rows = {name: np.concatenate([part[name] for part in parts])[order] for name in parts[0]}
+    if np.isnan(rows["lower"] + rows["estimate"] - rows["upper"]).any() or np.isinf(rows["estimate"]).any():
+        raise ValueError("a method of your own must give a finite estimate, and limits that are not NaN.")
+
+    outcomes = [part.outcome for part in solved]
+    problem = outcomes[0].procedure.problem
+    methods = {each.method.name: (each.method, each.problem) for each, _, _ in outcomes[::-1] if each.method}
+    guarantee = " ".join(dict.fromkeys(method.promise(posed) for method, posed in methods.values()))
+    name, subject = listing(sorted(methods)), problem.subject
+    if data.groups is not None:
+        subject = problem.selection.describe(f"each of {data.groups.names.size} groups")
+        guarantee = f"Within each group, not across them: {guarantee[:1].lower()}{guarantee[1:]}"
+    p = sum(len(each.x) * each.procedure.problem.p for each in outcomes)
+    return Inference(
+        **{name: rows[name] for name in ("rank", "index", "label", "se")},
+        **{name: data.scale.report(rows[name]) for name in ON_SCALE},
+        replication=rows.get("replication"),
+        group=None if data.groups is None else data.groups.names[rows["place"]],
+        scale=data.scale,
+        quantity=data.quantity,
+        method=name,
+        alpha=problem.alpha,
+        cover=problem.cover,
+        select=problem.selection.side,
+        p=p,
+        title=f"{problem.level} {name} interval{'s' * (order.size != 1)} for {subject}",
+        guarantee=guarantee,
+        notes=tuple(notes(solved, rows, p)),
+        _add_up=None if problem.hits_only else partial(_add_up, outcomes, data.scale, order.size),
+    )
+
+
+def _rows(part: Solved, new_se: Floats | None) -> dict[str, Any]:
+    """Return the columns of the table, with a row for each pick."""
+    procedure, x, batch = part.outcome
+    problem, picks = procedure.problem, batch.picks
+    ranks, usual = problem.selection.ranks, naive.limits(x, picks, problem)
+    columns = {
+        "place": part.places[:, None],
+        "rank": np.arange(1, picks.index.shape[1] + 1) if ranks is None else ranks,
+        "index": part.picked("index"),
+        "label": part.picked("labels"),
+        "observed": picks.take(x),
+        "se": picks.take(problem.noise.se),
+        "estimate": batch.estimate,
+        "lower": batch.lower,
+        "upper": batch.upper,
+        "naive_lower": usual.lower,
+        "naive_upper": usual.upper,
+        "moved": False if batch.moved is None else batch.moved,
+        "near_tie": False if batch.near_tie is None else batch.near_tie,
+    }
+    if new_se is not None:
+        columns["replication"] = chances = np.zeros(picks.index.shape)
+        for row in np.flatnonzero(picks.count):
+            member, index = part.members[row], picks.index[row]
+            errors = new_se[member.index[index]] if new_se.ndim else new_se
+            chances[row] = replication(
+                member.x, member.noise, index, errors, problem.alpha, problem.selection.by_z
+            )
+    return {name: np.broadcast_to(values, picks.index.shape)[picks.kept] for name, values in columns.items()}
+
+
+def _add_up(outcomes: Sequence[Outcome], scale: Scale, count: int) -> tuple[Total, Total]:
+    problem = outcomes[0].procedure.problem
+    *numbers, stein = (part[0] for part in totals(outcomes, lambda rows: np.concatenate(rows)[:, None]))
+    if stein:
+        claim = (
+            f"The estimate is nearly unbiased, and the interval covers in about {problem.level} of studies"
+        )
+    else:
+        claim = f"The interval adds up limits that cover together with probability at least {problem.level}"
+    assumed = problem.noise.assumptions(independent=True)
+    grouped = "" if len(outcomes) == len(outcomes[0].x) == 1 else " The groups must be independent."
+    guarantee = f"{claim}, whatever the means are, {assumed}.{grouped * bool(stein)}"
+    names = ("Product", "Geometric mean") if scale.ratio else ("Total", "Average")
+    signed = "" if problem.selection.direction else ", each in its observed direction"
+    total, average = (
+        Total(name, problem.level, *scale.report(np.divide(numbers, divisor)).tolist(), guarantee)
+        for name, divisor in ((f"{names[0]} of the {count} selected{signed}", 1), (names[1], count or np.nan))
+    )
+    return total, average

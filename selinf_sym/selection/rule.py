@@ -1,0 +1,139 @@
+"""What every rule of selection provides."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+
+from .._validate import Floats, Indices
+from ..data.noise import Noise
+from .line import Line
+from .picks import Mask, Picks, by_label
+
+SIDES = {1: "largest", -1: "smallest", 0: "absolute"}
+# The values at which each item's coefficient in the total changes, and by how much as its value rises.
+Edges = list[tuple[Any, int]]
+
+
+class Selection(ABC):
+    """A rule that picks any number of items, none included. Pass one as `select=` to `infer` or `simulate`.
+
+    A subclass must define `keeps`, and then gets intervals that are valid for any rule. If it also defines
+    `along`, it gets the shorter adaptive and conditional ones.
+
+    Attributes
+    ----------
+    direction : {1, -1, 0}
+        Whether the rule favours large values, small ones, or both. It orders the rows, and with 0 the total
+        counts each mean with the sign of its observed value.
+    by_z : bool
+        Whether it judges each value in its own standard errors.
+    ranks : array or None
+        For a rule that picks fixed ranks of `score`, those ranks, ascending from 1.
+    simple : bool
+        Whether, with independent errors, the number picked stays the same while a picked item moves and
+        stays picked. Benjamini and Yekutieli's intervals need that.
+    hits_suffice : bool
+        Whether the picked items and the number of the rest are all that `keeps` and `along` need.
+    stacks : bool
+        Whether it allows `noise.se` a row for each draw, which lets `by` treat many groups at once.
+
+    Examples
+    --------
+    >>> class Positive(Selection):
+    ...     def keeps(self, x, noise):
+    ...         return x > 0
+    >>> Positive().pick(np.array([[1.0, -2.0, 3.0]]), Noise(np.ones(3))).index
+    array([[2, 0]])
+    """
+
+    direction: int = 1
+    by_z: bool = False
+    ranks: Indices | None = None
+    simple: bool = False
+    hits_suffice: bool = False
+    stacks: bool = False
+    # The variance that an item near its edge adds to the corrected total, in its own variances.
+    wander: float = 0.3
+
+    @abstractmethod
+    def keeps(self, x: Floats, noise: Noise) -> Mask:
+        """Return which items are picked, for x of shape (draws, p)."""
+
+    def along(self, line: Line) -> Any:
+        """Return `(ends, sizes)`: where on each picked item's line the rule changes, and how many it picks.
+
+        The size is 0 where the item itself is dropped. The last axis of `ends` ascends and is in the units of
+        x, that of `sizes` is one longer, and the axes before them broadcast to (draws, k).
+        """
+        raise NotImplementedError
+
+    def describe(self, among: str) -> str:
+        """Return words for the picks, such as "the 3 largest of 50" when `among` is "50"."""
+        return f"the items picked by {type(self).__name__}, out of {among}"
+
+    def objection(self, noise: Noise) -> str | None:
+        """Return why the rule does not apply to these errors, or None if it does."""
+        return None
+
+    def score(self, x: Floats, noise: Noise) -> Floats:
+        """Return the values by which items are ranked, the best highest."""
+        return self.oriented(x / noise.se if self.by_z else x)
+
+    def edges(self, x: Floats, noise: Noise) -> Edges | None:
+        """Return the values at which each item's status changes with the others held fixed, if known."""
+        return None
+
+    def enclosing(self, p: int) -> "Selection":
+        """Return the rule to use for `along`: this one, or a simpler one that picks these items and more."""
+        return self
+
+    def swept(self, noise: Noise) -> bool:
+        """Return whether `along` visits all p items for each pick."""
+        return not noise.independent
+
+    def pick(self, x: Floats, noise: Noise) -> Picks:
+        """Return the picks of each draw. Ties fall in no particular order."""
+        mask = np.asarray(self.keeps(x, noise))
+        if mask.dtype != bool or mask.shape != x.shape:
+            raise ValueError(
+                f"keeps must return True or False for each item, with the shape of x, {x.shape}; "
+                f"got {mask.dtype} of shape {mask.shape}."
+            )
+        return Picks.from_mask(mask, self.score(x, noise))
+
+    def break_ties(self, x: Floats, noise: Noise, labels: Any, index: Indices) -> tuple[Indices, list[str]]:
+        """Return one data set's picks with ties broken by label, and words for each tie that matters."""
+        score = self.score(x, noise)
+        tied = (score[index[1:]] == score[index[:-1]]).any()
+        return by_label(index, score, x, noise.se, labels) if tied else index, []
+
+    def oriented(self, values: Floats) -> Floats:
+        """Return the values with the favoured direction upwards."""
+        return values if self.direction > 0 else -values if self.direction else np.abs(values)
+
+    def unit(self, noise: Noise) -> Floats:
+        """Return each item's unit of `score`."""
+        return noise.se if self.by_z else np.broadcast_to(1.0, noise.se.shape)
+
+    @property
+    def side(self) -> str:
+        """The direction, as `select` names it."""
+        return SIDES[self.direction]
+
+    @property
+    def traced(self) -> bool:
+        """Whether the rule defines `along`."""
+        return type(self).along is not Selection.along
+
+    @property
+    def top(self) -> int | None:
+        """The k of a rule that picks the k highest scores, or else None."""
+        return self.ranks.size if self.ranks is not None and self.ranks[-1] == self.ranks.size else None
+
+    @property
+    def span(self) -> tuple[int, int] | None:
+        """The first and the last rank of a rule that picks by rank in one direction, or else None."""
+        return (
+            (int(self.ranks[0]), int(self.ranks[-1])) if self.ranks is not None and self.direction else None
+        )

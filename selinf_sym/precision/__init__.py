@@ -1,11 +1,12 @@
-"""Formulas evaluated to a known accuracy.
+"""Formulas evaluated to a known accuracy: the run time of emitted code.
 
-The emitter (`primitives`, `vocabulary`, `program`, `emit`, `checked`) needs SymPy and turns an expression
-into a straight-line function of an arithmetic. The run time, exported here, does not: it supplies three
-arithmetics, plain NumPy, NumPy with a running error bound and mpmath with the same bound.
+A formula is a function of an `Arithmetic`. There are four: `plain` is NumPy, `floats` adds a running error
+bound, `balls` is FLINT's ball arithmetic, and `exact` adds rational numbers and says why a step fails. A
+`Kernel` tries the last three in turn. Only `primitives` loads SymPy.
 """
 
-from .ball import Arithmetic, Bounded, Number
+from .arithmetic import Arithmetic, Number
 from .kernel import Explanation, Kernel
+from .tracked import Bounded
 
 __all__ = ["Arithmetic", "Bounded", "Explanation", "Kernel", "Number"]

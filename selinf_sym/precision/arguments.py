@@ -9,7 +9,8 @@ import numpy as np
 from .._validate import exact, refuse_masked
 from .raw import HUGE, TINY, UNIT
 
-Exact = tuple[Fraction, Fraction]
+# The real and imaginary parts of a number.
+Parts = tuple[Fraction, Fraction]
 
 
 class Argument(NamedTuple):
@@ -20,7 +21,7 @@ class Argument(NamedTuple):
     given: Any
 
 
-def exactly(name: str, number: Any) -> Exact:
+def exactly(name: str, number: Any) -> Parts:
     """Return the real and imaginary parts of one number."""
     if isinstance(number, numbers.Complex) and not isinstance(number, numbers.Real):
         return exact(name, number.real), exact(name, number.imag)

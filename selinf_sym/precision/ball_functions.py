@@ -78,28 +78,28 @@ def _log_ndtr(x: Any) -> Any:
     return (-_ndtr(-x)).log1p() if x.real > 0 else _ndtr(x).log()
 
 
-def _whole(x: Any) -> int | None:
+def whole(x: Any) -> int | None:
     """Return the integer of at most 64 bits that a ball is exactly, if there is one."""
     x = real_part(x)
     return int(x.unique_fmpz()) if x.is_integer() and abs(x) < 2**63 else None
 
 
 def _rising(x: Any, n: Any) -> Any:
-    return 1 / (x + n).rising(-n) if (_whole(n) or 0) < 0 else x.rising(n)
+    return 1 / (x + n).rising(-n) if (whole(n) or 0) < 0 else x.rising(n)
 
 
 def _binomial(n: Any, k: Any) -> Any:
-    return arb(0) if (_whole(k) or 0) < 0 else _rising(n - k + 1, k) / (k + 1).gamma()
+    return arb(0) if (whole(k) or 0) < 0 else _rising(n - k + 1, k) / (k + 1).gamma()
 
 
 def _lambertw(x: Any, branch: Any = None) -> Any:
-    k = 0 if branch is None else _whole(branch)
+    k = 0 if branch is None else whole(branch)
     return NAN if k is None or (type(x) is arb and k not in (0, -1)) else x.lambertw(k)
 
 
 def _polygamma(order: Any, x: Any) -> Any:
     # Of other orders SymPy and FLINT have different definitions.
-    return x.polygamma(order) if _whole(order) is not None and order.real >= 0 else NAN
+    return x.polygamma(order) if whole(order) is not None and order.real >= 0 else NAN
 
 
 def _inverse_error(name: str) -> Function:
@@ -181,4 +181,9 @@ FUNCTIONS: dict[str, Function] = {
 # Analytic in every argument wherever the ball is finite.
 MEROMORPHIC = frozenset(
     f"{_SAME_NAME} erfcx ndtr fresnels fresnelc beta airyai airybi airyaiprime airybiprime".split()
+)
+# FLINT can fail on these where they are finite. On the others it fails only at a singularity.
+MAY_FAIL = frozenset(
+    """besselj bessely besseli besselk ive expint gamma_p gamma_q lowergamma uppergamma beta_p beta_q
+    lowerbeta polylog polygamma elliptic_pi hyper""".split()  # noqa: SIM905
 )

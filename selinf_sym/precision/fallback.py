@@ -1,118 +1,252 @@
-"""Evaluate one element in mpmath, at rising precision until its bound meets the tolerance."""
+"""What float64 leaves: FLINT's balls at rising precision, many elements at a time and then one by one."""
 
 import math
 import sys
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from operator import methodcaller
 from typing import Any, NamedTuple
 
-import mpmath
+import numpy as np
+from flint import acb, arb, fmpq
 
+from .._contexts import flint_precision
 from ..errors import PrecisionError
-from .arguments import Exact, exactly
-from .ball import SAFETY, Ball
-from .multiprecision import Multiprecision, Undecided, arithmetic
-from .rational import Undefined
+from .arguments import Parts, exactly
+from .balls import BALLS, to_ball
+from .budget import SECONDS, OverBudget, afford, budget
+from .exact import Exact, Undecided, Undefined, Value
 
+# A float is rounded from a ball this narrow, which adds 1/64 to its error.
+FLOAT_GOAL = 59
 # The first attempt holds the product of two float64 numbers exactly.
-SPARE_BITS = 72
+SPARE_BITS = 69
+# A higher precision is reached by doubling from here, so that each step foretells the cost of the next.
+FIRST_BITS = 512
 # Enough for a sum that cancels through 5000 digits.
 MAX_LOST_BITS = 17_000
-# A result that still cannot be told from zero after this many lost bits is tested for being zero.
-ZERO_TEST_BITS = 400
+# Up to this many lost bits, elements go together. Then each is tested for being exactly zero.
+SHARED_LOST_BITS = 1000
+# Batches grow while they take less than this, which is also how long other threads wait for FLINT.
+BATCH_SECONDS = 0.02
+MAX_BATCH = 4096
+PROGRESS_AFTER_SECONDS = 2
 
-Vanishes = Callable[[int, Sequence[Exact]], bool]
-
-
-class Refined(NamedTuple):
-    """Each output's value and error bound, and the precision that gave them."""
-
-    values: list[Any]
-    errors: list[Any]
-    bits: int
+_ACCURACY = np.frompyfunc(methodcaller("rel_accuracy_bits"), 1, 1)
+_TYPE = np.frompyfunc(type, 1, 1)
 
 
 class Request(NamedTuple):
-    """A formula and what is asked of it. `vanishes(output, args)` may prove that an output is zero."""
+    """A formula at `size` points, and what is asked of it.
+
+    A column holds one argument as it was given, or one number for all points. Each output is wanted to `goal`
+    bits or within `atol`; `last_atol` serves only once the highest precision has missed the goal.
+    `vanishes(output, args)` may prove that an output is zero. With `proved`, mpmath is not used.
+    """
 
     formula: Callable[..., Any]
     names: Sequence[str]
-    atol: float
-    vanishes: Vanishes
+    columns: Sequence[Any]
+    size: int
+    vanishes: Callable[[int, Sequence[Parts]], bool]
+    goal: int = FLOAT_GOAL
+    atol: Any = 0
+    last_atol: float = 0
+    proved: bool = False
 
-    def fail(self, args: Sequence[Any], reason: str) -> PrecisionError:
-        point = ", ".join(f"{name} = {value}" for name, value in zip(self.names, args, strict=True))
+    def point(self, row: int) -> list[Any]:
+        return [column.item(row if column.size > 1 else 0) for column in self.columns]
+
+    def fail(self, row: int, reason: str) -> PrecisionError:
+        point = ", ".join(f"{name} = {x}" for name, x in zip(self.names, self.point(row), strict=True))
         return PrecisionError(f"no result{' at ' if point else ''}{point}: {reason}.")
 
 
-def _refine(request: Request, args: Sequence[Any], goal: int, atol_at_once: bool) -> Refined:
-    """Return values within 2^-goal of the truth, relatively, or within half of `atol`.
+class Settled(NamedTuple):
+    """Some rows, an object array of balls for each output, and how they were reached."""
 
-    Unless `atol_at_once`, `atol` counts only after the highest precision has missed the goal.
-    """
-    ar = arithmetic()
-    exact = [exactly(name, value) for name, value in zip(request.names, args, strict=True)]
-    bits, ceiling = goal + SPARE_BITS, goal + MAX_LOST_BITS
+    rows: Any
+    balls: list[Any]
+    bits: int
+    by: str = "FLINT"
+
+
+def settle(request: Request) -> Iterator[Settled]:
+    """Yield every row once, with balls that meet the request, or raise PrecisionError."""
+    from ..render import progress_bar
+
+    done, batch, begun = 0, 1, time.monotonic()
+    advance = None
+    with ExitStack() as stack:
+        while done < request.size:
+            rows, start = np.arange(done, min(done + batch, request.size)), time.monotonic()
+            try:
+                settled, left = _together(request, rows)
+            except OverBudget:
+                if batch == 1:
+                    raise request.fail(done, _over_budget("")) from None
+                batch = 1
+                continue
+            yield from settled
+            yield from (_alone(request, row) for row in left)
+            done, now = done + rows.size, time.monotonic()
+            batch = min(4 * batch, MAX_BATCH) if now - start < BATCH_SECONDS else max(batch // 2, 1)
+            if advance is not None:
+                advance(rows.size)
+            elif now - begun > PROGRESS_AFTER_SECONDS and done < request.size:
+                advance = stack.enter_context(progress_bar("Evaluating beyond float64", request.size))
+                advance(done)
+
+
+def _over_budget(progress: str) -> str:
+    return f"it needs more than the {SECONDS:g} seconds of work that one element may take{progress}"
+
+
+def _together(request: Request, rows: Any) -> tuple[list[Settled], Any]:
+    """Return what bare balls settle at moderate precision, and the rows that are left."""
+    settled = []
+    bits = request.goal + SPARE_BITS
+    if bits > FIRST_BITS:
+        return [], rows
+    with budget(), np.errstate(all="ignore"):
+        while rows.size and bits <= request.goal + SHARED_LOST_BITS:
+            start = time.thread_time()
+            with flint_precision(bits):
+                args = [_balls(*named, rows) for named in zip(request.names, request.columns, strict=True)]
+                outputs = request.formula(BALLS, *args)
+                balls = [_spread(x, rows.size) for x in (outputs if type(outputs) is tuple else (outputs,))]
+                good = np.logical_and.reduce([_is_narrow(request, x) for x in balls])
+            if good.any():
+                settled.append(Settled(rows[good], [x[good] for x in balls], bits))
+            rows, bits = rows[~good], 2 * bits
+            if time.thread_time() - start > 8 * BATCH_SECONDS:
+                break
+    return settled, rows
+
+
+def _balls(name: str, column: Any, rows: Any) -> Any:
+    def to_exact_ball(number: Any) -> Any:
+        real, imaginary = map(to_ball, exactly(name, number))
+        return real if imaginary.is_zero() else acb(real, imaginary)
+
+    convert = arb if column.dtype == float or column.dtype.kind in "iu" else to_exact_ball
+    if column.size == 1 or rows.size == 1:
+        return convert(column.item(rows[0] if column.size > 1 else 0))
+    return np.fromiter(map(convert, column[rows].tolist()), object, rows.size)
+
+
+def _spread(balls: Any, size: int) -> Any:
+    return balls if type(balls) is np.ndarray else np.full(size, to_ball(balls), object)
+
+
+def _is_narrow(request: Request, balls: Any) -> Any:
+    narrow = _ACCURACY(balls) >= request.goal
+    if request.atol:
+        narrow[~narrow] = [x.is_finite() and 4 * x.rad() <= request.atol for x in balls[~narrow]]
+    return narrow
+
+
+def _alone(request: Request, row: int) -> Settled:
+    """Settle one row in the exact arithmetic, or say why that cannot be done."""
+    exact = [exactly(name, x) for name, x in zip(request.names, request.point(row), strict=True)]
+    wanted, ceiling = request.goal + SPARE_BITS, request.goal + MAX_LOST_BITS
+    bits, state = min(wanted, FIRST_BITS), ""
     zeros: dict[int, bool] = {}
-    while True:
-        ar.set_precision(bits)
-        atol = request.atol if atol_at_once or bits >= ceiling else 0
+    try:
+        with budget():
+            while True:
+                balls, ar, reason = _attempt(request, exact, bits)
+                atol = request.last_atol if bits >= ceiling else request.atol
+                missing = [_missing_bits(ball, request.goal, atol) for ball in balls] or [math.inf]
+                for place in range(len(balls)):
+                    if missing[place] == math.inf and bits > request.goal + SHARED_LOST_BITS:
+                        if place not in zeros:
+                            zeros[place] = not ar.blame and request.vanishes(place, exact)
+                        if zeros[place]:
+                            balls[place], missing[place] = arb(0), 0
+                if max(missing) <= 0:
+                    columns = [np.full(1, ball, object) for ball in balls]
+                    return Settled(np.array([row]), columns, bits, "mpmath" if ar.used_mpmath else "FLINT")
+                if not reason and math.inf in missing:
+                    reason = "the value cannot be told from zero; give an atol if that is close enough"
+                if bits >= ceiling:
+                    raise request.fail(row, f"even with {bits} bits {reason or 'too few digits are known'}")
+                state = f"; at {bits} bits {reason}" if reason else ""
+                higher = int(min(2 * bits, max(bits + max(missing) + 32, wanted), ceiling))
+                # The cost of a special function grows at worst like the cube of the precision.
+                afford(ar.longest * (higher / bits) ** 3)
+                bits = higher
+    except Undefined as error:
+        raise request.fail(row, str(error)) from None
+    except OverBudget:
+        raise request.fail(row, _over_budget(state)) from None
+
+
+def _attempt(request: Request, exact: Sequence[Parts], bits: int) -> tuple[list[Any], Exact, str]:
+    """Return the balls of the outputs, if there are any, the arithmetic, and what went wrong."""
+    with flint_precision(bits), np.errstate(all="ignore"):
+        ar = Exact(bits, allow_mpmath=not request.proved)
+        args = [Value(ar, *(fmpq(x.numerator, x.denominator) for x in parts)) for parts in exact]
         try:
-            outputs = request.formula(ar, *(ar.complex(*map(ar.rational, parts)) for parts in exact))
-            balls = [ar.ball(x) for x in (outputs if type(outputs) is tuple else (outputs,))]
-            missing = [_missing_bits(ar, ball, goal, atol) for ball in balls]
-            reason = "the value cannot be told from zero; give an atol if that is close enough"
-        except Undefined as error:
-            raise request.fail(args, str(error)) from None
-        except (Undecided, ZeroDivisionError) as error:
-            balls, missing = [], [math.inf]
-            reason = str(error) or "a divisor cannot be told from zero"
-        for place in range(len(balls)):
-            if missing[place] == math.inf and bits > goal + ZERO_TEST_BITS and place not in zeros:
-                zeros[place] = request.vanishes(place, exact)
-            if zeros.get(place):
-                balls[place], missing[place] = ar.ball(0), 0
-        if max(missing) <= 0:
-            return Refined(
-                [x.value for x in balls], [SAFETY * (x.radius() or ar.ctx.zero) for x in balls], bits
-            )
-        if bits >= ceiling:
-            raise request.fail(args, f"even with {bits} bits {reason}")
-        bits = min(3 * bits if math.inf in missing else bits + int(max(missing)) + 32, ceiling)
+            outputs = request.formula(ar, *args)
+        except Undecided as error:
+            return [], ar, ar.blame or str(error)
+        return [ar.value(x).ball() for x in (outputs if type(outputs) is tuple else (outputs,))], ar, ar.blame
 
 
-def _missing_bits(ar: Multiprecision, ball: Ball, goal: int, atol: float) -> float:
-    radius = ball.radius()
-    if not radius or (atol and 4 * radius <= atol):
-        return 0
-    if radius >= ball.size():
-        return math.inf
-    # `mag` may overstate by two bits.
-    return ar.ctx.mag(radius) - ar.ctx.mag(ball.value) + goal + 4
+def _missing_bits(ball: Any, goal: int, atol: Any) -> float:
+    with flint_precision(64):
+        if atol and 4 * ball.rad() <= atol:
+            return 0
+        return math.inf if ball.contains(0) else goal - ball.rel_accuracy_bits()
 
 
-def to_digits(request: Request, args: Sequence[Any], digits: int) -> Refined:
-    """Return numbers of the global mpmath context, good to `digits` significant digits."""
-    refined = _refine(request, args, math.ceil((digits + 1) * math.log2(10)), atol_at_once=False)
-    return Refined([_export(x) for x in refined.values], [_export(x) for x in refined.errors], refined.bits)
+def as_floats(request: Request, rows: Any, balls: Any, real: bool, rtol: float) -> tuple[Any, Any]:
+    """Return the nearest floats, complex unless they must be `real`, and bounds on their errors."""
+    plain = (_TYPE(balls) == arb) & (_ACCURACY(balls) >= FLOAT_GOAL)
+    values = np.zeros(balls.size, float if real or plain.all() else complex)
+    values[plain] = balls[plain].astype(float)
+    errors = abs(values) * (2.0**-53 + 2.0 ** (2 - FLOAT_GOAL))
+    fits = (errors > sys.float_info.min) & (errors < np.inf) & (errors <= request.atol + rtol * abs(values))
+    for place in (~fits).nonzero()[0]:
+        with flint_precision(2 * FLOAT_GOAL):
+            values[place], errors[place] = _as_float(request, rows[place], balls[place], real, rtol)
+    return values if values.imag.any() else values.real, errors
 
 
-def _export(x: Any) -> Any:
-    return mpmath.mp.make_mpf(x._mpf_) if hasattr(x, "_mpf_") else mpmath.mp.make_mpc(x._mpc_)
+def _as_float(request: Request, row: int, ball: Any, real: bool, rtol: float) -> tuple[Any, float]:
+    value = float(ball.real) if real else complex(ball)
+    error = (ball - value).abs_upper()
+    if error.is_finite() and error <= request.atol + rtol * ball.abs_lower():
+        return value, 0.0 if error.is_zero() else math.nextafter(float(error), math.inf)
+    shown = (ball if ball.imag != 0 else ball.real).mid().str(6, radius=False)
+    if real and ball.imag != 0:
+        raise request.fail(row, f"the value {shown} is not real; pass complex arguments to get it")
+    if sys.float_info.min < abs(ball) < sys.float_info.max:
+        raise request.fail(
+            row, f"float64 cannot hold the value {shown} within the tolerance; ask for digits="
+        )
+    way_out = "digits=" if abs(ball) > 1 else "digits=, or give an atol that lets it round"
+    raise request.fail(row, f"the value {shown} is outside the float64 range; ask for {way_out}")
 
 
-def to_float(request: Request, args: Sequence[Any], rtol: float, real: Sequence[bool]) -> Refined:
-    """Return Python floats or complex numbers. The outputs marked `real` must be so."""
-    refined = _refine(request, args, sys.float_info.mant_dig + 3, atol_at_once=True)
-    values, errors = [], []
-    for exact, radius, is_real in zip(refined.values, refined.errors, real, strict=True):
-        value = float(exact.real) if is_real or not exact.imag else complex(exact)
-        error = abs(exact - value) + radius
-        if not error <= request.atol + rtol * abs(exact):
-            shown = mpmath.nstr(_export(exact), 6)
-            if is_real and abs(exact.imag) > radius:
-                raise request.fail(args, f"the value {shown} is not real; pass complex arguments to get it")
-            way_out = "digits=" if abs(exact) > 1 else "digits=, or give an atol that lets it round"
-            raise request.fail(args, f"the value {shown} is outside the float64 range; ask for {way_out}")
-        values.append(value)
-        errors.append(math.nextafter(float(error), math.inf) if error else 0.0)
-    return Refined(values, errors, refined.bits)
+def as_mpmath(ball: Any) -> Any:
+    """Return the midpoint as a number of the global mpmath context, unrounded."""
+    import mpmath
+
+    parts = [mpmath.libmp.from_man_exp(*map(int, x.mid().man_exp())) for x in (ball.real, ball.imag)]
+    return mpmath.mp.make_mpf(parts[0]) if ball.imag.mid().is_zero() else mpmath.mp.make_mpc(tuple(parts))
+
+
+def end_of(ball: Any, side: int, bits: int | None) -> Any:
+    """Return the lower (-1) or upper (1) end, or corner, as an mpmath number of `bits` bits or as a float."""
+    with flint_precision(bits or sys.float_info.mant_dig):
+        ends = [x.upper() if side > 0 else x.lower() for x in (ball.real, ball.imag)]
+        if bits:
+            return as_mpmath(acb(*ends))
+        # Only outside the normal range does `float` round.
+        parts = [
+            math.nextafter(x, side * math.inf) if side * (end - (x := float(end))) > 0 else x for end in ends
+        ]
+    return complex(*parts) if type(ball) is acb else parts[0]

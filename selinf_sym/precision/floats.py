@@ -1,121 +1,102 @@
 """The NumPy arithmetic with a running error bound."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from .ball import MAX_ROUNDINGS, Ball, Number, plus, whole_power
+from .arithmetic import Number, Part
+from .branches import Truth, count_terms
 from .elementary import ELEMENTARY, NEAR, STEEPENING, inherited_error
-from .plain import COMPOSED, MAX_SQUARED_POWER, Plain, count_terms, ufunc
+from .plain import COMPOSED, MAX_SQUARED_POWER, Plain, ufunc
 from .raw import HUGE, TINY, UNIT, Raw
+from .remainders import tracked_remainder
 from .series import sum_series
 from .special import COMPLEX_MODELS, NEVER_NEGATIVE, REAL_MODELS
+from .tracked import MAX_ROUNDINGS, SAFETY, Tracked, plus, whole_power
 
 # The error of the C library's elementary functions, in units of roundoff, as measured by the tests.
 REAL_ROUNDINGS = 4
 COMPLEX_ROUNDINGS = 16
 
 
-class Truth(NamedTuple):
-    """Where a condition holds for the computed values, and where their errors could change that."""
-
-    holds: Any
-    doubt: Any
-
-    def __invert__(self) -> "Truth":
-        return Truth(~self.holds, self.doubt)
-
-    def __and__(self, other: "Truth") -> "Truth":
-        possible = (self.holds | self.doubt) & (other.holds | other.doubt)
-        return Truth(self.holds & other.holds, (self.doubt | other.doubt) & possible)
-
-    def __or__(self, other: "Truth") -> "Truth":
-        return ~(~self & ~other)
-
-
 class Floats(Plain):
-    """Balls of float64 or complex128 arrays.
+    """Float64 or complex128 arrays that carry their error.
 
-    The rules of `Ball` hold while nothing overflows or underflows. A formula first runs with `careful` off
+    The rules of `Tracked` hold while nothing overflows or underflows. A formula first runs with `careful` off
     and the processor's flags watching for that; if one is raised it runs again and every result is inspected.
     """
 
-    unit = UNIT
-    tiny = TINY
-    raw = Raw
-
     def __init__(self, careful: bool) -> None:
         self.careful = careful
-        self.pi = Ball(self, np.float64(np.pi), 1, None, 1, True)
-        self.euler = Ball(self, np.float64(np.euler_gamma), 1, None, 1, True)
-        self.i = Ball(self, np.complex128(1j), 0, None, 0, False)
+        self.pi = Tracked(self, np.float64(np.pi), 1, None, 1, True)
+        self.euler = Tracked(self, np.float64(np.euler_gamma), 1, None, 1, True)
+        self.i = Tracked(self, np.complex128(1j), 0, None, 0, False)
 
-    def ball(self, number: Any) -> Ball:
-        """Return a ball as it is, and an integer or exact float64 values as a ball."""
-        if type(number) is Ball:
+    def track(self, number: Any) -> Tracked:
+        """Return a tracked number as it is, and an integer or exact float64 values as one."""
+        if type(number) is Tracked:
             return number
         if type(number) is int:
             return self.ratio(number, 1)
         if isinstance(number, float):
-            return Ball(self, np.float64(number), 0, None, 1 if number >= 0 else -1, True)
+            return Tracked(self, np.float64(number), 0, None, 1 if number >= 0 else -1, True)
         if number.dtype.kind == "c":
             return self.result(number, 0, None, 0, False)
-        return Ball(self, number, 0, None, int(number.min(initial=0) >= 0), True)
+        return Tracked(self, number, 0, None, int(number.min(initial=0) >= 0), True)
 
-    _number = ball
+    _number = track
 
     @lru_cache(maxsize=4096)  # noqa: B019 (the only two instances live as long as the module)
-    def ratio(self, numerator: int, denominator: int) -> Ball:
+    def ratio(self, numerator: int, denominator: int) -> Tracked:
         number = Fraction(numerator, denominator)
         if number and not TINY < abs(number) < HUGE:
             return self.undefined("a constant is outside the float64 range")
         value = float(number)
-        return Ball(self, np.float64(value), int(value != number), None, 1 if value >= 0 else -1, True)
+        return Tracked(self, np.float64(value), int(value != number), None, 1 if value >= 0 else -1, True)
 
-    def result(self, value: Any, roundings: float, error: Any, sign: int, real: bool, *factors: Ball) -> Ball:
-        """Return the ball of an operation. With `factors` it can underflow, unless one of them is zero."""
-        ball = Ball(self, value, roundings, error, sign, real)
-        return self._inspect(ball, bool(factors), factors) if self.careful else ball
+    def result(
+        self, value: Any, roundings: float, error: Any, sign: int, real: bool, *factors: Tracked
+    ) -> Tracked:
+        """Return the result of an operation. With `factors` it can underflow, unless one of them is zero."""
+        number = Tracked(self, value, roundings, error, sign, real)
+        return self._inspect(number, bool(factors), factors) if self.careful else number
 
-    def _inspect(self, ball: Ball, can_underflow: bool, factors: tuple[Ball, ...] = ()) -> Ball:
-        size = ball.size()
+    def _inspect(self, number: Tracked, can_underflow: bool, factors: tuple[Tracked, ...] = ()) -> Tracked:
+        size = number.size()
         if can_underflow and Raw.any(low := size < TINY):
             for factor in factors:
                 low = low & (plus(factor.size(), factor.error) != 0)
-            ball = ball.widened(low * TINY)
+            number = number.widened(low * TINY)
         if not Raw.all(fits := size < HUGE):
-            ball = ball.widened(Raw.where(fits, 0, np.nan))
-        return ball
+            number = number.widened(Raw.where(fits, 0, np.nan))
+        return number
 
-    def unknown(self) -> float:
-        return np.nan
-
-    def undefined(self, reason: str) -> Ball:
-        return Ball(self, np.float64(np.nan), 0, np.float64(np.nan), 0, True)
+    def undefined(self, reason: str) -> Tracked:
+        return Tracked(self, np.float64(np.nan), 0, np.float64(np.nan), 0, True)
 
     def _function(self, name: str) -> Callable[..., Any]:
         if name in COMPOSED:
             return super()._function(name)
         return partial(self._elementary if name in ELEMENTARY else self._special, name)
 
-    def log1p(self, x: Number) -> Ball:
+    def log1p(self, x: Number) -> Tracked:
         return self._elementary("log1p", x)
 
-    def sqrt(self, x: Number) -> Ball:
-        x = self.ball(x)
+    def sqrt(self, x: Number) -> Tracked:
+        x = self.track(x)
         if x.real and x.error is None:
             return self.result(np.sqrt(x.value), x.roundings / 2 + 1, None, 1, True)
         return self._elementary("sqrt", x)
 
-    def _elementary(self, name: str, x: Number) -> Ball:
-        x, function = self.ball(x), ELEMENTARY[name]
+    def _elementary(self, name: str, x: Number) -> Tracked:
+        x, function = self.track(x), ELEMENTARY[name]
         value = ufunc(name, x.real)(x.value)
-        error = inherited_error(self, function, x, value)
+        error = inherited_error(function, x, value)
         if not x.real:
-            if function.has_cut and not Raw.all(off := function.reach(Raw, x, value) > 0):
+            if function.has_cut and not Raw.all(off := function.reach(x, value) > 0):
                 # On a cut NumPy goes by the sign of a zero, which SymPy does not have.
                 error = plus(error, Raw.where(off, 0, np.nan))
             if name in ("log1p", "expm1"):
@@ -124,12 +105,12 @@ class Floats(Plain):
         roundings = REAL_ROUNDINGS if x.real else COMPLEX_ROUNDINGS
         return self.result(value, roundings, error, int(x.real and function.positive), x.real, x)
 
-    def _special(self, name: str, *numbers: Number) -> Ball:
-        args = [self.ball(number) for number in numbers]
+    def _special(self, name: str, *numbers: Number) -> Tracked:
+        args = [self.track(number) for number in numbers]
         real = all(x.real for x in args)
         model = (REAL_MODELS if real else COMPLEX_MODELS).get(name)
         if model is None:
-            return self.undefined(f"{name} is left to mpmath") * (1 if real else self.i)
+            return self.undefined(f"{name} is left to FLINT") * (1 if real else self.i)
         values = [x.value for x in args]
         with np.errstate(all="ignore"):
             value = ufunc(name)(*values)
@@ -144,11 +125,11 @@ class Floats(Plain):
                             error = Raw.where(near, error, np.nan)
             # SciPy clears the processor's flags, so its results are always inspected.
             return self._inspect(
-                Ball(self, value, 0, error, int(real and name in NEVER_NEGATIVE), real), True
+                Tracked(self, value, 0, error, int(real and name in NEVER_NEGATIVE), real), True
             )
 
-    def hyper(self, upper: tuple[Number, ...], lower: tuple[Number, ...], z: Number) -> Ball:
-        args = tuple(map(self.ball, (*upper, *lower, z)))
+    def hyper(self, upper: tuple[Number, ...], lower: tuple[Number, ...], z: Number) -> Tracked:
+        args = tuple(map(self.track, (*upper, *lower, z)))
         reflected: Any = {(1, 1): self._kummer, (2, 1): self._pfaff}.get((len(upper), len(lower)))
         if reflected is None or args[-1].sign > 0 or not all(x.real for x in args):
             return self._series(len(upper), *args)
@@ -159,25 +140,25 @@ class Floats(Plain):
         )[0]
 
     # For negative z the terms alternate; these two transformations (DLMF 13.2.39, 15.8.1) make it positive.
-    def _kummer(self, a: Ball, b: Ball, z: Ball) -> tuple[Ball]:
+    def _kummer(self, a: Tracked, b: Tracked, z: Tracked) -> tuple[Tracked]:
         return (self.exp(z) * self._series(1, b - a, b, -z) + self._unless_pole(b),)
 
-    def _pfaff(self, a: Ball, b: Ball, c: Ball, z: Ball) -> tuple[Ball]:
+    def _pfaff(self, a: Tracked, b: Tracked, c: Tracked, z: Tracked) -> tuple[Tracked]:
         return (self.power(1 - z, -a) * self._series(2, a, c - b, c, z / (z - 1)) + self._unless_pole(c),)
 
-    def _unless_pole(self, lower: Ball) -> Ball:
+    def _unless_pole(self, lower: Tracked) -> Tracked:
         """Return zero, unknown where the transformations fail: at a lower parameter of 0, -1, -2, ..."""
         pole = (lower.value <= 0) & (lower.value % 1 == 0)
-        return self.ball(0).widened(Raw.where(pole, np.nan, 0))
+        return self.track(0).widened(Raw.where(pole, np.nan, 0))
 
-    def _series(self, count_upper: int, *args: Ball) -> Ball:
+    def _series(self, count_upper: int, *args: Tracked) -> Tracked:
         given = [(x.value, x.radius()) for x in args]
         value, error = sum_series(given[:count_upper], given[count_upper:-1], given[-1])
         sign = int(all(x.sign > 0 for x in args))
-        return Ball(self, value, 0, error, sign, all(x.real for x in args))
+        return Tracked(self, value, 0, error, sign, all(x.real for x in args))
 
-    def power(self, base: Number, exponent: Number) -> Ball:
-        x, y = self.ball(base), self.ball(exponent)
+    def power(self, base: Number, exponent: Number) -> Tracked:
+        x, y = self.track(base), self.track(exponent)
         real, y_radius = x.real and y.real, y.radius()
         fixed = y_radius is None and isinstance(y.value, float)
         if fixed and y.value.is_integer() and abs(y.value) <= (MAX_SQUARED_POWER if real else MAX_ROUNDINGS):
@@ -200,71 +181,86 @@ class Floats(Plain):
                 error = Raw.where(near, error, np.nan)
         return self.result(value, REAL_ROUNDINGS, error, sign, True, x)
 
-    def _one_where_known(self, x: Ball) -> Ball:
-        return self.ball(1).widened(None if x.error is None else 0 * x.error)
+    def _one_where_known(self, x: Tracked) -> Tracked:
+        return self.track(1).widened(None if x.error is None else 0 * x.error)
 
-    def abs(self, x: Number) -> Ball:
-        x = self.ball(x)
-        return Ball(self, x.size(), x.roundings + (0 if x.real else REAL_ROUNDINGS), x.error, 1, True)
+    def abs(self, x: Number) -> Tracked:
+        x = self.track(x)
+        return Tracked(self, x.size(), x.roundings + (0 if x.real else REAL_ROUNDINGS), x.error, 1, True)
 
-    def re(self, x: Number) -> Ball:
-        x = self.ball(x)
-        return x if x.real else Ball(self, x.value.real, 0, x.radius(), 0, True)
+    def re(self, x: Number) -> Tracked:
+        x = self.track(x)
+        return x if x.real else Tracked(self, x.value.real, 0, x.radius(), 0, True)
 
-    def im(self, x: Number) -> Ball:
-        x = self.ball(x)
-        return Ball(self, x.value.imag, 0, x.error if x.real else x.radius(), 0, True)
+    def im(self, x: Number) -> Tracked:
+        x = self.track(x)
+        return Tracked(self, x.value.imag, 0, x.error if x.real else x.radius(), 0, True)
 
-    def conjugate(self, x: Number) -> Ball:
-        x = self.ball(x)
-        return Ball(self, x.value.conjugate(), x.roundings, x.error, x.sign, x.real)
+    def conjugate(self, x: Number) -> Tracked:
+        x = self.track(x)
+        return Tracked(self, x.value.conjugate(), x.roundings, x.error, x.sign, x.real)
 
-    def midpoint(self, x: Number) -> Ball:
-        x = self.ball(x)
-        return Ball(self, x.value, 0, None, x.sign, x.real)
+    def midpoint(self, x: Number) -> Tracked:
+        x = self.track(x)
+        return Tracked(self, x.value, 0, None, x.sign, x.real)
 
-    def _ordered(self, number: Number) -> Ball:
-        """Return a real ball. Whether a complex one is real is left to mpmath."""
-        x = self.ball(number)
+    def _ordered(self, number: Number) -> Tracked:
+        """Return a real number. Whether a complex one is real is left to FLINT."""
+        x = self.track(number)
         return x if x.real else self.re(x).widened(np.float64(np.nan))
 
-    def floor(self, x: Number) -> Ball:
+    def floor(self, x: Number) -> Tracked:
         x = self._ordered(x)
-        doubt = self.less(x, self.ball(np.rint(x.value))).doubt
+        doubt = self.less(x, self.track(np.rint(x.value))).doubt
         error = Raw.where(doubt, np.nan, 0) if Raw.any(doubt) else None
-        return Ball(self, np.floor(x.value), 0, error, x.sign, True)
+        return Tracked(self, np.floor(x.value), 0, error, x.sign, True)
 
-    def maximum(self, a: Number, b: Number) -> Ball:
+    def maximum(self, a: Number, b: Number) -> Tracked:
         a, b = self._ordered(a), self._ordered(b)
         value, sign = np.maximum(a.value, b.value), max(a.sign, b.sign)
         if a.error is None and b.error is None:
-            return Ball(self, value, max(a.roundings, b.roundings), None, sign, True)
+            return Tracked(self, value, max(a.roundings, b.roundings), None, sign, True)
         # Each argument can raise the maximum by what its error leaves of its distance below.
         excess = [plus(x.value - value, x.radius()) for x in (a, b)]
-        return Ball(self, value, 0, np.maximum(*excess), sign, True)
+        return Tracked(self, value, 0, np.maximum(*excess), sign, True)
 
-    def minimum(self, a: Number, b: Number) -> Ball:
-        return -self.maximum(-self.ball(a), -self.ball(b))
+    def minimum(self, a: Number, b: Number) -> Tracked:
+        return -self.maximum(-self.track(a), -self.track(b))
 
     def less(self, a: Number, b: Number) -> Truth:
         a, b = self._ordered(a), self._ordered(b)
         return Truth(a.value < b.value, self._too_close(a, b))
 
     def equal(self, a: Number, b: Number) -> Truth:
-        a, b = self.ball(a), self.ball(b)
+        a, b = self.track(a), self.track(b)
         return Truth(a.value == b.value, self._too_close(a, b))
 
-    def _too_close(self, a: Ball, b: Ball) -> Any:
+    def _too_close(self, a: Tracked, b: Tracked) -> Any:
         radius = plus(a.radius(), b.radius())
         if radius is None:
             return np.False_
         return ~((abs(a.value - b.value) > 2 * radius) | (radius == 0))
 
-    def approximation(self, args: tuple[Number, ...], *forms: Callable[..., tuple[Number]]) -> Ball:
-        value, bound = (self.ball(form(*args)[0]) for form in forms[:2])
-        return value.widened(plus(bound.size(), bound.radius()))
+    def approximation(self, args: tuple[Number, ...], value: Part, bound: Part, exact: Part) -> Tracked:
+        near, reach = (self.track(part(*args)[0]) for part in (value, bound))
+        return near.widened(plus(reach.size(), reach.radius()))
 
-    def sum(self, args: tuple[Number, ...], first: Number, last: Number, term: Callable[..., Any]) -> Ball:
+    def integral(self, args: tuple[Number, ...], low: Number, high: Number, integrand: Part) -> Tracked:
+        # One value of the integrand tells whether the result is complex.
+        unknown = self.undefined("an integral is left to FLINT")
+        return unknown * integrand(self, unknown, *args)[0]
+
+    def remainder(self, series: str, terms: int, x: Number) -> Tracked:
+        return tracked_remainder(series, terms, self._ordered(x))
+
+    def provided(self, value: Number, *positive: Number) -> Tracked:
+        result = self.track(value)
+        for x in map(self._ordered, positive):
+            if not Raw.all(holds := x.value > (0 if x.error is None else 2 * x.error)):
+                result = result.widened(Raw.where(holds, 0, np.nan))
+        return result
+
+    def sum(self, args: tuple[Number, ...], first: Number, last: Number, term: Part) -> Tracked:
         limits = self._ordered(first), self._ordered(last)
         whole = np.True_
         for limit in limits:
@@ -272,49 +268,45 @@ class Floats(Plain):
         start, length, sign = count_terms(*(Raw.where(whole, limit.value, 0) for limit in limits))
         total = self._add_terms(args, start, length, term)
         if Raw.any(sign < 0):
-            total = total * self.ball(sign * 1.0)
+            total = total * self.track(sign * 1.0)
         return total if Raw.all(whole) else total.widened(Raw.where(whole, 0, np.nan))
 
     def _arrays(self, number: Number) -> tuple[Any, ...]:
         # An error can vary over elements that share one value.
-        x = self.ball(number)
+        x = self.track(number)
         return x.value, x.error
 
-    def _decide(self, truth: Truth) -> tuple[Any, Any]:
-        if not Raw.any(truth.doubt):
-            return truth.holds, None
-        holds, doubt = np.broadcast_arrays(*truth)
-        return holds, doubt
+    def _rearranged(self, x: Tracked, move: Callable[[Any], Any]) -> Tracked:
+        return Tracked(
+            self, move(x.value), x.roundings, None if x.error is None else move(x.error), x.sign, x.real
+        )
 
-    def _rearranged(self, x: Ball, move: Callable[[Any], Any]) -> Ball:
-        return Ball(self, move(x.value), x.roundings, move(x.error), x.sign, x.real)
+    def _flatten(self, number: Number, shape: Any) -> Tracked:
+        return self._rearranged(self.track(number), lambda part: Plain._flatten(self, part, shape))
 
-    def _flatten(self, number: Number, shape: Any) -> Ball:
-        return self._rearranged(self.ball(number), lambda part: Plain._flatten(self, part, shape))
-
-    def _take(self, number: Number, rows: Any) -> Ball:
+    def _take(self, number: Number, rows: Any) -> Tracked:
         return self._rearranged(number, lambda part: Plain._take(self, part, rows))
 
-    def _merge(self, shape: Any, places: Any, pieces: Any, doubt: Any) -> Ball:
-        balls = [self.ball(piece) for piece in pieces]
-        value = super()._merge(shape, places, [x.value for x in balls], None)
-        roundings = max(x.roundings for x in balls)
+    def _merge(self, shape: Any, places: Any, pieces: Any, doubt: Any) -> Tracked:
+        numbers = [self.track(piece) for piece in pieces]
+        value = super()._merge(shape, places, [x.value for x in numbers], None)
+        roundings = max(x.roundings for x in numbers)
         error = None
-        if doubt is not None or roundings > MAX_SQUARED_POWER or any(x.error is not None for x in balls):
+        if doubt is not None or roundings > MAX_SQUARED_POWER or any(x.error is not None for x in numbers):
             roundings = 0
-            error = super()._merge(shape, places, [plus(0.0, x.radius()) for x in balls], None)
+            error = super()._merge(shape, places, [plus(0.0, x.radius()) for x in numbers], None)
             if doubt is not None:
                 error = Raw.where(doubt.reshape(shape), np.nan, error)
-        signs = {x.sign for x in balls}
+        signs = {x.sign for x in numbers}
         sign = signs.pop() if len(signs) == 1 else 0
-        return Ball(self, value, roundings, error, sign, all(x.real for x in balls))
+        return Tracked(self, value, roundings, error, sign, all(x.real for x in numbers))
 
 
 _QUICK, _CAREFUL = Floats(careful=False), Floats(careful=True)
 
 
-def run_bounded(formula: Callable[..., Any], args: Any, errors: Any) -> list[Ball]:
-    """Return the ball of each output of `formula` at float64 `args`, whose `errors` are None where exact."""
+def run_bounded(formula: Callable[..., Any], args: Any, errors: Any) -> list[Tracked]:
+    """Return each output of `formula` at float64 `args`, whose `errors` are None where exact."""
     try:
         with np.errstate(all="raise"):
             return _run(_QUICK, formula, args, errors)
@@ -323,7 +315,26 @@ def run_bounded(formula: Callable[..., Any], args: Any, errors: Any) -> list[Bal
             return _run(_CAREFUL, formula, args, errors)
 
 
-def _run(ar: Floats, formula: Callable[..., Any], args: Any, errors: Any) -> list[Ball]:
-    balls = [ar.ball(x) if e is None else ar.ball(x).widened(e) for x, e in zip(args, errors, strict=True)]
-    outputs = formula(ar, *balls)
-    return [ar.ball(x) for x in outputs] if type(outputs) is tuple else [ar.ball(outputs)]
+def _run(ar: Floats, formula: Callable[..., Any], args: Any, errors: Any) -> list[Tracked]:
+    numbers = [
+        ar.track(x) if e is None else ar.track(x).widened(e) for x, e in zip(args, errors, strict=True)
+    ]
+    outputs = formula(ar, *numbers)
+    return [ar.track(x) for x in outputs] if type(outputs) is tuple else [ar.track(outputs)]
+
+
+def misses(outputs: Sequence[Tracked], rtol: float, atol: float) -> Any:
+    """Return where any output is not known to be within the tolerance, or None if all are everywhere."""
+    missed = None
+    for x in outputs:
+        # Dividing by 1 + rtol makes the tolerance relative to the true value.
+        spare = rtol / (SAFETY * (1 + rtol)) - x.roundings * UNIT
+        if x.error is None and spare >= 0:
+            continue
+        allowed = spare * (x.size() if x.value.ndim else float(x.size()))
+        if atol:
+            allowed += atol / (SAFETY * (1 + rtol))
+        meets = np.less_equal(0, allowed) if x.error is None else x.error <= allowed
+        if not Raw.all(meets):
+            missed = ~meets if missed is None else missed | ~meets
+    return missed

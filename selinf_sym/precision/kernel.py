@@ -1,25 +1,27 @@
 """An emitted formula, callable plainly, with a bound, or checked against a tolerance."""
 
+import cmath
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
 
-from .._validate import MAX_DIGITS, broadcast_shape, integer, require
-from .arguments import Argument, Exact, as_given, convert
-from .ball import SAFETY, Ball, Bounded, plus
-from .floats import run_bounded
+from .._validate import MAX_DIGITS, broadcast_shape, integer, public, require
+from .arguments import Argument, Parts, as_given, convert
+from .floats import misses, run_bounded
 from .plain import Plain
 from .raw import UNIT, Raw, common_shape
+from .tracked import SAFETY, Bounded, Tracked, plus
 
 # Elements per pass. The temporaries stay in the cache, and from 2^14 to here the time still falls.
 CHUNK = 2**16
 FLOAT_BITS = 53
 
 _PLAIN = Plain()
+
+Formula = Callable[..., Any]
 
 
 @dataclass(frozen=True)
@@ -33,11 +35,13 @@ class Explanation:
     error_bound
         A bound on the absolute error of `value`.
     fell_back
-        True where mpmath gave the value.
+        True where the formula as written missed the tolerance in float64.
     float_bound
-        The bound that float64 reached, infinite where it gave none.
+        The bound that it reached, infinite where it gave none.
     bits
         The working precision that met the tolerance.
+    served_by
+        "formula" or a stable form such as "form1", in float64; "FLINT"; or "mpmath" if some step needed it.
     """
 
     value: Any
@@ -45,23 +49,70 @@ class Explanation:
     fell_back: Any
     float_bound: Any
     bits: Any
+    served_by: Any
 
     def __repr__(self) -> str:
-        shown = ("value", "error_bound", "fell_back", "float_bound", "bits")
+        shown = ("value", "error_bound", "served_by", "float_bound", "bits")
         rows = (
             f"{name:<12}{np.array2string(np.asarray(getattr(self, name)), prefix=' ' * 12)}" for name in shown
         )
+        names, counts = np.unique(np.asarray(self.served_by)[np.asarray(self.fell_back)], return_counts=True)
+        shares = ", ".join(f"{count} to {name}" for name, count in zip(names, counts, strict=True))
         count = (
-            f"{np.count_nonzero(self.fell_back)} of {np.size(self.fell_back)} elements fell back to mpmath"
+            f"{counts.sum()} of {np.size(self.fell_back)} elements fell back{': ' if shares else ''}{shares}"
         )
         return "\n".join([count, *rows])
 
 
-class Kernel:
-    """A formula `formula(ar, *args)` over an arithmetic `ar`, with the tolerance of its checked calls."""
+class _Results:
+    """The flat values of each output and, to explain a call, how each element was obtained."""
 
-    def __init__(self, formula: Callable[..., Any], rtol: float = 1e-13, atol: float = 0.0) -> None:
-        self.formula = formula
+    def __init__(self, size: int, explain: bool) -> None:
+        self.size, self.explain = size, explain
+        self.values: dict[int, Any] = {}
+        self.errors: dict[int, Any] = {}
+        self.float_bounds: dict[int, Any] = {}
+        if explain:
+            self.bits, self.served_by = np.zeros(size, int), np.zeros(size, "U7")
+
+    def _store(self, columns: dict[int, Any], place: int, rows: Any, part: Any) -> None:
+        if place not in columns:
+            columns[place] = np.empty(self.size, part.dtype)
+        elif part.dtype.kind == "c":
+            columns[place] = columns[place].astype(complex, copy=False)
+        columns[place][rows] = part
+
+    def put(self, place: int, rows: Any, values: Any, errors: Any, bits: int, served_by: str) -> None:
+        self._store(self.values, place, rows, values)
+        if self.explain:
+            self._store(self.errors, place, rows, errors)
+            self.bits[rows], self.served_by[rows] = bits, served_by
+            if served_by == "formula":
+                self._store(self.float_bounds, place, rows, errors)
+
+    def repeat(self, rows: Any, sources: Any) -> None:
+        """Give rows the results of others, which have the same arguments."""
+        for column in (*self.values.values(), *self.errors.values()):
+            column[rows] = column[sources]
+        if self.explain:
+            self.bits[rows], self.served_by[rows] = self.bits[sources], self.served_by[sources]
+
+
+class Kernel:
+    """A formula `formula(ar, *args)` over an arithmetic `ar`, with the tolerance of its checked calls.
+
+    `forms` are stable forms of it, equal wherever they are defined. With `shape`, the outputs are one matrix.
+    """
+
+    def __init__(
+        self,
+        formula: Formula,
+        rtol: float = 1e-13,
+        atol: float = 0.0,
+        forms: Iterable[Formula] = (),
+        shape: tuple[int, ...] | None = None,
+    ) -> None:
+        self.formula, self.forms, self.shape = formula, forms, shape
         self.rtol = rtol
         self.atol = atol
         self.names = formula.__code__.co_varnames[1 : formula.__code__.co_argcount]
@@ -69,8 +120,17 @@ class Kernel:
 
     def value(self, *args: Any) -> Any:
         """Evaluate in plain NumPy, with no bound: for the steps of an iteration that checks its own end."""
-        return self.formula(_PLAIN, *map(_floating, args))
+        try:
+            outputs = self.formula(_PLAIN, *map(_floating, args))
+        except NotImplementedError:
+            return self(*args)
+        return (
+            outputs
+            if self.shape is None
+            else self._assembled(outputs if type(outputs) is tuple else [outputs])
+        )
 
+    @public
     def bounded(self, *args: Any) -> Any:
         """Return a `Bounded`, or one for each output, and never fall back. Arguments may be `Bounded`.
 
@@ -78,31 +138,63 @@ class Kernel:
         """
         values = [_floating(x.value if type(x) is Bounded else x) for x in args]
         errors = [_floating(x.error) if type(x) is Bounded else None for x in args]
-        balls = run_bounded(self.formula, values, errors)
+        outputs = run_bounded(self.formula, values, errors)
         shape = common_shape(*values, *errors)
         with np.errstate(all="ignore"):
-            return _unwrap([Bounded(_spread(x.value, shape), _spread(_bound(x), shape)) for x in balls])
+            bounded = [Bounded(_spread(x.value, shape), _spread(_bound(x), shape)) for x in outputs]
+        if self.shape is not None:
+            return Bounded(*map(self._assembled, zip(*bounded, strict=True)))
+        return self._assembled(bounded)
 
+    @public
     def __call__(self, /, *args: Any, digits: int | None = None, **named: Any) -> Any:
         """Return the value within `atol + rtol * |value|`, or to `digits` digits, or raise PrecisionError."""
         args = self._in_order(args, named)
         if digits is not None:
-            return self._to_digits(args, digits).value
+            return self._to_digits(args, digits, explain=False)
         arguments = [convert(name, x) for name, x in zip(self.names, args, strict=True)]
-        if all(x.value.ndim == 0 and x.error is None and math.isfinite(abs(x.value)) for x in arguments):
-            balls = run_bounded(self.formula, [x.value for x in arguments], [None] * len(args))
-            if all(self._misses(ball) is None for ball in balls):
-                return _unwrap([ball.value for ball in balls])
-        return self._to_floats(arguments, explain=False).value
+        if all(x.value.ndim == 0 and x.error is None and cmath.isfinite(x.value) for x in arguments):
+            values = [x.value for x in arguments]
+            for formula in self._formulas(values):
+                outputs = run_bounded(formula, values, [None] * len(args))
+                if misses(outputs, self.rtol, self.atol) is None:
+                    return self._assembled([x.value for x in outputs])
+        return self._to_floats(arguments, explain=False)
 
+    @public
     def explain(self, /, *args: Any, digits: int | None = None, **named: Any) -> Explanation:
-        """Make the same call, and tell which elements fell back and what their error bounds are."""
+        """Make the same call, and tell how each element was obtained and what its error bound is."""
         args = self._in_order(args, named)
         if digits is not None:
-            return self._to_digits(args, digits)
+            return self._to_digits(args, digits, explain=True)
         return self._to_floats([convert(n, x) for n, x in zip(self.names, args, strict=True)], explain=True)
 
-    def vanishes(self, output: int, args: Sequence[Exact]) -> bool:
+    @public
+    def enclose(self, /, *args: Any, digits: int | None = None, **named: Any) -> tuple[Any, Any]:
+        """Return `(lower, upper)`, proved in ball arithmetic to hold the true value.
+
+        They are floats a step or two apart or, with `digits`, mpmath numbers that agree to that many digits.
+        A complex value lies in the rectangle with these corners. Neither `rtol` nor `atol` counts.
+        """
+        from . import fallback
+
+        columns, shape = self._columns(self._in_order(args, named))
+        goal = fallback.FLOAT_GOAL if digits is None else _bits(digits)
+        request = fallback.Request(self.formula, self.names, columns, math.prod(shape), self.vanishes, goal)
+        # An enclosure may hold zero: it need only be as narrow as float64, or any precision, can make it.
+        request = request._replace(atol=0 if digits else math.ulp(0), last_atol=math.inf, proved=True)
+        ends = [
+            self._nothing(columns, explain=False) if not request.size else _Results(request.size, False)
+            for _ in range(2)
+        ]
+        for rows, balls, bits, by in fallback.settle(request):
+            for side, results in zip((-1, 1), ends, strict=True):
+                for place, column in enumerate(balls):
+                    values = np.array([fallback.end_of(x, side, digits and bits) for x in column])
+                    results.put(place, rows, values, None, bits, by)
+        return self._finished(ends[0], shape), self._finished(ends[1], shape)
+
+    def vanishes(self, output: int, args: Sequence[Parts]) -> bool:
         """Prove that an output is exactly zero where no precision can show it. A bare kernel cannot."""
         return False
 
@@ -113,91 +205,131 @@ class Kernel:
             raise TypeError(f"expected values for ({', '.join(self.names)}), got {got}.")
         return (*args, *(named[name] for name in rest)) if rest else args
 
-    def _misses(self, ball: Ball) -> Any:
-        """Return where a ball misses the tolerance, or None if it does nowhere."""
-        # Dividing by 1 + rtol makes the tolerance relative to the true value.
-        spare = self.rtol / (SAFETY * (1 + self.rtol)) - ball.roundings * UNIT
-        if ball.error is None and spare >= 0:
-            return None
-        allowed = spare * ball.size()
-        if self.atol:
-            allowed += self.atol / (SAFETY * (1 + self.rtol))
-        meets = (0 if ball.error is None else ball.error) <= allowed
-        return None if Raw.all(meets) else ~meets
+    def _formulas(self, args: Sequence[Any]) -> Iterator[Formula]:
+        yield self.formula
+        if all(x.dtype.kind == "f" for x in args):
+            yield from self.forms
 
-    def _to_floats(self, arguments: list[Argument], explain: bool) -> Explanation:
+    def _to_floats(self, arguments: list[Argument], explain: bool) -> Any:
         shape = broadcast_shape({name: x.value for name, x in zip(self.names, arguments, strict=True)})
-        values, bounds, missed = self._first_pass(arguments, shape, explain)
-        errors = [bound.copy() for bound in bounds]
-        bits = np.full(missed.size if explain else 0, FLOAT_BITS)
-        if missed.any():
-            rows = missed.nonzero()[0]
-            refined = self._fall_back(arguments, shape, rows, values)
-            for place in range(len(values)):
-                column = np.array([point.values[place] for point in refined])
-                values[place] = values[place].astype(np.result_type(values[place], column), copy=False)
-                values[place][rows] = column
-                if explain:
-                    errors[place][rows] = [point.errors[place] for point in refined]
-                    bits[rows] = [point.bits for point in refined]
-        if not explain:
-            return Explanation(_shaped(values, shape), None, None, None, None)
-        return Explanation(*(_shaped(parts, shape) for parts in (values, errors, [missed], bounds, [bits])))
+        results = _Results(math.prod(shape), explain)
+        values, errors = ([_scalar(_flat(x[part], shape)) for x in arguments] for part in (0, 1))
+        left = []
+        with np.errstate(all="ignore"):
+            for start in range(0, max(results.size, 1), CHUNK):
+                rows = slice(start, min(start + CHUNK, results.size))
+                chunk = [_cut(x, rows) for x in values]
+                for name, part, whole in zip(self.names, chunk, arguments, strict=True):
+                    if not np.isfinite(part).all():
+                        require(name, whole.value, np.isfinite(whole.value), "finite")
+                left += self._in_float64(chunk, [_cut(x, rows) for x in errors], rows, results)
+            if left and results.size:
+                self._in_balls(arguments, shape, np.concatenate(left), results)
+        return self._finished(results, shape)
 
-    def _first_pass(self, arguments: list[Argument], shape: Any, explain: bool) -> tuple[Any, Any, Any]:
-        """Return each output's flat float64 values and, to explain, its bounds; and where any misses."""
-        size = math.prod(shape)
-        flat = [(_flat(x.value, shape), _flat(x.error, shape)) for x in arguments]
-        values: list[Any] = []
-        bounds: list[Any] = []
-        missed = np.zeros(size, bool)
-        for start in range(0, max(size, 1), CHUNK):
-            rows = slice(start, start + CHUNK)
-            chunk = [_cut(value, rows) for value, _ in flat]
-            for name, part, whole in zip(self.names, chunk, arguments, strict=True):
-                if not np.isfinite(part).all():
-                    require(name, whole.value, np.isfinite(whole.value), "finite")
-            balls = run_bounded(self.formula, chunk, [_cut(error, rows) for _, error in flat])
-            if not values:
-                values = [np.empty(size, ball.value.dtype) for ball in balls]
-                bounds = [np.empty(size) for _ in balls] if explain else []
-            for place, ball in enumerate(balls):
-                if not ball.real:
-                    values[place] = values[place].astype(complex, copy=False)
-                values[place][rows] = ball.value
-                with np.errstate(all="ignore"):
-                    if (misses := self._misses(ball)) is not None:
-                        missed[rows] |= misses
-                    if explain:
-                        bounds[place][rows] = _bound(ball)
-        return values, bounds, missed
+    def _in_float64(self, args: list[Any], errors: list[Any], rows: Any, results: _Results) -> list[Any]:
+        """Try the formula, and then each stable form on what is left. Return the rows that remain, if any."""
+        for number, formula in enumerate(self._formulas(args)):
+            outputs = run_bounded(formula, args, errors)
+            missed = misses(outputs, self.rtol, self.atol)
+            everywhere = missed is not None and Raw.all(missed)
+            if not (number and everywhere):
+                for place, x in enumerate(outputs):
+                    bound = _bound(x) if results.explain else None
+                    results.put(
+                        place, rows, x.value, bound, FLOAT_BITS, f"form{number}" if number else "formula"
+                    )
+            if missed is None:
+                return []
+            if not everywhere:
+                kept = missed.nonzero()[0]
+                rows = kept + rows.start if type(rows) is slice else rows[kept]
+                args, errors = [_cut(x, kept) for x in args], [_cut(x, kept) for x in errors]
+        return [np.arange(rows.start, rows.stop) if type(rows) is slice else rows]
 
-    def _fall_back(self, arguments: list[Argument], shape: Any, rows: Any, values: list[Any]) -> list[Any]:
-        """Return the mpmath result for each row. Equal arguments are evaluated once."""
-        from .fallback import Request, to_float
+    def _in_balls(self, arguments: list[Argument], shape: Any, rows: Any, results: _Results) -> None:
+        from . import fallback
 
-        request = Request(self.formula, self.names, self.atol, self.vanishes)
-        real = [all(x.dtype.kind == "f" for x in (value, *(a.value for a in arguments))) for value in values]
-        columns = [np.broadcast_to(x.given, shape).flat[rows].tolist() for x in arguments]
-        refine = cache(lambda *args: to_float(request, args, self.rtol, real))
-        return [refine(*args) for _, *args in zip(rows, *columns, strict=True)]
+        columns = [np.asarray(_cut(_flat(np.asarray(x.given), shape), rows)) for x in arguments]
+        distinct, twins = _distinct(columns, rows.size)
+        columns = [_cut(column, distinct) for column in columns]
+        request = fallback.Request(
+            self.formula, self.names, columns, distinct.size, self.vanishes, atol=self.atol
+        )
+        real = all(x.value.dtype.kind == "f" for x in arguments)
+        for settled, balls, bits, by in fallback.settle(request):
+            for place, column in enumerate(balls):
+                must_be_real = real and results.values[place].dtype.kind == "f"
+                rounded = fallback.as_floats(request, settled, column, must_be_real, self.rtol)
+                results.put(place, rows[distinct[settled]], *rounded, bits, by)
+        if distinct.size < rows.size:
+            results.repeat(rows, rows[twins])
 
-    def _to_digits(self, args: Sequence[Any], digits: int) -> Explanation:
-        from .fallback import Request, to_digits
+    def _to_digits(self, args: Sequence[Any], digits: int, explain: bool) -> Any:
+        from . import fallback
 
-        digits = integer("digits", digits, 1, MAX_DIGITS)
-        request = Request(self.formula, self.names, self.atol, self.vanishes)
+        goal = _bits(digits)
+        columns, shape = self._columns(args)
+        request = fallback.Request(self.formula, self.names, columns, math.prod(shape), self.vanishes, goal)
+        results = _Results(request.size, explain) if request.size else self._nothing(columns, explain)
+        for rows, balls, bits, by in fallback.settle(request._replace(last_atol=self.atol)):
+            for place, column in enumerate(balls):
+                values = np.array([fallback.as_mpmath(x) for x in column])
+                errors = np.array([fallback.as_mpmath(x.rad()) for x in column]) if explain else None
+                results.put(place, rows, values, errors, bits, by)
+        results.float_bounds = dict.fromkeys(results.values, np.full(request.size, np.inf))
+        return self._finished(results, shape)
+
+    def _columns(self, args: Sequence[Any]) -> tuple[list[Any], tuple[int, ...]]:
+        """Return each argument as it was given, in one row, and their common shape."""
         given = [as_given(name, x) for name, x in zip(self.names, args, strict=True)]
+        for name, x in zip(self.names, given, strict=True):
+            if x.dtype.kind in "fc":
+                require(name, x, np.isfinite(x), "finite")
         shape = broadcast_shape(dict(zip(self.names, given, strict=True)))
-        columns = [np.broadcast_to(x, shape).ravel().tolist() for x in given]
-        points = zip(range(math.prod(shape)), *columns, strict=True)
-        refined = [to_digits(request, point, digits) for _, *point in points]
-        if not refined:
-            return self._to_floats([convert(n, x) for n, x in zip(self.names, given, strict=True)], True)
-        values = _shaped(list(np.array([r.values for r in refined], object).T), shape)
-        errors = _shaped(list(np.array([r.errors for r in refined], object).T), shape)
-        bits = _shaped([np.array([r.bits for r in refined])], shape)
-        return Explanation(values, errors, np.full(shape, True)[()], np.full(shape, np.inf)[()], bits)
+        return [_flat(x, shape) for x in given], shape
+
+    def _nothing(self, columns: Sequence[Any], explain: bool) -> _Results:
+        """Return the results at no points, which still tell how many outputs there are."""
+        results = _Results(0, explain)
+        self._in_float64([np.empty(0) for _ in columns], [None] * len(columns), slice(0, 0), results)
+        return results
+
+    def _finished(self, results: _Results, shape: tuple[int, ...]) -> Any:
+        def shaped(columns: dict[int, Any]) -> Any:
+            return self._assembled([column.reshape(shape)[()] for column in columns.values()])
+
+        if not results.explain:
+            return shaped(results.values)
+        bits, served_by = results.bits.reshape(shape)[()], results.served_by.reshape(shape)[()]
+        fell_back = np.asarray(served_by != "formula")[()]
+        values, errors, bounds = map(shaped, (results.values, results.errors, results.float_bounds))
+        return Explanation(values, errors, fell_back, bounds, bits, served_by)
+
+    def _assembled(self, outputs: Sequence[Any]) -> Any:
+        """Return one output, a tuple of them, or an array whose last axes are the matrix."""
+        if self.shape is None:
+            return outputs[0] if len(outputs) == 1 else tuple(outputs)
+        stacked = np.stack(np.broadcast_arrays(*outputs), axis=-1)
+        return stacked.reshape(*stacked.shape[:-1], *self.shape)
+
+
+def _bits(digits: int) -> int:
+    return math.ceil((integer("digits", digits, 1, MAX_DIGITS) + 1) * math.log2(10))
+
+
+def _distinct(columns: Sequence[Any], size: int) -> tuple[Any, Any]:
+    """Return the first row of each distinct point, and for every row the first with its point."""
+    varying = [column for column in columns if column.ndim]
+    if size == 1 or not varying:
+        return np.zeros(1, int), np.zeros(size, int)
+    if any(column.dtype.kind == "O" for column in varying):
+        return np.arange(size), np.arange(size)
+    order = np.lexsort(varying)
+    new = np.r_[True, np.logical_or.reduce([x[order[1:]] != x[order[:-1]] for x in varying])]
+    twins = np.empty(size, int)
+    twins[order] = order[new][np.cumsum(new) - 1]
+    return np.sort(order[new]), twins
 
 
 def _floating(x: Any) -> Any:
@@ -209,9 +341,9 @@ def _floating(x: Any) -> Any:
     return x.astype(np.result_type(x, np.float64), copy=False)[()]
 
 
-def _bound(ball: Ball) -> Any:
-    """Return the whole bound of a ball, infinite where none is known."""
-    return np.fmin(SAFETY * plus(ball.size() * (ball.roundings * UNIT), ball.error), np.inf)
+def _bound(x: Tracked) -> Any:
+    """Return the whole bound, infinite where none is known."""
+    return np.fmin(SAFETY * plus(x.size() * (x.roundings * UNIT), x.error), np.inf)
 
 
 def _spread(part: Any, shape: tuple[int, ...]) -> Any:
@@ -221,16 +353,12 @@ def _spread(part: Any, shape: tuple[int, ...]) -> Any:
 def _flat(part: Any, shape: tuple[int, ...]) -> Any:
     if part is None or part.ndim == 0:
         return part
-    return part.flat[0] if part.size == 1 else np.broadcast_to(part, shape).reshape(-1)
+    return part.reshape(()) if part.size == 1 else np.broadcast_to(part, shape).reshape(-1)
 
 
-def _cut(part: Any, rows: slice) -> Any:
+def _scalar(part: Any) -> Any:
+    return part if part is None else part[()]
+
+
+def _cut(part: Any, rows: Any) -> Any:
     return part if part is None or part.ndim == 0 else part[rows]
-
-
-def _shaped(parts: Sequence[Any], shape: tuple[int, ...]) -> Any:
-    return _unwrap([part.reshape(shape)[()] for part in parts])
-
-
-def _unwrap(outputs: Sequence[Any]) -> Any:
-    return outputs[0] if len(outputs) == 1 else tuple(outputs)

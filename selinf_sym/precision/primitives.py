@@ -137,7 +137,7 @@ class midpoint(Primitive):
 
 
 class approximation(Primitive):
-    """Of (value, bound, exact), float64 uses `value`, within |bound| of `exact`; mpmath uses `exact`."""
+    """Of (value, bound, exact), float64 uses `value`, within |bound| of `exact`; FLINT uses `exact`."""
 
     latex = r"\left({2}\right)"
 

@@ -24,8 +24,6 @@ def flatten(array: Any, shape: tuple[int, ...]) -> Any:
 class Raw:
     """On scalars NumPy's own versions cost a microsecond or two each, which would be most of a call."""
 
-    exp, sqrt = np.exp, np.sqrt
-
     @staticmethod
     def all(mask: Any) -> bool:
         return bool(mask.all() if type(mask) is np.ndarray else mask)

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .ball import COMPLEX_PRODUCT, is_short
 from .raw import UNIT, Raw, common_shape, flatten
+from .tracked import COMPLEX_PRODUCT, is_short
 
 MAX_TERMS = 30_000
 # A block has this many terms, and an eighth of those before it.

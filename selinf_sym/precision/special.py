@@ -2,7 +2,7 @@
 
 Each model takes the arguments' values and SciPy's result. It returns a bound on SciPy's own error, in units
 of roundoff and NaN outside the trusted region, and a function giving each argument's slope and reach in the
-sense of `elementary`. tests/precision/test_special.py measures every model; mpmath takes all the rest.
+sense of `elementary`. tests/precision/test_special.py measures every model; FLINT takes all the rest.
 """
 
 from collections.abc import Callable

@@ -1,10 +1,9 @@
-"""A value with a running bound on its error: the rules that float64 and mpmath share."""
+"""A float64 value with a running bound on its error, and the rules of its arithmetic."""
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
-# An emitted formula runs on arrays, balls and exact numbers alike, so its types are open.
-Arithmetic: TypeAlias = Any
-Number: TypeAlias = Any
+from .arithmetic import Number
+from .raw import UNIT, Raw
 
 # Products of two relative errors are dropped, and the bound is itself rounded. This factor on the final
 # bound covers both while a relative error stays below MAX_ROUNDINGS units.
@@ -30,8 +29,8 @@ def plus(a: Any, b: Any) -> Any:
     return b if a is None else a if b is None else a + b
 
 
-class Ball:
-    """A computed `value` within `error + roundings * unit * |value|` of the true one.
+class Tracked:
+    """A computed `value` within `error + roundings * UNIT * |value|` of the true one.
 
     `roundings` is one number for a whole array, so products, quotients and sums of one sign cost no array
     operation beyond their own. `error` is None until something can cancel, and NaN where nothing is known.
@@ -41,9 +40,7 @@ class Ball:
     __slots__ = ("_size", "ar", "error", "real", "roundings", "sign", "value")
     __array_ufunc__ = None
 
-    def __init__(
-        self, ar: Arithmetic, value: Any, roundings: float, error: Any, sign: int, real: bool
-    ) -> None:
+    def __init__(self, ar: Any, value: Any, roundings: float, error: Any, sign: int, real: bool) -> None:
         self.ar = ar
         self.value = value
         self.roundings = roundings
@@ -62,27 +59,27 @@ class Ball:
         """Return the whole bound, or None for an exact value."""
         if not self.roundings:
             return self.error
-        return plus(self.size() * (self.roundings * self.ar.unit), self.error)
+        return plus(self.size() * (self.roundings * UNIT), self.error)
 
-    def widened(self, error: Any) -> "Ball":
+    def widened(self, error: Any) -> "Tracked":
         """Return the same value with more error."""
-        return Ball(self.ar, self.value, self.roundings, plus(self.error, error), self.sign, self.real)
+        return Tracked(self.ar, self.value, self.roundings, plus(self.error, error), self.sign, self.real)
 
-    def __neg__(self) -> "Ball":
-        negative = Ball(self.ar, -self.value, self.roundings, self.error, -self.sign, self.real)
+    def __neg__(self) -> "Tracked":
+        negative = Tracked(self.ar, -self.value, self.roundings, self.error, -self.sign, self.real)
         if self._size is not None:
             negative._size = self._size
         return negative
 
-    def __add__(self, other: Number) -> "Ball":
-        other = self.ar.ball(other)
+    def __add__(self, other: Number) -> "Tracked":
+        other = self.ar.track(other)
         return self._sum(other, self.value + other.value, other.sign)
 
-    def __sub__(self, other: Number) -> "Ball":
-        other = self.ar.ball(other)
+    def __sub__(self, other: Number) -> "Tracked":
+        other = self.ar.track(other)
         return self._sum(other, self.value - other.value, -other.sign)
 
-    def _sum(self, other: "Ball", value: Any, other_sign: int) -> "Ball":
+    def _sum(self, other: "Tracked", value: Any, other_sign: int) -> "Tracked":
         sign = self.sign if self.sign == other_sign else 0
         real = self.real and other.real
         worst = max(self.roundings, other.roundings)
@@ -92,9 +89,9 @@ class Ball:
         exact = not worst and is_short(self.value) and is_short(other.value)
         return self.ar.result(value, 0 if exact else worst + 1, plus(self.error, other.error), sign, real)
 
-    def __mul__(self, other: Number) -> "Ball":
+    def __mul__(self, other: Number) -> "Tracked":
         free = _is_power_of_two(other)
-        other = self.ar.ball(other)
+        other = self.ar.track(other)
         roundings = self.roundings + other.roundings
         if roundings > MAX_ROUNDINGS:
             return self._absolute() * other._absolute()
@@ -107,9 +104,9 @@ class Ball:
         sign = 1 if real and other is self else self.sign * other.sign
         return self.ar.result(self.value * other.value, roundings, error, sign, real, self, other)
 
-    def __truediv__(self, other: Number) -> "Ball":
+    def __truediv__(self, other: Number) -> "Tracked":
         free = _is_power_of_two(other)
-        other = self.ar.ball(other)
+        other = self.ar.track(other)
         roundings = self.roundings + other.roundings
         if roundings > MAX_ROUNDINGS:
             return self._absolute() / other._absolute()
@@ -120,24 +117,24 @@ class Ball:
         if other.error is None:
             error = None if self.error is None else self.error / other.size()
         else:
-            least = self.ar.raw.maximum(other.size() - SAFETY * other.error, 0)
+            least = Raw.maximum(other.size() - SAFETY * other.error, 0)
             error = plus(self.error, abs(value) * other.error) / least
         return self.ar.result(value, roundings, error, self.sign * other.sign, self.real and other.real, self)
 
-    def __pow__(self, exponent: int) -> "Ball":
+    def __pow__(self, exponent: int) -> "Tracked":
         return whole_power(self, exponent)
 
-    def __rsub__(self, other: Number) -> "Ball":
-        return self.ar.ball(other) - self
+    def __rsub__(self, other: Number) -> "Tracked":
+        return self.ar.track(other) - self
 
-    def __rtruediv__(self, other: Number) -> "Ball":
-        return self.ar.ball(other) / self
+    def __rtruediv__(self, other: Number) -> "Tracked":
+        return self.ar.track(other) / self
 
     __radd__ = __add__
     __rmul__ = __mul__
 
-    def _absolute(self) -> "Ball":
-        return Ball(self.ar, self.value, 0, self.radius(), self.sign, self.real)
+    def _absolute(self) -> "Tracked":
+        return Tracked(self.ar, self.value, 0, self.radius(), self.sign, self.real)
 
 
 def whole_power(base: Number, exponent: int) -> Number:

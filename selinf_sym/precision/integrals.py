@@ -1,0 +1,5 @@
+from typing import Any
+
+
+def enclose_integral(*a: Any) -> Any:
+    raise NotImplementedError

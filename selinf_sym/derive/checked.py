@@ -10,7 +10,7 @@ from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from .._validate import finite, scalar
 from ..precision import Arithmetic, Kernel, Number
-from ..precision.arguments import Parts
+from ..precision.arguments import Exact
 from ..precision.primitives import spell_out
 from ..symbolic import check_identity
 from ..symbolic.parameters import without_floats
@@ -48,7 +48,7 @@ class Checked(Kernel):
     def _always_zero(self) -> list[bool]:
         return [_is_zero(output, {}) for output in self._outputs]
 
-    def vanishes(self, output: int, args: Sequence[Parts]) -> bool:
+    def vanishes(self, output: int, args: Sequence[Exact]) -> bool:
         if self._nodes > MAX_NODES_PROVED:
             return False
         expr = self._outputs[output]

@@ -10,7 +10,7 @@ from .._validate import exact, refuse_masked
 from .raw import HUGE, TINY, UNIT
 
 # The real and imaginary parts of a number.
-Parts = tuple[Fraction, Fraction]
+Exact = tuple[Fraction, Fraction]
 
 
 class Argument(NamedTuple):
@@ -21,7 +21,7 @@ class Argument(NamedTuple):
     given: Any
 
 
-def exactly(name: str, number: Any) -> Parts:
+def exactly(name: str, number: Any) -> Exact:
     """Return the real and imaginary parts of one number."""
     if isinstance(number, numbers.Complex) and not isinstance(number, numbers.Real):
         return exact(name, number.real), exact(name, number.imag)

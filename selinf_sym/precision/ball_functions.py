@@ -12,7 +12,7 @@ from typing import Any
 from flint import acb, arb
 
 from .budget import afford
-from .incomplete import beta_share, incomplete_gamma, lower_beta
+from .large_parameters import beta_share, hypergeometric, incomplete_gamma, lower_beta
 
 NAN = arb.nan()
 Function = Callable[..., Any]
@@ -113,7 +113,7 @@ def _last_first(name: str) -> Function:
 
 def _hyper(upper: Any, lower: Any, z: Any) -> Any:
     count = len(upper)
-    return _special(lambda *args: args[-1].hypgeom(list(args[:count]), list(args[count:-1])))(
+    return _special(lambda *args: hypergeometric(list(args[:count]), list(args[count:-1]), args[-1]))(
         *upper, *lower, z
     )
 

@@ -41,7 +41,7 @@ class Value:
 
     __slots__ = ("ar", "imag", "real")
 
-    def __init__(self, ar: "Exact", real: Any, imag: Any = _ZERO) -> None:
+    def __init__(self, ar: "Rationals", real: Any, imag: Any = _ZERO) -> None:
         self.ar, self.real, self.imag = ar, ar.tidy(real), imag if imag is _ZERO else ar.tidy(imag)
 
     def rational(self) -> Any:
@@ -89,7 +89,7 @@ class Value:
     __rmul__ = __mul__
 
 
-class Exact:
+class Rationals:
     """One evaluation at FLINT's current precision, `bits`.
 
     Afterwards `blame` names a step that left no digit of its value, `used_mpmath` tells whether the result

@@ -13,10 +13,10 @@ from flint import acb, arb, fmpq
 
 from .._contexts import flint_precision
 from ..errors import PrecisionError
-from .arguments import Parts, exactly
+from .arguments import Exact, exactly
 from .balls import BALLS, to_ball
 from .budget import SECONDS, OverBudget, afford, budget
-from .exact import Exact, Undecided, Undefined, Value
+from .exact import Rationals, Undecided, Undefined, Value
 
 # A float is rounded from a ball this narrow, which adds 1/64 to its error.
 FLOAT_GOAL = 59
@@ -49,7 +49,7 @@ class Request(NamedTuple):
     names: Sequence[str]
     columns: Sequence[Any]
     size: int
-    vanishes: Callable[[int, Sequence[Parts]], bool]
+    vanishes: Callable[[int, Sequence[Exact]], bool]
     goal: int = FLOAT_GOAL
     atol: Any = 0
     last_atol: float = 0
@@ -174,8 +174,9 @@ def _alone(request: Request, row: int) -> Settled:
                     raise request.fail(row, f"even with {bits} bits {reason or 'too few digits are known'}")
                 state = f"; at {bits} bits {reason}" if reason else ""
                 higher = int(min(2 * bits, max(bits + max(missing) + 32, wanted), ceiling))
-                # The cost of a special function grows at worst like the cube of the precision.
-                afford(ar.longest * (higher / bits) ** 3)
+                # The cost of a special function grows at worst like the cube of the precision. Half of
+                # that is asked for, so that few answers are lost and no call runs past twice the budget.
+                afford(ar.longest * (higher / bits) ** 3 / 2)
                 bits = higher
     except Undefined as error:
         raise request.fail(row, str(error)) from None
@@ -183,10 +184,10 @@ def _alone(request: Request, row: int) -> Settled:
         raise request.fail(row, _over_budget(state)) from None
 
 
-def _attempt(request: Request, exact: Sequence[Parts], bits: int) -> tuple[list[Any], Exact, str]:
+def _attempt(request: Request, exact: Sequence[Exact], bits: int) -> tuple[list[Any], Rationals, str]:
     """Return the balls of the outputs, if there are any, the arithmetic, and what went wrong."""
     with flint_precision(bits), np.errstate(all="ignore"):
-        ar = Exact(bits, allow_mpmath=not request.proved)
+        ar = Rationals(bits, allow_mpmath=not request.proved)
         args = [Value(ar, *(fmpq(x.numerator, x.denominator) for x in parts)) for parts in exact]
         try:
             outputs = request.formula(ar, *args)

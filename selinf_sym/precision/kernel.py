@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._validate import MAX_DIGITS, broadcast_shape, integer, public, require
-from .arguments import Argument, Parts, as_given, convert
+from .arguments import Argument, Exact, as_given, convert
 from .floats import misses, run_bounded
 from .plain import Plain
 from .raw import UNIT, Raw, common_shape
@@ -194,7 +194,7 @@ class Kernel:
                     results.put(place, rows, values, None, bits, by)
         return self._finished(ends[0], shape), self._finished(ends[1], shape)
 
-    def vanishes(self, output: int, args: Sequence[Parts]) -> bool:
+    def vanishes(self, output: int, args: Sequence[Exact]) -> bool:
         """Prove that an output is exactly zero where no precision can show it. A bare kernel cannot."""
         return False
 

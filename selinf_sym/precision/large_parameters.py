@@ -1,10 +1,11 @@
-"""The incomplete gamma and beta functions on balls, for parameters of any size.
+"""Functions on balls at large parameters, where FLINT's own are slow or lose digits.
 
-FLINT's series take sqrt(a) terms or more, and lose digits: at 128 bits its Gamma(a, a) has none at a = 5e6.
-After a change of variable a tail is the integral of a log-concave function, whose cost is the same for any a.
+At 128 bits its Gamma(a, a) has no digit at a = 5e6. After a change of variable, a tail of the gamma or beta
+function is the integral of a log-concave function, whose cost is the same for any a.
 """
 
 from collections.abc import Callable
+from itertools import zip_longest
 from typing import Any
 
 from flint import acb, arb, ctx
@@ -15,6 +16,9 @@ from .budget import OverBudget, afford
 # Past these the integral, at 1 to 3 ms, is quicker or more accurate than FLINT's own function.
 LARGE_GAMMA = 5000
 LARGE_BETA = 500
+# A series with a parameter past LARGE_SERIES is summed here if it is about this short.
+LARGE_SERIES = 30
+SERIES_TERMS = 4000
 # The exponent of the integrand is a large parameter times a small difference.
 GUARD_BITS = 32
 
@@ -65,6 +69,36 @@ def _are_positive(*numbers: Any) -> bool:
     return all(type(x) is arb and x > 0 for x in numbers)
 
 
+def _largest_ratio(upper: list[Any], lower: list[Any], z: Any, j: int) -> Any:
+    """Bound the ratios of terms from the j-th on: (a + j)/(b + j) moves monotonically to 1."""
+    for a, b in zip_longest(upper, [arb(1), *lower]):
+        z = z / (b + j) if a is None else z * ((a + j) / (b + j)).max(1)
+    return z
+
+
+def hypergeometric(upper: list[Any], lower: list[Any], z: Any) -> Any:
+    """Return pFq. FLINT takes half a second to find no digit of 1F1(1; 500.5; 125), a positive series."""
+    if not (
+        len(upper) <= len(lower) + 1
+        and _are_positive(*upper, *lower, z)
+        and any(x > LARGE_SERIES for x in (*upper, *lower))
+        and _largest_ratio(upper, lower, z, SERIES_TERMS) < 0.9
+    ):
+        return z.hypgeom(upper, lower)
+    total, term, j = arb(0), arb(1), 0
+    while not ((ratio := _largest_ratio(upper, lower, z, j)) < 1 and term.mid() * 2**ctx.prec < total.mid()):
+        afford()
+        for _ in range(32):
+            total += term
+            for a in upper:
+                term *= a + j
+            for b in lower:
+                term /= b + j
+            j += 1
+            term = term * z / j
+    return total + arb(0, term / (1 - ratio))
+
+
 def incomplete_gamma(a: Any, x: Any, upper: bool, regularised: bool) -> Any:
     """Return the integral of t^(a - 1) exp(-t) above or below x, over Gamma(a) if `regularised`."""
     if not _are_positive(a, x):
@@ -84,9 +118,7 @@ def incomplete_gamma(a: Any, x: Any, upper: bool, regularised: bool) -> Any:
             # With t = x exp(sign u).
             tail = _log_concave_tail(sign * (x - a), x, lambda u, wide: x * _excess(sign * u, wide))
         else:
-            # DLMF 8.5.1. FLINT bounds the rest of the series, but left to itself takes too few terms.
-            terms = int((2 * ctx.prec * min(float(x), LARGE_GAMMA)) ** 0.5) + ctx.prec // 3
-            tail = acb(x).hypgeom([1], [a + 1], n=terms).real / a
+            tail = hypergeometric([arb(1)], [a + 1], x) / a  # DLMF 8.5.1
         return tail * (a * x.log() - x - (a.lgamma() if regularised else 0)).exp()
 
 

@@ -96,18 +96,31 @@ def _with_each_df(values: dict[str, Floats], reading: Reading) -> Iterator[Readi
         return
     if np.isfinite(reading.df).any():
         yield replace(reading, df=np.inf)
-    if (p := _p_values({role: column[None] for role, column in values.items()})) is not None:
-        z = np.abs(
-            values["statistic"]
-            if "statistic" in values
-            else np.divide(*estimates_and_errors(values, reading))
-        )
-        # The largest statistics tell t from the normal law best.
-        rows = np.flatnonzero((p[0] > LEAST_P) & (z > 0))
-        rows = rows[np.argsort(-z[rows])[: min(100, (rows.size + 2) // 3)]]
-        df = np.median(stdtridf(p[0, rows] / 2, -z[rows])) if rows.size else np.nan
-        if 1.5 < df < 1e6:
-            yield replace(reading, df=np.round(df))
+    if (df := _least_df(values, reading)) is not None:
+        yield replace(reading, df=df)
+
+
+def _least_df(values: dict[str, Floats], reading: Reading) -> float | None:
+    """Return the fewest degrees of freedom that the p-values allow, a whole number if they allow one."""
+    if (p := _p_values({role: column[None] for role, column in values.items()})) is None:
+        return None
+    # The smallest p-values tell t from the normal law best.
+    rows = np.argsort(np.where(p[0] > LEAST_P, p[0], np.inf))[:DIGIT_SAMPLE]
+    spans = {role: _span(column[rows]) for role, column in values.items()}
+    x, se = _errors(spans, reading)
+    z, p = _size(spans["statistic"]) if "statistic" in spans else _size(x) / se[::-1], _p_values(spans)
+    assert p is not None
+    telling = (p[2] > LEAST_P) & (p[2] < 0.5) & (z[0] > 0)
+    most, _, least = stdtridf(np.maximum(p[:, telling], LEAST_P) / 2, -z[:, telling])
+    fewest = np.nanmax(least, initial=0)
+    whole = np.ceil(fewest * (1 - 1e-6))
+    return (
+        None
+        if not 1.5 < fewest < 1e6
+        else whole
+        if not (most < whole * (1 - 1e-6)).any()
+        else round(fewest, 2)
+    )
 
 
 def _disagreement(values: dict[str, Floats], reading: Reading, slack: float) -> Disagreement | None:

@@ -72,7 +72,8 @@ class Cells:
     def find_unit(self, roles: Collection[str]) -> None:
         """Drop a sign such as % that every measured cell of these roles has."""
         for unit in UNITS if "variance" not in roles else "":
-            if all(contains(self.column(role), unit).all() for role in roles if role in MEASURED):
+            columns = (self.column(role) for role in roles if role in MEASURED)
+            if all(unit in str(column[0]) and contains(column, unit).all() for column in columns):
                 self.unit = unit
                 self.sheet.note(f"the results are in {unit}, like the table.")
                 return

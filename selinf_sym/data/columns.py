@@ -6,7 +6,7 @@ from itertools import chain
 
 from .headings import LABELS, LOCUS, PATTERNS, RATIOS, REMARKS, UNIT, column_key
 from .labels import quote, quote_all
-from .numbers import is_number
+from .numbers import MISSING, is_number
 from .sheet import Candidate, Sheet
 
 NO_LABELS = "none"
@@ -81,8 +81,11 @@ def is_numeric(sample: list[list[str]], position: int) -> bool:
 
 def is_grid(it: Candidate) -> bool:
     """Tell whether a row looks like a header, whatever it says: it heads every number in the row below."""
-    numbers = [at for at in range(len(it.below[0])) if is_numeric(it.below[:1], at)] if it.below else []
-    return bool(numbers) and numbers[-1] < len(it.cells) and all(it.cells[at] for at in numbers if at)
+    top = it.below[:5]
+    numbers = [at for at in range(len(top[0])) if is_numeric(top, at)] if top else []
+    if not numbers or numbers[-1] >= len(it.cells) or not all(it.cells[at] for at in numbers if at):
+        return False
+    return all(is_numeric(top[:1], at) or top[0][at].lower() in MISSING for at in numbers)
 
 
 def unknown_numbers(it: Candidate, columns: Columns, levels: int, known: Iterable[int] = ()) -> list[int]:

@@ -76,19 +76,24 @@ class TextSheet(Sheet):
             self.sample = [list(map(_unwrap, cells)) for cells in self.sample]
 
     def load(self, positions: Iterable[int]) -> None:
-        parts: dict[int, list[Column]] = {position: [] for position in positions}
-        rows, first, count = [], None, 0
+        self._columns = {position: np.empty(0, TEXT) for position in positions}
+        self.rows, first, count = np.empty(0, np.intp), None, 0
+        arrays = self.rows, *self._columns.values()
         for numbers, block in self.blocks():
             first = first or block[0]
             if set(map(len, block)) != {len(self.header)}:
                 block = [self._fit(row, cells, first) for row, cells in zip(numbers, block, strict=True)]
-            rows.append(np.fromiter(numbers, np.intp))
-            for position, column in parts.items():
-                column.append(np.array(list(map(itemgetter(position), block)), TEXT))
-            self.check_size(count := count + len(block))
+            span = slice(count, count := count + len(block))
+            self.check_size(count)
+            # Growing in place takes half the memory of joining the blocks.
+            for array in arrays if count > self.rows.size else ():
+                array.resize(count + count // 4, refcheck=False)
+            self.rows[span] = numbers
+            for position, column in self._columns.items():
+                column[span] = list(map(itemgetter(position), block))
         self.check_size(count)
-        self.rows = np.concatenate(rows)
-        self._columns = {position: np.concatenate(parts.pop(position)) for position in list(parts)}
+        for array in arrays:
+            array.resize(count, refcheck=False)
 
     def column(self, position: int) -> Column:
         return self._columns[position]

@@ -7,18 +7,18 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
-from importlib.util import find_spec
 from typing import IO, Any
 
 from .delimited import TextSheet
 from .labels import as_pandas, is_table, quote_all
 from .sheet import FrameSheet, Sheet
 
-COMPRESSED = {".gz": "gzip", ".bgz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".zst": "zstandard"}
+ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+COMPRESSED = {".gz": "gzip", ".bgz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".zst": ZSTD}
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
 # The extra of selinf-sym that installs each optional reader.
-EXTRAS = {"python_calamine": "excel", "pyarrow": "parquet", "zstandard": "zstd"}
+EXTRAS = {"python_calamine": "excel", "pyarrow": "parquet", "backports.zstd": "zstd"}
 
 
 def is_file(source: Any) -> bool:
@@ -64,8 +64,11 @@ def open_sheet(source: Any, encoding: str, worksheet: str | None = None) -> Iter
 @contextmanager
 def _unpacking(name: str, reader: str) -> Iterator[None]:
     """Name the extra that a file needs, and turn each reader's own errors into one kind."""
-    if reader in EXTRAS and find_spec(reader) is None:
-        raise ImportError(f'{name}: reading it needs {reader}: pip install "selinf-sym[{EXTRAS[reader]}]"')
+    try:
+        import_module(reader)
+    except ImportError:
+        advice = f': pip install "selinf-sym[{EXTRAS[reader]}]"' if reader in EXTRAS else "."
+        raise ImportError(f"{name}: reading it needs {reader}{advice}") from None
     try:
         yield
     except (ImportError, MemoryError):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._validate import Indices
+from .._validate import Floats, Indices, finite
 
 Labels = NDArray[Any]
 Mask = NDArray[np.bool_]
@@ -150,21 +150,21 @@ def align(name: str, value: Any, *labellings: Any) -> Any:
         columns = numbered
     if rows == numbered and set(rows) != set(columns):
         order = _order(name, columns, known)
-        return likelier_covariance(array[order][:, order], array[:, order])
+        return likelier_covariance(finite(name, array[order][:, order]), finite(name, array[:, order]))
     if columns != numbered or set(rows) == set(columns):
         array = array[:, _order(f"the header of {name}", columns, [rows])]
     order = _order(name, rows, known)
     return array[order][:, order]
 
 
-def likelier_covariance(like_header: Any, like_items: Any) -> Any:
+def likelier_covariance(like_header: Floats, like_items: Floats) -> Floats:
     """Return a matrix whose rows have no labels: they follow its header, unless only the items' order fits.
 
     Two orders of the same rows cannot give different matrices that are both covariances.
     """
 
-    def fits(matrix: Any) -> bool:
-        if matrix.shape != like_header.shape or matrix.dtype.kind not in "fi" or matrix.diagonal().min() <= 0:
+    def fits(matrix: Floats) -> bool:
+        if matrix.shape != like_header.shape or matrix.diagonal().min() <= 0:
             return False
         se = np.sqrt(matrix.diagonal())
         correlation = matrix / se / se[:, None]

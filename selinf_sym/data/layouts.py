@@ -1,6 +1,7 @@
 """The ways a table is laid out: a row for each item, for each observation, or for each question."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 
@@ -110,7 +111,13 @@ def _with_given_errors(
                 roles[1], agrees, f"{'the root of ' * (roles[1] == 'se')}its variance in the covariance"
             )
         return x, noise.with_df(np.min(getattr(own.law, "df", np.inf))), scale
-    if request.scale is None and ratio_name(cells):
+    ratio = ratio_name(cells) is not None
+    if len(roles) > 1:  # the errors that are replaced can still show that the estimates are ratios
+        notes = list(cells.sheet.notes)
+        with suppress(ValueError):
+            ratio |= read_errors(cells, values, roles[1], None, request.level, None)[2].ratio
+        cells.sheet.notes = notes
+    if ratio and request.scale is None:
         raise cells.sheet.error(
             f"{quote(cells.heading('estimate'))} may be a ratio. Pass scale='ratio' if the errors "
             "given are those of its logarithm, or scale='linear' if it is no ratio."

@@ -16,9 +16,9 @@ from .budget import OverBudget, afford
 # Past these the integral, at 1 to 3 ms, is quicker or more accurate than FLINT's own function.
 LARGE_GAMMA = 5000
 LARGE_BETA = 500
-# A series with a parameter past LARGE_SERIES is summed here if it is about this short.
+# A series with a parameter past LARGE_SERIES is summed here, at a microsecond a term, if it is this short.
 LARGE_SERIES = 30
-SERIES_TERMS = 4000
+SERIES_TERMS = 200_000
 # The exponent of the integrand is a large parameter times a small difference.
 GUARD_BITS = 32
 
@@ -82,13 +82,13 @@ def hypergeometric(upper: list[Any], lower: list[Any], z: Any) -> Any:
         len(upper) <= len(lower) + 1
         and _are_positive(*upper, *lower, z)
         and any(x > LARGE_SERIES for x in (*upper, *lower))
-        and _largest_ratio(upper, lower, z, SERIES_TERMS) < 0.9
+        and _largest_ratio(upper, lower, z, SERIES_TERMS // 2) < 1 - 2 * ctx.prec / SERIES_TERMS
     ):
         return z.hypgeom(upper, lower)
     total, term, j = arb(0), arb(1), 0
     while not ((ratio := _largest_ratio(upper, lower, z, j)) < 1 and term.mid() * 2**ctx.prec < total.mid()):
         afford()
-        for _ in range(32):
+        for _ in range(32 + j // 8):
             total += term
             for a in upper:
                 term *= a + j

@@ -15,6 +15,7 @@ from .._validate import Floats, Indices
 from ..numerics.roots import solve_increasing
 
 BELOW, ABOVE = -1, 1
+DIFFERENCES = "this is approximate, since the limits of a difference are not exact for such data"
 # Quantiles are reliable up to here, where Q(z) is 3e-89.
 MAX_Z = 20.0
 # The spacing of the z at which the limits of all an item's rivals are summed.
@@ -121,7 +122,7 @@ class Derived(Law):
 
     @property
     def basis(self) -> str:
-        return "this is approximate, since the limits of a difference are built from those of its parts"
+        return DIFFERENCES
 
     @property
     def nearly_normal(self) -> bool:

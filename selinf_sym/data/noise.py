@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from .._validate import Floats, Indices, finite, floats, require, scalar
-from .law import ABOVE, BELOW, Law
+from .law import ABOVE, BELOW, DIFFERENCES, Law
 
 MAX_CORRELATED = 5000
 # Four such entries add up to the covariance of two differences without overflow.
@@ -109,10 +109,13 @@ class Noise:
             "(df=inf treats them so, at a cost in coverage)"
         )
 
-    def assumptions(self, independent: bool = False) -> str:
-        """Return the clause that ends a guarantee. `independent` says whether that is relied on."""
+    def assumptions(self, independent: bool = False, pairs: bool = False) -> str:
+        """Return the clause that ends a guarantee.
+
+        `independent` says whether that is relied on, and `pairs` whether the guarantee is about differences.
+        """
         if self.law is not None:
-            return f"if {self.law.assumption}; {self.law.basis}"
+            return f"if {self.law.assumption}; {DIFFERENCES if pairs else self.law.basis}"
         if self.uncentred is not None:
             given = "independent and normal with the standard errors given"
         elif not self.independent:

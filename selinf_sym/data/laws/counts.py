@@ -4,16 +4,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import betainccinv, betaincinv, ndtr
+from scipy.special import betainc, betaincc, betainccinv, betaincinv, ndtr
 
 from ..._validate import Floats, Indices, broadcast_shape, finite, require
-from ..law import BELOW, Law
+from ...numerics.roots import solve_increasing
+from ..law import ABOVE, BELOW, Law
 from ..noise import Noise
 
 # The usual rule of thumb for the normal approximation to a binomial count.
 FEW_EVENTS = 10
-# Whole numbers are exact in float64 up to here.
-MAX_TRIALS = 2.0**53
+# The incomplete beta function loses digits beyond this.
+MAX_TRIALS = 1e12
 
 
 def from_counts(successes: Any, trials: Any) -> tuple[Floats, Noise]:
@@ -45,12 +46,35 @@ def rate_errors(successes: Floats, trials: Any) -> Floats:
 
 def clopper_pearson_reach(successes: Any, trials: Any, z: Any, side: int) -> Floats:
     """Return the distance from each rate to its exact limit on `side`, which leaves the tail Q(z)."""
-    failures, tail = trials - successes, ndtr(-np.asarray(z, float))
-    if side == BELOW:
-        limit = np.where(successes > 0, betaincinv(np.maximum(successes, 1), failures + 1, tail), 0)
-    else:
-        limit = np.where(failures > 0, betainccinv(successes + 1, np.maximum(failures, 1), tail), 1)
-    return side * (limit - successes / trials)
+    # Counting the rarer outcome keeps the digits of a rate near 1.
+    events, trials, tail = np.broadcast_arrays(successes, trials, ndtr(-np.asarray(z, float)))
+    upward = (2 * events > trials) == (side == BELOW)
+    events = np.minimum(events, trials - events)
+    reach, downward = np.zeros(events.shape), ~upward & (events > 0)
+    k, n = events[upward], trials[upward]
+    reach[upward] = _beta_quantile(k + 1, n - k, tail[upward], ABOVE) - k / n
+    k, n = events[downward], trials[downward]
+    reach[downward] = k / n - _beta_quantile(k, n - k + 1, tail[downward], BELOW)
+    return reach
+
+
+def _beta_quantile(a: Floats, b: Floats, tail: Floats, side: int) -> Floats:
+    """Return the point of a beta distribution that has `tail` on that side of it."""
+    beyond, inverse = (betainc, betaincinv) if side == BELOW else (betaincc, betainccinv)
+    x = inverse(a, b, tail)
+    # SciPy 1.17's inverse is far off at a = 1000 once b passes 1e7, so large samples are checked.
+    large = np.flatnonzero(b > 1e6)
+    wrong = large[~(np.abs(beyond(a[large], b[large], x[large]) - tail[large]) <= 1e-6 * tail[large])]
+    a, b, tail = a[wrong], b[wrong], tail[wrong]
+
+    def excess(log_x: Floats, rows: Indices) -> tuple[Floats, Floats]:
+        # With no slope, each step is a bisection.
+        return side * (tail[rows] - beyond(a[rows], b[rows], np.exp(log_x))), np.full(rows.size, np.nan)
+
+    x[wrong] = np.exp(
+        solve_increasing(excess, np.log(a / (a + b)), -700, 0, rtol=0, atol=1e-13, what="a rate")
+    )
+    return x
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,113 @@
+"""From estimates to intervals for their true ranks."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..._validate import Indices, choice, integer, probability, public, scalar
+from ...data import Estimates, competing
+from ...data.noise import Noise
+from .pairs import Pairs
+from .result import Ranking
+from .stepdown import Comparisons
+
+MIN_ALPHA, MAX_ALPHA = 1e-12, 0.5
+# Time and memory grow as p^2. See docs/ranks.md for the measurements.
+MAX_INDEPENDENT, MAX_CORRELATED = 10_000, 2000
+
+
+@public
+def rank(
+    x: Any,
+    se: Any = None,
+    *,
+    cov: Any = None,
+    alpha: float = 0.05,
+    cover: str = "all",
+    select: str = "largest",
+    labels: Any = None,
+    items: Any = None,
+    df: Any = None,
+    seed: int = 0,
+) -> Ranking:
+    """Return an interval for each item's true rank, who could be best, and a p-value for the winner.
+
+    An item's interval runs from 1 plus the number of items that are significantly better, to p less the
+    number that are significantly worse. The pairs are tested by step-down (Mogstad, Romano, Shaikh and
+    Wilhelm). A simulated constant is taken on its safe side and is good to 0.01, or a note says how good it
+    is. Results do not depend on the order of the items or on their unit.
+
+    Parameters
+    ----------
+    x, se, cov, labels, items, df
+        As for `infer`: estimates with their errors, an `Estimates`, or anything that `read` takes. Up to
+        10,000 items if the errors are independent, and 2000 with a covariance or a common `df`.
+    alpha : float
+        One minus the confidence level, from 1e-12 to 0.5.
+    cover : {"all", "each"}
+        Whether the intervals cover all together, or each alone. The second are shorter, and are for an item
+        that was chosen before the data were seen.
+    select : {"largest", "smallest"}
+        What ranks first.
+    seed : int
+        Seeds the simulated constants.
+
+    Returns
+    -------
+    Ranking
+        Arrays in rank order, with `.guarantee`, `.to_frame()` and `.plot()`. It prints as a table.
+
+    Examples
+    --------
+    >>> result = rank({"a": 10.0, "b": 9.0, "c": 2.0}, 1.0)
+    >>> result.lower, result.upper, result.label[result.could_be_best].tolist()
+    (array([1, 1, 3]), array([2, 2, 3]), ['a', 'b'])
+    >>> round(result.winner_p, 4)  # erfc(1/2)
+    0.4795
+    """
+    alpha = scalar("alpha", probability("alpha", alpha))
+    if not MIN_ALPHA <= alpha <= MAX_ALPHA:
+        raise ValueError(f"alpha must be between {MIN_ALPHA} and {MAX_ALPHA} for ranks, got {alpha}.")
+    choice("cover", cover, ("all", "each"))
+    sign = 1 if choice("select", select, ("largest", "smallest")) == "largest" else -1
+    seed = integer("seed", seed)
+    data = competing(x, se, cov=cov, labels=labels, items=items, df=df)
+    if data.groups is not None:
+        raise ValueError("rank takes one contest, and these estimates are in groups: rank each group alone.")
+    order = _rank_order(data, sign)
+    values = data.x[order]
+    comparisons = Comparisons(Pairs(values, _own_errors(data.noise, order), sign), alpha, seed)
+    better, worse = comparisons.together if cover == "all" else comparisons.separately()
+    return Ranking(
+        rank=np.searchsorted(-sign * values, -sign * values) + 1,
+        index=data.index[order],
+        label=data.labels[order],
+        observed=data.scale.report(values),
+        se=data.noise.se[order],
+        lower=1 + better,
+        upper=values.size - worse,
+        winner_p=comparisons.pairs.winner_p(0),
+        alpha=alpha,
+        cover=cover,
+        select=select,
+        _comparisons=comparisons,
+        _data_notes=data.notes,
+    )
+
+
+def _rank_order(data: Estimates, sign: int) -> Indices:
+    """Return the positions from best to worst. Tied items go by label."""
+    p, noise = data.x.size, data.noise
+    if p > (limit := MAX_INDEPENDENT if noise.cov is None and noise.df is None else MAX_CORRELATED):
+        kind = "" if limit == MAX_INDEPENDENT else " with a covariance or a common df"
+        raise ValueError(f"{p} items{kind} are past the limit of {limit} for ranks.")
+    names = np.argsort(np.argsort([str(label) for label in data.labels], kind="stable"))
+    return np.lexsort((names if data.labels.dtype == object else data.labels, -sign * data.x))
+
+
+def _own_errors(noise: Noise, order: Indices) -> Noise:
+    """Return the errors in that order, without what cancels in a difference: a control's, or the mean's."""
+    if noise.cov is None:
+        noise = replace(noise, se=noise.own if noise.uncentred is None else noise.uncentred)
+    return noise.subset(order)

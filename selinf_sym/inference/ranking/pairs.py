@@ -1,0 +1,109 @@
+"""The differences between each two items, and which of them are significant."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtr, stdtr
+
+from ..._validate import Floats, Indices
+from ...data.law import ABOVE, BELOW, equivalent_z
+from ...data.noise import ROUNDING, Noise
+
+Mask = NDArray[np.bool_]
+
+# Arrays of this many entries stay in the processor's cache.
+BLOCK = 2**16
+# Under a law, constants are rounded up to this grid, so that items share the work of finding limits.
+GRID = 0.002
+
+
+def row_blocks(rows: int, width: int, entries: int = BLOCK) -> Iterator[slice]:
+    """Yield slices that cut `rows` rows of that width into blocks."""
+    step = max(entries // max(width, 1), 1)
+    return (slice(start, start + step) for start in range(0, rows, step))
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Items with the values `x`, where a `sign` of -1 makes the smallest the best. The errors are independent
+    or have a covariance.
+    """
+
+    x: Floats
+    noise: Noise
+    sign: int
+
+    @property
+    def p(self) -> int:
+        return self.x.size
+
+    def reversed(self) -> "Pairs":
+        """Return the same items, ranked from the other end."""
+        return replace(self, sign=-self.sign)
+
+    def se(self, first: Any, second: Any) -> Floats:
+        """Return the standard errors of differences, in units of the greatest item's. Positions broadcast."""
+        variances, cov = self._variances, self.noise.cov
+        total = variances[first] + variances[second]
+        if cov is None:
+            return np.sqrt(total)
+        variance = total - 2 * cov[first, second] / self._unit**2
+        return np.sqrt(np.where(variance > ROUNDING * total, variance, 0))
+
+    def beats(self, first: Any, second: Any, c: float) -> Mask:
+        """Return whether `first` is better than `second` by more than the constant c. Positions broadcast."""
+        lead, law = self._lead(first, second), self.noise.law
+        if law is None:
+            return lead > c * self._unit * self.se(first, second)
+        reach = law.difference_reach(first, second, np.ceil(c / GRID) * GRID, self._side)
+        return lead > np.maximum(reach, 0)
+
+    def separated(self, c: float) -> Mask:
+        """Return the matrix that says whether the item of a row beats that of a column."""
+        items = np.arange(self.p)
+        blocks = row_blocks(self.p, self.p, BLOCK if self.noise.normal else 2**21)
+        return np.concatenate([self.beats(items[block, None], items, c) for block in blocks])
+
+    def rivals(self, rows: Indices, c: Floats, better: bool) -> Mask:
+        """Return a mask, for each of `rows`, of the items that are better or worse by more than its c."""
+        items, mask = np.arange(self.p), np.empty((rows.size, self.p), bool)
+        if self.noise.normal:
+            groups: Any = ((block, c[block, None]) for block in row_blocks(rows.size, self.p))
+        else:
+            steps = np.ceil(c / GRID)
+            groups = ((steps == step, (step - 0.5) * GRID) for step in np.unique(steps))
+        for group, constant in groups:
+            own = rows[group, None]
+            mask[group] = self.beats(items, own, constant) if better else self.beats(own, items, constant)
+        return mask
+
+    def winner_p(self, winner: int) -> float:
+        """Return the greatest two-sided p-value of the winner against a rival."""
+        rivals, law = np.delete(np.arange(self.p), winner), self.noise.law
+        lead = self._lead(winner, rivals)
+        z = lead / self._unit / np.maximum(self.se(winner, rivals), 1e-150)
+        if law is not None:
+            z = equivalent_z(
+                lambda rows, z: law.difference_reach(np.array(winner), rivals[rows], z, self._side), lead, z
+            )
+        least = z.min(initial=np.inf)
+        return float(2 * (ndtr(-least) if self.noise.df is None else stdtr(self.noise.df, -least)))
+
+    @cached_property
+    def _unit(self) -> float:
+        return float(self.noise.se.max())
+
+    @cached_property
+    def _variances(self) -> Floats:
+        return (self.noise.se / self._unit) ** 2
+
+    @property
+    def _side(self) -> int:
+        return BELOW if self.sign > 0 else ABOVE
+
+    def _lead(self, first: Any, second: Any) -> Floats:
+        return self.x[first] - self.x[second] if self.sign > 0 else self.x[second] - self.x[first]

@@ -1,0 +1,174 @@
+"""What `rank` returns."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..._validate import Floats, Indices, integer, public
+from ...data import Labels
+from ...render import Displayed, Table
+from ..result import number_format
+from .pairs import Mask
+from .stepdown import Comparisons
+
+NAMES_SHOWN = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ranking(Displayed):
+    """Intervals for the true ranks of all the items. Every array is in rank order.
+
+    Attributes
+    ----------
+    rank, index, label
+        Each item's observed rank from 1, which tied items share, its position in the input, and its label.
+    observed, se
+        Its estimate and standard error.
+    lower, upper
+        The best and the worst true rank that it could have.
+    winner_p
+        A p-value for "the winner is not the best". It needs no correction for the number of items.
+    alpha, cover, select
+        As passed to `rank`.
+    """
+
+    rank: Indices
+    index: Indices
+    label: Labels
+    observed: Floats
+    se: Floats
+    lower: Indices
+    upper: Indices
+    winner_p: float
+    alpha: float
+    cover: str
+    select: str
+    _comparisons: Comparisons
+    _data_notes: tuple[str, ...]
+    _tops: dict[int, tuple[Mask, Mask]] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return self.rank.size
+
+    @property
+    def could_be_best(self) -> Mask:
+        """A mask that holds the truly best item with probability at least 1 - alpha (Gupta's rule)."""
+        return self.could_be_top(1)
+
+    def could_be_top(self, k: int) -> Mask:
+        """Return a mask that holds all of the true top k, with probability at least 1 - alpha."""
+        return self._top(k)[0].copy()
+
+    def surely_top(self, k: int) -> Mask:
+        """Return a mask that holds none but the true top k, with probability at least 1 - alpha."""
+        return self._top(k)[1].copy()
+
+    @property
+    def title(self) -> str:
+        """What was computed."""
+        count, how = len(self), "together" if self.cover == "all" else "each alone"
+        subject = f"intervals for {count} items, {how}" if count > 1 else "interval for 1 item"
+        return f"{self._level} rank {subject}; the {self.select} ranks first"
+
+    @property
+    def guarantee(self) -> str:
+        """What is promised, and under which assumptions."""
+        claim = "all the intervals cover" if self.cover == "all" else "each interval alone covers"
+        ranks = "their items' true ranks" if self.cover == "all" else "its item's true rank"
+        noise = self._comparisons.pairs.noise
+        return (
+            f"With probability at least {self._level}, {claim} {ranks}, whatever the means are, "
+            f"{noise.assumptions(independent=True, pairs=True)}. Separately, at the same level, the items "
+            f"that could "
+            "be best include the best."
+        )
+
+    @property
+    def conclusion(self) -> str:
+        """Plain sentences on who could be best."""
+        could, winner = self.label[self.could_be_best], self.label[0]
+        if len(self) == 1:
+            return f"{winner} is the only item."
+        if could.size == 1:
+            who = f"only {winner} could be best"
+        elif could.size == len(self):
+            who = f"any of the {could.size} items could be best"
+        else:
+            who = f"{could.size} of the {len(self)} items could be best: {_listing(could)}"
+        if self.rank[1] == 1:
+            return f"At {self._level} confidence, {who}. {_listing(self.label[self.rank == 1])} tie for first place."
+        verdict = "shown" if self.winner_p <= self.alpha else "not shown"
+        p = f"p = {self.winner_p:.2g}" if self.winner_p >= 1e-15 else "p < 1e-15"
+        test = f"By a test of the winner alone, {winner} is {verdict} to be the best ({p})."
+        return f"At {self._level} confidence, {who}. {test}"
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What else a reader should know."""
+        excess = self._comparisons.excess
+        rough = f"A simulated constant may be up to {excess:.2g} too high, which can only widen the results."
+        return (*self._data_notes, *([rough] if excess else []))
+
+    def to_table(self, top: int | None = None) -> Table:
+        """Return the table, to write as text, CSV, JSON, LaTeX or HTML. `top` adds columns on the top k."""
+        columns = self._columns(top)
+        columns["label"] = [label if type(label) is int else str(label) for label in self.label.tolist()]
+        for name, column in columns.items():
+            if np.asarray(column[:1]).dtype.kind == "b":
+                columns[name] = np.where(column, "yes", "no")
+        formats = dict.fromkeys(("observed", "se"), number_format(self.observed, self.se))
+        paragraphs = [self.conclusion, *self._top_sentences(top), f"Guarantee: {self.guarantee}", *self.notes]
+        return Table(columns, self.title, paragraphs, formats)
+
+    def to_frame(self, top: int | None = None) -> Any:
+        """Return the same as a pandas DataFrame. Its `attrs` hold the guarantee, `winner_p` and the notes."""
+        import pandas as pd
+
+        frame = pd.DataFrame(self._columns(top)).infer_objects()
+        frame.attrs.update(guarantee=self.guarantee, winner_p=self.winner_p, notes=self.notes)
+        return frame
+
+    @public
+    def plot(self, ax: Any = None) -> Any:
+        """Draw the rank intervals, and return the Matplotlib axes."""
+        from .plot import draw_ranks
+
+        return draw_ranks(self.label, self.rank, self.lower, self.upper, self.could_be_best, self.title, ax)
+
+    @property
+    def _level(self) -> str:
+        return f"{np.format_float_positional(100 - 100 * self.alpha, 13, trim='-')}%"
+
+    @public
+    def _top(self, k: int) -> tuple[Mask, Mask]:
+        k = integer("k", k, 1)
+        if k > len(self):
+            raise ValueError(f"k must be at most the number of items, {len(self)}; got {k}.")
+        if k not in self._tops:
+            self._tops[k] = self._comparisons.top(k)
+        return self._tops[k]
+
+    def _columns(self, top: int | None) -> dict[str, Any]:
+        names = "rank", "label", "observed", "se", "lower", "upper", "could_be_best"
+        columns = {name: getattr(self, name) for name in names}
+        if top is not None:
+            columns[f"could_be_top_{top}"], columns[f"surely_top_{top}"] = self._top(top)
+        return columns
+
+    def _top_sentences(self, top: int | None) -> list[str]:
+        if top is None:
+            return []
+        could, surely = (self.label[mask] for mask in self._top(top))
+        return [
+            f"At {self._level} confidence, the true top {top} are among {_listing(could)}, and "
+            + (f"include {_listing(surely)}." if surely.size else "no item is sure of a place.")
+        ]
+
+
+def _listing(labels: Labels) -> str:
+    """Return "a, b and c", cut short if there are many."""
+    names = [str(label) for label in labels[:NAMES_SHOWN]]
+    if len(labels) > NAMES_SHOWN:
+        names.append(f"{len(labels) - NAMES_SHOWN} more")
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -9,7 +9,7 @@ import typer
 
 from .. import __version__
 from ..errors import PrecisionError
-from . import audit, infer, table
+from . import audit, infer, rank, table
 from .options import as_options
 from .output import report, write
 
@@ -19,6 +19,7 @@ app = typer.Typer(
     add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
 )
 app.command()(infer.infer)
+app.command()(rank.rank)
 app.command()(table.table)
 app.command()(audit.verify)
 app.command()(audit.reproduce)

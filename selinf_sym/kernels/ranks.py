@@ -1,11 +1,11 @@
 """Ranks.
 
-Emitted from derivations/ranks.py by `python -m derivations`. Do not edit.
-
-Each formula runs on the arithmetic `ar`: NumPy with a running error bound, or mpmath behind it.
+Written by derivations/ranks.py. Do not edit.
 """
 
-from ..precision import Arithmetic, Kernel, Number
+from selinf_sym.precision.stored import Arithmetic, DerivedKernel, Number, require_format
+
+require_format(1)
 
 
 def _rival_leads(ar: Arithmetic, c: Number, z: Number, r: Number) -> Number:
@@ -14,7 +14,7 @@ def _rival_leads(ar: Arithmetic, c: Number, z: Number, r: Number) -> Number:
     return ar.ndtr(-u)
 
 
-rival_leads = Kernel(_rival_leads)
+rival_leads = DerivedKernel(_rival_leads, rtol=1e-13, domain=["c >= 0", "z real", "r >= 0"])
 
 
 def _density(ar: Arithmetic, w: Number) -> Number:
@@ -22,4 +22,4 @@ def _density(ar: Arithmetic, w: Number) -> Number:
     return ar.sqrt(2) * ar.exp(-w**2 / 2) / ar.sqrt(ar.pi) / 2
 
 
-density = Kernel(_density)
+density = DerivedKernel(_density, rtol=1e-13, domain=["w real"])

@@ -9,7 +9,7 @@ from ..._validate import Indices, choice, integer, probability, public, scalar
 from ...data import Estimates, competing
 from ...data.noise import Noise
 from .pairs import Pairs
-from .result import Ranking
+from .result import Ranking, read_places
 from .stepdown import Comparisons
 
 MIN_ALPHA, MAX_ALPHA = 1e-12, 0.5
@@ -26,6 +26,7 @@ def rank(
     alpha: float = 0.05,
     cover: str = "all",
     select: str = "largest",
+    top: int | None = None,
     labels: Any = None,
     items: Any = None,
     df: Any = None,
@@ -50,6 +51,8 @@ def rank(
         that was chosen before the data were seen.
     select : {"largest", "smallest"}
         What ranks first.
+    top : int, optional
+        Add to the table who could be among this many best, and who surely is.
     seed : int
         Seeds the simulated constants.
 
@@ -75,6 +78,7 @@ def rank(
     data = competing(x, se, cov=cov, labels=labels, items=items, df=df)
     if data.groups is not None:
         raise ValueError("rank takes one contest, and these estimates are in groups: rank each group alone.")
+    top = None if top is None else read_places("top", top, data.x.size)
     order = _rank_order(data, sign)
     values = data.x[order]
     comparisons = Comparisons(Pairs(values, _own_errors(data.noise, order), sign), alpha, seed)
@@ -91,6 +95,7 @@ def rank(
         alpha=alpha,
         cover=cover,
         select=select,
+        top=top,
         _comparisons=comparisons,
         _data_notes=data.notes,
     )

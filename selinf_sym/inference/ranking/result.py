@@ -29,7 +29,7 @@ class Ranking(Displayed):
         The best and the worst true rank that it could have.
     winner_p
         A p-value for "the winner is not the best". It needs no correction for the number of items.
-    alpha, cover, select
+    alpha, cover, select, top
         As passed to `rank`.
     """
 
@@ -44,6 +44,7 @@ class Ranking(Displayed):
     alpha: float
     cover: str
     select: str
+    top: int | None
     _comparisons: Comparisons
     _data_notes: tuple[str, ...]
     _tops: dict[int, tuple[Mask, Mask]] = field(default_factory=dict)
@@ -97,7 +98,8 @@ class Ranking(Displayed):
         else:
             who = f"{could.size} of the {len(self)} items could be best: {_listing(could)}"
         if self.rank[1] == 1:
-            return f"At {self._level} confidence, {who}. {_listing(self.label[self.rank == 1])} tie for first place."
+            test = f"{_listing(self.label[self.rank == 1])} tie for first place."
+            return f"At {self._level} confidence, {who}. {test}"
         verdict = "shown" if self.winner_p <= self.alpha else "not shown"
         p = f"p = {self.winner_p:.2g}" if self.winner_p >= 1e-15 else "p < 1e-15"
         test = f"By a test of the winner alone, {winner} is {verdict} to be the best ({p})."
@@ -110,22 +112,22 @@ class Ranking(Displayed):
         rough = f"A simulated constant may be up to {excess:.2g} too high, which can only widen the results."
         return (*self._data_notes, *([rough] if excess else []))
 
-    def to_table(self, top: int | None = None) -> Table:
-        """Return the table, to write as text, CSV, JSON, LaTeX or HTML. `top` adds columns on the top k."""
-        columns = self._columns(top)
+    def to_table(self) -> Table:
+        """Return the table, to write as text, CSV, JSON, LaTeX or HTML."""
+        columns = self._columns()
         columns["label"] = [label if type(label) is int else str(label) for label in self.label.tolist()]
         for name, column in columns.items():
             if np.asarray(column[:1]).dtype.kind == "b":
                 columns[name] = np.where(column, "yes", "no")
         formats = dict.fromkeys(("observed", "se"), number_format(self.observed, self.se))
-        paragraphs = [self.conclusion, *self._top_sentences(top), f"Guarantee: {self.guarantee}", *self.notes]
+        paragraphs = [self.conclusion, *self._top_sentences(), f"Guarantee: {self.guarantee}", *self.notes]
         return Table(columns, self.title, paragraphs, formats)
 
-    def to_frame(self, top: int | None = None) -> Any:
+    def to_frame(self) -> Any:
         """Return the same as a pandas DataFrame. Its `attrs` hold the guarantee, `winner_p` and the notes."""
         import pandas as pd
 
-        frame = pd.DataFrame(self._columns(top)).infer_objects()
+        frame = pd.DataFrame(self._columns()).infer_objects()
         frame.attrs.update(guarantee=self.guarantee, winner_p=self.winner_p, notes=self.notes)
         return frame
 
@@ -142,28 +144,34 @@ class Ranking(Displayed):
 
     @public
     def _top(self, k: int) -> tuple[Mask, Mask]:
-        k = integer("k", k, 1)
-        if k > len(self):
-            raise ValueError(f"k must be at most the number of items, {len(self)}; got {k}.")
+        k = read_places("k", k, len(self))
         if k not in self._tops:
             self._tops[k] = self._comparisons.top(k)
         return self._tops[k]
 
-    def _columns(self, top: int | None) -> dict[str, Any]:
+    def _columns(self) -> dict[str, Any]:
         names = "rank", "label", "observed", "se", "lower", "upper", "could_be_best"
         columns = {name: getattr(self, name) for name in names}
-        if top is not None:
+        if (top := self.top) is not None:
             columns[f"could_be_top_{top}"], columns[f"surely_top_{top}"] = self._top(top)
         return columns
 
-    def _top_sentences(self, top: int | None) -> list[str]:
-        if top is None:
+    def _top_sentences(self) -> list[str]:
+        if (top := self.top) is None:
             return []
         could, surely = (self.label[mask] for mask in self._top(top))
         return [
             f"At {self._level} confidence, the true top {top} are among {_listing(could)}, and "
             + (f"include {_listing(surely)}." if surely.size else "no item is sure of a place.")
         ]
+
+
+def read_places(name: str, k: Any, p: int) -> int:
+    """Return a number of places at the top of p items."""
+    k = integer(name, k, 1)
+    if k > p:
+        raise ValueError(f"{name} must be at most the number of items, {p}; got {k}.")
+    return k
 
 
 def _listing(labels: Labels) -> str:

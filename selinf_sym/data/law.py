@@ -74,12 +74,12 @@ class Law(ABC):
     def z_scores(self, x: Floats, se: Floats) -> Floats:
         """Return the z, with the sign of x, at which each item's limit reaches 0."""
 
-        def on_side(index: Indices, side: int) -> Floats:
-            size = np.abs(x[index])
+        def on_side(found: Any, side: int) -> Floats:
+            size, index = np.abs(x[found]), np.nonzero(found)[-1]
             return equivalent_z(lambda rows, z: self.reach(index[rows], z, side), size, size / se[index])
 
-        z, above, below = np.zeros(x.shape), np.flatnonzero(x > 0), np.flatnonzero(x < 0)
-        z[above], z[below] = on_side(above, BELOW), -on_side(below, ABOVE)
+        z = np.zeros(x.shape)
+        z[x > 0], z[x < 0] = on_side(x > 0, BELOW), -on_side(x < 0, ABOVE)
         return z
 
     def sparse(self, index: Indices) -> Any:

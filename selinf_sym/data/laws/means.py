@@ -74,7 +74,7 @@ class Student(Law):
         t = np.abs(x / se)
         z = -ndtri(stdtr(self.df, -t))
         far = z > MAX_Z
-        z[far] = MAX_Z * t[far] / t_quantile(self.df[far], MAX_Z)
+        z[far] = MAX_Z * t[far] / t_quantile(self.df[np.nonzero(far)[-1]], MAX_Z)
         return np.copysign(z, x)
 
     def subset(self, kept: Indices) -> Law:

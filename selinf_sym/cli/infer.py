@@ -1,17 +1,21 @@
 """`selinf-sym infer`."""
 
+from contextlib import suppress
 from typing import Annotated
+
+import typer
 
 from .options import given, option, with_groups
 from .results import Results
 from .source import Source
 
 METHOD_HELP = (
-    "simultaneous, conditional, hybrid, projection, zoom, venter, fcw, normal_bayes, npmle or naive."
+    "adaptive, simultaneous, conditional, hybrid, projection, zoom, venter, fcw, normal_bayes, npmle or "
+    "naive. [default: adaptive, or simultaneous where that is safer]"
 )
 ESTIMATOR_HELP = (
-    "npmle, naive, james_stein, harmonic, horseshoe, cohen_sackrowitz, truncated_mle, normal_bayes, "
-    "conditional or hybrid. [default: the method's own]"
+    "smoothed, npmle, naive, james_stein, harmonic, horseshoe, cohen_sackrowitz, truncated_mle, "
+    "normal_bayes, conditional, conditional_likelihood or hybrid. [default: the method's own, or smoothed]"
 )
 
 
@@ -21,17 +25,43 @@ def infer(
     results: Results,
     k: Annotated[int | None, option("N", "Report the k highest ranks. [default: 1]", "--k", "-k")] = None,
     ranks: Annotated[str | None, option("LIST", "Report these ranks instead, such as 3 or 1,4..6.")] = None,
-    select: Annotated[str | None, option("NAME", "largest, smallest or absolute. [default: largest]")] = None,
+    threshold: Annotated[float | None, option("NUMBER", "Report the values beyond this instead.")] = None,
+    p_below: Annotated[
+        float | None, option("NUMBER", "Report those with a two-sided p-value below this.")
+    ] = None,
+    fdr: Annotated[
+        float | None, option("NUMBER", "Report Benjamini-Hochberg's discoveries at this rate.")
+    ] = None,
+    select: Annotated[
+        str | None,
+        option("NAME", "largest, smallest or absolute. [default: largest; either sign by p-value]"),
+    ] = None,
+    rank_by: Annotated[
+        str | None, option("NAME", "estimate, or z for estimate over error. [default: estimate]")
+    ] = None,
+    competitors: Annotated[
+        int | None, option("N", "How many items there were, if the file has only the hits.")
+    ] = None,
     control: Annotated[str | None, option("LABEL", "Subtract this arm from the others.")] = None,
+    versus_mean: Annotated[
+        bool, typer.Option("--versus-mean", help="Subtract the mean of all items.")
+    ] = False,
+    by: Annotated[str | None, option("NAME", "Column of groups, each a separate contest.")] = None,
     alpha: Annotated[
         float | None, option("NUMBER", "One minus the confidence level. [default: 0.05]")
+    ] = None,
+    cover: Annotated[
+        str | None, option("NAME", "all the intervals together, or on average. [default: all]")
+    ] = None,
+    new_se: Annotated[
+        str | None, option("NUMBER|NAME", "Standard error of a new study, for the chance of replication.")
     ] = None,
     method: Annotated[str | None, option("NAME", METHOD_HELP)] = None,
     estimator: Annotated[str | None, option("NAME", ESTIMATOR_HELP)] = None,
     tau: Annotated[float | None, option("NUMBER", "Scale of the prior. [default: from the data]")] = None,
     seed: Annotated[int | None, option("N", "Seed of any simulated constant. [default: 0]")] = None,
 ) -> None:
-    """Correct the top estimates in a file for their selection.
+    """Correct the estimates that a rule selects from a file, and their total.
 
     The file has a header and one row for each item, winners and losers alike: a label, and either an estimate
     with its error or counts of visitors and conversions.
@@ -39,23 +69,19 @@ def infer(
     \b
     selinf-sym infer estimates.csv --k 3 --plot top.png
     selinf-sym infer ab_test.csv --control A
+    selinf-sym infer variants.tsv.gz --p-below 5e-8 --cover average
     """
+    options = given(**locals())
     results.check(source)
 
     from .. import inference
     from ..tables.grid import values, whole
 
-    chosen = None if ranks is None else [whole("ranks", rank, 1) for rank in values("ranks", ranks)]
-    data, notes = source.read(control)
-    options = given(
-        k=k,
-        ranks=chosen,
-        select=select,
-        control=control,
-        alpha=alpha,
-        method=method,
-        estimator=estimator,
-        tau=tau,
-        seed=seed,
-    )
+    if ranks is not None:
+        options["ranks"] = [whole("ranks", rank, 1) for rank in values("ranks", ranks)]
+    with suppress(KeyError, ValueError):
+        options["new_se"] = float(options["new_se"])
+    del options["source"], options["results"]
+    columns = {name: options.pop(name) for name in ("by", "new_se") if isinstance(options.get(name), str)}
+    data, notes = source.read(control, **columns)
     results.write(inference.infer(data, **options), notes)

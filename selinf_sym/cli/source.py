@@ -1,7 +1,7 @@
 """The file that `infer` and `rank` read, and the options that say how: those of `ss.read`."""
 
 from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -57,7 +57,7 @@ class Source:
         None
     )
 
-    def read(self, control: str | None = None, by: str | None = None) -> tuple["Estimates", tuple[str, ...]]:
+    def read(self, control: str | None = None, **more: Any) -> tuple["Estimates", tuple[str, ...]]:
         """Return the estimates and, apart from them, the notes on the input."""
         from ..data import read
 
@@ -67,5 +67,5 @@ class Source:
             options.pop("item") or None,
             options.pop("ignore_column"),
         )
-        data = read(options.pop("file"), **given(by=by, **options))
+        data = read(options.pop("file"), **given(**options, **more))
         return replace(data, notes=()), data.notes

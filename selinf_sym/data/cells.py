@@ -15,7 +15,7 @@ from .sheet import Column, Sheet
 
 UNITS = "%$\u20ac\xa3"
 # The roles that are in the estimate's unit.
-MEASURED = ("estimate", "se", "sd", "lower", "upper")
+MEASURED = ("estimate", "se", "sd", "lower", "upper", "new_se")
 
 
 @dataclass
@@ -82,7 +82,13 @@ class Cells:
         self, required: Collection[str], decimal: str | None, whole: bool = False
     ) -> dict[str, Floats]:
         """Parse all roles with one decimal mark. Those not `required` have NaN where a cell is no number."""
-        complaints = {role: partial(self.error, role) for role in required}
+
+        def complain(role: str, problem: str, item: int) -> ValueError:
+            return self.error(
+                role, problem + " Or leave the item out with exclude=." * ("decimal=" not in problem), item
+            )
+
+        complaints = {role: partial(complain, role) for role in required}
         columns = ((self.column(role), complain) for role, complain in complaints.items())
         mark = decimal or decimal_mark(columns, self.sheet.separator, whole)
         return {role: parse_numbers(self.column(role), mark, complaints.get(role)) for role in self.positions}

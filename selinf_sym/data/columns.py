@@ -106,6 +106,10 @@ def find_roles(sheet: Sheet, columns: Columns, needs_errors: bool) -> tuple[dict
         found = columns.matches(it.cells, sheet.levels)
         if "variance" in found and it.below and not is_numeric(it.below, found["variance"][0]):
             del found["variance"]  # var, for variable
+        ratios = [at for at, title in columns.free(it.cells).items() if column_key(title) in RATIOS]
+        if ratios and "estimate" not in named and "estimate" in found:  # GWAS-SSF may leave beta empty
+            empty = not is_numeric(it.below, found["estimate"][0]) and is_numeric(it.below, ratios[0])
+            found |= {"estimate": ratios} if empty else {}
         errors = next((roles for roles in asked or ERRORS if found.keys() >= set(roles)), ())
         direct = "estimate" in found and errors == ("se",) and not named.intersection(COUNTS)
         if found.keys() >= set(COUNTS) and needs_errors and named <= set(COUNTS) and not direct:

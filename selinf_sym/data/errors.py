@@ -167,6 +167,8 @@ def _describe(cells: Cells, reading: Reading, inferred_df: bool) -> None:
     if how is not None:
         headings = {role: quote(cells.heading(role)) for role in cells.positions}
         cells.sheet.note(f"the standard errors are {how.format(**headings)}.")
+    if inferred_df and np.isinf(reading.df) and reading.errors == "se" and cells.key("se") == "sem":
+        cells.sheet.note("without a column n of sample sizes, the standard errors are taken as known.")
     if inferred_df and np.isfinite(reading.df):
         cells.sheet.note(
             f"the p-values are those of t on {reading.df:g} degrees of freedom, so the limits are too."

@@ -70,6 +70,8 @@ class Estimates(Displayed):
         The separate contests, if there are several. Nothing is then subtracted until `contests` splits them.
     control, versus_mean
         The name of the arm that the values are compared with, or whether it is the mean of all.
+    new_se
+        Each item's standard error in a new study, if any was given.
     """
 
     x: Floats
@@ -81,6 +83,7 @@ class Estimates(Displayed):
     groups: Groups | None = None
     control: str | None = None
     versus_mean: bool = False
+    new_se: Floats | None = None
 
     def __post_init__(self) -> None:
         x, se = self.x, self.noise.se
@@ -101,7 +104,9 @@ class Estimates(Displayed):
         """
         values, own = labelled(successes)
         keys = own if own is not None else labels
-        x, noise = laws.from_counts(values, align("trials", trials, keys))
+        x, noise = laws.from_counts(
+            finite("successes", values).copy(), finite("trials", align("trials", trials, keys)).copy()
+        )
         names, index = labels_of(x.size, own, labels), np.arange(x.size)
         check_summaries(Source(), names, index, np.zeros(x.size, bool), {"estimate": x, "se": noise.se})
         return cls(x, noise, index, names, scale=Scale("rate"))
@@ -151,7 +156,7 @@ class Estimates(Displayed):
                 f"scores must have a row per question and a column per item, got shape {matrix.shape}."
             )
         names = labels_of(matrix.shape[1], own, labels)
-        x, noise = laws.from_scores(matrix, names)
+        x, noise = laws.from_scores(matrix.copy(), names)
         return cls(x, noise, np.arange(x.size), names, tuple(source.notes), Scale("mean score"))
 
     def __len__(self) -> int:
@@ -175,10 +180,19 @@ class Estimates(Displayed):
         relation = "relative to" if self.scale.ratio else "difference from"
         return self.scale.name if base is None else f"{self.scale.name}, {relation} {base}"
 
+    @property
+    def _relation(self) -> str:
+        return "relative to" if self.scale.ratio else "differences from"
+
     def subset(self, kept: Indices) -> "Estimates":
         """Return the items at these positions as one contest."""
-        parts = self.x[kept], self.noise.subset(kept), self.index[kept], self.labels[kept]
-        return Estimates(*parts, self.notes, self.scale)
+        return self._at(kept, self.x[kept], self.noise.subset(kept))
+
+    def _at(
+        self, kept: Indices, x: Floats, noise: Noise, *notes: str, control: str | None = None
+    ) -> "Estimates":
+        parts = x, noise, self.index[kept], self.labels[kept], (*self.notes, *notes), self.scale
+        return Estimates(*parts, control=control, new_se=None if self.new_se is None else self.new_se[kept])
 
     def differences(self, control: int | None = None, versus_mean: bool = False) -> "Estimates":
         """Return the differences from the item at position `control`, or from the mean, if either."""
@@ -186,7 +200,7 @@ class Estimates(Displayed):
             if not versus_mean:
                 return self
             noise = self.noise.versus_mean()
-            note = "Values are differences from the mean of all items."
+            note = f"Values are {self._relation} the mean of all items."
             return replace(
                 self, x=self.x - self.x.mean(), noise=noise, notes=(*self.notes, note), versus_mean=True
             )
@@ -194,9 +208,8 @@ class Estimates(Displayed):
         if not kept.size:
             raise ValueError("no item is left to compete, once any control or intercept is set aside.")
         name = str(self.labels[control])
-        parts = self.x[kept] - self.x[control], self.noise.against(control, kept), self.index[kept]
-        notes = (*self.notes, f"Values are differences from the control, {name}.")
-        return Estimates(*parts, self.labels[kept], notes, self.scale, control=name)
+        x, noise = self.x[kept] - self.x[control], self.noise.against(control, kept)
+        return self._at(kept, x, noise, f"Values are {self._relation} the control, {name}.", control=name)
 
     def contests(self) -> Iterator["Estimates"]:
         """Yield each group's contest, with its control or its mean subtracted."""
@@ -206,10 +219,3 @@ class Estimates(Displayed):
         for group, kept in enumerate(members):
             control = None if controls is None else int(kept.searchsorted(controls[group]))
             yield self.subset(kept).differences(control, self.versus_mean)
-
-
-def __getattr__(name: str) -> Any:
-    """Serve the old names until their users have moved."""
-    if name not in ("Data", "read_data"):
-        raise AttributeError(name)
-    return Estimates if name == "Data" else __import__("selinf_sym.data").data.competing

@@ -48,7 +48,7 @@ def label_array(labels: Any, p: int, name: str = "labels") -> Labels:
         raise TypeError(f"{name} must be a sequence with one entry for each item, got {labels!r}.")
     dtype = getattr(labels, "dtype", None)
     plain = isinstance(dtype, np.dtype) and dtype.kind in "iuO"
-    array = np.asarray(labels) if plain else np.fromiter(listed(labels), object)
+    array = np.array(labels) if plain else np.fromiter(listed(labels), object)
     if array.shape != (p,):
         raise ValueError(f"{name} must have {p} entries, one entry for each value, got {array.size}.")
     return array

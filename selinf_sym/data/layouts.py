@@ -39,17 +39,22 @@ def one_row_per_item(sheet: Sheet, request: Request) -> Estimates:
     columns = request.columns
     positions, roles = find_roles(sheet, columns, not request.has_errors)
     check_above(sheet, [positions[role] for role in roles])
+    if (new := columns.position(sheet, "new_se")) is not None:
+        positions["new_se"] = new
     if request.se is not None and "se" in positions:
         sheet.note(f"se= replaces the column {quote(sheet.header[positions['se']])}.")
     items, cells, named = _rows(sheet, request, positions)
     if len(roles) > 1:
-        cells.drop_empty(roles[:2])
+        cells.drop_empty([role for role in roles if role != "n"])
     items.kept = cells.kept
     check_labels(sheet, items.labels, items.kept, items.groups)
     if not request.has_errors:
         cells.find_unit(roles)
     required = roles if request.se is None else roles[:1]
     values = cells.numbers(required, request.decimal, whole=roles == COUNTS)
+    if "new_se" in values:
+        items.new_se = values.pop("new_se")
+        cells.require("new_se", np.isfinite(items.new_se) & (items.new_se > 0), "a positive number")
     check_summaries(sheet, items.labels, items.kept, named, {role: values[role] for role in required[:2]})
     if roles == COUNTS or (
         are_rates(values) and not request.has_errors and not columns.named.keys() & {*roles}
@@ -59,7 +64,7 @@ def one_row_per_item(sheet: Sheet, request: Request) -> Estimates:
         x, noise, scale = _with_given_errors(items, cells, values, roles, request)
     else:
         x, noise, scale = read_errors(cells, values, roles[1], request.scale, request.level, request.df)
-    return items.estimates(x, noise, scale, request.df)
+    return items.estimates(x, noise, scale, request)
 
 
 def _rows(sheet: Sheet, request: Request, positions: dict[str, int]) -> tuple[Items, Cells, Mask]:
@@ -163,7 +168,7 @@ def one_row_per_observation(sheet: Sheet, request: Request) -> Estimates:
         x, noise = laws.from_samples(observed, codes, names)
     else:
         x, noise = laws.from_scores(_by_question(cells, question, observed, codes, names), names)
-    return items.estimates(x, noise, Scale(f"mean {scale_of(cells, False).name}"), request.df)
+    return items.estimates(x, noise, Scale(f"mean {scale_of(cells, False).name}"), request)
 
 
 def _shared_labels(sheet: Sheet, candidates: list[list[int]]) -> Labels:
@@ -212,7 +217,7 @@ def one_row_per_question(sheet: Sheet, request: Request) -> Estimates:
         ((sheet.column(at), complaint(at)) for at in used), sheet.separator
     )
     scores = np.transpose([parse_numbers(sheet.column(at), mark, complaint(at)) for at in used])
-    return items.estimates(*laws.from_scores(scores, labels[items.kept]), Scale("mean score"), request.df)
+    return items.estimates(*laws.from_scores(scores, labels[items.kept]), Scale("mean score"), request)
 
 
 def _are_names(numbers: list[str]) -> bool:
@@ -222,6 +227,8 @@ def _are_names(numbers: list[str]) -> bool:
 def _find_grid(sheet: Sheet, request: Request, accept: Callable[[Candidate], bool]) -> None:
     if request.has_errors or request.scale == "ratio":
         raise ValueError("raw values give their own errors, on their own scale: drop se=, cov= and scale=.")
+    if "new_se" in request.columns.named:
+        raise ValueError("new_se= can name a column only in a table with one row for each item.")
     if not sheet.find_header(lambda it: not it.row or (len(it.cells) > 1 and is_grid(it) and accept(it))):
         top = max(sheet.candidates(), key=lambda it: len(it.cells))
         raise sheet.error(

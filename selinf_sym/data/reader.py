@@ -28,6 +28,7 @@ def read(
     df: Any = None,
     labels: Any = None,
     by: Any = None,
+    new_se: Any = None,
     items: Any = None,
     exclude: Any = (),
     include: Any = (),
@@ -71,6 +72,8 @@ def read(
         Pass inf to treat the errors as normal and known.
     labels, by : sequence, optional
         Each entry's label, and its group if there are separate contests. Like `se`, either may name a column.
+    new_se : float, array_like or str, optional
+        The standard error of a new study, for the chance that an item replicates. It may name a column.
     items, exclude, include : label or sequence of labels
         The only entries that compete (also a mask, or a term of a fit's formula); those to leave out; and
         those to keep although they look like an intercept or a total.
@@ -103,7 +106,7 @@ def read(
     """
     named = {name.removesuffix("_column"): it for name, it in locals().items() if name.endswith("_column")}
     tabular = is_file(source) or is_table(source)
-    given = {"se": se, "label": labels, "by": by}
+    given = {"se": se, "label": labels, "by": by, "new_se": new_se}
     if decimal not in (None, *DECIMAL_MARKS, *DECIMAL_MARKS.values()):
         raise ValueError(f"decimal= must be point or comma, got {decimal!r}.")
     if se is not None and cov is not None:
@@ -111,7 +114,7 @@ def read(
     if isinstance(source, str) and isinstance(cov, str) and source == cov == "-":
         raise ValueError("only one of the estimates and the covariance can come from standard input.")
     for role, value in given.items():
-        if isinstance(value, str) and (tabular or role == "by"):
+        if isinstance(value, str) and (tabular or role in ("by", "new_se")):
             named[role], given[role] = value, None
     columns = Columns(
         {role: str(it) for role, it in named.items() if it is not None},
@@ -123,6 +126,7 @@ def read(
         given["label"],
         df,
         given["by"],
+        given["new_se"],
         None if scale is None else choice("scale", scale, ("linear", "ratio")),
         None if level is None else scalar("level", probability("level", level)),
         DECIMAL_MARKS.get(decimal, decimal),  # type: ignore[arg-type]
@@ -183,10 +187,11 @@ def _from_values(x: Any, request: Request) -> Estimates:
     if labels.dtype == object and fit is None:
         check_summaries(source, labels, kept, named, {"estimate": values[kept], "se": noise.se})
     if not isinstance(x, Estimates):
-        return items.estimates(values[kept], noise, scale, request.df)
+        return items.estimates(values[kept], noise, scale, request)
+    items.new_se = None if x.new_se is None else x.new_se[kept]
     if x.groups is not None and items.groups is None:
         items.groups = x.groups.names[x.groups.codes]
-    return replace(items.estimates(values[kept], noise, scale, request.df), index=x.index[kept])
+    return replace(items.estimates(values[kept], noise, scale, request), index=x.index[kept])
 
 
 def _values(x: Any) -> Floats:
@@ -209,6 +214,7 @@ def competing(
     df: Any = None,
     versus_mean: bool = False,
     by: Any = None,
+    new_se: Any = None,
 ) -> Estimates:
     """Return the items that compete, for the arguments of `infer` that have these names.
 
@@ -227,9 +233,13 @@ def competing(
                 "differences from the reference arm: leave control out."
             )
     data = x
-    if not isinstance(x, Estimates) or any(each is not None for each in (se, cov, labels, items, df, by)):
+    if not isinstance(x, Estimates) or any(
+        each is not None for each in (se, cov, labels, items, df, by, new_se)
+    ):
         try:
-            data = read(x, se, cov=cov, df=df, labels=labels, by=by, items=items, include=wanted)
+            data = read(
+                x, se, cov=cov, df=df, labels=labels, by=by, new_se=new_se, items=items, include=wanted
+            )
         except ValueError as error:
             if is_file(x) or is_table(x) or "include=" in str(error):
                 error.add_note("Options on columns and rows belong to ss.read: pass ss.read(x, ...) as x.")

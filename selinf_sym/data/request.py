@@ -27,6 +27,7 @@ class Request:
     labels: Any
     df: Any
     by: Any
+    new_se: Any
     scale: str | None
     level: float | None
     decimal: str | None
@@ -51,6 +52,7 @@ class Items:
     kept: Indices
     labellings: tuple[Any, ...]
     groups: Labels | None = None
+    new_se: Floats | None = None
 
     def given_noise(self, request: Request) -> Noise:
         """Return the errors that `se` or `cov` gives the kept items."""
@@ -67,11 +69,14 @@ class Items:
                 assert isinstance(sheet, FrameSheet)
                 cov = sheet.frame
         cov, p = self._aligned("cov", cov)
-        noise = correlated(covariance(cov, p), None)
+        noise = correlated(covariance(cov, p).copy(), None)
         return noise if p == self.kept.size else noise.subset(self.kept)
 
-    def estimates(self, x: Floats, noise: Noise, scale: Scale, df: Any) -> Estimates:
-        """Return the record of the kept items, whose values and errors are given, with the user's `df`."""
+    def estimates(self, x: Floats, noise: Noise, scale: Scale, request: Request) -> Estimates:
+        """Return the record of the kept items, whose values and errors are given."""
+        df, new_se = request.df, self.new_se
+        if request.new_se is not None:
+            new_se = self._for_each("new_se", request.new_se, positive)
         if np.ndim(df) or hasattr(df, "keys"):
             if not noise.independent:
                 raise ValueError("df must be a single number when the errors are correlated.")
@@ -83,7 +88,7 @@ class Items:
             position = self.kept[np.argmax(groups.codes == blank.index(True))]
             raise self.source.error_at(position, "an item has no group. Every item needs one for by=.")
         labels = self.labels if self.kept.size == self.labels.size else self.labels[self.kept]
-        return Estimates(x, noise, self.kept, labels, tuple(self.source.notes), scale, groups)
+        return Estimates(x, noise, self.kept, labels, tuple(self.source.notes), scale, groups, new_se=new_se)
 
     def _for_each(self, name: str, value: Any, check: Any) -> Floats:
         """Return an argument that is one number, or one for each entry, for the kept items."""
@@ -93,7 +98,7 @@ class Items:
             got = f"got shape {np.shape(value)}.{hint}"
             raise ValueError(f"{name} must be one number or one for each of {p} items, {got}")
         value = np.asarray(value)[self.kept] if np.ndim(value) and p > self.kept.size else value
-        return np.broadcast_to(check(name, value), self.kept.size)
+        return np.broadcast_to(check(name, value).copy(), self.kept.size)
 
     def _aligned(self, name: str, value: Any) -> tuple[Any, int]:
         """Return `value` for all the entries or, if it lacks some, for the kept ones; and how many."""

@@ -14,6 +14,7 @@ import pytest
 import selinf_sym as ss
 from selinf_sym.audit import Entry, Report
 from selinf_sym.cli import infer, main
+from selinf_sym.cli.options import as_options
 
 SCHOOLS = {
     "x": [28, 8, -3, 7, -1, 1, 18, 12],
@@ -34,7 +35,7 @@ def run(capsys, tmp_path, monkeypatch):
 def assert_rows(out, expected):
     rows = json.loads(out)
     assert [row["label"] for row in rows] == list(expected.label)
-    for name in "estimate", "lower", "upper":
+    for name in "estimate", "lower", "upper", *["replication"] * (expected.replication is not None):
         np.testing.assert_allclose([row[name] for row in rows], getattr(expected, name), rtol=1e-12)
 
 
@@ -55,6 +56,7 @@ def test_help_loads_no_heavy_library():
 def test_infer_offers_every_option_of_the_library():
     options = {*inspect.signature(infer.infer).parameters, "x", "labels", "items"}
     assert set(inspect.signature(ss.infer).parameters) <= options
+    assert set(inspect.signature(ss.read).parameters) <= {*options, "source", "ignore_columns"}
     for names, text in (
         (ss.inference.METHODS, infer.METHOD_HELP),
         (ss.inference.ESTIMATORS, infer.ESTIMATOR_HELP),
@@ -71,6 +73,16 @@ def test_infer_offers_every_option_of_the_library():
         ("--method normal_bayes --tau 5", {"method": "normal_bayes", "tau": 5}),
         ("--control C --item A --item B --seed 3", {"control": "C", "items": ["A", "B"], "seed": 3}),
         ("--se 10", {"se": 10}),
+        (
+            "--threshold -4 --cover average --competitors 9",
+            {"threshold": -4, "cover": "average", "competitors": 9},
+        ),
+        ("--threshold 1 --rank-by z", {"threshold": 1, "rank_by": "z"}),
+        ("--p-below 0.1", {"p_below": 0.1}),
+        ("--fdr 0.5 --select largest", {"fdr": 0.5, "select": "largest"}),
+        ("--fdr 0.01", {"fdr": 0.01}),
+        ("--versus-mean --k 2", {"versus_mean": True, "k": 2}),
+        ("--new-se 5", {"new_se": 5}),
     ],
 )
 def test_infer_gives_the_library_result(run, options, arguments):
@@ -78,7 +90,7 @@ def test_infer_gives_the_library_result(run, options, arguments):
     assert status == 0
     expected = ss.infer(**{**SCHOOLS, **arguments})
     assert_rows(out, expected)
-    assert expected.guarantee in err
+    assert as_options(expected.guarantee) in err
 
 
 def test_infer_with_a_covariance(run):

@@ -61,6 +61,7 @@ RATIOS = {
     "stata": {"Odds ratio": OR, "Std. err.": OR * SE, "z": Z, "P>|z|": P},
     "plink 1.9": {"OR": OR, "STAT": Z, "P": P},
     "gwas-ssf": {"odds_ratio": OR, "standard_error": SE, "p_value": P},
+    "gwas-ssf with an empty beta": {"beta": np.nan, "odds_ratio": OR, "standard_error": SE, "p_value": P},
     "named error": {"RR": OR, "se_log_rr": SE},
 }
 

@@ -170,3 +170,20 @@ def test_one_arm_against_a_control_is_a_two_sample_interval():
 def test_bad_input(x, options, message):
     with pytest.raises(ValueError, match=message):
         ss.infer(x, **options)
+
+
+def test_estimates_do_not_change_with_the_arrays_they_came_from():
+    x, se, labels, cov = np.array(X), np.array(SE), np.arange(3), COV.to_numpy(copy=True)
+    data, correlated = ss.read(x, se, labels=labels), ss.read(x, cov=cov)
+    for array in x, se, labels, cov:
+        array[:] = 7
+    assert (data.x.tolist(), data.se.tolist(), data.labels.tolist()) == (X, SE, [0, 1, 2])
+    np.testing.assert_array_equal(correlated.noise.cov, COV)
+
+
+def test_a_new_standard_error_follows_its_item():
+    for new_se in "planned", [7, 8, 9], {"NA": 9, "a": 7, "007": 8}:
+        assert competing(FRAME.assign(planned=[7, 8, 9]), control="007", new_se=new_se).new_se.tolist() == [
+            7,
+            9,
+        ]

@@ -8,7 +8,7 @@ from scipy import integrate, optimize, stats
 from scipy.special import log_ndtr, ndtr
 
 import selinf_sym as ss
-from selinf_sym.data.estimates import read_data
+from selinf_sym.data import competing
 from selinf_sym.inference import constants, maximum
 from selinf_sym.inference.methods import fcw, simultaneous, venter
 from selinf_sym.kernels import interval_constants
@@ -36,7 +36,7 @@ def assert_shortest(miss, c, d, p, k, alpha):
 
 
 def largest(alpha=0.05, seed=0, p=None, **noise):
-    return maximum.largest_error(read_data(np.zeros(p or len(noise["cov"])), **noise).noise, alpha, seed)
+    return maximum.largest_error(competing(np.zeros(p or len(noise["cov"])), **noise).noise, alpha, seed)
 
 
 def autoregressive(p, rho):

@@ -1,6 +1,6 @@
 """The coefficients of a statsmodels fit, which of them compete, and their errors. Imports no statsmodels."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -48,13 +48,14 @@ class Fit:
     labels: list[Any]
     intercept: int | None
 
-    def items(self, items: Any) -> Any:
+    def items(self, items: Any, exclude: Collection[Any] = ()) -> Any:
         """Return `items` with each term of the formula replaced by the labels of its coefficients.
 
-        None stays None if all the coefficients but the intercept may compete, and is refused otherwise.
+        None stays None if all the coefficients but the intercept and `exclude` may compete, and is refused
+        otherwise.
         """
         if items is None:
-            return self._default_items()
+            return self._default_items(exclude)
         listed = [items] if isinstance(items, str) else items
         if isinstance(listed, Mapping) or hasattr(listed, "iloc") or not isinstance(listed, Iterable):
             return items
@@ -80,7 +81,7 @@ class Fit:
             design = np.linalg.qr(self._columns, mode="r")
             self._decompose(design, kept[columns < width], columns[columns < width])
         cov = np.asarray(self.result.cov_params())[np.ix_(kept, kept)]
-        return correlated(covariance(cov, kept.size), degrees_of_freedom(self._common_df(kept))), ()
+        return correlated(covariance(cov, kept.size), degrees_of_freedom(self.common_df(kept))), ()
 
     @cached_property
     def _columns(self) -> Floats | None:
@@ -95,7 +96,7 @@ class Fit:
         spans = getattr(formula, "term_name_slices", None) or getattr(formula, "term_slices", {})
         return {str(term): span for term, span in spans.items()} if np.ndim(self.result.params) == 1 else {}
 
-    def _default_items(self) -> list[Any] | None:
+    def _default_items(self, exclude: Collection[Any]) -> list[Any] | None:
         columns = self._columns
         mixed = hasattr(self.result, "fe_params")
         if columns is None or (columns.shape[1] != self.values.size and not mixed):
@@ -103,8 +104,9 @@ class Fit:
                 "this fit has parameters other than coefficients, or several equations: name those that "
                 f"compete with items=, from {self.labels[:NAMES_SHOWN]}."
             )
-        rest = [at for at in range(columns.shape[1]) if at != self.intercept]
-        terms = [name for name, span in self._terms.items() if range(columns.shape[1])[span][0] in rest]
+        width = range(columns.shape[1])
+        rest = [at for at in width if at != self.intercept and self.labels[at] not in exclude]
+        terms = [name for name, span in self._terms.items() if not set(width[span]).isdisjoint(rest)]
         if len(terms) != 1 and len(rest) > 1 and not _alike(columns[:, rest], len(terms) or len(rest)):
             known = terms or [self.labels[at] for at in rest]
             example = (
@@ -146,7 +148,7 @@ class Fit:
             )
         return replace(correlated(covariance(law.cov, kept.size), None), law=law)
 
-    def _common_df(self, kept: Indices) -> Any:
+    def common_df(self, kept: Indices) -> Any:
         """Return the degrees of freedom of a fit whose covariance is taken as it stands."""
         result = self.result
         if hasattr(result, "fe_params") and self._columns is not None:

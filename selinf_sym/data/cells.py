@@ -43,7 +43,7 @@ class Cells:
     def error(self, role: str, problem: str, item: int) -> ValueError:
         """Return an error about a role's cell in the kept row numbered `item`."""
         position = int(self.kept[item])
-        label = quote(self.labels[[position]].tolist()[0])
+        label = quote(self.labels[position])
         return self.sheet.error_at(position, f"{quote(self.heading(role))} of {label} {problem}")
 
     def require(self, role: str, good: Mask, condition: str) -> None:
@@ -54,24 +54,21 @@ class Cells:
             advice = "Correct it, or leave the item out with exclude=."
             raise self.error(role, f"is {cell} but must be {condition}. {advice}", item)
 
-    def drop(self, rows: Mask, reason: str) -> None:
-        """Leave out some kept rows, and say so."""
-        if rows.all():
-            raise self.sheet.error(f"no row is left to compete: all have {reason}.")
-        if count := int(rows.sum()):
-            first = quote(self.labels[self.kept[rows][:1]].tolist()[0])
-            which = f"1 row ({first}) has" if count == 1 else f"{count} rows ({first} is the first) have"
-            self.sheet.note(f"{which} {reason}, and did not compete.")
-            self.kept = self.kept[~rows]
-
     def drop_empty(self, roles: Collection[str]) -> None:
-        """Leave out the rows that lack all these numbers."""
+        """Leave out the rows that lack all these numbers, and say so."""
         empty = np.logical_and.reduce([is_missing(self.column(role)) for role in roles])
-        self.drop(empty, "no " + " and no ".join(quote(self.heading(role)) for role in roles))
+        lack = "no " + " and no ".join(quote(self.heading(role)) for role in roles)
+        if empty.all():
+            raise self.sheet.error(f"no row is left to compete: all have {lack}.")
+        if count := int(empty.sum()):
+            first = quote(self.labels[self.kept[empty.argmax()]])
+            which = f"1 row ({first}) is" if count == 1 else f"{count} rows (the first is {first}) are"
+            self.sheet.note(f"{which} left out, with {lack}.")
+            self.kept = self.kept[~empty]
 
     def find_unit(self, roles: Collection[str]) -> None:
         """Drop a sign such as % that every measured cell of these roles has."""
-        for unit in UNITS if "variance" not in roles else "":
+        for unit in UNITS if "estimate" in roles and "variance" not in roles else "":
             columns = (self.column(role) for role in roles if role in MEASURED)
             if all(unit in str(column[0]) and contains(column, unit).all() for column in columns):
                 self.unit = unit

@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 
 from .headings import LABELS, LOCUS, PATTERNS, RATIOS, REMARKS, UNIT, column_key
 from .labels import quote, quote_all
-from .numbers import MISSING, is_number
+from .numbers import is_number
 from .sheet import Candidate, Sheet
 
 NO_LABELS = "none"
@@ -80,12 +81,10 @@ def is_numeric(sample: list[list[str]], position: int) -> bool:
 
 
 def is_grid(it: Candidate) -> bool:
-    """Tell whether a row looks like a header, whatever it says: it heads every number in the row below."""
+    """Tell whether a row looks like a header, whatever it says: it heads every column of numbers below it."""
     top = it.below[:5]
     numbers = [at for at in range(len(top[0])) if is_numeric(top, at)] if top else []
-    if not numbers or numbers[-1] >= len(it.cells) or not all(it.cells[at] for at in numbers if at):
-        return False
-    return all(is_numeric(top[:1], at) or top[0][at].lower() in MISSING for at in numbers)
+    return bool(numbers) and numbers[-1] < len(it.cells) and all(it.cells[at] for at in numbers if at)
 
 
 def unknown_numbers(it: Candidate, columns: Columns, levels: int, known: Iterable[int] = ()) -> list[int]:
@@ -102,7 +101,7 @@ def find_roles(sheet: Sheet, columns: Columns, needs_errors: bool) -> tuple[dict
         raise ValueError("counts give their own estimates and standard errors: drop the options for those.")
     asked = [roles for roles in ERRORS if named.intersection(roles) - {"n"}]
 
-    def layout(it: Candidate) -> tuple[dict[str, list[int]], tuple[str, ...]]:
+    def layout(it: Candidate, any_heading: bool = True) -> tuple[dict[str, list[int]], tuple[str, ...]]:
         found = columns.matches(it.cells, sheet.levels)
         if "variance" in found and it.below and not is_numeric(it.below, found["variance"][0]):
             del found["variance"]  # var, for variable
@@ -116,21 +115,20 @@ def find_roles(sheet: Sheet, columns: Columns, needs_errors: bool) -> tuple[dict
             return found, COUNTS
         if named.intersection(COUNTS) or (not errors and (needs_errors or asked)):
             return found, ()
-        if "estimate" not in found and "estimate" not in named and is_grid(it):
+        if any_heading and "estimate" not in {*found, *named} and is_grid(it):
             rest = unknown_numbers(it, columns, sheet.levels, chain(*found.values()))
             found |= {"estimate": rest} if len(rest) == 1 else {}
         return found, ("estimate", *errors) if "estimate" in found else ()
 
-    def fits(it: Candidate) -> bool:
+    def fits(any_heading: bool, above_numbers: bool, it: Candidate) -> bool:
+        found, roles = layout(it, any_heading)
+        if not roles or (above_numbers and not is_numeric(it.below, found[roles[0]][0])):
+            return False
         # An item called B or Mean does not make its row a header.
-        roles = layout(it)[1]
-        return len(roles) > 1 or bool(roles and (named or not it.row or not any(map(is_number, it.cells))))
+        return bool(len(roles) > 1 or named or not it.row or not any(map(is_number, it.cells)))
 
-    def heads_numbers(it: Candidate) -> bool:
-        found, roles = layout(it)
-        return bool(roles) and fits(it) and is_numeric(it.below, found[roles[0]][0])
-
-    if not (sheet.find_header(heads_numbers) or sheet.find_header(fits)):
+    attempts = (False, True), (True, True), (False, False)
+    if not any(sheet.find_header(partial(fits, *attempt)) for attempt in attempts):
         raise _no_header(sheet, columns, needs_errors, asked)
     found, roles = layout(Candidate(sheet.separator, sheet.header_row, 0, sheet.header, sheet.sample))
     positions = {role: only(sheet, role, found[role]) for role in roles}

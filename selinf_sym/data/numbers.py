@@ -26,7 +26,7 @@ _TO_PYTHON = {
     mark: str.maketrans({**dict.fromkeys(other + _SPACES), mark: ".", "\u2212": "-"})
     for mark, other in _OTHER.items()
 }
-MISSING = frozenset({"", ".", "-", "na", "nan", "n/a", "#na", "#n/a", "<na>", "null", "none"})
+_MISSING = frozenset({"", ".", "-", "na", "nan", "n/a", "#na", "#n/a", "<na>", "null", "none"})
 _WORDS = {"true": 1.0, "false": 0.0, "inf": math.inf, "-inf": -math.inf}
 
 # Takes a message and the position of the cell at fault.
@@ -51,8 +51,8 @@ def is_missing(column: Column) -> Mask:
     """Return a mask of the cells that are empty or say so, as NA does."""
     if column.dtype.kind == "f":
         return np.isnan(column)
-    found = (np.strings.str_len(column) <= max(map(len, MISSING))) | np.strings.startswith(column, " ")
-    found[found] = [cell.strip().lower() in MISSING for cell in column[found].tolist()]
+    found = (np.strings.str_len(column) <= max(map(len, _MISSING))) | np.strings.startswith(column, " ")
+    found[found] = [cell.strip().lower() in _MISSING for cell in column[found].tolist()]
     return found
 
 

@@ -256,7 +256,7 @@ def competing(
     groups = data.groups
     counts = np.bincount(groups.codes[found], minlength=groups.names.size)
     for group in np.flatnonzero(counts != 1)[:1]:
-        name = quote(groups.names[[group]].tolist()[0])
+        name = quote(groups.names[group])
         raise ValueError(
             f"the group {name} has {counts[group]} items labelled {control!r}, and needs one control."
         )

@@ -253,7 +253,7 @@ def test_named_rows_compete(read):
 )
 def test_counts(read, text):
     data = read(text)
-    assert data.x.tolist() == [0.05, 0.15]
+    assert data.x.tolist() == [0.05, 0.15] and "%" not in "".join(data.notes)
     np.testing.assert_allclose(data.se, [math.sqrt(0.05 * 0.95 / 12000), math.sqrt(0.15 * 0.85 / 10000)])
 
 

@@ -151,3 +151,9 @@ def test_estimates_keep_their_law_and_scale_when_narrowed():
     assert data.scale.report(data.x) == pytest.approx([4]) and data.index.tolist() == [3]
     assert data.quantity == "ratio, relative to a"
     assert not competing(ss.Estimates.from_counts([1, 2, 3], 10), items=[0, 2]).noise.normal
+
+
+@pytest.mark.parametrize("options", [{"layout": "samples"}, {"se": 1, "repeats": True}])
+def test_a_faulty_first_row_is_not_taken_for_the_header(options):
+    with pytest.raises(ValueError, match=r"row 2: 'revenue' of 'A.*' is '#DIV/0!'"):
+        ss.read(io.StringIO("arm,revenue\nA,#DIV/0!\nB,1\nB,2\nA,3\nA,5\n"), **options)

@@ -76,7 +76,7 @@ def finite_forms(page: Derivation) -> None:
             equals=CLOSED.subs({a: dimension / 2 - 1, s: r**2 / 2}),
             given={dimension: first + 2 * (n - 1)},
             assume=dimension >= first,
-            doc=f"The denominator ({number}) for {parity} p at norm r > 0. It cancels for r below sqrt(p).",
+            doc=f"The denominator ({number}) for {parity} p at norm r > 0. It cancels when r is small.",
         )
 
 

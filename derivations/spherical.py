@@ -101,7 +101,7 @@ def derive() -> Derivation:
         (p, r, log_scaled),
         p * sp.log(r) + log_scaled,
         equals=sp.log(r**p * sp.exp(log_scaled)),
-        doc="log(r^p E), from log E.",
+        doc="The log of its first two factors.",
     )
     page.say("Any $m$ will do below, and one near the peak keeps the exponent small.")
     page.emit(
@@ -109,7 +109,7 @@ def derive() -> Derivation:
         (r, mode, norm),
         step * (gap - step / 2),
         equals=sp.log(phi(r - norm) / phi(mode - norm)),
-        doc="-(r - x)^2 / 2, less its value at r = m.",
+        doc="The log of the normal factor, less its value at r = m.",
         where={step: r - mode, gap: norm - mode},
     )
     ratio = ive(nu + 1, y) / (y * ive(nu, y))
@@ -138,7 +138,7 @@ def derive() -> Derivation:
         equals=(sp.log(scaled), slope),
         assume=nu > -1,
         cited_bounds=dict.fromkeys(far, "DLMF 10.41(iv)"),
-        doc="log E(y), and the ratio I(nu + 1, y) / (y I(nu, y)).",
+        doc="The log of E, and the ratio.",
         where=steps,
     )
     return page

@@ -58,7 +58,7 @@ def derive() -> Derivation:
         (switch((low, c < 1), (high, True)), slope),
         equals=(mean - c - d, sp.Derivative(mean, t)),
         cited_bounds={truncated_fraction(u): "Laplace's continued fraction" for u in ends},
-        doc="E(Y | |Y| >= c) - (c + d) for Y ~ N(t, 1), and its slope in t.",
+        doc="The mean of Y beyond the threshold less the observation c + d, and its slope in t.",
         where=steps,
         rtol=1e-6,
         atol=5e-324,

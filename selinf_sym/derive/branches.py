@@ -1,12 +1,13 @@
 """Prove that a formula equals its definition on every path that a kernel can take through it."""
 
-from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import sympy as sp
 
 from .. import symbolic
 from ..precision.primitives import midpoint, spell_out
+from .notation import substitute
 
 _BINDERS = (sp.Integral, sp.Sum, sp.Product, sp.Limit, sp.Subs)
 
@@ -15,6 +16,10 @@ Conditions = tuple[Any, ...]
 
 class StepFailed(Exception):
     """A step of a derivation is false, or could not be proved."""
+
+
+class NoSuchCase(ValueError):
+    """Conditions hold nowhere."""
 
 
 def is_switch(node: Any) -> bool:
@@ -44,10 +49,10 @@ class Proofs:
         both = sp.Tuple(lhs, rhs)
         if node := _outermost(both, lambda part: isinstance(part, sp.Piecewise) and not is_switch(part)):
             for form, tests in cases(node):
-                tests = tuple(spell_out(test) for test in tests)
-                if sp.And(*assume, *tests) != sp.false:
-                    place = f"{what}, where {sp.And(*tests)},"
-                    self.equality(place, *_at_points(both.xreplace({node: form}), tests), (*assume, *tests))
+                taken = (*assume, *map(spell_out, tests))
+                sides = self._at_point(both.xreplace({node: form}), taken)
+                with suppress(NoSuchCase):
+                    self.equality(f"{what}, where {sp.And(*tests)},", *sides, taken)
             return
         self._identity(what, *(self._one_form(what, side, assume) for side in both), assume)
 
@@ -61,6 +66,21 @@ class Proofs:
         verdict = symbolic.check_inequality(claim.func(*sides, evaluate=False), **self._options(assume))
         if verdict != "proved":
             raise StepFailed(f"{what} is {verdict!r}.")
+
+    def _at_point(self, sides: Any, tests: Conditions) -> Any:
+        """Take limits from above if a branch is one point, such as x = 0, and a side is 0/0 there."""
+        for test in tests:
+            if not isinstance(test, sp.Eq | sp.Le | sp.Ge):
+                continue
+            symbol, point = test.lhs.args[0] if isinstance(test.lhs, sp.Abs) else test.lhs, test.rhs
+            if not symbol.is_Symbol or point.has(symbol):
+                continue
+            plain, step = spell_out(sides), sp.Dummy("h", positive=True)
+            if substitute(plain, {symbol: point}).has(sp.nan, sp.zoo):
+                with suppress(StepFailed, NoSuchCase):
+                    self._identity("the branch is one point", symbol, point, tests)
+                    return [sp.Limit(substitute(side, {symbol: point + step}), step, 0) for side in plain]
+        return sides
 
     def _one_form(self, what: str, expr: sp.Expr, assume: Conditions) -> sp.Expr:
         """Prove the forms of each switch equal, and return the expression with the shortest of them."""
@@ -90,7 +110,12 @@ class Proofs:
         if lhs == rhs or (lhs, rhs, assume) in self._proved:
             return
         sides = [self._closed(side, assume) for side in (lhs, rhs)]
-        verdict = symbolic.check_identity(*sides, **self._options(assume))
+        try:
+            verdict = symbolic.check_identity(*sides, **self._options(assume))
+        except ValueError as error:
+            if str(error).startswith("no value of the symbols"):
+                raise NoSuchCase(error) from None
+            raise
         if verdict != "proved":
             raise StepFailed(f"{what} is {verdict!r}.")
         self._proved.add((lhs, rhs, assume))
@@ -98,16 +123,20 @@ class Proofs:
             if whole.has(*_BINDERS) and not closed.has(*_BINDERS):
                 self._closed_forms.append((whole, closed, assume))
 
-    def _closed(self, expr: sp.Expr, assume: Conditions) -> sp.Expr:
-        known = {whole: closed for whole, closed, needs in self._closed_forms if set(needs) <= set(assume)}
-
-        def visit(node: Any) -> Any:
-            # Under an integral sign a symbol may leave the range in which the closed form was proved.
-            if node in known or isinstance(node, _BINDERS) or not node.has(*_BINDERS):
-                return known.get(node, node)
-            return node.func(*map(visit, node.args))
-
-        return visit(expr)
+    def _closed(self, expr: Any, assume: Conditions) -> Any:
+        """Put in the closed forms that were proved under no more than these conditions."""
+        if not expr.has(*_BINDERS):
+            return expr
+        for whole, closed, needs in self._closed_forms:
+            if whole == expr and set(needs) <= set(assume):
+                return closed
+        # Under an integral sign a symbol may leave the range in which a closed form was proved.
+        if isinstance(expr, _BINDERS):
+            return expr
+        if isinstance(expr, sp.Derivative):
+            # Only what holds in an open set may be differentiated.
+            assume = tuple(test for test in assume if isinstance(test, sp.Lt | sp.Gt | sp.Ne))
+        return expr.func(*(self._closed(part, assume) for part in expr.args))
 
     def _options(self, assume: Conditions) -> dict[str, Any]:
         return {"assume": list(assume), "timeout": self.timeout}
@@ -122,15 +151,3 @@ def _outermost(expr: Any, wanted: Any) -> Any:
         if isinstance(node, (*_BINDERS, sp.Derivative)) or not node.has(sp.Piecewise):
             walk.skip()
     return None
-
-
-def _at_points(sides: Any, tests: Sequence[Any]) -> Any:
-    """Go to the point of a branch such as x = 0, by a limit where a side is 0/0 there."""
-    for test in tests:
-        if isinstance(test, sp.Eq) and test.lhs.is_Symbol and not test.rhs.has(test.lhs):
-            values = [spell_out(side).subs(*test.args) for side in sides]
-            sides = [
-                sp.Limit(side, *test.args, "+") if value.has(sp.nan, sp.zoo) else value
-                for side, value in zip(sides, values, strict=True)
-            ]
-    return sides

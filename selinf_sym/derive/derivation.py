@@ -1,6 +1,8 @@
 """A derivation as a page of a paper: prose, proved steps, and the formulas that become kernels."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import sympy as sp
@@ -10,10 +12,10 @@ from ..render.escape import escape_markdown
 from ..render.files import PathLike, write_text
 from . import remainders
 from .branches import Conditions, Proofs, StepFailed
-from .checked import checked
+from .checked import _count_nodes, checked
 from .module import Derived, Formula, module_source, require_name
 from .notation import Steps, define, listed, substitute, used_steps, written_out
-from .typeset import Step, inline, latex, prose
+from .typeset import Step, approximated, inline, prose
 
 __all__ = ["Derivation", "StepFailed"]
 
@@ -52,7 +54,14 @@ class Derivation:
     @property
     def steps(self) -> list[Step]:
         """The paragraphs of the page, from its title on. Each shows in a notebook."""
-        return list(self._steps.values())
+        steps = list(self._steps.values())
+        # A name that the step before has just explained is not explained again.
+        return steps[:1] + [
+            replace(
+                step, where={key: part for key, part in step.where.items() if last.where.get(key) != part}
+            )
+            for last, step in pairwise(steps)
+        ]
 
     def say(self, text: str, expr: Any = None) -> None:
         """Add prose, in Markdown with mathematics between `$` signs, and an expression to display."""
@@ -91,7 +100,7 @@ class Derivation:
             sides = [_expression("lhs", lhs), _expression("rhs", rhs)]
             self._proofs.equality(what, *(written_out(side, steps) for side in sides), conditions)
         notes = (f"for {inline(*tests)}.",) if tests else ()
-        self._add(Step(f"{prose(text)} ✓", (_distinct(sides),), used_steps(sides, steps), notes))
+        self._add(Step(f"✓ {prose(text)}", (tuple(sides),), used_steps(sides, steps), notes))
 
     def emit(
         self,
@@ -160,14 +169,14 @@ class Derivation:
         heading = f"**Kernel** `{name}` of {inline(*args)}. {escape_markdown(doc)}".strip()
         notes = [f"for {inline(*tests)}."] if tests else []
         if equals is None:
-            displays = [(output,) for output in outputs]
+            displays: list[tuple[Any, ...]] = [(output,) for output in outputs]
             notes.append(f"This is a definition, cited from {escape_markdown(cited or '')} and not proved.")
         else:
             definitions = _expressions("equals", equals)
             self._tie(formula, definitions, values)
-            heading += " ✓"
-            displays = [_distinct(pair) for pair in zip(definitions, outputs, strict=True)]
-            notes += self._bound_errors(formula, cited_bounds or {})
+            heading = f"✓ {heading}"
+            displays = list(zip(definitions, outputs, strict=True))
+        notes += self._bound_errors(formula, cited_bounds or {})
         self.formulas[name] = formula
         self._add(Step(heading, tuple(displays), {**values, **steps}, tuple(notes)), name)
         return function
@@ -212,23 +221,24 @@ class Derivation:
             what = f"{self.title}: the error bound {bound} of an approximation in {formula.name}"
             if form in sources:
                 count = remainders.sample(what, form, paths, formula)
-                status = f"cited from {prose(sources[form])}, and tested at {count} points."
+                status = (
+                    f"rests on {prose(sources[form])}. It is not proved here, but holds at {count} points."
+                )
             else:
                 for path in paths:
                     remainders.prove(self._proofs, what, form, path, formula)
-                status = "proved. ✓"
-            notes.append(
-                f"In float64 one part is approximated to within {inline(bound)}. That bound is {status}"
-            )
+                status = "is proved."
+            notes.append(f"{approximated(form)} That bound {status}")
         return notes
 
     def _add(self, step: Step, name: str | None = None) -> None:
         # A cell of a notebook that is run again adds nothing new.
-        self._steps[name or (step.text, step.displays or len(self._steps))] = step
+        key = name or (step.text, step.displays)
+        self._steps[key] = step
         if self._show:
             from IPython.display import display
 
-            display(step)  # type: ignore[no-untyped-call]
+            display(self.steps[list(self._steps).index(key)])  # type: ignore[no-untyped-call]
 
     def _repr_markdown_(self) -> str:
         return "\n\n".join(step._repr_markdown_() for step in self.steps)
@@ -250,16 +260,12 @@ def _formula(
     """Return what is to be emitted, held to the limits of `checked`."""
     outputs = [written_out(output) for output in outputs]
     steps = {symbol: written_out(step) for symbol, step in steps.items()}
+    written_out(sp.Tuple(*outputs), steps)  # Refuses a step that depends on itself.
     limits = checked([*args, *steps], [*outputs, *steps.values()], rtol, atol)
     tests = tuple(written_out(test, steps) for test in tests)
     if unknown := sp.Tuple(*tests).free_symbols - set(args):
         raise ValueError(f"assume depends on {listed(unknown)}, which the arguments do not list.")
     return Formula(name, args, outputs, steps, tests, doc, float(limits.rtol), float(limits.atol))
-
-
-def _distinct(sides: Sequence[Any]) -> tuple[Any, ...]:
-    """Return the sides, or one of them if they would be printed alike."""
-    return tuple({latex(side): side for side in sides}.values())
 
 
 def _text(name: str, value: Any) -> str:
@@ -287,6 +293,7 @@ def _expression(name: str, value: Any) -> sp.Expr:
     expr = _sympified(name, value)
     if not isinstance(expr, sp.Expr) or expr.is_Matrix:
         raise TypeError(f"{name} must be a scalar expression, got a {type(expr).__name__}.")
+    _count_nodes([expr])
     return expr
 
 

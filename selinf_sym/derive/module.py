@@ -98,7 +98,8 @@ class Formula:
         if relations:
             holds = sp.Piecewise((1, sp.And(*relations)), (0, True), evaluate=False)
             parts.append(emit_function(f"__{self.name}", self.args, [holds], "1 where the proof holds."))
-            options.append(f"assume=({' and '.join(map(str, relations))!r}, __{self.name})")
+            text = escape_terminal(" and ".join(map(str, relations)))
+            options.append(f"assume=({text!r}, __{self.name})")
         return "\n\n".join([*parts, f"{self.name} = DerivedKernel({', '.join(options)})\n"])
 
     def _domain(self) -> tuple[list[str], list[Any]]:

@@ -92,7 +92,7 @@ def rebuilt(expr: Any, parts: Sequence[Any]) -> Any:
 
 
 def written_out(expr: Any, steps: Steps | None = None) -> Any:
-    """Replace defined functions, and the symbols that name steps, by what they stand for."""
+    """Replace defined functions and named steps by what they stand for. Floats become exact."""
     known: dict[Any, Any] = {}
     begun: set[sp.Symbol] = set()
 
@@ -103,6 +103,8 @@ def written_out(expr: Any, steps: Steps | None = None) -> Any:
                     raise ValueError(f"where defines {node} in terms of itself.")
                 begun.add(node)
                 known[node] = visit(steps[node])
+            elif node.is_Float:
+                known[node] = sp.Rational(node)
             else:
                 whole = rebuilt(node, [visit(part) for part in node.args])
                 known[node] = written_out(whole.definition()) if isinstance(whole, Defined) else whole

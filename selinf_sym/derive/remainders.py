@@ -15,8 +15,8 @@ from .emit import emit_function
 from .module import Formula
 from .notation import written_out
 
-# Arguments are drawn from 10^-DECADES to 10^DECADES in size.
-DECADES = 4
+# Arguments are drawn from 10^-n to 10^n in size, for the first n that reaches the branch.
+DECADES = (4, 20, 300)
 DRAWS = 4096
 # A truncated series errs most at the edge of its branch, which bisection finds to 2^-BISECTIONS.
 EDGE_POINTS, INNER_POINTS, BISECTIONS = 24, 8, 40
@@ -97,13 +97,15 @@ def sample(what: str, form: approximation, paths: Sequence[Conditions], formula:
 
 def _points(args: Sequence[sp.Symbol], inside: Kernel) -> list[list[float]]:
     generator = np.random.default_rng(0)
-    draws = np.array([_draw(symbol, generator) for symbol in args])
 
     def holds(points: Any) -> Any:
         return np.broadcast_to(inside.value(*points) == 1, points.shape[1:])
 
     with np.errstate(all="ignore"):
-        taken = holds(draws)
+        for decades in DECADES:
+            draws = np.array([_draw(symbol, decades, generator) for symbol in args])
+            if (taken := holds(draws)).any():
+                break
         count = min(EDGE_POINTS, np.count_nonzero(taken), np.count_nonzero(~taken))
         near, far = draws[:, taken][:, :count], draws[:, ~taken][:, :count]
         whole = np.array([bool(symbol.is_integer) for symbol in args])[:, None]
@@ -117,8 +119,8 @@ def _points(args: Sequence[sp.Symbol], inside: Kernel) -> list[list[float]]:
     return points
 
 
-def _draw(symbol: sp.Symbol, generator: np.random.Generator) -> Any:
-    sizes = 10 ** generator.uniform(0 if symbol.is_integer else -DECADES, DECADES, DRAWS)
+def _draw(symbol: sp.Symbol, decades: int, generator: np.random.Generator) -> Any:
+    sizes = 10 ** generator.uniform(0 if symbol.is_integer else -decades, decades, DRAWS)
     if symbol.is_integer:
         sizes = 2 * np.ceil(sizes / 2) - symbol.is_odd if symbol.is_odd is not None else np.floor(sizes)
     signs = [1] if symbol.is_nonnegative else [-1] if symbol.is_nonpositive else [1, -1]

@@ -10,10 +10,10 @@ from sympy.printing.latex import LatexPrinter, greek_letters_set, tex_greek_dict
 
 from ..precision.primitives import approximation, midpoint
 from ..render.escape import escape_terminal
-from .notation import Steps, rebuilt
+from .notation import Steps, rebuilt, used_steps
 
-# In characters of the running text. That is 15 cm at 10 points, and fits a notebook's cell.
-WIDTH = 80
+# In characters of the running text. With the word "where" before it, that is 15 cm at 10 points.
+WIDTH = 76
 
 _TOKEN = re.compile(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+|\\.|\S")
 _UNSEEN = re.compile(r"\\(left|right|limits|operatorname|mathrm|text|displaystyle|begin|end)\b|&")
@@ -26,17 +26,49 @@ class _Printer(LatexPrinter):
     """SymPy's printer, with mathematical notation where that would show the name of a routine."""
 
     def _print(self, expr: Any, **options: Any) -> Any:
+        if type(expr).__name__ == "log1p":
+            return self._print(sp.log(1 + expr.args[0], evaluate=False), **options)
         notation = {"expm1": r"\left(e^{%s} - 1\right)", "loggamma": r"\log\Gamma\left(%s\right)"}
         if (form := notation.get(type(expr).__name__)) is None:
             return super()._print(expr, **options)
         text = form % self._print(expr.args[0])
         return rf"\left({text}\right)^{{{options['exp']}}}" if options.get("exp") else text
 
+    def _as_ordered_terms(self, expr: sp.Add, order: Any = None) -> list[sp.Expr]:
+        return _terms(expr)
+
+    def _needs_add_brackets(self, expr: sp.Expr) -> bool:
+        return isinstance(expr, sp.Piecewise) or bool(super()._needs_add_brackets(expr))
+
+    def _print_Mul(self, expr: sp.Mul) -> Any:
+        # SymPy keeps x/sqrt(2) as sqrt(2) x/2, and 1/sqrt(2 pi) as sqrt(2)/(2 sqrt(pi)).
+        scale, factors = expr.as_coeff_mul()
+        if sp.sqrt(2) in factors and scale.q % 2 == 0:
+            root = 2 * sp.pi if 1 / sp.sqrt(sp.pi) in factors else 2
+            rest = sp.Mul(
+                2 * scale, *(part for part in factors if part not in (sp.sqrt(2), 1 / sp.sqrt(sp.pi)))
+            )
+            expr = rest / sp.Symbol(rf"\sqrt{{{self._print(root)}}}")
+        return super()._print_Mul(expr)
+
+    def _print_Derivative(self, expr: sp.Derivative) -> Any:
+        text, inner = super()._print_Derivative(expr), self._print(expr.expr)
+        # A derivative reaches to the end of a product.
+        product = expr.expr.is_Mul and text.endswith(inner)
+        return rf"{text.removesuffix(inner)}\left[{inner}\right]" if product else text
+
     def _print_Symbol(self, expr: sp.Symbol, style: str = "plain") -> Any:
         stem = re.split(r"[^A-Za-z]", expr.name)[0]
         text = super()._print_Symbol(expr, style)
         word = len(stem) > 1 and stem not in greek_letters_set | tex_greek_dictionary.keys()
         return rf"\mathrm{{{stem}}}{text[len(stem) :]}" if word and text.startswith(stem) else text
+
+
+def _terms(total: sp.Add) -> list[sp.Expr]:
+    """Return the terms of a sum, beginning with one that is added."""
+    terms: list[sp.Expr] = total.as_ordered_terms()
+    first = next((place for place, term in enumerate(terms) if not term.could_extract_minus_sign()), 0)
+    return [terms.pop(first), *terms]
 
 
 def latex(expr: Any) -> str:
@@ -94,15 +126,19 @@ class _Layout:
         for side in others:
             top, *more = self._rows(side, WIDTH - 3 - width(lead))
             rows += [f"{relation} {top}", *more]
+        if len(rows) == 1:
+            return f"{lead} {rows[0]}".strip()
         return rf"\begin{{aligned}}{lead} &" + r" \\ &".join(rows) + r"\end{aligned}"
 
     def _rows(self, expr: Any, room: float) -> list[str]:
         if not isinstance(expr, sp.Add):
             return [self._fitted(expr, room)]
         rows: list[str] = []
-        for term in expr.as_ordered_terms():
+        for term in _terms(expr):
             minus = term.could_extract_minus_sign() and not (-term).is_Add
-            text = ("- " if minus else "+ " * bool(rows)) + self._fitted(-term if minus else term, room - 6)
+            text = self._fitted(-term if minus else term, room - 6)
+            text = rf"\left({text}\right)" if text.startswith(r"\begin") else text
+            text = ("- " if minus else "+ " * bool(rows)) + text
             if rows and width(f"{rows[-1]} {text}") <= room:
                 rows[-1] += f" {text}"
             else:
@@ -145,6 +181,13 @@ def inline(*exprs: Any) -> str:
     return ", ".join(f"${_safe(latex(_plain(expr)))}$" for expr in exprs)
 
 
+def approximated(form: approximation) -> str:
+    """Say what an approximation stands for, and how closely."""
+    _, bound, exact = map(_plain, form.args)
+    part = inline(exact) if width(latex(exact)) < WIDTH / 2 else "one part"
+    return f"Float64 approximates {part} to within {inline(bound.evalf(2) if bound.is_number else bound)}."
+
+
 def prose(text: str) -> str:
     """Return an author's Markdown, in which mathematics is kept and HTML is shown as text."""
     parts = re.split(r"(\$\$.+?\$\$|\$.+?\$)", text, flags=re.DOTALL)
@@ -160,28 +203,34 @@ class Step:
     where: Steps = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
-    def symbols(self) -> set[Any]:
-        """Return the symbols that the step shows."""
-        return sp.Tuple(*self.displays, *self.where.items()).atoms(sp.Symbol)
+    def _names(self) -> Steps:
+        return used_steps(
+            [_plain(sp.Tuple(*self.displays))], {key: _plain(part) for key, part in self.where.items()}
+        )
 
-    def lines(self) -> tuple[list[str], list[str]]:
-        """Return the LaTeX of the displays, and of the names that they use."""
+    def symbols(self) -> set[sp.Symbol]:
+        """Return the symbols that the step shows."""
+        return set(sp.Tuple(*self.displays, *self._names().items()).atoms(sp.Symbol))
+
+    def lines(self) -> list[str]:
+        """Return the LaTeX of the displays, and then of the names that they use."""
         layout = _Layout({symbol.name[0] for symbol in self.symbols()})
         shown = [
             layout.display(sides[0].args, _RELATIONS[sides[0].rel_op])
             if isinstance(sides[0], sp.core.relational.Relational)
-            else layout.display(sides)
+            # SymPy may have made one expression of both sides as they were built.
+            else layout.display(list({latex(_plain(side)): side for side in sides}.values()))
             for sides in self.displays
         ]
-        names, done = [layout.display(pair) for pair in self.where.items()], 0
+        names, done = [layout.display(pair) for pair in self._names().items()], 0
         while done < len(layout.letters):
             names.append(layout.display(list(layout.letters.items())[done][::-1]))
             done += 1
-        return shown, _packed(names)
+        lines = _packed(names)
+        return [*shown, *(rf"\text{{where}} \quad {line}" for line in lines[:1]), *lines[1:]]
 
     def _repr_markdown_(self) -> str:
-        shown, names = ([f"$${_safe(line)}$$" for line in lines] for lines in self.lines())
-        return "\n\n".join([self.text, *shown, *["where"] * bool(names), *names, *self.notes])
+        return "\n\n".join([self.text, *(f"$${_safe(line)}$$" for line in self.lines()), *self.notes])
 
     def __repr__(self) -> str:
         return self.text

@@ -9,7 +9,7 @@ require_format(1)
 
 
 def _even_marginal(ar: Arithmetic, p: Number, r: Number) -> Number:
-    """The denominator (2.32) for even p at norm r > 0. It cancels for r below sqrt(p)."""
+    """The denominator (2.32) for even p at norm r > 0. It cancels when r is small."""
 
     def term1(j: Number, r: Number) -> Number:
         return (ar.power(2, -j) * ar.power(r, 2 * j) / ar.gamma(j + 1),)
@@ -22,7 +22,7 @@ even_marginal = DerivedKernel(_even_marginal, rtol=1e-13, domain=["p >= 4", "p e
 
 
 def _odd_marginal(ar: Arithmetic, p: Number, r: Number) -> Number:
-    """The denominator (2.33) for odd p at norm r > 0. It cancels for r below sqrt(p)."""
+    """The denominator (2.33) for odd p at norm r > 0. It cancels when r is small."""
 
     def term1(j: Number, r: Number) -> Number:
         t1 = ar.power(2, -j - ar.ratio(1, 2)) * ar.power(r, 2 * j + 1) / ar.gamma(j + ar.ratio(3, 2))

@@ -9,7 +9,7 @@ require_format(1)
 
 
 def _volume(ar: Arithmetic, p: Number, r: Number, ell: Number) -> Number:
-    """log(r^p E), from log E."""
+    """The log of its first two factors."""
     return ell + p * ar.log(r)
 
 
@@ -17,7 +17,7 @@ volume = DerivedKernel(_volume, rtol=1e-13, domain=["p >= 0", "r >= 0", "ell rea
 
 
 def _gaussian(ar: Arithmetic, r: Number, m: Number, x: Number) -> Number:
-    """-(r - x)^2 / 2, less its value at r = m."""
+    """The log of the normal factor, less its value at r = m."""
     t1 = -m
     d = r + t1
     g = x + t1
@@ -28,7 +28,7 @@ gaussian = DerivedKernel(_gaussian, rtol=1e-13, domain=["r >= 0", "m real", "x >
 
 
 def _bessel(ar: Arithmetic, nu: Number, y: Number) -> Number:
-    """log E(y), and the ratio I(nu + 1, y) / (y I(nu, y))."""
+    """The log of E, and the ratio."""
     R = ar.sqrt(nu**2 + y**2)
 
     def case1(R: Number, nu: Number, y: Number) -> Number:

@@ -9,7 +9,7 @@ require_format(1)
 
 
 def _mean_gap(ar: Arithmetic, t: Number, c: Number, d: Number) -> Number:
-    """E(Y | |Y| >= c) - (c + d) for Y ~ N(t, 1), and its slope in t."""
+    """The mean of Y beyond the threshold less the observation c + d, and its slope in t."""
     u_1 = c - t
 
     def case1(u_1: Number) -> Number:

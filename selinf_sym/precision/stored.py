@@ -68,18 +68,10 @@ class DerivedKernel(Kernel):
         domain = f" for {', '.join(self.domain)}" if self.domain else ""
         return f"<checked function {self.__name__}({', '.join(self.names)}){domain}>"
 
-    def __call__(self, /, *args: Any, digits: int | None = None, **named: Any) -> Any:
-        self._require_domain(args, named)
-        return super().__call__(*args, digits=digits, **named)
-
-    def explain(self, /, *args: Any, digits: int | None = None, **named: Any) -> Any:
-        self._require_domain(args, named)
-        return super().explain(*args, digits=digits, **named)
-
-    def _require_domain(self, args: tuple[Any, ...], named: dict[str, Any]) -> None:
-        given = dict(zip(self.names, args, strict=False), **named)
-        if len(args) + len(named) != len(self.names) or given.keys() != set(self.names):
-            return  # The call itself says what is missing.
+    def _in_order(self, args: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
+        """Every checked call takes its arguments through here."""
+        args = super()._in_order(args, named)
+        given = dict(zip(self.names, args, strict=True))
         parts = {name: _parts(name, given[name]) for name in {name for _, name, _, _ in self._conditions}}
         with np.errstate(all="ignore"):
             for text, name, kind, limit in self._conditions:
@@ -87,11 +79,9 @@ class DerivedKernel(Kernel):
                 broken = _BREAKS[kind](real, *limit) | is_complex
                 if broken.any() if broken.ndim else broken:
                     self._refuse(text, {name: given[name]}, broken)
-        if (
-            self._relations
-            and (broken := np.asarray(self._relations(*map(given.get, self.names)) == 0)).any()
-        ):
+        if self._relations and (broken := np.asarray(self._relations(*args) == 0)).any():
             self._refuse(self.domain[-1], given, broken)
+        return args
 
     def _refuse(self, condition: str, given: dict[str, Any], broken: Any) -> None:
         place = np.unravel_index(np.argmax(broken), broken.shape)

@@ -39,8 +39,7 @@ def test_estimators_of_the_selected_items():
 
 
 def test_only_the_default_estimate_is_moved_into_the_interval():
-    x, options = np.r_[1.9, np.zeros(50)], {"method": "venter", "alpha": 0.999}
-    x[0] = 3.0
+    x, options = np.r_[2.6, np.zeros(50)], {"method": lambda x: (x - 0.1, x + 0.1)}
     default, named = ss.infer(x, 1, **options), ss.infer(x, 1, estimator="smoothed", **options)
     assert named.estimate < default.estimate == default.lower
     assert "moved to the nearest end" in default.notes[-1]

@@ -26,5 +26,6 @@ def adapts(problem: Problem) -> Any:
         return False
     if adaptive.averaged(problem):
         return True
-    widths = simultaneous.joint_widths(problem)
-    return adaptive.length_at_worst(problem) <= LONGEST_RATIO * (widths.below + widths.above)
+    enough = adaptive.length_at_worst(problem) / LONGEST_RATIO
+    widths = simultaneous.joint_widths(problem, enough)
+    return widths.below + widths.above >= enough

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .._validate import Floats, positive, public
-from ..data import Estimates, align, competing
+from .._validate import public
+from ..data import competing
 from ..selection import Selection, listing
 from .contests import Solved, solve
 from .method import Method
@@ -122,41 +122,19 @@ def infer(
     >>> (close.observed - close.lower).round(1), (clear.observed - clear.lower).round(1)
     (array([8.8]), array([6.2]))
     """
-    data = competing(
-        x, se, cov=cov, labels=labels, items=items, control=control, df=df, versus_mean=versus_mean, by=by
-    )
-    if competitors is not None and (data.versus_mean or new_se is not None):
+    given = {"labels": labels, "items": items, "control": control, "versus_mean": versus_mean, "by": by}
+    data = competing(x, se, cov=cov, df=df, new_se=new_se, **given)
+    if competitors is not None and (data.versus_mean or data.new_se is not None):
         needs = "versus_mean" if data.versus_mean else "new_se"
-        raise ValueError(f"{needs} needs the values of all the items, so it does not go with competitors.")
+        raise ValueError(f"{needs}= needs the values of all the items, so it does not go with competitors=.")
     rule = {"k": k, "ranks": ranks, "threshold": threshold, "p_below": p_below, "fdr": fdr, "select": select}
     options = {"alpha": alpha, "cover": cover, "competitors": competitors, "tau": tau, "seed": seed}
     pose = partial(read_problem, **rule, **options, rank_by=rank_by, scale=data.scale)
-    new_errors = None if new_se is None else _new_errors(new_se, x, data)
     solved = solve(data, pose, find("interval", method, "method"), find("estimator", estimator, "estimator"))
     if competitors is not None:
         for part in solved:
             _require_hits(part)
-    return report(data, solved, new_errors)
-
-
-def _new_errors(new_se: Any, x: Any, data: Estimates) -> Floats:
-    """Return one standard error, or one for each position in the input."""
-    if isinstance(new_se, str) and hasattr(x, "columns"):
-        if new_se not in x.columns:
-            raise ValueError(
-                f"new_se names the column {new_se!r}, which is not among {list(x.columns)[:20]}."
-            )
-        new_se = np.asarray(x[new_se])
-    elif hasattr(new_se, "keys") and (data.labels.dtype == object or isinstance(new_se, dict)):
-        labelled, new_se = (
-            positive("new_se", align("new_se", new_se, data.labels)),
-            np.ones(data.index.max() + 1),
-        )
-        new_se[data.index] = labelled
-    errors = positive("new_se", new_se)
-    if errors.ndim > 1 or (errors.ndim and errors.size <= data.index.max()):
-        raise ValueError(f"new_se must be one number or one for each entry of x, got shape {errors.shape}.")
-    return errors
+    return report(data, solved)
 
 
 def _require_hits(part: Solved) -> None:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from .._validate import Floats
 from ..data import Estimates, Scale
 from ..selection import listing
 from .contests import Solved
@@ -19,9 +18,9 @@ from .totals import Outcome, totals
 ON_SCALE = ("observed", "estimate", "lower", "upper", "naive_lower", "naive_upper")
 
 
-def report(data: Estimates, solved: Sequence[Solved], new_se: Floats | None) -> Inference:
-    """Return the result. `new_se` is one number, or has an entry for each position in the input."""
-    parts = [_rows(part, new_se) for part in solved]
+def report(data: Estimates, solved: Sequence[Solved]) -> Inference:
+    """Return the result, with the rows of each group together."""
+    parts = [_rows(part) for part in solved]
     order = np.argsort(np.concatenate([part["place"] for part in parts]), kind="stable")
     rows = {name: np.concatenate([part[name] for part in parts])[order] for name in parts[0]}
     if np.isnan(rows["lower"] + rows["estimate"] - rows["upper"]).any() or np.isinf(rows["estimate"]).any():
@@ -55,7 +54,7 @@ def report(data: Estimates, solved: Sequence[Solved], new_se: Floats | None) -> 
     )
 
 
-def _rows(part: Solved, new_se: Floats | None) -> dict[str, Any]:
+def _rows(part: Solved) -> dict[str, Any]:
     """Return the columns of the table, with a row for each pick."""
     procedure, x, batch = part.outcome
     problem, picks = procedure.problem, batch.picks
@@ -75,11 +74,11 @@ def _rows(part: Solved, new_se: Floats | None) -> dict[str, Any]:
         "moved": False if batch.moved is None else batch.moved,
         "near_tie": False if batch.near_tie is None else batch.near_tie,
     }
-    if new_se is not None:
+    if part.members[0].new_se is not None:
         columns["replication"] = chances = np.zeros(picks.index.shape)
         for row in np.flatnonzero(picks.count):
             member, index = part.members[row], picks.index[row]
-            errors = new_se[member.index[index]] if new_se.ndim else new_se
+            errors = member.new_se if member.new_se is None else member.new_se[index]
             chances[row] = replication(
                 member.x, member.noise, index, errors, problem.alpha, problem.selection.by_z
             )

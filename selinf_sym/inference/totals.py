@@ -10,12 +10,14 @@ from .._validate import Floats
 from ..data.noise import Noise
 from .constants import quantile
 from .procedure import Batch, Procedure, combine, default
-from .requirements import nearly_known_errors
+from .requirements import MANY_DF
 from .shrinkage import own_errors
 from .stein import stein_terms
 
 # Short of these, the total is too far from normal for Stein's interval.
 FEWEST, MAX_ALPHA = 5, 0.2
+# For counts and small samples, the limits at FAR_TAIL may differ from normal ones by this part on average.
+FAR_TAIL, MAX_DEPARTURE = 3.0, 0.15
 
 
 class Outcome(NamedTuple):
@@ -78,13 +80,11 @@ def _by_stein(outcomes: Sequence[Outcome], arrange: Callable[[list[Any]], Any]) 
     largest = arrange([part.max(axis=1, initial=0) for part in variances]).max(axis=0)
     applies = 2 * largest < arrange([part.sum(axis=1) for part in variances]).sum(axis=0)
     applies &= arrange([each.batch.picks.count[:, 0] for each in outcomes]).sum(axis=0) >= FEWEST
-    normal = all(noise.nearly_normal for noise in noises) and not nearly_known_errors(
-        outcomes[0].procedure.problem
-    )
-    if alpha > MAX_ALPHA or not normal or not applies.any():
+    p = arrange([np.full(len(each.x), each.x.shape[1]) for each in outcomes])[:, 0].sum()
+    if alpha > MAX_ALPHA or not applies.any() or not _close_to_normal(noises, p):
         return applies & False, 0.0
 
-    p, terms = arrange([np.full(len(each.x), each.x.shape[1]) for each in outcomes])[:, 0].sum(), []
+    terms = []
     for each, noise, rule in zip(outcomes, noises, rules, strict=True):
         if (edges := rule.edges(each.x, noise)) is None:
             return applies & False, 0.0
@@ -94,6 +94,21 @@ def _by_stein(outcomes: Sequence[Outcome], arrange: Callable[[list[Any]], Any]) 
     estimates, deviations, biases = (arrange(list(part)) for part in zip(*terms, strict=True))
     half_width = biases.sum(axis=0) + quantile(alpha / 2, noises[0].df) * np.hypot.reduce(deviations, axis=0)
     return applies, estimates.sum(axis=0) + np.outer([0, -1, 1], half_width)
+
+
+def _close_to_normal(noises: Sequence[Noise], p: int) -> bool:
+    """Return whether the small errors of treating p items as normal and known stay small when added up."""
+    if noises[0].df is not None:
+        return noises[0].df >= max(MANY_DF, p)
+    if all(noise.normal for noise in noises):
+        return True
+    departure = whole = 0.0
+    for noise in noises:
+        se = np.atleast_2d(noise.se)
+        lower, upper = noise.limits(np.zeros(se.shape), np.indices(se.shape)[1], FAR_TAIL, FAR_TAIL)
+        departure += np.maximum(np.abs(lower / FAR_TAIL + se), np.abs(upper / FAR_TAIL - se)).sum()
+        whole += se.sum()
+    return bool(departure <= min(MAX_DEPARTURE, 2 / np.sqrt(p)) * whole)
 
 
 def _independent_but_for_a_control(noise: Noise) -> Noise:

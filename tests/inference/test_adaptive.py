@@ -91,7 +91,9 @@ def accepted(t, x, cov, j, alpha, cover, rule):
     for low, high, size in pieces(x, cov, j, rule):
         tails = mass(low, np.minimum(high, t - far)) + mass(np.maximum(low, t + far), high)
         miss, share = miss + tails / (size if cover == "average" else 1), share + mass(low, high) / size
-    return (miss >= alpha * (0.7 * share + 0.3 * reserve(t, x, cov, j, alpha, rule))) | (far <= -ndtri(alpha) * s)
+    return (miss >= alpha * (0.7 * share + 0.3 * reserve(t, x, cov, j, alpha, rule))) | (
+        far <= -ndtri(alpha) * s
+    )
 
 
 def random_case(seed, rule):
@@ -123,7 +125,9 @@ def test_reference_values(case):
     result = ss.infer(case["x"], case.get("se"), cov=case.get("cov"), method="adaptive", **case["options"])
     order = np.argsort(result.index)[np.argsort(np.argsort(case["index"]))]
     assert result.index[order].tolist() == case["index"]
-    assert (np.abs(np.c_[result.lower, result.upper][order] - case["limits"]) < 1e-8 * result.se[order, None]).all()
+    assert (
+        np.abs(np.c_[result.lower, result.upper][order] - case["limits"]) < 1e-8 * result.se[order, None]
+    ).all()
 
 
 @pytest.mark.parametrize("rule", RULES, ids=str)
@@ -164,7 +168,9 @@ def test_units_row_order_and_mirror_images(seed, rule, unit):
     moved = ss.infer(-unit * x[order], cov=unit**2 * cov[np.ix_(order, order)], **mirror, **options)
     assert order[moved.index].tolist() == plain.index.tolist()
     expected = [plain.lower, plain.estimate, plain.upper]
-    np.testing.assert_allclose(np.divide([moved.upper, moved.estimate, moved.lower], -unit), expected, 1e-6, 1e-6)
+    np.testing.assert_allclose(
+        np.divide([moved.upper, moved.estimate, moved.lower], -unit), expected, 1e-6, 1e-6
+    )
 
 
 P, ALPHA, DRAWS = 8, 0.2, 1500
@@ -183,7 +189,9 @@ def test_coverage(rule):
     for name, (means, cov) in SETTINGS.items():
         if name == "correlated" and "fdr" in rule:
             continue
-        x = np.random.default_rng(0).multivariate_normal(means, cov, DRAWS // (1 + 2 * (name == "correlated")))
+        x = np.random.default_rng(0).multivariate_normal(
+            means, cov, DRAWS // (1 + 2 * (name == "correlated"))
+        )
         noise, chosen = ss.data.competing(means, cov=cov).noise, picked(x, np.sqrt(np.diag(cov)), **rule)
         for cover in ("all", "average"):
             batch = prepare(noise, method="adaptive", estimates=False, alpha=ALPHA, cover=cover, **rule)(x)
@@ -226,7 +234,10 @@ def test_ties_and_duplicates_are_safe():
 
 def test_rounding_many_sizes_only_widens(monkeypatch):
     rng = np.random.default_rng(0)
-    x, options = rng.normal(size=400), {"p_below": 0.2, "cover": "average", "control": 0, "estimator": "naive"}
+    x, options = (
+        rng.normal(size=400),
+        {"p_below": 0.2, "cover": "average", "control": 0, "estimator": "naive"},
+    )
     rounded = ss.infer(x, 1, **options)
     monkeypatch.setattr(acceptance, "MAX_ENDS", 10**6)
     exact = ss.infer(x, 1, **options)

@@ -14,6 +14,7 @@ from scipy.special import ndtr
 from ..._validate import Floats
 from ...kernels import adaptive as kernels
 from ...selection import Picks, Selection, lines
+from ...selection.ranks import rank_items
 from .. import guarantees
 from ..acceptance import PICKED, Reserve, outermost_roots
 from ..constants import quantile
@@ -27,6 +28,8 @@ MAX_SWEPT = 5000**2
 MARGIN = 1.2
 # The contenders are counted at these heights above the best item left out, in median standard errors.
 HEIGHTS = 2.0 * np.arange(5)
+# An item this many standard errors short of contending counts for under 1e-17.
+HOPELESS = 8.5
 BLOCK = 2**14
 
 
@@ -51,20 +54,24 @@ def _contenders(x: Floats, picks: Picks, rule: Selection, problem: Problem) -> R
     k, noise = rule.top, problem.noise
     assert k is not None
     score, se = rule.score(x, noise), np.broadcast_to(noise.se / rule.unit(noise), x.shape)
-    order = np.argpartition(score, [-k - 1, -k, min(1 - k, -1)], axis=1)
-    leaders, rest = order[:, -k - 1 :], order[:, :-k]
-    best_out, last, next_to_last = np.take_along_axis(score, order[:, [-k - 1, -k, min(1 - k, -1)]], 1).T
-    heights = best_out + HEIGHTS[:, None] * np.median(np.take_along_axis(se, leaders, 1), axis=1)
+    leaders = Picks.full(rank_items(score, np.arange(1, k + 2)))
+    ranked = leaders.take(score)
+    heights = ranked[:, k] + HEIGHTS[:, None] * np.median(leaders.take(se), axis=1)
     margin = quantile(problem.alpha / problem.p, None) + MARGIN
     counts = np.full(heights.shape, float(k))
     counts[0] += ndtr(-margin)
-    for first in range(0, rest.shape[1], BLOCK):
-        values, errors = (np.take_along_axis(part, rest[:, first : first + BLOCK], 1) for part in (score, se))
-        counts += kernels.contention.value(values, heights[..., None], errors, margin).sum(axis=-1)
+    left_out = score.copy()
+    np.put_along_axis(left_out, leaders.index[:, :k], -np.inf, 1)
+    for first in range(0, problem.p, BLOCK):
+        values, errors = left_out[:, first : first + BLOCK], se[:, first : first + BLOCK]
+        for count, height in zip(counts, heights[..., None], strict=True):
+            near = np.flatnonzero((values + (margin + HOPELESS) * errors >= height).any(axis=0))
+            values, errors = values.take(near, 1), errors.take(near, 1)
+            count += kernels.contention.value(values, height, errors, margin).sum(axis=1)
 
     y, own = picks.take(score), picks.take(se)
     # Until the item passes the (k-1)-th largest of the others, it is the last one picked.
-    cap = np.where(y > last[:, None], last[:, None], next_to_last[:, None]) if k > 1 else np.inf
+    cap = np.where(y > ranked[:, [k - 1]], ranked[:, [k - 1]], ranked[:, [k - 2]]) if k > 1 else np.inf
     weights = np.diff(1 / counts, axis=0, prepend=0)[..., None] * (heights[..., None] <= cap)
     offsets = (y - heights[..., None]) / own
     offsets[0] = (offsets[0] + margin) / np.sqrt(2)

@@ -95,6 +95,11 @@ def exact(name: str, value: Any) -> Fraction:
     raise ValueError(f"the exponent of {name} = {value} is past the limit of {MAX_EXPONENT}.")
 
 
+def exact_array(name: str, value: Any) -> np.ndarray:
+    """Return an array of the fractions that the numbers or decimal strings in `value` stand for."""
+    return np.asarray(np.frompyfunc(lambda number: exact(name, number), 1, 1)(np.array(value, dtype=object)))
+
+
 def require(name: str, values: Floats, good: Any, condition: str) -> None:
     """Raise "`name` must be `condition`", with the first value where `good` is false and its position."""
     if not good.all():

@@ -7,30 +7,32 @@ from scipy.special import erfinv, ndtri
 
 from .._validate import Floats
 from ..kernels import coverage_closed as kernels
+from ..numerics.judging import Evaluate, plain
+from ..numerics.variance import chi_bracket
+from ..precision import Bounded
 from .law import Tails
 
-# The relative error of a tail, which tests hold against mpmath.
-ROUNDING = 1e-12
 
-
-def _tails(covered: Floats, missed: Floats, slope: Floats) -> Tails:
-    return Tails(covered, missed, slope, ROUNDING * np.minimum(covered, missed) + np.finfo(float).tiny)
+def _tails(covered: Bounded, missed: Bounded, slope: Bounded) -> Tails:
+    """Return the smaller tail with its error, and its complement."""
+    lower = covered.value < missed.value
+    smaller = np.minimum(covered.value, missed.value)
+    sides = np.where(lower, (smaller, 1 - smaller), (1 - smaller, smaller))
+    return Tails(sides[0], sides[1], slope.value, np.where(lower, covered.error, missed.error))
 
 
 @dataclass(frozen=True)
 class Chi:
     """The length of k standard normal errors."""
 
-    k: float
+    k: int
 
-    def tails(self, h: Floats, atol: Floats) -> Tails:
-        return _tails(*kernels.chi_tails.value(h, self.k))
+    def tails(self, h: Floats, atol: Floats, evaluate: Evaluate = plain) -> Tails:
+        return _tails(*evaluate(kernels.chi_tails, h, self.k))
 
     def bracket(self, tail: Floats) -> tuple[Floats, Floats]:
-        # Laurent and Massart (2000), Lemma 1, and Chernoff's bound for the far lower tail.
-        depth = -np.log(tail) / self.k
-        low = np.maximum(np.sqrt((1 - 2 * np.sqrt(depth)).clip(0)), np.exp(-0.5 - depth))
-        return np.sqrt(self.k) * low, np.sqrt(self.k * (1 + 2 * np.sqrt(depth) + 2 * depth))
+        low, high = chi_bracket(self.k, -np.log(tail))
+        return np.sqrt(self.k) * low, np.sqrt(self.k) * high
 
 
 @dataclass(frozen=True)
@@ -39,15 +41,27 @@ class Cube:
 
     p: int
     k: int
-    stretch: float = 1
-    """A factor on the radius."""
 
-    def tails(self, h: Floats, atol: Floats) -> Tails:
-        return _tails(*kernels.cube_tails.value(self.stretch * h, self.p, self.k))
+    def tails(self, h: Floats, atol: Floats, evaluate: Evaluate = plain) -> Tails:
+        return _tails(*evaluate(kernels.cube_tails, h, self.p, self.k))
 
     def bracket(self, tail: Floats) -> tuple[Floats, Floats]:
         # The bound lies between 1 - 2p Q(c) and both of erf(c/sqrt 2)^k and Phi(c)^p, times a factor below 2.
         each = np.log(tail / 2)
         low = np.maximum(np.sqrt(2) * erfinv(np.exp(each / self.k)), -ndtri(-np.expm1(each / self.p)))
-        scale = np.sqrt(self.k) / self.stretch
+        scale = np.sqrt(self.k)
         return scale * low, -scale * ndtri(tail / (2 * self.p))
+
+
+@dataclass(frozen=True)
+class Largest:
+    """The largest of p absolute errors. It is at most h when all of them lie in the cube of half side h."""
+
+    p: int
+
+    def tails(self, h: Floats, atol: Floats, evaluate: Evaluate = plain) -> Tails:
+        return Cube(self.p, self.p).tails(np.sqrt(self.p) * h, atol, evaluate)
+
+    def bracket(self, tail: Floats) -> tuple[Floats, Floats]:
+        low, high = Cube(self.p, self.p).bracket(tail)
+        return low / np.sqrt(self.p), high / np.sqrt(self.p)

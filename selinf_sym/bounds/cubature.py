@@ -1,14 +1,17 @@
 """The dissertation's approximation (3.12): the ball rule applied to the coverage at equal means."""
 
 import math
-from functools import cached_property
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from .._contexts import flint_precision
 from .._validate import Floats, integer
 from ..kernels import coverage_closed as kernels
-from ..quadrature import ball_rule, radial_rule
+from ..numerics.judging import UNIT, Evaluate, plain, refined
+from ..precision import Bounded
+from ..quadrature import angular_rule, ball_rule, radial_rule
 from .law import Law, Tails, solve_radius
 
 # Radii are scanned in steps of a tenth at first and of 2% later. The rule's waves are ten times as long.
@@ -17,10 +20,48 @@ SCAN_SCALE = 5.0
 SCAN_BLOCK = 8
 SCAN_ATOL = 1e-12
 CHUNK = 2**17
-DIGITS = 25
+# The precision when float64 does not do.
+FALLBACK_BITS = 110
+# The relative error of the float64 rules' nodes and weights at these orders.
+RULE_ERROR = 1e-14
 # A radius takes seconds at these limits. The size counts the points, or the directions' coordinates if more.
 MAX_ORDER = 300
 MAX_SIZE = 4 * 10**7
+
+
+@lru_cache(4)
+def _rule(m: int, k: int, digits: int | None) -> tuple[Any, Any, Any, Any]:
+    """Return the radii, and the distinct least coordinates of the directions, each with their weights.
+
+    The integrand sees a direction only through its least coordinate. Each angle of the sphere scales the
+    coordinates so far and adds one, so the least ones can be merged angle by angle.
+    """
+    numbers: Any = np.asarray
+    if digits is not None:
+        from ..numerics.balls import balls
+
+        numbers = balls
+    points, weights = (numbers(np.array(part)) for part in ball_rule(m, min(k, 2), digits=digits).directions)
+    least, weights = _merged(points.min(axis=1), weights, digits)
+    for nu in range(1, k - 1):
+        cosines, shares = (numbers(np.array(part)) for part in angular_rule(m, nu, digits))
+        least = np.minimum(least[:, None] * np.sqrt((1 - cosines) * (1 + cosines)), cosines)
+        least, weights = _merged(least.ravel(), np.outer(weights, shares).ravel(), digits)
+    radii, radial_weights = (numbers(np.array(part)) for part in radial_rule(m, k, digits=digits))
+    return radii, radial_weights, least, weights
+
+
+def _merged(values: Any, weights: Any, digits: int | None) -> tuple[Any, Any]:
+    """Return the values that differ to the working precision, each with the sum of its weights."""
+    keys = (
+        values.round(15)
+        if digits is None
+        else [int((x.mid() * 10**digits + 0.5).mid().floor().unique_fmpz()) for x in values]
+    )
+    _, first, index = np.unique(keys, return_index=True, return_inverse=True)
+    sums = 0 * weights[first]
+    np.add.at(sums, index, weights)
+    return values[first], sums
 
 
 class Cubature:
@@ -33,56 +74,57 @@ class Cubature:
                 f"the cubature with m = {m} and k = {k} is past the size limit of {MAX_SIZE}: "
                 "lower m, or use the method 'tied' for the integral that it approximates."
             )
-        rule = ball_rule(m, k)
         self.p, self.k, self.m = p, k, m
-        self.radii, self.radial_weights = rule.radial
-        # The integrand sees a direction only through its least coordinate, and few of those differ.
-        directions, weights = rule.directions
-        self.least, index = np.unique(directions.min(axis=1).round(15), return_inverse=True)
-        self.weights = np.bincount(index, weights)
+        self.radii, self.radial_weights, self.least, self.weights = self._points(None)
         self.log_subsets = math.log(math.comb(p, k))
         # Past this radius every term falls.
         self.farthest = (2 + math.sqrt(2 * k * (1 + math.log(p)))) / self.radii[0]
 
-    def tails(self, h: Floats, atol: Floats) -> Tails:
+    def _points(self, digits: int | None) -> tuple[Any, Any, Any, Any]:
+        radii, radial_weights, least, weights = _rule(self.m, self.k, digits)
+        if self.k == self.p:
+            # With nothing left out, the direction does not matter.
+            return radii, radial_weights, least[:1], weights.sum(keepdims=True)
+        return radii, radial_weights, least, weights
+
+    def tails(self, h: Floats, atol: Floats, evaluate: Evaluate = plain) -> Tails:
+        if evaluate is refined:
+            # Without a kink the rule follows the true tail, and 1 - value can be too small for float64.
+            from ..precision.balls import to_ball
+
+            with flint_precision(FALLBACK_BITS):
+                pairs = [self.enclosed(to_ball(x)) for x in h]
+                return Tails(*np.array([(x, 1 - x, slope, x.rad()) for x, slope in pairs]).astype(float).T)
+        inputs: Any = self.radii[:, None], self.least, self.p, self.k, self.log_subsets
+        if evaluate is not plain:
+            radii, least, p, k, ell = inputs
+            inputs = (
+                Bounded(radii, 4 * UNIT * radii),
+                Bounded(least, 4 * k * UNIT),
+                p,
+                k,
+                Bounded(ell, 2 * UNIT * ell),
+            )
         sums = []
         for part in np.array_split(h, min(h.size, 1 + h.size * self.radii.size * self.least.size // CHUNK)):
-            terms = kernels.cubature_term.value(
-                part[:, None, None], self.radii[:, None], self.least, self.p, self.k, self.log_subsets
-            )
-            sums.append([term @ self.weights @ self.radial_weights for term in terms])
-        value, slope = np.concatenate(sums, axis=1)
-        missed, error = 1 - value, 1e-15 * (10 + self.log_subsets) * value
-        # Without a kink the rule follows the true tail, and 1 - value can be too small for float64.
-        if self.k in (1, self.p) and (rows := (error > atol) & (np.abs(missed) < 1e-3)).any():
-            missed[rows], error[rows] = self._smooth_missed(h[rows])
-        return Tails(value, missed, slope, error)
+            (terms, errors), (slopes, _) = evaluate(kernels.cubature_term, part[:, None, None], *inputs)
+            parts = terms, slopes, errors + RULE_ERROR * terms
+            sums.append([x @ self.weights @ self.radial_weights for x in parts])
+        value, slope, error = np.concatenate(sums, axis=1)
+        return Tails(value, 1 - value, slope, error)
 
-    @cached_property
-    def _certified(self) -> list[Any]:
-        """The radii and the least coordinates, each with weights. For k = 1 or p any directions will do."""
-        from flint import arb
+    def enclosed(self, h: Any) -> tuple[Any, Any]:
+        """Return balls for the value at a ball h and for its slope in log h, at FLINT's current precision."""
+        from ..numerics.balls import enclose, widened, working_digits
+        from ..precision.balls import to_ball
 
-        z, b = map(np.array, ball_rule(0, self.k, digits=DIGITS).directions)
-        parts = *radial_rule(self.m, self.k, digits=DIGITS), z[:, 0], b
-        r, c, least, b = (np.array([arb(x) for x in part]) for part in parts)
-        return [r, c, least, b] if self.k == 1 else [r, c, least[:1], b.sum(keepdims=True)]
-
-    def _smooth_missed(self, h: Floats) -> tuple[Floats, Floats]:
-        """Return 1 - value and its error, in ball arithmetic."""
-        from flint import arb
-
-        from ..quadrature.certified import Certified
-
-        numbers = Certified(DIGITS)
-        with numbers.working():
-            r, c, least, weights = self._certified
-            balls, log_subsets = np.array([[[arb(x)]] for x in h]), arb(math.comb(self.p, self.k)).log()
-            terms, _ = numbers.evaluate(
-                kernels.cubature_term, balls, r[:, None], least, self.p, self.k, log_subsets
-            )
-            missed = 1 - terms @ weights @ c
-            return missed.astype(float), np.array([float(x.rad()) for x in missed]) + 10.0 ** (2 - DIGITS)
+        digits = working_digits() - 3
+        radii, radial_weights, least, weights = self._points(digits)
+        log_subsets = to_ball(math.comb(self.p, self.k)).log()
+        terms = enclose(kernels.cubature_term, h, radii[:, None], least, self.p, self.k, log_subsets)
+        value, slope = (x @ weights @ radial_weights for x in terms)
+        # The rules come as midpoints. The exponent magnifies their errors by less than this.
+        return widened(value, value * 100 * self.k * (self.k + h * h + log_subsets) / 10**digits), slope
 
     def bracket(self, tail: Floats) -> tuple[Floats, Floats]:
         """Return radii outside which the value is below `tail`: it falls back to 0."""

@@ -12,7 +12,8 @@ from .means import Selected
 
 MAX_P = 10**5
 MAX_K = 200
-# The errors are estimated, so aim below the 1e-7 that is promised.
+COVERAGE_ERROR = 1e-7
+# The error asked of the numerical method, which leaves the rest to the bounds on rounding.
 ATOL = 3e-8
 
 
@@ -54,7 +55,7 @@ def coverage(theta: ArrayLike, k: int, h: ArrayLike) -> float | Floats:
         raise ValueError(f"k must be at most the number of means, got k = {k} and {means.size} means.")
     with np.errstate(all="ignore"):
         if (means.size, k) == (2, 1):
-            covered = kernels.pair_coverage.value(radii)
+            covered = kernels.pair_coverage(radii.clip(1e-300, 40)) * (radii > 0)
         else:
-            covered = covered_at(Inverted(Selected(means, k)), radii, ATOL)
+            covered = covered_at(Inverted(Selected(means, k)), radii, ATOL, COVERAGE_ERROR)
     return covered if radii.ndim else float(covered)

@@ -8,6 +8,7 @@ from scipy.special import logit, ndtr, ndtri
 
 from .._validate import Floats, Indices, floats, require
 from ..errors import PrecisionError
+from ..numerics.judging import Evaluate, bounded, plain, refined
 from ..numerics.roots import solve_increasing
 
 # A radius is wrong by at most this, times the radius where that exceeds 1.
@@ -28,8 +29,11 @@ class Tails(NamedTuple):
 class Law(Protocol):
     """The distribution of a length that the radius has to exceed."""
 
-    def tails(self, h: Floats, atol: Floats) -> Tails:
-        """Return the tails at a flat array of finite positive radii, to `atol` where rounding allows."""
+    def tails(self, h: Floats, atol: Floats, evaluate: Evaluate = plain) -> Tails:
+        """Return the tails at a flat array of finite positive radii, to `atol` where rounding allows.
+
+        The kernels run through `evaluate`, and the error includes the bounds that it gives.
+        """
 
     def bracket(self, tail: Floats) -> tuple[Floats, Floats]:
         """Return radii with at most the probability `tail` below the first, and as much above the second."""
@@ -42,13 +46,23 @@ def checked_radii(h: ArrayLike) -> Floats:
     return radii
 
 
-def covered_at(law: Law, h: Floats, atol: float) -> Floats:
-    """Return the coverage at radii of any shape, 0 and infinity included."""
-    covered, positive = np.zeros(h.shape), h > 0
-    if positive.any():
-        radii = h[positive].clip(1e-150, 1e150)
-        covered[positive] = law.tails(radii, np.full_like(radii, atol)).covered
-    return covered
+def covered_at(law: Law, h: Floats, atol: float, promised: float) -> Floats:
+    """Return the coverage at radii of any shape, 0 and infinity included, or raise if it may err by more."""
+    radii = h.ravel().clip(1e-150, 1e150)
+    covered, atols = np.zeros(h.size), np.full(h.size, atol)
+    # Outside the bracket the answer is known beforehand, and needs no bound.
+    low, high = law.bracket(np.array([atol]))
+    inside = (low < radii) & (radii < high)
+    if (rows := np.flatnonzero(~inside & (h.ravel() > 0))).size:
+        covered[rows] = law.tails(radii[rows], atols[rows]).covered
+    rows = np.flatnonzero(inside & (h.ravel() > 0))
+    for evaluate in (bounded, refined):
+        if rows.size:
+            covered[rows], _, _, error = law.tails(radii[rows], atols[rows], evaluate)
+            rows = rows[~(error <= promised)]
+    if rows.size:
+        raise PrecisionError(f"the coverage at h = {radii[rows[0]]:.6g} cannot be given to {promised}.")
+    return covered.reshape(h.shape)
 
 
 def tolerance(alpha: Floats) -> Floats:
@@ -64,21 +78,35 @@ def solve_radius(law: Law, alpha: Floats, between: tuple[Floats, Floats] | None 
         start, between = np.where(alpha <= 0.5, high, low), (0 * alpha, np.inf * alpha)
     else:
         start = between[1]
-    atol, target, uncertainty = tolerance(alpha), -logit(alpha), np.empty_like(alpha)
+    h = _newton(law, alpha, start, between, plain)
+    if (rows := _doubtful(law, alpha, h, bounded)).size:
+        h[rows] = _newton(law, alpha[rows], h[rows], (between[0][rows], between[1][rows]), refined)
+        rows = rows[_doubtful(law, alpha[rows], h[rows], refined)]
+    if rows.size:
+        raise PrecisionError(
+            f"the radius at alpha = {alpha[rows[0]]} cannot be given to {RADIUS_ERROR} in float64: "
+            "use an alpha between 1e-10 and 0.9, or digits= where the method takes it."
+        )
+    return h
+
+
+def _newton(
+    law: Law, alpha: Floats, start: Floats, between: tuple[Floats, Floats], evaluate: Evaluate
+) -> Floats:
+    atol, target = tolerance(alpha), -logit(alpha)
 
     # The log odds of coverage are nearly linear in log h, in both tails, whatever the degrees of freedom.
     def log_odds(log_h: Floats, rows: Indices) -> tuple[Floats, Floats]:
-        h = np.exp(log_h)
-        covered, missed, slope, error = law.tails(h, atol[rows])
-        residual = np.where(alpha[rows] < 0.5, missed - alpha[rows], covered - (1 - alpha[rows]))
-        uncertainty[rows] = (error + np.abs(residual)) / np.abs(slope) * np.minimum(h, 1)
+        covered, missed, slope, _ = law.tails(np.exp(log_h), atol[rows], evaluate)
         return np.log(covered) - np.log(missed.clip(0)) - target[rows], slope / (covered * missed)
 
-    log_h = solve_increasing(log_odds, *np.log([start, *between]), rtol=0, atol=1e-10, what="the radius")
-    doubtful = ~(uncertainty <= RADIUS_ERROR)
-    if doubtful.any():
-        raise PrecisionError(
-            f"the radius at alpha = {alpha[doubtful][0]} cannot be given to {RADIUS_ERROR}: "
-            "use an alpha between 1e-10 and 0.9."
-        )
-    return np.exp(log_h)
+    return np.exp(
+        solve_increasing(log_odds, *np.log([start, *between]), rtol=0, atol=1e-10, what="the radius")
+    )
+
+
+def _doubtful(law: Law, alpha: Floats, h: Floats, evaluate: Evaluate) -> Indices:
+    """Return where the residual and the error of the coverage, over its slope, may exceed RADIUS_ERROR."""
+    covered, missed, slope, error = law.tails(h, tolerance(alpha), evaluate)
+    residual = np.where(alpha < 0.5, missed - alpha, covered - (1 - alpha))
+    return np.flatnonzero(~((error + np.abs(residual)) * np.minimum(h, 1) <= RADIUS_ERROR * np.abs(slope)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .. import _validate
-from .closed import Chi, Cube
+from .closed import Chi, Cube, Largest
 from .inversion import Inverted
 from .law import Law
 from .threshold import TopSum
@@ -35,7 +35,7 @@ def valid_methods(select: str = "largest", equal_se: bool = True) -> tuple[str, 
 
 
 @dataclass(frozen=True)
-class Problem:
+class Contest:
     """The selection of k out of p, and the degrees of freedom of the variance if it is estimated."""
 
     p: int
@@ -43,8 +43,8 @@ class Problem:
     df: float | None
 
     @classmethod
-    def checked(cls, p: Any, k: Any, df: Any) -> "Problem":
-        """Return the problem for a caller's arguments."""
+    def checked(cls, p: Any, k: Any, df: Any) -> "Contest":
+        """Return the contest for a caller's arguments."""
         p, k = _validate.integer("p", p, 1, MAX_P), _validate.integer("k", k, 1, MAX_K)
         if k > p:
             raise ValueError(f"k must be at most p, got k = {k} and p = {p}.")
@@ -71,8 +71,7 @@ class Problem:
         elif method == "naive" or k == p:
             yield self.studentised(Chi(k))
         elif method == "any_selection" and k == 1:
-            # The largest |Z| is at most h when all p lie in the cube of half side h.
-            yield self.studentised(Cube(p, p, stretch=p**0.5))
+            yield self.studentised(Largest(p))
         elif method == "attained":
             if k > MAX_K_ATTAINED:
                 raise ValueError(f"k = {k} is past the limit of {MAX_K_ATTAINED} for the method 'attained'.")

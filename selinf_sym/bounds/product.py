@@ -9,35 +9,37 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr
 
 from .._validate import Floats, Indices
-from .crowd import Crowd
+from ..kernels import coverage_means
+from ..kernels import coverage_product as kernels
+from .power_sums import PowerSums
 from .weights import Weights
 
 # Kernels take about this many values at a time, and a state as many thresholds as keep it in the cache.
 BLOCK = 2**16
 STATE = 2**15
+# Degrees of u that together have a probability below exp(-DEPTH) = 1e-11 are left out.
+DEPTH = 25.4
 
 
-def coefficient(t: Floats, s: NDArray, means: Floats, sizes: Indices, k: int, lowest: float) -> NDArray:
+def coefficient(t: Floats, weights: Weights, means: Floats, sizes: Indices, k: int, lowest: float) -> NDArray:
     """Return it in a row for each t >= `lowest`, for the ascending `means`, each taken `sizes` times."""
-    # After each mean, keep the degrees that can still lead to k - 1 and are not too unlikely: Bernstein's
-    # inequality gives more exceedances than `likely` a probability below 1e-11.
-    done, expected = sizes.cumsum(), (sizes * ndtr(means - lowest)).cumsum()
-    likely = (expected + 7.2 * np.sqrt(expected) + 17).astype(int)
+    # After each mean, keep the degrees that can still lead to k - 1 and are not too unlikely.
+    done, expected = sizes.cumsum(), (sizes * np.exp(coverage_means.log_below.value(means - lowest))).cumsum()
+    likely = kernels.most_above.value(expected, DEPTH).astype(int)
     bottoms = np.maximum(k - (sizes.sum() - done), 1).tolist()
     tops = (np.minimum(np.minimum(done, likely), k - 1) + 2).tolist()
 
-    weights = Weights(s, np.abs(t[:, None] - means[[0, -1]]).max(initial=0))
-    crowd = Crowd.below(t, s, means, sizes, k)
-    first, width = (crowd.members, max(k, crowd.nodes.size // 8)) if crowd else (0, k)
+    s = weights.s
+    sums = PowerSums.below(t, s, means, sizes, k)
+    first, width = (sums.members, max(k, sums.nodes.size // 8)) if sums else (0, k)
     rows = []
     for part in np.array_split(t, 1 + t.size * s.size * width // STATE):
         state = np.zeros((2, k + 1, part.size, s.size), s.dtype)
-        if crowd:
+        if sums:
             a, b = 1, tops[first - 1]
-            state[:, a:b] = crowd.product(part, weights, b - a)
+            state[:, a:b] = sums.product(part, weights, b - a)
         else:
             a, b = 1, 2
             state[0, 1] = 1
@@ -47,10 +49,10 @@ def coefficient(t: Floats, s: NDArray, means: Floats, sizes: Indices, k: int, lo
                 state = _times_power(state, range(a, b), new, log_below, above, sizes[i] - 1)
                 at = sizes[i] * at
             a, b = bottoms[i], tops[i]
-            raised, placed = state[:, a - 1 : b - 1] * above, state[0, a:b] * at
-            state.view(float)[:, a:b] *= np.exp(log_below)
-            state[:, a:b] += raised
-            state[1, a:b] += placed
+            (free, placed), same, lower = state, slice(a, b), slice(a - 1, b - 1)
+            free[same], placed[same] = kernels.include_mean.value(
+                free[same], free[lower], placed[same], placed[lower], np.exp(log_below), above, at
+            )
         rows.append(state[1, k])
     return np.concatenate(rows)
 
@@ -69,7 +71,7 @@ def _times_power(
     product = np.zeros_like(state)
     log_above = np.log(above + 1e-300)
     for i in range(max(new.start - old.stop + 1, 0), min(n, new.stop - 1 - old.start) + 1):
-        term = np.exp(math.log(math.comb(n, i)) + (n - i) * log_below + i * log_above)
+        term = kernels.binomial_term.value(math.log(math.comb(n, i)), n, i, log_below, log_above)
         low, high = max(old.start + i, new.start), min(old.stop + i, new.stop)
         product[:, low:high] += state[:, low - i : high - i] * term
     return product

@@ -1,29 +1,40 @@
 """Bounds on the coverage over all means, and the radii that solve them."""
 
 from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .. import _validate
 from .._validate import Floats
 from .cubature import Cubature, first_crossing
 from .law import Law, checked_radii, covered_at, solve_radius, tolerance
-from .methods import METHODS, Problem, valid_methods
+from .methods import KNOWN_VARIANCE_DF, METHODS, Contest, valid_methods
 
+BOUND_ERROR = 1e-9
+# The error asked of the numerical method, which leaves the rest of BOUND_ERROR to the bounds on rounding.
 BOUND_ATOL = 1e-12
+# The time grows about as the cube of the digits, and is some tens of seconds here.
+MAX_DIGITS = 100
+# With digits: the range of a radius that is not 0, and the least alpha and 1 - alpha.
+DIGITS_RADII, DIGITS_TAIL = (1e-100, 1e100), 1e-100
+# With digits the cubature takes about 30 microseconds for each distinct point, at each of its radii.
+MAX_BALL_POINTS = 10**6
 
 
 @_validate.public
 def coverage_bound(
     p: int,
     k: int,
-    h: ArrayLike,
+    h: Any,
     method: str = "proved",
     select: str = "largest",
-    df: float | None = None,
+    df: Any = None,
     m: int | None = None,
-) -> float | Floats:
+    *,
+    digits: int | None = None,
+) -> Any:
     """Return the coverage that a method gives to the ball of radius h around the k selected of p.
 
     The observations are independent and normal with unit variance. For the methods `proved`, `matching`,
@@ -31,7 +42,7 @@ def coverage_bound(
 
     Parameters
     ----------
-    p, k, method, select, df, m
+    p, k, method, select, df, m, digits
         As for `radius`.
     h : float or array
         The radius, in standard errors.
@@ -48,15 +59,23 @@ def coverage_bound(
     >>> round(coverage_bound(3, 2, 2.0), 9)
     0.864664717
     """
-    problem, radii = Problem.checked(p, k, df), checked_radii(h)
-    methods = _resolve(problem, method, select, m)
+    if digits is not None:
+        return _bound_to_digits(Contest.checked(p, k, None), h, method, select, df, m, digits)
+    contest, radii = Contest.checked(p, k, df), checked_radii(h)
+    methods = _resolve(contest, method, select, m)
     with np.errstate(all="ignore"):
         if m is not None:
             bound = covered_at(
-                problem.studentised(Cubature(problem.p, problem.k, m), limit=0), radii, BOUND_ATOL
+                contest.studentised(Cubature(contest.p, contest.k, m), limit=0),
+                radii,
+                BOUND_ATOL,
+                BOUND_ERROR,
             )
         else:
-            bounds = [[covered_at(law, radii, BOUND_ATOL) for law in problem.laws(name)] for name in methods]
+            bounds = [
+                [covered_at(law, radii, BOUND_ATOL, BOUND_ERROR) for law in contest.laws(name)]
+                for name in methods
+            ]
             bound = np.min(bounds, axis=1).max(axis=0).clip(0, 1)
     return bound if radii.ndim else float(bound)
 
@@ -65,12 +84,14 @@ def coverage_bound(
 def radius(
     p: int,
     k: int,
-    alpha: ArrayLike = 0.05,
+    alpha: Any = 0.05,
     method: str = "proved",
     select: str = "largest",
-    df: float | None = None,
+    df: Any = None,
     m: int | None = None,
-) -> float | Floats:
+    *,
+    digits: int | None = None,
+) -> Any:
     """Return the radius of a ball around the k selected of p that misses their means with probability alpha.
 
     The observations are independent and normal, and the radius is in standard errors. It is the inverse of
@@ -96,6 +117,10 @@ def radius(
         The degrees of freedom of an estimate of the common variance that is independent of the observations.
     m : int, optional
         The order of the `cubature`, which needs it.
+    digits : int, optional
+        Return mpmath numbers with this many correct digits, up to 100, for any method but `tied` and
+        `attained`. `alpha` and `df` are then taken exactly, and may be fractions or decimal strings: the
+        float 0.05 differs from "0.05" in the 17th digit.
 
     Returns
     -------
@@ -109,16 +134,18 @@ def radius(
     >>> round(radius(3, 2, alpha=np.exp(-2)), 9)
     2.0
     """
-    problem, levels = Problem.checked(p, k, df), _validate.probability("alpha", alpha)
-    methods = _resolve(problem, method, select, m)
+    if digits is not None:
+        return _radius_to_digits(Contest.checked(p, k, None), alpha, method, select, df, m, digits)
+    contest, levels = Contest.checked(p, k, df), _validate.probability("alpha", alpha)
+    methods = _resolve(contest, method, select, m)
     with np.errstate(all="ignore"):
         if not levels.size:
             h = np.empty(0)
         elif m is not None:
-            rule = Cubature(problem.p, problem.k, m)
-            h = first_crossing(problem.studentised(rule, limit=0), levels.ravel(), rule.farthest)
+            rule = Cubature(contest.p, contest.k, m)
+            h = first_crossing(contest.studentised(rule, limit=0), levels.ravel(), rule.farthest)
         else:
-            h, _ = _extreme([law for name in methods for law in problem.laws(name)], levels.ravel(), method)
+            h, _ = _extreme([law for name in methods for law in contest.laws(name)], levels.ravel(), method)
     return h.reshape(levels.shape) if levels.ndim else float(h[0])
 
 
@@ -140,17 +167,17 @@ def proved_method(
     >>> proved_method(50, 5), proved_method(50, 5, equal_se=False), proved_method(3, 2)
     ('matching', 'any_selection', 'naive')
     """
-    problem = Problem.checked(p, k, df)
+    contest = Contest.checked(p, k, df)
     level = np.array([_validate.scalar("alpha", _validate.probability("alpha", alpha))])
-    methods = problem.proofs(valid_methods(select, equal_se))
+    methods = contest.proofs(valid_methods(select, equal_se))
     if len(methods) == 1:
         return methods[0]
     with np.errstate(all="ignore"):
-        _, which = _extreme((next(problem.laws(name)) for name in methods), level, "proved")
+        _, which = _extreme((next(contest.laws(name)) for name in methods), level, "proved")
     return methods[which[0]]
 
 
-def _resolve(problem: Problem, method: str, select: str, m: int | None) -> tuple[str, ...]:
+def _resolve(contest: Contest, method: str, select: str, m: int | None) -> tuple[str, ...]:
     """Check a method and its options, and return the methods of which it takes the best."""
     valid = valid_methods(select)
     if _validate.choice("method", method, METHODS) not in valid:
@@ -162,7 +189,7 @@ def _resolve(problem: Problem, method: str, select: str, m: int | None) -> tuple
         raise ValueError("the method 'cubature' needs its order m: the dissertation uses m=8 and m=10.")
     if method != "cubature" and m is not None:
         raise ValueError(f"m = {m} is the order of the method 'cubature': leave it out for {method!r}.")
-    return problem.proofs(valid) if method == "proved" else (method,)
+    return contest.proofs(valid) if method == "proved" else (method,)
 
 
 def _extreme(laws: Iterable[Law], alpha: Floats, method: str) -> tuple[Floats, _validate.Indices]:
@@ -175,3 +202,57 @@ def _extreme(laws: Iterable[Law], alpha: Floats, method: str) -> tuple[Floats, _
         if rows.any():
             h[rows], which[rows] = solve_radius(law, alpha[rows]), index
     return h, which
+
+
+def _digits_laws(
+    contest: Contest, method: str, select: str, df: Any, m: int | None
+) -> tuple[list[Law], Fraction | None]:
+    """Check what a call with digits shares, and return the laws at a known variance and the exact df."""
+    methods = _resolve(contest, method, select, m)
+    if method in ("tied", "attained"):
+        raise ValueError(f"the method {method!r} takes no digits: use float64, which is good to 1e-9.")
+    exact_df = None if df is None or (isinstance(df, float) and df == np.inf) else _validate.exact("df", df)
+    if exact_df is not None and not 1 <= exact_df <= KNOWN_VARIANCE_DF:
+        raise ValueError(f"with digits, df must be from 1 to {KNOWN_VARIANCE_DF:g}, or None; got {df}.")
+    if m is None:
+        return [law for name in methods for law in contest.laws(name)], exact_df
+    rule = Cubature(contest.p, contest.k, m)
+    points = rule.radii.size * rule.least.size * (1 if exact_df is None else 200)
+    if points > MAX_BALL_POINTS:
+        raise ValueError(
+            f"with digits, the cubature needs {points} points, past the limit of {MAX_BALL_POINTS}: lower m."
+        )
+    return [rule], exact_df
+
+
+def _bound_to_digits(
+    contest: Contest, h: Any, method: str, select: str, df: Any, m: int | None, digits: int
+) -> Any:
+    from .digits import coverage_to_digits
+
+    digits, radii = _validate.integer("digits", digits, 1, MAX_DIGITS), _validate.exact_array("h", h)
+    low, high = DIGITS_RADII
+    allowed = np.asarray((radii == 0) | ((radii >= low) & (radii <= high)))
+    _validate.require("h", np.array(h, object), allowed, f"0 or from {low:g} to {high:g} with digits")
+    with np.errstate(all="ignore"):
+        bounds = coverage_to_digits(*_digits_laws(contest, method, select, df, m), list(radii.flat), digits)
+    return np.array(bounds, object).reshape(radii.shape)[()]
+
+
+def _radius_to_digits(
+    contest: Contest, alpha: Any, method: str, select: str, df: Any, m: int | None, digits: int
+) -> Any:
+    from .digits import radius_to_digits
+
+    digits, levels = _validate.integer("digits", digits, 1, MAX_DIGITS), _validate.exact_array("alpha", alpha)
+    allowed = np.asarray((levels >= DIGITS_TAIL) & (1 - levels >= DIGITS_TAIL))
+    _validate.require(
+        "alpha", np.array(alpha, object), allowed, f"at least {DIGITS_TAIL:g} from both 0 and 1"
+    )
+    with np.errstate(all="ignore"):
+        laws, exact_df = _digits_laws(contest, method, select, df, m)
+        # A true distribution has one root, so any seed will do. The cubature's must be its first crossing.
+        near = levels.astype(float).clip(*((1e-10, 0.9) if m is None else (0, 1)))
+        seeds = radius(contest.p, contest.k, near.ravel(), method, select, exact_df, m)
+        roots = radius_to_digits(laws, exact_df, list(levels.flat), seeds, digits) if levels.size else []
+    return np.array(roots, object).reshape(levels.shape)[()]

@@ -1,14 +1,16 @@
 """The transform of a sum of the k largest squared errors, as one integral over the k-th, the threshold."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from dataclasses import dataclass
 
 import numpy as np
 
 from .._validate import Floats
 from ..kernels import coverage_threshold as kernels
-from ..quadrature import gauss_jacobi
-from .inversion import Complexes, Refinement
+from ..numerics.judging import UNIT, Evaluate, exponential, plain
+from ..numerics.laplace import Complexes, Refinement
+from ..numerics.variance import jacobi_rule
+from ..precision import Bounded
 
 PANEL_NODES = 32
 SEARCH_POINTS = 32
@@ -19,12 +21,6 @@ REACH = 13
 def ladder(k: int, z: Floats) -> Floats:
     """Return tilts that move a chi-squared law with k degrees of freedom by about -z standard deviations."""
     return np.expm1(np.sign(z) * np.log1p(np.abs(z) * np.sqrt(2 / k) + z * z / k)) / 2
-
-
-@lru_cache(32)
-def gauss_rule(n: int, power: float = 0) -> tuple[Floats, ...]:
-    """Return the nodes and weights for (1 + x)^power on [-1, 1], read-only, since every step needs them."""
-    return tuple(np.broadcast_to(part, n) for part in gauss_jacobi(n, 0, power))
 
 
 def find_mass(
@@ -56,56 +52,103 @@ class TopSum:
         # How many of the k can be two-sided, and the logarithm of the number of ways, up to a constant.
         self.counts = np.arange(max(0, self.k + two_sided - self.p), min(two_sided, self.k) + 1.0)
         self.log_ratios = kernels.log_ways_ratio.value(self.counts[:-1], self.p, self.k, two_sided)
-        self.log_ways = np.append(0, self.log_ratios.cumsum())
+        # The leading parts add up exactly, so each running sum rounds only once.
+        leading = np.round(self.log_ratios * 2**30) / 2**30
+        self.log_ways = np.append(0, leading.cumsum() + (self.log_ratios - leading).cumsum())
 
         self.tilts = ladder(k, np.arange(-REACH, REACH + 1.0))
         low, high, cumulants = self._find_mass(self.tilts)
         self.ranges = {c: (a, b) for c, a, b in zip(self.tilts, low, high, strict=True)}
         self.cumulants = cumulants - cumulants[REACH]
-        t, weights = self._rule(0.0, 4)
-        logs = self._log_integrand(t, np.zeros(1))
-        self.log_total = logs.max() + np.log(weights @ np.exp(logs - logs.max()))
+        self.log_totals: dict[Evaluate, Bounded] = {}
 
-    def _log_rest(self, t: Floats, rough: bool) -> Floats:
+    def log_rest(self, t: Floats, evaluate: Evaluate = plain, rough: bool = False) -> Bounded:
         """Return the logarithm of the weight with which the other p - k lie below `t`, up to a constant."""
         if not self.two_sided:
-            return kernels.log_signed_rest.value(t, self.p, self.k)
+            return evaluate(kernels.log_signed_rest, t, self.p, self.k)
+        if self.counts.size == 1:
+            return evaluate(kernels.log_rest, t, self.counts[0], self.p, self.k, self.two_sided)
         # The terms are log-concave in the count, with a variance below a quarter of the number of terms.
         width = min(7 if rough else int(9 * np.sqrt(self.counts.size)) + 8, self.counts.size)
-        mode = np.searchsorted(-self.log_ratios, kernels.log_rest_ratio.value(t))
+        step = evaluate(kernels.log_rest_ratio, t)
+        mode = np.searchsorted(-self.log_ratios, step.value)
+        peak = evaluate(kernels.log_rest, t, self.counts[mode], self.p, self.k, self.two_sided)
         index = (mode - width // 2).clip(0, self.counts.size - width)[..., None] + np.arange(width)
-        terms = self.log_ways[index] + kernels.log_rest.value(
-            t[..., None], self.counts[index], self.p, self.k, self.two_sided
+        apart, ways = index - mode[..., None], self.log_ways[mode]
+        shares = np.exp(self.log_ways[index] - ways[..., None] + apart * step.value[..., None])
+        total = shares.sum(axis=-1)
+        value = peak.value + ways + np.log(total)
+        if evaluate is plain:
+            return Bounded(value, 0.0)
+        ratios = kernels.log_ways_ratio.bounded(self.counts[:-1], self.p, self.k, self.two_sided)
+        error = peak.error + np.vecdot(shares, np.abs(apart)) / total * (step.error + 2 * UNIT * step.value)
+        return Bounded(
+            value, error + ratios.error.sum() + UNIT * (5 * np.abs(ways) + np.abs(peak.value) + width)
         )
-        peak = terms.max(axis=-1)
-        return peak + np.log(np.exp(terms - peak[..., None]).sum(axis=-1))
 
-    def _log_integrand(self, t: Floats, s: Floats, rough: bool = False) -> Floats:
-        return kernels.log_top.value(t, s, self.k, self.leaders) + self._log_rest(t, rough)
+    def log_total(self, evaluate: Evaluate) -> Bounded:
+        """Return the logarithm of the integral at s = 0, which fixes the constant."""
+        if evaluate not in self.log_totals:
+            t, weights = self.rule(0.0, 4)
+            top, rest = evaluate(kernels.log_top, t, 0, self.k, self.leaders), self.log_rest(t, evaluate)
+            logs = top.value + rest.value
+            terms = exponential(Bounded(logs - logs.max(), top.error + rest.error))
+            total = weights @ terms.value
+            error = (weights * terms.error).sum() / total + 2 * UNIT * abs(logs.max())
+            self.log_totals[evaluate] = Bounded(logs.max() + np.log(total), error)
+        return self.log_totals[evaluate]
 
     def _find_mass(self, c: Floats) -> tuple[Floats, Floats, Floats]:
         """Return the range of the threshold under each tilt, and the logarithm of the transform, roughly."""
         scale = 1 / np.sqrt(1 + 2 * c)
         low = np.zeros_like(c) if self.two_sided else -11 * scale
         high = np.minimum(np.sqrt(2 * np.log(self.p)), np.sqrt(self.p) * scale) + 10 * scale
-        return find_mass(lambda t: self._log_integrand(t, c[:, None], rough=True), low, high, 36)
 
-    def _rule(self, c: float, panels: int) -> tuple[Floats, Floats]:
+        def log_integrand(t: Floats) -> Floats:
+            return (
+                kernels.log_top.value(t, c[:, None], self.k, self.leaders)
+                + self.log_rest(t, rough=True).value
+            )
+
+        return find_mass(log_integrand, low, high, 36)
+
+    def rule(self, c: float, panels: int) -> tuple[Floats, Floats]:
         """Return Gauss-Legendre panels on the range of the threshold under the tilt `c`."""
         if c not in self.ranges:
             (low,), (high,), _ = self._find_mass(np.array([c]))
             self.ranges[c] = low, high
         low, high = self.ranges[c]
-        x, w = gauss_rule(PANEL_NODES)
-        half = (high - low) / (2 * panels)
-        return (low + half * (x + 2 * np.arange(panels)[:, None] + 1)).ravel(), np.tile(half * w, panels)
+        x, w = jacobi_rule(PANEL_NODES)
+        width = (high - low) / panels
+        return (low + width * (x + np.arange(panels)[:, None])).ravel(), np.tile(width * w, panels)
 
     def on_line(self, first: Complexes, x: float, floor: float) -> Refinement:
-        def refine(level: int, s: Complexes, previous: Complexes | None) -> Complexes:
-            # The integrand's waves grow in number with the terms, and about 11 terms fill a panel.
-            t, weights = self._rule(first[0].real, int(max(2, first.size / 11) * 1.35**level) + level)
-            rest = self._log_rest(t, rough=False) - self.log_total
-            top = kernels.log_top.value(t[:, None], s, self.k, self.leaders)
-            return weights @ np.exp(top + rest[:, None] + s * x)
+        # The integrand's waves grow in number with the terms, and about 11 terms fill a panel.
+        return _Panels(self, x, max(2, first.size / 11))
 
-        return refine
+
+@dataclass(frozen=True)
+class _Panels:
+    """Rules for E exp(s (x - L)) on one line, with `panels` panels at the first level."""
+
+    transform: TopSum
+    x: float
+    panels: float
+
+    def values(self, level: int, s: Complexes, previous: Complexes | None) -> Complexes:
+        return self._sum(level, s, plain).value
+
+    def judged(self, level: int, s: Complexes, values: Complexes, evaluate: Evaluate) -> Bounded:
+        return self._sum(level, s, evaluate)
+
+    def _sum(self, level: int, s: Complexes, evaluate: Evaluate) -> Bounded:
+        top_sum = self.transform
+        t, weights = top_sum.rule(s[0].real, int(self.panels * 1.35**level) + level)
+        top = evaluate(kernels.log_top, t[:, None], s, top_sum.k, top_sum.leaders)
+        rest, total = top_sum.log_rest(t[:, None], evaluate), top_sum.log_total(evaluate)
+        logs = top.value + (rest.value - total.value) + s * self.x
+        if evaluate is plain:
+            return Bounded(weights @ np.exp(logs), 0.0)
+        sizes = np.abs(top.value) + np.abs(rest.value) + abs(total.value) + np.abs(s * self.x)
+        terms = exponential(Bounded(logs, top.error + rest.error + total.error + 2 * UNIT * sizes))
+        return Bounded(weights @ terms.value, weights @ terms.error)

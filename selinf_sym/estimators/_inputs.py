@@ -1,12 +1,11 @@
 """The checks and the chunking that the estimators share."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._validate import MAX_ITEMS, Floats, broadcast_shape, exact, finite, positive
+from .._validate import MAX_ITEMS, Floats, broadcast_shape, finite, positive
 
 # Elements per pass: the temporaries of one chunk then stay in the processor's cache.
 CHUNK = 2**14
@@ -24,11 +23,6 @@ def observations(x: ArrayLike, se: ArrayLike, least: int, who: str) -> tuple[Flo
     if values.shape[-1] > MAX_ITEMS:
         raise ValueError(f"x has {values.shape[-1]} items, past the limit of {MAX_ITEMS}.")
     return values, shaped_like("se", positive("se", se), values)
-
-
-def exact_array(name: str, value: Any) -> np.ndarray:
-    """Return an array of the fractions that the numbers or decimal strings in `value` stand for."""
-    return np.asarray(np.frompyfunc(lambda number: exact(name, number), 1, 1)(np.array(value, dtype=object)))
 
 
 def shaped_like(name: str, value: Floats, x: Floats) -> Floats:

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from .._validate import MAX_DIGITS, MAX_ITEMS, Floats, finite, integer, public, require
+from .._validate import MAX_DIGITS, MAX_ITEMS, Floats, exact_array, finite, integer, public, require
 from ..kernels import harmonic
-from ._inputs import exact_array, observations
+from ._inputs import observations
 
 # The factor magnifies the error of |x|^2 by up to sqrt(p)/2, so longer rows are summed exactly.
 PAIRWISE_UP_TO = 10_000

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._validate import Floats, finite, integer, positive, public, require, scalar
+from .._validate import Floats, exact_array, finite, integer, positive, public, require, scalar
 from ..errors import PrecisionError
 from ..kernels import horseshoe
-from ._inputs import chunks, exact_array, observations, together
+from ._inputs import chunks, observations, together
 
 TAU_LIMIT = 1e250
 # One value takes under a minute at this many digits, and the time grows about as their cube.

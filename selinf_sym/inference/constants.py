@@ -1,6 +1,6 @@
 """The constants c and d of an interval [y - c se, y + d se], from a bound on the probability of a miss."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,8 +10,9 @@ from scipy.special import ndtri, stdtrit
 
 from .._validate import Floats, Indices
 from ..errors import PrecisionError
-from ..kernels import coverage_closed
+from ..numerics.judging import Evaluate, bounded, plain
 from ..numerics.roots import solve_increasing
+from ..numerics.variance import SigmaAverage
 from ..precision import Kernel
 
 # The relative error allowed in the probability of a miss.
@@ -28,19 +29,32 @@ def quantile(tail: Any, df: float | None) -> Any:
     return -(ndtri(tail) if df is None else stdtrit(df, tail))
 
 
-def scale_rule(df: float | None, p: int, alpha: float) -> tuple[Floats, Floats]:
-    """Return nodes and weights that average over s, the ratio of an estimated standard error to the true one.
+def average_miss(
+    given: Callable[[Floats, Indices], Sequence[Floats]],
+    reach: Floats,
+    alpha: float,
+    df: float | None,
+    nodes: int | None = None,
+) -> Floats:
+    """Return the rows of `given(sigma, rows)`, averaged over the ratio sigma of estimated to true error.
 
-    It is the trapezoidal rule in log s, whose error falls exponentially in 1/step. The step resolves both the
-    density and the largest of p errors, and the tails left out hold less than 1e-13 alpha.
+    They are the probability of a miss, its rates of decrease and its error. From sigma = `reach` on it is
+    negligible beside `alpha`. A given number of `nodes` makes a quick average with no check.
     """
     if df is None:
-        return np.ones(1), np.ones(1)
-    depth = (32 - np.log(alpha)) / df
-    step = 0.35 / np.hypot(np.sqrt(2 * df), 2 * np.log(p) + 3)
-    s = np.exp(np.arange(-np.sqrt(depth) - depth, min(np.sqrt(depth), np.log(2 + 4 * depth) / 2), step))
-    weights = s * np.exp(coverage_closed.log_sigma_density.value(s, df))
-    return s, weights / weights.sum()
+        return np.array(np.broadcast_arrays(*given(np.ones((reach.size, 1)), np.arange(reach.size))))[..., 0]
+
+    def conditional(sigma: Floats, rows: Indices, allowed: Floats) -> tuple[Floats, ...]:
+        miss, *gains, error = given(sigma, rows)
+        return 1 - miss, miss, *(sigma * gain for gain in gains), error
+
+    average = SigmaAverage(df, 0, reach, TOLERANCE * alpha / 4)
+    return (average(conditional) if nodes is None else average.at_order(conditional, nodes))[1:]
+
+
+def negligible_beyond(count: int, alpha: float) -> float:
+    """Return a point that any of `count` normal errors passes too rarely to matter beside `alpha`."""
+    return float(quantile(TOLERANCE * alpha / (128 * count), None))
 
 
 def solve_tail(
@@ -91,54 +105,76 @@ class Bound:
         The sum falls with d while widening d gains more than widening c. The greatest of two terms has a
         kink, so the search goes by that sign alone.
         """
-        d_high = c_high = self.symmetric()
-        d_low, c_low = 0.0, MOST
         if all(p == k for _, p, k in self.terms):
-            return c_high, d_high
+            return (self.symmetric(),) * 2
+        d_high = c_high = self._solve(lambda c: (c, c), nodes=self._search_nodes)
+        if c_high > MOST / 2:
+            raise PrecisionError(f"an interval's constant is past {MOST:g} at alpha = {self.alpha}.")
+        d_low, c_low = 0.0, MOST
         for _ in range(ROUNDS):
             d = np.linspace(d_low, d_high, SECTIONS + 1)
             c = np.linspace(c_low if c_low < MOST else c_high, c_high, SECTIONS + 1)
-            # Below some d no c is enough.
-            first = 1 if c_low < MOST else max(1, int(np.sum(self._miss(MOST, d)[0] >= self.alpha)))
+            first = 1
+            if c_low == MOST:
+                # Below some d no c is enough.
+                first = max(1, int(np.sum(self._miss(MOST + 0 * d, d, self._search_nodes)[0] >= self.alpha)))
             c[: first - 1], c[first - 1], inner = MOST, c_low if first == 1 else MOST, slice(first, -1)
             c[inner], too_low = self._given(d[inner], c[inner], c_high, c_low)
             best = first + np.count_nonzero(too_low)
             d_low, d_high, c_low, c_high = d[best - 1], d[best], c[best - 1], c[best]
-        self._confirm(c_high, d_high)
-        return float(c_high), float(d_high)
+        return self._solve(lambda c: (c, np.full_like(c, d_high)), c_high), float(d_high)
+
+    def _miss(self, c: Floats, d: Floats, nodes: int | None, evaluate: Evaluate = plain) -> Floats:
+        """Return the probability of a miss, its rates of decrease in c and in d, and its error."""
+
+        def given(sigma: Floats, rows: Indices) -> Sequence[Floats]:
+            ends = np.maximum(c[rows, None] * sigma, LEAST), d[rows, None] * sigma
+            (miss, error), (by_c, _), (by_d, _) = evaluate(self.terms[0][0], *ends, *self.terms[0][1:])
+            for kernel, p, k in self.terms[1:]:
+                other = evaluate(kernel, *ends, p, k)
+                error = np.maximum(error, other[0].error)
+                miss, by_c, by_d = np.where(
+                    other[0].value > miss, [x.value for x in other], [miss, by_c, by_d]
+                )
+            return miss, by_c, by_d, np.minimum(error, 1)
+
+        reach = self._reach / np.maximum(np.minimum(c, d), LEAST)
+        return average_miss(given, reach, self.alpha, self.df, nodes)
 
     @cached_property
-    def _rule(self) -> tuple[Floats, Floats]:
-        return scale_rule(self.df, max(p for _, p, _ in self.terms), self.alpha)
+    def _reach(self) -> float:
+        return negligible_beyond(max(p + k for _, p, k in self.terms), self.alpha)
 
-    def _scaled(self, c: Any, d: Any) -> tuple[Floats, Floats]:
-        s = self._rule[0]
-        return np.maximum(np.multiply.outer(c, s), LEAST), np.multiply.outer(d, s)
-
-    def _miss(self, c: Any, d: Any) -> tuple[Floats, Floats, Floats]:
-        s, weights = self._rule
-        worst, *others = (np.broadcast_arrays(*f.value(*self._scaled(c, d), p, k)) for f, p, k in self.terms)
-        for other in others:
-            worst = tuple(np.where(other[0] > worst[0], other, worst))
-        return worst[0] @ weights, worst[1] @ (s * weights), worst[2] @ (s * weights)
+    @cached_property
+    def _search_nodes(self) -> int:
+        """Enough nodes in sigma to resolve the largest of p errors while searching. The answer is checked."""
+        return 36 + 12 * int(np.log(self.terms[0][1]))
 
     def _given(self, d: Floats, start: Floats, lower: float, upper: float) -> tuple[Floats, Any]:
         """Return the c for each d, and whether a greater d would shorten the interval."""
-        c = solve_tail(lambda c, rows: self._miss(c, d[rows])[:2], self.alpha, start, lower, upper)
-        _, by_c, by_d = self._miss(c, d)
-        return c, by_d > by_c
+        too_low = np.empty(d.size, bool)
 
-    def _solve(self, pair: Callable[[Floats], tuple[Floats, Floats]]) -> float:
+        def tail(c: Floats, rows: Indices) -> tuple[Floats, Floats]:
+            miss, by_c, by_d, _ = self._miss(c, d[rows], self._search_nodes)
+            too_low[rows] = by_d > by_c
+            return miss, by_c
+
+        return solve_tail(tail, self.alpha, start, lower, upper), too_low
+
+    def _solve(
+        self, pair: Callable[[Floats], tuple[Floats, Floats]], start: Any = None, nodes: int | None = None
+    ) -> float:
+        """Return the c at which `pair(c)` misses with probability alpha. With `nodes` it is unchecked."""
+
         def tail(c: Floats, _: Indices) -> tuple[Floats, Floats]:
-            miss, by_c, by_d = self._miss(*pair(c))
-            return miss, by_c + by_d
+            c, d = pair(c)
+            miss, by_c, by_d, _ = self._miss(c, d, nodes)
+            return miss, by_c + by_d if d is c else by_c
 
-        sidak = -np.expm1(np.log1p(-self.alpha) / self.terms[0][1])
-        c = solve_tail(tail, self.alpha, quantile(sidak / 2, self.df))
-        self._confirm(*pair(c))
+        if start is None:
+            start = quantile(-np.expm1(np.log1p(-self.alpha) / self.terms[0][1]) / 2, self.df)
+        c = solve_tail(tail, self.alpha, start)
+        if nodes is None:
+            miss, _, _, error = self._miss(*pair(c), None, bounded)
+            confirm(miss, error, self.alpha)
         return float(c[0])
-
-    def _confirm(self, c: Any, d: Any) -> None:
-        balls = [f.bounded(*self._scaled(c, d), p, k)[0] for f, p, k in self.terms]
-        miss, error = np.max([ball.value for ball in balls], 0), np.max([ball.error for ball in balls], 0)
-        confirm(miss @ self._rule[1], np.minimum(error, 1) @ self._rule[1], self.alpha)

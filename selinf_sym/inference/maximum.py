@@ -1,6 +1,7 @@
 """A bound on the 1 - alpha quantile of the largest absolute standardised error."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,11 +10,17 @@ from scipy.special import ndtr, stdtr
 from .._validate import Floats, Indices
 from ..data.noise import Noise, square_root
 from ..kernels import interval_constants as kernels
-from .constants import LEAST, Bound, quantile, scale_rule, solve_tail
+from ..numerics.chebyshev import evaluate, fit_series
+from ..numerics.variance import chi_bracket
+from .constants import LEAST, TOLERANCE, Bound, average_miss, negligible_beyond, quantile, solve_tail
 
 # Arms are grouped by the part of the error that is their own, rounded up, which can only raise the constant.
 GROUPS = 48
 LEAST_OWN = 0.05
+# An error passes this with a probability of 1e-19.
+SURE = 9
+# The relative error of an interpolated probability. Its average errs by far less, as the errors alternate.
+INTERPOLATION_ERROR = 1e-8
 # The simulation's size: entries of its arrays, within these numbers of draws.
 ENTRIES, MIN_DRAWS, MAX_DRAWS = 2**22, 2**11, 2**14
 STANDARD_ERRORS = 4
@@ -61,19 +68,41 @@ def _with_shared_error(own: Floats, alpha: float, df: float | None, cap: float) 
     )
     weights = np.exp(-w * w / 2) * np.where(w > 0, 2, 1)
     weights /= weights.sum()
-    scales, shares = scale_rule(df, int(counts.sum()), alpha)
-    blocks = np.array_split(np.arange(scales.size), 1 + scales.size * w.size * own.size // 2**18)
+    steepest = own.argmin()
+    least, farthest = quantile(alpha / 2, df), negligible_beyond(2 * int(counts.sum()), alpha)
+
+    def known(r: Floats) -> Floats:
+        """Return the log of the probability that an error exceeds each r, and its rate of decrease."""
+        rows = []
+        for block in np.array_split(r.clip(LEAST, 40), min(r.size, 1 + r.size * w.size * own.size // 2**15)):
+            # From here on the shared error alone puts some arm SURE of its own errors outside.
+            count = np.searchsorted(w * loading[steepest], block.max() + SURE * own[steepest])
+            terms = kernels.given_shared.value(block[:, None, None], w[:count, None], loading, own)
+            logs, growth = (part @ counts for part in terms)
+            miss = weights[count:].sum() - np.expm1(logs) @ weights[:count]
+            rows.append([np.log(miss), (np.exp(logs) * growth) @ weights[:count] / miss])
+        return np.concatenate(rows, axis=1)
+
+    if df is not None:
+        # Every step of the search averages over the same range of r, so one interpolant serves them all.
+        first, last = chi_bracket(df, np.log(64 / (TOLERANCE * alpha)))
+        low, high = min(least * first, farthest / 2), min(cap * last, farthest)
+        series = fit_series(lambda u: known(low + (high - low) * u), INTERPOLATION_ERROR, "the largest error")
 
     def tail(c: Floats, _: Indices) -> tuple[Floats, Floats]:
-        miss, gain = np.zeros(1), np.zeros(1)
-        for block in blocks:
-            r = np.clip(c * scales[block], LEAST, 40)[:, None, None]
-            logs, growth = (part @ counts for part in kernels.given_shared.value(r, w[:, None], loading, own))
-            miss -= shares[block] @ np.expm1(logs) @ weights
-            gain += (shares * scales)[block] @ (np.exp(logs) * growth) @ weights
+        def given(sigma: Floats, _: Indices) -> tuple[Any, ...]:
+            r = c * sigma[0]
+            logs, rates = (
+                known(r)
+                if df is None
+                else evaluate(series[:, None], (r.clip(low, high) - low) / (high - low))
+            )
+            return np.exp(logs)[None], (np.exp(logs) * rates)[None], 0.0
+
+        miss, gain, _ = average_miss(given, farthest / c, alpha, df)
         return miss, gain
 
-    return float(solve_tail(tail, alpha, cap, quantile(alpha / 2, df), cap)[0])
+    return float(solve_tail(tail, alpha, cap, least, cap)[0])
 
 
 def _simulated(correlation: Floats, alpha: float, df: float | None, cap: float, seed: int) -> float:

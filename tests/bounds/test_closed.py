@@ -4,6 +4,7 @@ import pytest
 
 from selinf_sym import radius
 from selinf_sym.bounds.closed import Chi, Cube
+from selinf_sym.numerics.judging import bounded
 
 
 def cube(p, k, h):
@@ -23,7 +24,7 @@ def test_tails_and_their_errors_against_mpmath(p, k, method):
     law, exact = (Cube(p, k), cube) if method == "cube" else (Chi(k), chi)
     h = radius(p, k, [1e-10, 1e-4, 0.3, 0.9], method)
     with mp.workdps(60):
-        for radius_, covered, missed, slope, error in zip(h, *law.tails(h, 0 * h), strict=True):
+        for radius_, covered, missed, slope, error in zip(h, *law.tails(h, 0 * h, bounded), strict=True):
             truth = exact(p, k, mp.mpf(radius_))
             assert abs(missed - (1 - truth) if missed < covered else covered - truth) <= error
             step = exact(p, k, radius_ * mp.exp(1e-20)) - truth

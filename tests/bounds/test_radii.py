@@ -158,7 +158,7 @@ def test_naive_is_the_chi_quantile():
     ("kernel", "options"),
     [
         (coverage_threshold.log_top, {}),
-        (coverage_threshold.log_rest, {}),
+        (coverage_threshold.log_rest, {"select": "absolute"}),
         (coverage_threshold.log_ways_ratio, {}),
         (coverage_threshold.log_signed_rest, {"method": "tied"}),
         (coverage_closed.cube_tails, {"method": "cube"}),

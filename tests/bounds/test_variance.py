@@ -4,7 +4,7 @@ import pytest
 from scipy import integrate, stats
 
 from selinf_sym import PrecisionError, coverage_bound, radius
-from selinf_sym.bounds import variance
+from selinf_sym.numerics import variance
 
 
 @pytest.mark.parametrize("df", [1, 1.3, 2, 7.5, 40, 1e4])
@@ -31,7 +31,7 @@ def test_many_degrees_of_freedom(df):
     ("p", "k", "df", "method"),
     [
         (5, 2, 1.5, "matching"),
-        (10**9, 10**4, 1, "any_selection"),
+        (10**9, 3000, 1, "any_selection"),
         (10**6, 3, 30, "cube"),
         (40, 38, 3, "tied"),
     ],

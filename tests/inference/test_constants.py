@@ -93,6 +93,23 @@ def test_the_largest_error_against_a_control(se):
     assert -1e-9 < largest(p=len(se), se=se, control=0) - exact < (1e-9 if len(se) < 10 else 0.01)
 
 
+@pytest.mark.parametrize(("df", "alpha"), [(1, 1e-6), (3, 0.05), (2.5, 0.6), (300, 0.05), (1e7, 0.05)])
+def test_the_largest_error_against_a_control_with_an_estimated_variance(df, alpha):
+    own = np.array([0.4, 1, 2, 5])
+    c = largest(alpha, p=5, se=[1, *own], control=0, df=df)
+    w, weights = np.polynomial.hermite_e.hermegauss(150)
+    law = stats.chi(df, scale=df**-0.5)
+
+    def missed(s):
+        ends = c * s[:, None, None] * np.hypot(1, own)
+        inside = ndtr((ends - w[:, None]) / own) - ndtr((-ends - w[:, None]) / own)
+        return (1 - inside.prod(axis=2)) @ weights / weights.sum() * law.pdf(s)
+
+    breaks = np.linspace(law.ppf(1e-14 * alpha) ** 0.5, min(law.isf(1e-14), 9 / c) ** 0.5, 9) ** 2
+    miss = sum(integrate.fixed_quad(missed, a, b, n=40)[0] for a, b in itertools.pairwise(breaks))
+    assert miss == pytest.approx(alpha, rel=1e-8, abs=0)
+
+
 def test_dunnetts_table():
     # Dunnett (1964), two-sided at 5%: three treatments and 10 degrees of freedom.
     assert largest(p=4, se=1, control=0, df=10) == pytest.approx(2.76, abs=0.005)
@@ -131,14 +148,14 @@ def test_a_seed_ignores_order_and_units(kind):
 
 def test_an_inaccurate_constant_is_refused(monkeypatch):
     kernel = interval_constants.union
-    monkeypatch.setattr(kernel, "bounded", lambda *args: [Bounded(kernel.value(*args)[0], np.array([1e-6]))])
+    monkeypatch.setattr(kernel, "bounded", lambda *args: [Bounded(x, 1e-6) for x in kernel.value(*args)])
     with pytest.raises(ss.PrecisionError):
         constants.Bound([(kernel, 10, 1)], 0.05, None).shortest()
 
 
 def test_the_constants_come_from_the_kernel(monkeypatch):
     kernel = interval_constants.independent
-    expected = ss.infer(range(20), 1).lower - 10
+    expected = ss.infer(range(20), 1, method="simultaneous").lower - 10
     monkeypatch.setattr(kernel, "formula", lambda ar, c, d, p, k, f=kernel.formula: f(ar, c, d, 2 * p, k))
     monkeypatch.setattr(simultaneous, "constants", simultaneous.constants.__wrapped__)
-    assert ss.infer(range(10), 1).lower == pytest.approx(expected)
+    assert ss.infer(range(10), 1, method="simultaneous").lower == pytest.approx(expected)

@@ -1,10 +1,13 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy import stats
 
 from selinf_sym import PrecisionError
-from selinf_sym.bounds import inversion
+from selinf_sym.bounds.inversion import Inverted
 from selinf_sym.bounds.threshold import ladder
+from selinf_sym.numerics import laplace
 
 
 class ChiSquared:
@@ -18,14 +21,15 @@ class ChiSquared:
         self.cumulants = -k / 2 * np.log1p(2 * self.tilts)
 
     def on_line(self, first, x, floor):
-        return lambda level, s, previous: (
-            np.exp(s * x - self.k / 2 * np.log1p(2 * s)) * (1 + self.error(level))
-        )
+        def values(level, s, previous):
+            return np.exp(s * x - self.k / 2 * np.log1p(2 * s)) * (1 + self.error(level))
+
+        return SimpleNamespace(values=values)
 
 
 def tails(transform, h, atol):
     with np.errstate(all="ignore"):
-        return inversion.Inverted(transform).tails(h, np.broadcast_to(atol, h.shape))
+        return Inverted(transform).tails(h, np.broadcast_to(atol, h.shape))
 
 
 @pytest.mark.parametrize("k", [1, 2, 9, 100])
@@ -51,6 +55,6 @@ def test_a_transform_that_never_settles_raises():
 
 
 def test_a_series_that_is_cut_short_raises(monkeypatch):
-    monkeypatch.setattr(inversion, "MAX_TERMS", 12)
+    monkeypatch.setattr(laplace, "MAX_TERMS", 12)
     with pytest.raises(PrecisionError, match="did not converge"):
         tails(ChiSquared(1), np.array([2.0]), 1e-11)

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from selinf_sym import coverage, radius
-from selinf_sym.bounds import crowd, product
+from selinf_sym.bounds import power_sums, product
+from selinf_sym.bounds.weights import Weights
 from selinf_sym.kernels import coverage_means
 
 
@@ -11,19 +12,21 @@ def test_power_sums_agree_with_the_product_mean_by_mean(monkeypatch, k, height):
     rng = np.random.default_rng(k)
     means, sizes = np.sort(np.r_[rng.uniform(-1, 0.5, 600), 1.4, 3]), rng.integers(1, 3, 602)
     t, s = np.array([1.5, 2.2, 3.5]), 0.1 + 1j * np.array([0, height / 2, height])
-    assert crowd.Crowd.below(t, s, means, sizes, k).members == 602 - 2 * k
-    quick = product.coefficient(t, s, means, sizes, k, t[0])
-    monkeypatch.setattr(crowd, "GAP", np.inf)
-    slow = product.coefficient(t, s, means, sizes, k, t[0])
+    assert power_sums.PowerSums.below(t, s, means, sizes, k).members == 602 - 2 * k
+    quick = product.coefficient(t, Weights(s, 5), means, sizes, k, t[0])
+    monkeypatch.setattr(power_sums, "GAP", np.inf)
+    slow = product.coefficient(t, Weights(s, 5), means, sizes, k, t[0])
     assert np.all(np.abs(quick - slow) <= 1e-11 * np.abs(slow[:, :1]))
 
 
-def test_one_mean_far_ahead_in_the_crowd_does_not_cancel_the_rest(monkeypatch):
+def test_one_mean_far_ahead_in_the_sums_does_not_cancel_the_rest(monkeypatch):
     means, sizes = np.r_[np.linspace(0, 0.1, 2000), 1.99], np.ones(2001, int)
     t, s = np.array([3.0]), np.array([1.0])
-    quick = product.coefficient(t, s, means, sizes, 12, t[0])
-    monkeypatch.setattr(crowd, "GAP", np.inf)
-    np.testing.assert_allclose(quick, product.coefficient(t, s, means, sizes, 12, t[0]), rtol=1e-11)
+    quick = product.coefficient(t, Weights(s, 5), means, sizes, 12, t[0])
+    monkeypatch.setattr(power_sums, "GAP", np.inf)
+    np.testing.assert_allclose(
+        quick, product.coefficient(t, Weights(s, 5), means, sizes, 12, t[0]), rtol=1e-11
+    )
 
 
 def test_ten_thousand_means_that_barely_differ():

@@ -56,7 +56,7 @@ class Comparisons:
                 np.fill_diagonal(active, False)
                 left = np.count_nonzero(active)
                 c, excess = bracket(
-                    self._joint_sampler(active, rng),
+                    self.joint_sampler(active, rng),
                     self.alpha,
                     self.df,
                     c,
@@ -183,7 +183,7 @@ class Comparisons:
     def _conditioned(self) -> Conditioned:
         return Conditioned(self.pairs, self.seed)
 
-    def _joint_sampler(self, active: Mask, rng: np.random.Generator) -> Sampler:
+    def joint_sampler(self, active: Mask, rng: np.random.Generator) -> Sampler:
         if not self.independent or self.df is not None:
             return lambda c, draws: self._conditioned.joint(active)(c, draws)
         se = self.pairs.noise.se / self.pairs.noise.se.max()

@@ -1,0 +1,153 @@
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+from scipy import linalg, stats
+
+import selinf_sym as ss
+
+RNG = np.random.default_rng(0)
+TRIAL = pd.DataFrame(
+    {
+        "arm": np.repeat(list("abcd"), [12, 18, 12, 18]),
+        "site": np.repeat(np.arange(20), [2, 4] * 10),
+        "pre": RNG.normal(size=60),
+        "female": np.arange(60) % 2,
+        "choice": RNG.integers(3, size=60),
+        "weight": RNG.uniform(0.5, 2, 60),
+    }
+)
+TRIAL["revenue"] = 5 * TRIAL.pre + RNG.normal(size=60) + 2 * RNG.normal(size=20)[TRIAL.site]
+SHUFFLED = TRIAL.sample(frac=1, random_state=0)
+ARMS = ["C(arm)[T.b]", "C(arm)[T.c]", "C(arm)[T.d]"]
+
+
+def bell_mccaffrey(design, residuals, groups, contrast):
+    """The standard error and degrees of freedom, from the n by n matrices of their definition."""
+    bread = np.linalg.inv(design.T @ design)
+    annihilator = np.eye(len(design)) - design @ bread @ design.T
+    variance, columns = 0, []
+    for rows in (groups == group for group in np.unique(groups)):
+        weights = linalg.inv(linalg.sqrtm(annihilator[rows][:, rows])) @ design[rows] @ bread @ contrast
+        variance += (weights @ residuals[rows]) ** 2
+        columns.append(annihilator[:, rows] @ weights)
+    values = np.linalg.eigvalsh(np.dot(columns, np.transpose(columns)))
+    return np.sqrt(variance), values.sum() ** 2 / (values**2).sum()
+
+
+@pytest.mark.parametrize("control", [None, ARMS[1]])
+def test_a_clustered_fit_gets_bell_and_mccaffreys_interval(control):
+    model = smf.wls("revenue ~ C(arm) + pre", SHUFFLED, weights=SHUFFLED.weight)
+    fit = model.fit(cov_type="cluster", cov_kwds={"groups": SHUFFLED.site})
+    result = ss.infer(fit, items="C(arm)", control=control, method="naive")
+    contrast = np.eye(5)[result.index[0]] - (np.eye(5)[2] if control else 0)
+    se, df = bell_mccaffrey(model.wexog, fit.wresid.to_numpy(), SHUFFLED.site.to_numpy(), contrast)
+    assert result.se[0] == pytest.approx(se, rel=1e-9)
+    assert (result.lower[0], result.upper[0]) == pytest.approx(
+        stats.t.interval(0.95, df, fit.params @ contrast, se)
+    )
+
+
+@pytest.mark.parametrize("kind", ["HC0", "HC3"])
+def test_a_robust_fit_of_two_arms_has_welchs_error(kind):
+    y = np.r_[-2:3, 3 * np.r_[-2:3] + 1.0]
+    result = ss.infer(sm.OLS(y, sm.add_constant(np.repeat([0, 1], 5))).fit(cov_type=kind))
+    assert (result.lower[0], result.upper[0]) == pytest.approx(stats.t.interval(0.95, 8, 1, np.sqrt(5)))
+    assert "approximate" in result.guarantee and "McCaffrey" in " ".join(result.notes)
+
+
+def test_generalised_fits_of_a_linear_model_agree_with_least_squares():
+    formula, clustered = (
+        "revenue ~ C(arm) + pre",
+        {"cov_type": "cluster", "cov_kwds": {"groups": SHUFFLED.site}},
+    )
+    fits = (
+        smf.ols(formula, SHUFFLED).fit(**clustered),
+        smf.glm(formula, SHUFFLED).fit(**clustered),
+        smf.gee(formula, "site", SHUFFLED).fit(),
+    )
+    first, *others = (ss.infer(fit, items="C(arm)", k=3) for fit in fits)
+    for other in others:
+        np.testing.assert_allclose([other.lower, other.upper], [first.lower, first.upper], rtol=1e-6)
+
+
+def test_on_a_large_sample_the_corrected_errors_are_the_fits_own():
+    rng, groups = np.random.default_rng(1), np.arange(3000) // 3
+    design = sm.add_constant(rng.normal(size=(3000, 2)))
+    y = (design[:, 1] + rng.normal(size=1000)[groups] + rng.normal(size=3000) > 0).astype(float)
+    for fit in (
+        sm.Logit(y, design).fit(disp=0, cov_type="HC0"),
+        sm.Poisson(y, design).fit(disp=0, cov_type="cluster", cov_kwds={"groups": groups}),
+        sm.GEE(
+            y[:900],
+            design[:900],
+            groups[:900],
+            family=sm.families.Binomial(),
+            cov_struct=sm.cov_struct.Exchangeable(),
+        ).fit(),
+    ):
+        ratio = ss.read(fit).noise.se / fit.bse[1:]
+        assert (ratio > 0.999).all() and (ratio < 1.01).all()
+
+
+def test_twenty_robust_arms_of_five_are_covered():
+    rng, design, covered = np.random.default_rng(2), np.repeat(np.eye(20), 5, axis=0), []
+    for _ in range(100):
+        fit = sm.OLS(rng.normal(size=100), design).fit(cov_type="HC3", use_t=True)
+        result = ss.infer(fit, estimator="naive")
+        covered.append(result.lower[0] < 0 < result.upper[0])
+    assert np.mean(covered) >= 0.95
+
+
+@pytest.mark.parametrize("extra", ["pre", "female", "C(choice)", "C(arm):pre"])
+def test_a_covariate_does_not_compete(extra):
+    fit = smf.ols(f"revenue ~ C(arm) + {extra}", TRIAL).fit()
+    with pytest.raises(ValueError, match=r'covariates.*items="C\(arm\)"'):
+        ss.infer(fit)
+    assert ss.read(fit, items="C(arm)").labels.tolist() == ARMS
+    assert ss.read(fit, items=["C( arm )", "Intercept"]).x.size == 4
+
+
+def test_a_covariate_among_dummies_is_noticed_without_a_formula():
+    design = pd.get_dummies(TRIAL.arm, dtype=float).assign(pre=TRIAL.pre)
+    fit = sm.OLS(TRIAL.revenue, design).fit()
+    with pytest.raises(ValueError, match="covariates"):
+        ss.infer(fit)
+    assert ss.read(fit, exclude="pre").labels.tolist() == list("abcd")
+    assert ss.read(sm.OLS(TRIAL.revenue, TRIAL[["pre", "weight"]]).fit()).x.size == 2
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("kind", ["nonrobust", "HC1"])
+def test_only_what_can_be_estimated_gets_an_interval(kind):
+    data = TRIAL.assign(twice=2 * TRIAL.pre)
+    fit = smf.ols("revenue ~ C(arm) + pre + twice", data).fit(cov_type=kind)
+    with pytest.raises(ValueError, match="'twice' cannot be estimated"):
+        ss.infer(fit, items=["C(arm)", "twice"])
+    full = smf.ols("revenue ~ C(arm) + pre", data).fit(cov_type=kind)
+    np.testing.assert_allclose(*(ss.infer(each, items="C(arm)").lower for each in (fit, full)), rtol=1e-6)
+
+
+def test_an_arm_that_is_one_cluster_is_refused():
+    fit = smf.ols("revenue ~ C(arm)", TRIAL).fit(cov_type="cluster", cov_kwds={"groups": TRIAL.site.clip(3)})
+    with pytest.raises(ValueError, match="single cluster"):
+        ss.infer(fit)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_mixed_model_counts_groups_for_effects_between_them():
+    design = np.c_[np.ones(60), pd.get_dummies(TRIAL.arm, drop_first=True, dtype=float), TRIAL.pre]
+    fit = sm.MixedLM(TRIAL.revenue.to_numpy(), design, TRIAL.site.to_numpy()).fit()
+    between, within = ss.read(fit, items=["x1", "x2", "x3"]), ss.read(fit, items="x4")
+    np.testing.assert_allclose(between.noise.se, fit.bse_fe[1:4])
+    assert (between.noise.df, within.noise.df) == (20 - 4, 60 - 20 - 1)
+    assert ss.read(smf.mixedlm("revenue ~ C(arm)", TRIAL, groups="site").fit()).labels.tolist() == ARMS
+
+
+def test_the_equations_of_a_multinomial_fit_are_told_apart():
+    fit = smf.mnlogit("choice ~ C(arm)", TRIAL).fit(disp=0)
+    with pytest.raises(ValueError, match=r"several equations.*'2: Intercept'"):
+        ss.infer(fit)
+    data = ss.read(fit, items=[f"2: {arm}" for arm in ARMS])
+    np.testing.assert_allclose([data.x, data.noise.se], [fit.params[1][1:], fit.bse[1][1:]])

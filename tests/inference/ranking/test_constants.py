@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+from scipy import optimize, stats
+from scipy.special import ndtr
+
+from selinf_sym.data.noise import Noise, correlated
+from selinf_sym.inference.constants import quantile
+from selinf_sym.inference.ranking.conditioned import Conditioned
+from selinf_sym.inference.ranking.integral import ItemIntegral
+from selinf_sym.inference.ranking.pairs import Pairs
+from selinf_sym.inference.ranking.simulated import bracket
+from selinf_sym.inference.ranking.stepdown import Comparisons
+
+FIRST = np.array([0])
+
+
+def rivals(p):
+    return np.arange(p)[None] > 0
+
+
+def simulated(sampler, alpha=0.05, df=None):
+    return bracket(sampler, alpha, df, quantile(alpha / 1e5, df), lambda low, high: False)[0]
+
+
+@pytest.mark.parametrize(("p", "expected"), [(2, 2.326174), (5, 3.055173), (10, 3.418179), (100, 4.305980)])
+def test_guptas_constants(p, expected):
+    c = ItemIntegral(np.ones(p), 0.05, None)(FIRST, rivals(p), np.zeros((1, p), bool))
+    assert c * np.sqrt(2) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize(("p", "df", "expected"), [(5, 10, 2.89), (10, 10, 3.24), (3, 5, 3.03)])
+def test_dunnetts_two_sided_constants(p, df, expected):
+    assert ItemIntegral(np.ones(p), 0.05, df)(FIRST, rivals(p), rivals(p)) == pytest.approx(
+        expected, abs=5e-3
+    )
+
+
+@pytest.mark.parametrize("spread", [0.3, 3])
+def test_one_items_constant_with_unequal_errors(spread):
+    rng, z = np.random.default_rng(0), np.linspace(-8, 8, 8001)[:, None]
+    se = np.exp(spread * rng.normal(size=12))
+    above, below = (rng.random((2, 1, 12)) < 0.8) & rivals(12)
+
+    def miss(c):
+        reach = c * np.hypot(se, se[0])
+        inside = 1 - above * ndtr(-(se[0] * z + reach) / se) - below * ndtr((se[0] * z - reach) / se)
+        return 0.95 - 0.002 * inside.prod(axis=1) @ stats.norm.pdf(z[:, 0])
+
+    expected = optimize.brentq(miss, 1, 4, xtol=1e-5)
+    assert ItemIntegral(se, 0.05, None)(FIRST, above, below) == pytest.approx(expected, abs=2e-4)
+    sampler = Conditioned(Pairs(se, correlated(np.diag(se**2) + 1, None), 1), 0).item(0, above[0], below[0])
+    assert 0 <= simulated(sampler) - expected <= 0.01
+
+
+@pytest.mark.parametrize(
+    ("p", "alpha", "shared", "df"),
+    [(3, 0.05, 0, None), (300, 0.05, 0, None), (20, 1e-6, 0, None), (60, 0.05, 5, None), (4, 0.1, 0, 30)],
+)
+def test_all_pairs_of_equal_errors_need_tukeys_constant(p, alpha, shared, df):
+    comparisons = Comparisons(Pairs(np.zeros(p), correlated(np.eye(p) + shared, df), 1), alpha, 0)
+    c = simulated(comparisons.joint_sampler(~np.eye(p, dtype=bool), np.random.default_rng(0)), alpha, df)
+    tails = stats.studentized_range.sf(np.array([c, c - 0.011]) * np.sqrt(2), p, df or np.inf)
+    assert tails[0] <= alpha <= tails[1]
+
+
+@pytest.mark.parametrize("kind", ["unequal", "chain", "singular"])
+def test_some_pairs_against_plain_simulation(kind):
+    rng, i = np.random.default_rng(1), np.arange(7)
+    root = {
+        "unequal": np.diag(np.exp(2 * rng.normal(size=7))),
+        "chain": np.linalg.cholesky(0.95 ** np.abs(i - i[:, None])),
+        "singular": rng.normal(size=(7, 2)),
+    }[kind]
+    active = (i < i[:, None]) | (i - 1 == i[:, None])
+    contrasts = np.subtract(*(root[each] for each in np.nonzero(active)))
+    contrasts /= np.linalg.norm(contrasts, axis=1, keepdims=True)
+    maxima = [(contrasts @ rng.normal(size=(root.shape[1], 10_000))).max(axis=0) for _ in range(50)]
+    comparisons = Comparisons(Pairs(np.zeros(7), correlated(root @ root.T, None), 1), 0.05, 0)
+    # The plain quantile has a standard error of 0.0025.
+    assert -0.007 < simulated(comparisons.joint_sampler(active, rng)) - np.quantile(maxima, 0.95) < 0.017
+
+
+def test_the_step_down_ends_at_the_constant_of_the_pairs_left():
+    """Of two far groups of equal values, only the pairs from the high group to the low are rejected."""
+    x, rng = np.r_[np.zeros(3), -np.linspace(3.3, 4.5, 3) - 50], np.random.default_rng(2)
+    comparisons = Comparisons(Pairs(np.r_[x[:2], -3.9, x[3:]], Noise(np.ones(6)), 1), 0.05, 0)
+    z = rng.normal(size=(6, 200_000))
+    left = np.maximum(np.maximum(np.ptp(z[:3], axis=0), np.ptp(z[3:], axis=0)), z[3:].max(0) - z[:3].min(0))
+    # The lead of 3.9 lies between the constant for these pairs and Tukey's, 4.03.
+    assert np.quantile(left, 0.95) < 3.88
+    assert comparisons.together[0].tolist() == [0, 0, 2, 3, 3, 3]

@@ -37,6 +37,19 @@ def skewed_means(page: Derivation) -> None:
         where={u: t + a / 6, r: root},
         doc="The x at which Hall's transformation for the skewness a equals t.",
     )
+    page.say(
+        "The divisor is least at $r = -1/2$, where $x = 4u$. Up to there, more skewness moves the limit "
+        "further out. That skewness is the positive root of $a(t + a/6) = 9/8$."
+    )
+    root = 3 * (sp.sqrt(t**2 + sp.Rational(3, 4)) - t)
+    page.check("It solves the equation:", sp.Subs(a * (t + a / 6), a, root), sp.Rational(9, 8))
+    page.emit(
+        "hall_peak",
+        (t,),
+        9 / (4 * (t + sp.sqrt(t**2 + sp.Rational(3, 4)))),
+        equals=root,
+        doc="The skewness up to which the limit at t >= 0 moves outward.",
+    )
 
 
 def paired_scores(page: Derivation) -> None:

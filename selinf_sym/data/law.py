@@ -63,6 +63,11 @@ class Law(ABC):
         """Whether a method that relies on the shape of the normal density keeps its coverage."""
         return False
 
+    @property
+    def correlation_df(self) -> float:
+        """The degrees of freedom on which the errors' correlations are estimated."""
+        return np.inf
+
     @abstractmethod
     def reach(self, index: Indices, z: Any, side: int) -> Floats:
         """Return the distance from each item's value to the limit on `side` that leaves the tail Q(z)."""
@@ -127,6 +132,10 @@ class Derived(Law):
     @property
     def nearly_normal(self) -> bool:
         return self.arms.nearly_normal
+
+    @property
+    def correlation_df(self) -> float:
+        return self.arms.correlation_df
 
     def subset(self, kept: Indices) -> Law:
         return replace(self, kept=self.kept[kept])

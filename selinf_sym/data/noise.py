@@ -96,6 +96,15 @@ class Noise:
             return y - below * self.se[index], y + above * self.se[index]
         return y - self.law.reach(index, below, BELOW), y + self.law.reach(index, above, ABOVE)
 
+    def cautious(self, c: Any, ceiling: float) -> Any:
+        """Return a constant that relies on the correlations, moved towards a `ceiling` that does not.
+
+        A t statistic passes c partly by a small variance, in a share of about c^2/df. Where each has its own,
+        they pass together less often than their estimated correlations say.
+        """
+        share = 0 if self.law is None else np.minimum(c * c / self.law.correlation_df, 1)
+        return c + share * np.maximum(ceiling - c, 0)
+
     def z_scores(self, x: Floats) -> Floats:
         """Return x in standard errors, or with a law the normal z that has the same p-value against 0."""
         return x / self.se if self.law is None else self.law.z_scores(x, self.se)

@@ -29,6 +29,14 @@ def _hall_limit(ar: Arithmetic, t: Number, a: Number) -> Number:
 hall_limit = DerivedKernel(_hall_limit, rtol=1e-13, domain=["t real", "a >= 0"])
 
 
+def _hall_peak(ar: Arithmetic, t: Number) -> Number:
+    """The skewness up to which the limit at t >= 0 moves outward."""
+    return 9 / (4 * t + 4 * ar.sqrt(t**2 + ar.ratio(3, 4)))
+
+
+hall_peak = DerivedKernel(_hall_peak, rtol=1e-13, domain=["t real"])
+
+
 def _paired_square(ar: Arithmetic, x: Number, y: Number, b: Number, c: Number) -> Number:
     """The squared distance to a limit of b - c, from the distances x and y of the shares b and c."""
     t1 = x**2 + y**2 + 2 * x * y * ar.sqrt(b) * ar.sqrt(c) * ar.sqrt(1 / (1 - b) / (1 - c))

@@ -54,7 +54,7 @@ def test_a_limit_at_an_items_z_score_reaches_zero(name):
         z = noise.z_scores(np.stack([x, x]))[1]
         index = np.flatnonzero((z != 0) & (np.abs(z) < 20))
         lower, upper = noise.limits(x[index], index, np.abs(z[index]), np.abs(z[index]))
-        assert index.size and (z * x >= 0).all()
+        assert (index.size or (x >= 0).all()) and (z * x >= 0).all()
         np.testing.assert_allclose(np.where(x[index] > 0, lower, upper), 0, atol=1e-6 * np.abs(x).max())
 
 

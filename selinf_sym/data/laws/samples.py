@@ -88,8 +88,8 @@ def is_nearly_normal(df: Floats, skewness: Floats) -> bool:
 def skewed_quantile(df: Any, z: Any, skewness: Any) -> Floats:
     """Return the t quantile, widened by Hall's transformation for a skewness towards the limit."""
     t = t_quantile(df, z)
-    # Past a t = 9/8, where the limit is 4 times as far, more skewness would bring it back.
-    a = np.clip(skewness, 0, 9 / 8 / np.maximum(t, 1))
+    # Past this skewness, where the limit is about 4 times as far, more would bring it back.
+    a = np.clip(skewness, 0, kernels.hall_peak.value(np.abs(t)))
     return np.where(t > 0, kernels.hall_limit.value(t, a), t)
 
 

@@ -100,6 +100,10 @@ class Sandwich(Law):
     def nearly_normal(self) -> bool:
         return is_nearly_normal(*self._shapes)
 
+    @property
+    def correlation_df(self) -> float:
+        return float(self._shapes[0].min())
+
     def reach(self, index: Indices, z: Any, side: int) -> Floats:
         df, skewness = self._shapes
         return np.sqrt(self.cov[index, index]) * skewed_quantile(df[index], z, side * skewness[index])

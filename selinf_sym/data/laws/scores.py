@@ -70,6 +70,10 @@ class Scores(Law):
     def nearly_normal(self) -> bool:
         return self._columns.nearly_normal
 
+    @property
+    def correlation_df(self) -> float:
+        return len(self.residuals) - 1
+
     def reach(self, index: Indices, z: Any, side: int) -> Floats:
         return self._columns.reach(index, z, side)
 
@@ -112,6 +116,10 @@ class RightOrWrong(Law):
     def _both_right(self) -> Floats:
         return self.scores.T @ self.scores
 
+    @property
+    def correlation_df(self) -> float:
+        return len(self.scores) - 1
+
     def reach(self, index: Indices, z: Any, side: int) -> Floats:
         return clopper_pearson_reach(self._right[index], len(self.scores), z, side)
 
@@ -120,9 +128,10 @@ class RightOrWrong(Law):
         n, both = len(self.scores), self._both_right[first, second]
         wins, losses = self._right[first] - both, self._right[second] - both
         own, other = self._count_reach(wins, z, side), self._count_reach(losses, z, -side)
-        # Where one share is 1 the other is 0, and they are uncorrelated.
-        shares = (np.minimum(count, n - 0.5) / n for count in (wins, losses))
-        return np.copysign(np.sqrt(kernels.paired_square.value(own, other, *shares)), own + other)
+        # The shares' correlation is taken at the limits, since one that is observed to be 0 would hide it.
+        shares = (np.clip(share, 0, 1 - 1e-9) for share in (wins / n + side * own, losses / n - side * other))
+        joined = np.sqrt(np.maximum(kernels.paired_square.value(own, other, *shares), 0))
+        return np.minimum(joined, own + other)
 
     def _count_reach(self, counts: Floats, z: Any, side: int) -> Floats:
         n = len(self.scores)

@@ -12,6 +12,7 @@ from scipy.special import ndtr, stdtr
 from ..._validate import Floats, Indices
 from ...data.law import ABOVE, BELOW, equivalent_z
 from ...data.noise import ROUNDING, Noise
+from ..constants import quantile
 
 Mask = NDArray[np.bool_]
 
@@ -30,16 +31,21 @@ def row_blocks(rows: int, width: int, entries: int = BLOCK) -> Iterator[slice]:
 @dataclass(frozen=True, eq=False)
 class Pairs:
     """Items with the values `x`, where a `sign` of -1 makes the smallest the best. The errors are independent
-    or have a covariance.
+    or have a covariance. `ceiling` is the constant that would serve whatever their correlations.
     """
 
     x: Floats
     noise: Noise
     sign: int
+    ceiling: float = 0.0
 
     @property
     def p(self) -> int:
         return self.x.size
+
+    def among(self, count: int, alpha: float) -> "Pairs":
+        """Return the same items for `count` tests that share `alpha`, with Bonferroni's constant as ceiling."""
+        return replace(self, ceiling=float(quantile(alpha / max(count, 1), self.noise.df)))
 
     def reversed(self) -> "Pairs":
         """Return the same items, ranked from the other end."""
@@ -59,7 +65,8 @@ class Pairs:
         lead, law = self._lead(first, second), self.noise.law
         if law is None:
             return lead > c * self._unit * self.se(first, second)
-        reach = law.difference_reach(first, second, np.ceil(c / GRID) * GRID, self._side)
+        z = self.noise.cautious(np.ceil(c / GRID) * GRID, self.ceiling)
+        reach = law.difference_reach(first, second, z, self._side)
         return lead > np.maximum(reach, 0)
 
     def separated(self, c: float) -> Mask:

@@ -39,16 +39,14 @@ class Comparisons:
     @cached_property
     def together(self) -> tuple[Indices, Indices]:
         """The numbers of items that are better and worse than each, with no error at all at 1 - alpha."""
-        pairs = self.pairs
-        separated = pairs.separated(self.joint_constant())
+        pairs = self.pairs.among(self.pairs.p * (self.pairs.p - 1), self.alpha)
+        separated = pairs.separated(self._joint_constant(pairs))
         return separated.sum(axis=0), separated.sum(axis=1)
 
-    def joint_constant(self) -> float:
+    def _joint_constant(self, pairs: Pairs) -> float:
         """Return the constant at which the step-down over all pairs ends."""
-        pairs, p = self.pairs, self.pairs.p
-        rng = np.random.default_rng(self.seed)
+        p, c, rng = pairs.p, pairs.ceiling, np.random.default_rng(self.seed)
         rejected = cache(lambda c: np.count_nonzero(pairs.separated(c)))
-        c = float(quantile(self.alpha / max(p * (p - 1), 1), self.df))
         for accuracy in ROUGH, FINE if self.independent and self.df is None else ACCURACY:
             left, excess = np.inf, 0.0
             while p * (p - 1) - rejected(c) < (1 - FEW) * left:
@@ -72,22 +70,22 @@ class Comparisons:
     def separately(self) -> tuple[Indices, Indices]:
         """Return the numbers of items that are better and worse than each, by its own step-down."""
         p = self.pairs.p
-        counts = np.zeros((2, p), np.intp)
+        pairs, counts = self.pairs.among(2 * p - 2, self.alpha), np.zeros((2, p), np.intp)
         if p == 1:
             return counts[0], counts[1]
 
         with self._progress() as advance:
             for block in row_blocks(p, p, 2**22 if self.independent else 1):
                 rows = np.arange(p)[block]
-                c = np.full(rows.size, quantile(self.alpha / (2 * p - 2), self.df))
+                c = np.full(rows.size, pairs.ceiling)
                 for accuracy in (ACCURACY,) if self.independent else (ROUGH, ACCURACY):
-                    counts[:, rows] = self._step_down_items(rows, c, accuracy)
+                    counts[:, rows] = self._step_down_items(pairs, rows, c, accuracy)
                 advance(rows.size)
         return counts[0], counts[1]
 
-    def _step_down_items(self, rows: Indices, c: Floats, accuracy: float) -> Indices:
+    def _step_down_items(self, pairs: Pairs, rows: Indices, c: Floats, accuracy: float) -> Indices:
         """Lower each row's constant `c` in place, and return its numbers of better and worse rivals."""
-        pairs, p = self.pairs, self.pairs.p
+        p = pairs.p
 
         def outcome(rows: Indices, c: Floats) -> Mask:
             return np.stack([pairs.rivals(rows, c, better=True), pairs.rivals(rows, c, better=False)])
@@ -125,7 +123,8 @@ class Comparisons:
     def _few_best(self, pairs: Pairs, k: int) -> tuple[Mask, Mask]:
         """Allow each of the true top k a chance of alpha/k of being beaten. Gupta's rule is k = 1."""
         p, alpha = pairs.p, self.alpha / k
-        least, most = (float(quantile(alpha / rivals, self.df)) for rivals in (1, p - 1))
+        pairs = pairs.among(p - 1, alpha)
+        least, most = float(quantile(alpha, self.df)), pairs.ceiling
         lenient, strict = pairs.separated(least), pairs.separated(most)
         # Only these can beat enough others to be sure of a place.
         hopeful = lenient.sum(axis=1) >= p - k

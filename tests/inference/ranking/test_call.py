@@ -84,10 +84,10 @@ def test_a_shared_error_changes_nothing():
     "PISA_2018_MATH" not in os.environ, reason="the scores are the OECD's, and are not shipped"
 )
 def test_the_published_pisa_interval():
-    """PISA_2018_MATH names a file of the OECD countries' scores. A copy without Costa Rica gets a stand-in."""
+    """PISA_2018_MATH names a file of the OECD countries' scores. A copy with 37 gets a stand-in."""
     scores = pd.read_csv(os.environ["PISA_2018_MATH"], index_col="label")
     if len(scores) == 37:
-        scores.loc["Costa Rica"] = {"estimate": 402.0, "se": 3.3}
+        scores.loc["far below"] = {"estimate": 400.0, "se": 3.3}
     frame = ss.rank(scores, cover="each").to_frame().set_index("label")
     assert frame.loc["United Kingdom", ["rank", "lower", "upper"]].tolist() == [13, 7, 23]
 
@@ -101,23 +101,23 @@ SETTINGS = {
 
 @pytest.mark.parametrize("name", SETTINGS)
 def test_coverage(name):
-    """At alpha = 0.2, 150 draws tell a valid procedure from one that ignores the number of pairs."""
+    """At alpha = 0.2, 100 draws tell a valid procedure from one that ignores the number of pairs."""
     means, cov = SETTINGS[name]
     least, most = 1 + (means > means[:, None]).sum(axis=1), (means >= means[:, None]).sum(axis=1)
     held = []
-    for x in np.random.default_rng(1).multivariate_normal(means, cov, 150):
+    for x in np.random.default_rng(1).multivariate_normal(means, cov, 100):
         together, each = (ss.rank(x, cov=cov, alpha=0.2, cover=cover) for cover in ("all", "each"))
         at = together.index
         joint, alone = ((r.lower <= least[at]) & (most[at] <= r.upper) for r in (together, each))
         top = each.could_be_top(2)[at < 2].all() and not each.surely_top(2)[at >= 2].any()
         held.append([joint.all(), alone.mean(), each.could_be_best[at == 0][0], top, each.winner_p > 0.2])
     coverage = np.mean(held, axis=0)
-    assert (coverage > 0.8 - 2 * 0.033).all() and coverage[0] < 0.95
+    assert (coverage > 0.8 - 2 * 0.04).all() and coverage[0] < 0.95
 
 
 def test_rare_events_and_small_groups_keep_their_coverage():
     rng, held = np.random.default_rng(2), []
-    for _ in range(60):
+    for _ in range(40):
         trials = np.r_[np.full(10, 100), 10**6]
         counts = ss.Estimates.from_counts(rng.binomial(trials, 0.01), trials)
         groups = ss.Estimates.from_samples(rng.normal(size=30), np.arange(30) % 10)

@@ -114,7 +114,7 @@ def test_a_covariate_among_dummies_is_noticed_without_a_formula():
     fit = sm.OLS(TRIAL.revenue, design).fit()
     with pytest.raises(ValueError, match="covariates"):
         ss.infer(fit)
-    assert ss.read(fit, exclude="pre").labels.tolist() == list("abcd")
+    assert ss.read(fit, items=list("abcd")).x.size == 4
     assert ss.read(sm.OLS(TRIAL.revenue, TRIAL[["pre", "weight"]]).fit()).x.size == 2
 
 

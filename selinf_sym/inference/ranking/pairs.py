@@ -44,7 +44,7 @@ class Pairs:
         return self.x.size
 
     def among(self, count: int, alpha: float) -> "Pairs":
-        """Return the same items for `count` tests that share `alpha`, with Bonferroni's constant as ceiling."""
+        """Return the same items for `count` tests that share `alpha`, under Bonferroni's ceiling."""
         return replace(self, ceiling=float(quantile(alpha / max(count, 1), self.noise.df)))
 
     def reversed(self) -> "Pairs":

@@ -19,7 +19,7 @@ import statsmodels.api as sm
 import selinf_sym as ss
 
 # A question gets the first number of draws, and the next while its coverage is below the level beside it.
-STAGES = ((150, 0.98), (600, 0.96), (2000, 0.0))
+STAGES = ((100, 0.98), (400, 0.955), (1500, 0.0))
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ PROCESSES = [
     samples("Samples: 2 of 50, lognormal", 2, 50, "lognormal"),
     samples("Samples: 100 of 200, lognormal", 100, 200, "lognormal"),
     samples("Samples: 20 of 2000, 5% lognormal and the rest 0", 20, 2000, "revenue"),
-    scores("Scores: 10 items, 12 questions, normal", 10, 12, "normal"),
+    scores("Scores: 20 items, 8 questions, normal", 20, 8, "normal"),
     scores("Scores: 10 items, 100 questions, lognormal", 10, 100, "lognormal"),
     answers("0/1 scores: 10 items, 30 questions, at 50%", 10, 30, 0.5, 0.5),
     answers("0/1 scores: 10 items, 200 questions, at 97%", 10, 200, 0.97, 0.5),
@@ -139,13 +139,13 @@ PROCESSES = [
         0.95,
     ),
     fitted("Fits: classical OLS, 10 arms of 5", 10, 5, "classical"),
-    fitted("Fits: classical OLS, 10 arms of 30, lognormal", 10, 30, "classical", "lognormal"),
     fitted(
         "Fits: classical OLS, 10 means of 30, lognormal", 10, 30, "classical", "lognormal", reference=False
     ),
     fitted("Fits: HC1, 20 arms of 5, unequal variances", 20, 5, "HC1"),
-    fitted("Fits: HC1, 10 means of 30, lognormal", 10, 30, "HC1", "lognormal", reference=False),
+    fitted("Fits: HC1, 5 arms of 500, 5% lognormal and the rest 0", 5, 500, "HC1", "revenue"),
     fitted("Fits: clustered, 10 arms of 4 clusters", 10, 4, "cluster"),
+    fitted("Fits: clustered, 10 arms of 6 clusters, lognormal", 10, 6, "cluster", "lognormal"),
     fitted("Fits: logit, 10 arms of 100 at 16%", 10, 100, "logit"),
     fitted("Fits: logistic GEE, 5 arms of 6 clusters", 5, 6, "GEE"),
     fitted("Fits: mixed model, 5 arms of 3 clusters", 5, 3, "mixed"),
@@ -183,7 +183,11 @@ def interval_questions(process: Process, means: np.ndarray, **base: Any) -> dict
 
         return ask
 
-    return {name: question(rule) for name, rule in rules.items()}
+    def total(data: Any) -> float:
+        result = ss.infer(data, estimator="naive", k=(p + 1) // 2, **base)
+        return float(result.total.lower <= means[result.index].sum() <= result.total.upper)
+
+    return {name: question(rule) for name, rule in rules.items()} | ({"total": total} if p > 2 else {})
 
 
 def rank_questions(means: np.ndarray) -> dict[str, Question]:

@@ -1,6 +1,7 @@
 """The coefficients of a statsmodels fit, which of them compete, and their errors. Imports no statsmodels."""
 
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 
 from .._validate import Floats, Indices, finite
 from .laws.samples import is_binary
-from .laws.sandwich import Sandwich, clustered_design
+from .laws.sandwich import Sandwich, clustered_design, residual_skewness
 from .noise import MAX_CORRELATED, Noise, correlated, covariance, degrees_of_freedom
 
 NAMES_SHOWN = 20
@@ -17,6 +18,7 @@ NAMES_SHOWN = 20
 UNREACHABLE = 1e-10
 # The share of a coefficient's variance that may come from clusters which leave no residual.
 UNSEEN = 0.01
+SKEWED_NOTE = "The residuals are skewed, so the fit's normal model is not relied on."
 ROBUST_NOTE = "The fit's standard errors are replaced by Bell and McCaffrey's, which allow for small samples."
 
 
@@ -74,6 +76,12 @@ class Fit:
             raise ValueError("this fit has no degrees of freedom left, so its errors cannot be estimated.")
         if (sandwich := _robust_problem(self.result)) is not None:
             return self._robust_noise(kept, *sandwich), (ROBUST_NOTE,)
+        if _has_skewed_residuals(self.result):
+            # The classical errors stay if the samples are large enough, or too small for robust ones.
+            with suppress(ValueError):
+                noise = self._robust_noise(kept, *_least_squares(self.result), None)
+                if not noise.nearly_normal:
+                    return noise, (SKEWED_NOTE, ROBUST_NOTE)
         if self._columns is not None:
             width = self._columns.shape[1]
             # The equations of a multinomial fit share one design.
@@ -165,6 +173,18 @@ def _alike(columns: Floats, terms: int) -> bool:
     return terms == columns.shape[1] and not any(map(is_binary, columns.T))
 
 
+def _least_squares(result: Any) -> tuple[Floats, Floats]:
+    return np.asarray(result.model.wexog), np.asarray(result.wresid)
+
+
+def _has_skewed_residuals(result: Any) -> bool:
+    """Return whether a classical least-squares fit contradicts its normal model."""
+    classical = getattr(result, "cov_type", None) == "nonrobust"
+    if not classical or type(getattr(result, "model", None)).__name__ not in ("OLS", "WLS"):
+        return False
+    return residual_skewness(_least_squares(result)[1]) != 0
+
+
 def _robust_problem(result: Any) -> tuple[Floats, Floats, Indices | None] | None:
     """Return the weighted design, residuals and clusters of a fit with sandwich errors, or else None.
 
@@ -180,7 +200,7 @@ def _robust_problem(result: Any) -> tuple[Floats, Floats, Indices | None] | None
     cluster = None if groups is None else np.unique(groups, return_inverse=True)[1]
     params = np.asarray(result.params)
     if hasattr(result, "wresid") and hasattr(model, "wexog"):
-        return np.asarray(model.wexog), np.asarray(result.wresid), cluster
+        return *_least_squares(result), cluster
     single = params.shape == np.shape(model.exog)[1:] and hasattr(model, "score_factor")
     if not single or hasattr(result, "constraints") or np.any(getattr(model, "freq_weights", 1) != 1):
         return None

@@ -101,8 +101,11 @@ class Law(ABC):
         own, other = self.reach(first, z, side), self.reach(second, z, -side)
         return _join(own, other, self.sparse(first) | self.sparse(second))
 
-    def against(self, control: int, kept: Indices) -> "Law":
-        """Return the law of the differences between the items numbered `kept` and the control."""
+    def against(self, control: Any, kept: Indices) -> "Law":
+        """Return the law of the differences between the items numbered `kept` and the control.
+
+        For independent items, `control` may hold a position for each.
+        """
         return Differences(self, kept, control)
 
     def centred(self, p: int) -> "Law":
@@ -149,12 +152,18 @@ class Derived(Law):
 
 @dataclass(frozen=True, eq=False)
 class Differences(Derived):
-    """Differences from a control."""
+    """Differences from a control, or from one control for each item."""
 
-    control: int
+    control: Any
 
     def reach(self, index: Indices, z: Any, side: int) -> Floats:
-        return self.arms.difference_reach(self.kept[index], np.array(self.control), z, side)
+        return self.arms.difference_reach(self.kept[index], self._controls(index), z, side)
+
+    def subset(self, kept: Indices) -> Law:
+        return Differences(self.arms, self.kept[kept], self._controls(kept))
+
+    def _controls(self, index: Indices) -> Indices:
+        return self.control[index] if np.ndim(self.control) else np.array(self.control)
 
 
 @dataclass(frozen=True, eq=False)

@@ -100,6 +100,15 @@ def test_twenty_robust_arms_of_five_are_covered():
     assert np.mean(covered) >= 0.95
 
 
+def test_a_classical_fit_with_skewed_residuals_is_treated_as_a_robust_one():
+    rng, design = np.random.default_rng(3), np.repeat(np.eye(5), 30, axis=0)
+    model = sm.OLS(rng.lognormal(size=150), design)
+    classical, robust = (ss.infer(model.fit(cov_type=kind)) for kind in ("nonrobust", "HC1"))
+    assert (classical.lower, classical.upper) == (robust.lower, robust.upper)
+    assert "skewed" in " ".join(classical.notes)
+    assert ss.read(sm.OLS(rng.normal(size=150), design).fit()).noise.df == 145
+
+
 @pytest.mark.parametrize("extra", ["pre", "female", "C(choice)", "C(arm):pre"])
 def test_a_covariate_does_not_compete(extra):
     fit = smf.ols(f"revenue ~ C(arm) + {extra}", TRIAL).fit()

@@ -14,6 +14,8 @@ from .samples import is_nearly_normal, skewed_quantile
 EXACT_FIT = 1e-9
 # From here on a lower bound on the degrees of freedom serves, which moves no 95% limit by 0.3%.
 MANY_DF = 500
+# Residuals count as skewed if their skewness is this many standard errors from 0.
+SKEWED = 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,17 +23,32 @@ class Design:
     """A least-squares fit in an orthonormal `basis` of its columns, with the rows sorted by cluster.
 
     `adjusted` is the basis with each cluster's rows multiplied by (I - H)^(-1/2), where H is its block of the
-    hat matrix. Clusters begin at `starts`. `cov` is the estimated covariance of the basis' coefficients, and
-    `unseen` the part of the identity for which the residuals show no variance. `skewness` is that of the
-    residuals, or 0 if they are clustered.
+    hat matrix. Clusters begin at `starts`, and each has a row of `scores`: its share in the error of the
+    basis' coefficients. `unseen` is the part of the identity for which the residuals show no variance.
+    `skewness` is that of the clusters' residuals.
     """
 
     basis: Floats
     adjusted: Floats
     starts: Indices
-    cov: Floats
+    scores: Floats
     unseen: Floats
     skewness: float
+
+    def sides(self, contrast: Floats) -> tuple[Floats, Floats]:
+        """Return the share of the variance, and the skewness, of what a contrast adds and subtracts.
+
+        An arm and its reference are kept apart. Their skewness cancels only if their spreads are equal, and a
+        sample that has missed the long tail understates its spread.
+        """
+        weights = self.basis @ contrast
+        sums = np.add.reduceat(weights, self.starts) / np.sqrt(np.diff(self.starts, append=weights.size))
+        parts = np.array([sums > 0, sums <= 0], float)
+        variances = parts @ (self.scores @ contrast) ** 2
+        squares = np.maximum(parts @ np.add.reduceat(weights**2, self.starts), 1e-100)
+        shares = variances / (variances.sum() or 1)
+        # A side that holds next to no variance is rounding error, or the adjustment for a covariate.
+        return shares, np.where(shares > 1e-6, self.skewness * (parts @ sums**3) / squares**1.5, 0)
 
     def df(self, contrast: Floats) -> float:
         """Return Satterthwaite's degrees of freedom for a contrast's variance, were the errors all alike."""
@@ -51,12 +68,11 @@ def clustered_design(basis: Floats, residuals: Floats, cluster: Indices | None) 
     if cluster is None:
         starts, slack = np.arange(len(basis)), 1 - np.einsum("ij,ij->i", basis, basis)
         adjusted, exact = basis * _inverse_root(slack)[:, None], basis[slack < EXACT_FIT]
-        unseen, scaled = exact.T @ exact, residuals / np.abs(residuals).max()
-        skewness = np.mean(scaled**3) / np.mean(scaled**2) ** 1.5
+        unseen = exact.T @ exact
     else:
         order, sizes = np.argsort(cluster, kind="stable"), np.bincount(cluster)
         basis, residuals, starts = basis[order], residuals[order], np.cumsum(sizes) - sizes
-        adjusted, unseen, skewness = np.empty_like(basis), np.zeros((basis.shape[1],) * 2), 0.0
+        adjusted, unseen = np.empty_like(basis), np.zeros((basis.shape[1],) * 2)
         for size in np.unique(sizes):
             rows = starts[sizes == size, None] + np.arange(size)
             left, values, right = np.linalg.svd(basis[rows], full_matrices=False)
@@ -64,7 +80,18 @@ def clustered_design(basis: Floats, residuals: Floats, cluster: Indices | None) 
             adjusted[rows] = left * (values * _inverse_root(slack))[:, None] @ right
             unseen += right[slack < EXACT_FIT].T @ right[slack < EXACT_FIT]
     scores = np.add.reduceat(adjusted * residuals[:, None], starts)
-    return Design(basis, adjusted, starts, scores.T @ scores, unseen, float(skewness))
+    totals = np.add.reduceat(residuals, starts) / np.sqrt(np.diff(starts, append=residuals.size))
+    # With a column for each cluster, their totals are rounding error.
+    informative = np.abs(totals).max() > 1e-6 * np.abs(residuals).max()
+    return Design(basis, adjusted, starts, scores, unseen, residual_skewness(totals) if informative else 0.0)
+
+
+def residual_skewness(residuals: Floats) -> float:
+    """Return the skewness of residuals, or 0 if normal errors could well have given it."""
+    scaled = residuals / (np.abs(residuals).max() or 1)
+    skewness = np.mean(scaled**3) / (np.mean(scaled**2) or 1) ** 1.5
+    n = scaled.size
+    return float(skewness) if skewness**2 > SKEWED**2 * 6 * max(n - 2, 1) / (n + 1) / (n + 3) else 0.0
 
 
 def _inverse_root(slack: Floats) -> Floats:
@@ -80,40 +107,43 @@ class Sandwich(Law):
 
     description = "coefficients with robust or clustered errors"
     assumption = "the fit's observations, or its clusters, are independent"
-    basis = "this is approximate: the limits are t limits on Bell and McCaffrey's degrees of freedom"
+    basis = (
+        "this is approximate: the limits are t limits on Bell and McCaffrey's degrees of freedom, widened if "
+        "the residuals are skewed"
+    )
 
     @cached_property
     def cov(self) -> Floats:
-        return self.contrasts @ self.design.cov @ self.contrasts.T
+        scores = self.design.scores @ self.contrasts.T
+        return scores.T @ scores
 
     @cached_property
-    def _shapes(self) -> tuple[Floats, Floats]:
-        """Each contrast's degrees of freedom, and its skewness if the errors all have the residuals'."""
-        df, cubes = np.empty((2, len(self.contrasts)))
-        for i, row in enumerate(self.contrasts):
-            unit = row / np.linalg.norm(row)
-            weights = self.design.basis @ unit
-            df[i], cubes[i] = self.design.df(unit), weights @ weights**2
-        return df, self.design.skewness * cubes
+    def _shapes(self) -> tuple[Floats, Floats, Floats]:
+        """Each contrast's degrees of freedom, and the shares and skewness of its two sides."""
+        units = self.contrasts / np.linalg.norm(self.contrasts, axis=1, keepdims=True)
+        sides = np.array([self.design.sides(unit) for unit in units])
+        return np.array([self.design.df(unit) for unit in units]), sides[:, 0], sides[:, 1]
 
     @property
     def nearly_normal(self) -> bool:
-        return is_nearly_normal(*self._shapes)
+        df, shares, skewness = self._shapes
+        return is_nearly_normal(df, shares * skewness)
 
     @property
     def correlation_df(self) -> float:
         return float(self._shapes[0].min())
 
     def reach(self, index: Indices, z: Any, side: int) -> Floats:
-        df, skewness = self._shapes
-        return np.sqrt(self.cov[index, index]) * skewed_quantile(df[index], z, side * skewness[index])
+        return np.sqrt(self.cov[index, index]) * self._quantile(index, z, side)
+
+    def _quantile(self, index: Indices, z: Any, side: int) -> Floats:
+        df, shares, skewness = (each[index] for each in self._shapes)
+        quantiles = skewed_quantile(df[..., None], np.asarray(z)[..., None], side * skewness)
+        return np.copysign(np.sqrt((shares * quantiles**2).sum(axis=-1)), z)
 
     def difference_reach(self, first: Indices, second: Indices, z: Any, side: int) -> Floats:
         """Return the pair's own standard error times the greater of the two items' quantiles."""
-        own, other = (
-            self.reach(index, z, towards) / np.sqrt(self.cov[index, index])
-            for index, towards in ((first, side), (second, -side))
-        )
+        own, other = self._quantile(first, z, side), self._quantile(second, z, -side)
         variance = self.cov[first, first] + self.cov[second, second] - 2 * self.cov[first, second]
         return np.sqrt(np.maximum(variance, 0)) * np.maximum(own, other)
 

@@ -46,8 +46,10 @@ def largest_error(noise: Noise, alpha: float, seed: int) -> float:
     others = np.abs(noise.cov - shared) <= 1e-10 * shared
     np.fill_diagonal(others, variances >= shared)
     if others.all():
-        return _with_shared_error(np.sqrt(1 - shared / variances), alpha, noise.df, cap)
-    return _simulated(noise.correlation(), alpha, noise.df, cap, seed)
+        c = _with_shared_error(np.sqrt(1 - shared / variances), alpha, noise.df, cap)
+    else:
+        c = _simulated(noise.correlation(), alpha, noise.df, cap, seed)
+    return float(noise.cautious(c, cap))
 
 
 def _with_shared_error(own: Floats, alpha: float, df: float | None, cap: float) -> float:

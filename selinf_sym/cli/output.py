@@ -100,6 +100,10 @@ class Destination:
         """Whether the format holds the rows alone."""
         return self.format in ("csv", "json")
 
+    def render(self, table: Table) -> str:
+        """Return the table in the format."""
+        return table.to_latex(**self._latex) if self._latex else table.render(self.format)
+
     def write(self, table: Table) -> None:
         """Write the table."""
-        write(table.to_latex(**self._latex) if self._latex else table.render(self.format), self.path)
+        write(self.render(table), self.path)

@@ -17,6 +17,7 @@ from .output import (
     StandaloneOption,
     check_outputs,
     report,
+    write,
 )
 from .source import Source
 
@@ -51,9 +52,10 @@ class Results:
         """Write a result that has `to_table` and `plot`, and report the `notes` on its input."""
         table = result.to_table().with_digits(self.digits)
         table.notes = tuple(as_options(note) if isinstance(note, str) else note for note in table.notes)
+        text = self._destination.render(table)
         if self.plot is not None:
             self._save_plot(result, self.plot)
-        self._destination.write(table)
+        write(text, self._destination.path)
         for note in [*map(as_options, notes), *(table.notes if self._destination.drops_notes else ())]:
             report(str(note))
 

@@ -115,9 +115,12 @@ def best_labels(
             return labels
         keys = entries if groups is None else zip(groups[rows].tolist(), entries, strict=True)
         titles = " and ".join(quote(sheet.header[at]) for at in positions)
-        if len(set(keys)) == rows.size:
+        # PLINK and GWAS-SSF have these two marks for a variant without a name.
+        if len(distinct := set(keys)) == rows.size and distinct.isdisjoint((".", "#NA")):
             if first is not None:
-                sheet.note(f"{first[0]} repeats, so the labels are from {titles}. Each row is one item.")
+                sheet.note(
+                    f"{first[0]} repeats or has gaps, so the labels are from {titles}. Each row is one item."
+                )
             return labels
         first = first or (titles, labels)
     return first and first[1]

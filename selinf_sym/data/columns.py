@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 
-from .headings import LABELS, LOCUS, PATTERNS, RATIOS, REMARKS, UNIT, column_key
+from .headings import LABELS, LOCUS, PATTERNS, RATIOS, REMARKS, STUDY, UNIT, column_key
 from .labels import quote, quote_all
 from .numbers import is_number
 from .sheet import Candidate, Sheet
@@ -91,7 +91,7 @@ def unknown_numbers(it: Candidate, columns: Columns, levels: int, known: Iterabl
     """Return the columns of numbers that have a heading, but no role and no look of a label."""
     free = columns.free(it.cells, levels)
     unknown = (at for at in free.keys() - known if column_key(free[at]) not in ("", *LABELS))
-    return sorted(at for at in unknown if is_numeric(it.below, at))
+    return sorted(at for at in unknown if is_numeric(it.below, at) and not free[at].lower().endswith("_id"))
 
 
 def find_roles(sheet: Sheet, columns: Columns, needs_errors: bool) -> tuple[dict[str, int], tuple[str, ...]]:
@@ -239,7 +239,8 @@ def label_candidates(sheet: Sheet, columns: Columns, used: Collection[int]) -> l
         # In a file, numbers such as years are labels in the first column, or after R's unnamed one.
         second = not sheet.header[0] and 1 in cells and all(map(str.isdigit, cells[1]))
         likely = [1] * second + [0] * (0 in cells)
-    return [[at] for at in likely]
+    study = [place[key] for key in STUDY if key in place]
+    return [[at] for at in likely] + [study] * (len(study) == len(STUDY))
 
 
 def _is_word(cell: str) -> bool:

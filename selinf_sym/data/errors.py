@@ -11,7 +11,7 @@ from .agreement import Disagreement, Reading, agreed, estimates_and_errors
 from .cells import Cells
 from .estimates import Scale
 from .headings import MAYBE_RATIOS, RATIOS, UNIT, column_key, stated_level
-from .labels import quote
+from .labels import quote, quote_all
 from .noise import Noise
 
 # Below this size, a log ratio's standard error is within 5% of the ratio's own, so either reading will do.
@@ -74,6 +74,11 @@ def read_errors(
     if isinstance(found, Disagreement):
         raise _disagrees(cells, found, errors)
     reading = found[0]
+    if scale is None and ratio_name(cells) and not reading.ratio:
+        raise cells.sheet.error(
+            f"{quote(cells.heading('estimate'))} names a ratio, but the other columns fit a linear scale "
+            "better. Pass scale='linear' or scale='ratio'."
+        )
     x, se = estimates_and_errors(values, reading)
     undecided = {"se", "delta"} <= {it.errors for it in found} and reading.ratio
     if undecided and scale is None and np.abs(x).max() > NEAR_ONE:
@@ -105,13 +110,15 @@ def _own_df(cells: Cells, values: dict[str, Floats], errors: str) -> Floats | No
 
 
 def _level(cells: Cells, level: float | None) -> float:
-    stated = {stated_level(cells.heading(role)) for role in ("lower", "upper") if role in cells.positions}
-    levels = (stated | {level}) - {None}
-    if len(levels) > 1:
-        raise cells.sheet.error(
-            "the limits' headings and level= name different levels.", cells.sheet.header_row
-        )
-    return next(filter(None, levels), 0.95)
+    """Return the level of the table's limits."""
+    headings = [cells.heading(role) for role in ("lower", "upper") if role in cells.positions]
+    stated = stated_level(*headings) if len(headings) == 2 else None
+    if stated is None or stated == level or (level and np.isnan(stated)):
+        return level or 0.95
+    if level or np.isnan(stated):
+        problem = "and level= name different levels" if level else "name no clear level: give level="
+        raise cells.sheet.error(f"the headings {quote_all(headings)} {problem}.", cells.sheet.header_row)
+    return stated
 
 
 def _scales(cells: Cells, values: dict[str, Floats], errors: str, scale: str | None) -> list[bool]:
@@ -125,7 +132,7 @@ def _scales(cells: Cells, values: dict[str, Floats], errors: str, scale: str | N
                 f"{quote(cells.heading('estimate'))} may be a ratio. Pass scale='ratio' if "
                 f"{quote(cells.heading(errors))} is that of its logarithm, or else scale='linear'."
             )
-        return [True]
+        return [True] if scale else [True, False]
     possible = scale is None and cells.key("estimate") in MAYBE_RATIOS and errors != "sd"
     return [False, True] if possible and all((values[role] > 0).all() for role in positive) else [False]
 

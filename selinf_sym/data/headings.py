@@ -1,5 +1,6 @@
 """The usual names of columns and of intercepts."""
 
+import math
 import re
 
 RATIOS = {
@@ -19,20 +20,21 @@ _HEADINGS = {
     "estimate": (
         "estimates? est coeff? coefficients? b beta betahat effectsize params parameterestimate",
         f"effect mean value x lift difference dydx emmean log2foldchange logfc yi {_LOG} {' '.join(RATIOS)}",
-        "score accuracy rating elo rate average avg diff",
+        "score acc accuracy rating elo rate average avg diff",
     ),
     "se": (
         "se stderr stderror sterr standarderrors? sebeta secoef bse robustse robuststderr",
         f"sem lfcse sei {_LOG}se se{_LOG}",
+        ".+stderr(or)?",
     ),
     "variance": ("vi samplingvariance", "variance var"),
     "sd": ("sd sdi std stdev stddev standarddeviation stddeviation",),
     "n": ("n ni count size nobs samplesize", _VISITORS),
     "lower": (
-        rf"{_LIMIT}(lower|lo|lb|ll){_LIMIT} (ci|conf)\d*(low|l) (asymp)?lc[il]\d* l\d\d lowci lwr 0025",
+        rf"{_LIMIT}(lower|lo|lb|ll){_LIMIT} (ci|conf)\d*(low|l|start) (asymp|\d*)lc[il]\d* l\d\d lowci lwr 0025",
     ),
     "upper": (
-        rf"{_LIMIT}(upper|hi|ub|ul){_LIMIT} (ci|conf)\d*(high|u|r) (asymp)?uc[il]\d* u\d\d highci upr 0975",
+        rf"{_LIMIT}(upper|hi|ub|ul){_LIMIT} (ci|conf)\d*(high|u|r|end) (asymp|\d*)uc[il]\d* u\d\d highci upr 0975",
     ),
     "statistic": ("statistic stat [zt] [zt](val|value|stat|statistic|score|ratio|orfstat)",),
     "p": ("p pval pvalue pr?[zt]",),
@@ -54,6 +56,8 @@ LABELS = (
 )
 # The columns that identify a genetic variant that has no name.
 LOCUS = (("chromosome", "basepairlocation", "otherallele", "effectallele"), ("chrom", "pos", "ref", "a1"))
+# metafor's data sets name a study by these two.
+STUDY = ("author", "year")
 REMARKS = frozenset({"note", "notes", "comment", "comments", "remark", "remarks"})
 
 INTERCEPTS = frozenset(
@@ -76,17 +80,16 @@ def column_key(heading: str) -> str:
     return _QUANTILES.get(heading.replace(" ", "")) or re.sub(r"[\W_]", "", heading).casefold()
 
 
-def stated_level(heading: str) -> float | None:
-    """Return the confidence level in the heading of a limit, if it has one.
+def stated_level(lower: str, upper: str) -> float | None:
+    """Return the confidence level in the headings of two limits: None for none, and NaN if it is unclear.
 
-    >>> stated_level("L90"), stated_level("[0.025"), stated_level("conf.low")
-    (0.9, 0.95, None)
+    >>> stated_level("L90", "U90"), stated_level("lower 5%", "upper 95%"), stated_level("lo", "hi")
+    (0.9, 0.9, None)
     """
-    digits = re.sub(r"\D", "", column_key(heading))
-    return (
-        0.95
-        if digits in _QUANTILES.values()
-        else float(f"0.{digits.lstrip('0')}")
-        if len(digits) > 1
-        else None
-    )
+    found = [re.search(r"\d*[.,]?\d+", heading) for heading in (lower, upper)]
+    if not any(found):
+        return None
+    low, high = (float(it[0].replace(",", ".")) if it else math.nan for it in found)
+    low, high = (low / 100, high / 100) if high > 1 else (low, high)
+    level = high if low == high else high - low if math.isclose(low + high, 1) else math.nan
+    return round(level, 12) if 0.5 <= level < 1 else math.nan

@@ -157,7 +157,11 @@ def _from_values(x: Any, request: Request) -> Estimates:
     source, wanted, scale = Source(), request.choice, Scale()
     fit = read_fit(x) if is_fit(x) else None
     if fit is not None:
-        values, own, wanted = fit.values, fit.labels, replace(wanted, items=fit.items(wanted.items))
+        values, own, wanted = (
+            fit.values,
+            fit.labels,
+            replace(wanted, items=fit.items(wanted.items, listed(wanted.exclude))),
+        )
     elif isinstance(x, Estimates):
         values, own, scale, source.notes = x.x, x.labels, x.scale, list(x.notes)
         if wanted.items is None:  # these have been vetted
@@ -176,7 +180,7 @@ def _from_values(x: Any, request: Request) -> Estimates:
         scale = Scale("ratio", True)
         values = scale.analyse("x", values)
     if request.has_errors:
-        noise = items.given_noise(request).with_df(fit and fit.noise(kept)[0].df)
+        noise = items.given_noise(request).with_df(fit and fit.common_df(kept))
     elif fit is not None:
         noise, notes = fit.noise(kept)
         source.notes += notes

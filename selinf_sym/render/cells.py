@@ -11,6 +11,18 @@ class Number(str):
     __slots__ = ()
 
 
+class Formatted(str):
+    """A note that is `format(source, spec)`, so that it can follow the digits chosen for its table."""
+
+    source: Any
+    spec: str
+
+    def __new__(cls, source: Any, spec: str = "") -> "Formatted":
+        note = super().__new__(cls, format(source, spec))
+        note.source, note.spec = source, spec
+        return note
+
+
 @dataclass(frozen=True)
 class Formula:
     """Mathematics written by the library, as plain text and as LaTeX without dollars. It is not escaped.

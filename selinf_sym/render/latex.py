@@ -41,7 +41,9 @@ def _cell(cell: Any, text: str, wrap: bool) -> str:
 
 
 def _note(note: str | Formula) -> str:
-    return _cell(note, str(note), wrap=True) if isinstance(note, Formula) else escape_latex(note)
+    if isinstance(note, Formula):
+        return _cell(note, str(note), wrap=True)
+    return re.sub(r"(?<= )-(?=\d)", "$-$", escape_latex(note))
 
 
 def _shares(widths: list[int]) -> list[float]:

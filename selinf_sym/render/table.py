@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
-from .cells import Formula, Number, is_text, spell
+from .cells import Formatted, Formula, Number, is_text, spell
 from .escape import escape_html, escape_markdown, escape_spreadsheet, escape_terminal
 from .files import PathLike, write_text
 from .latex import DOCUMENT, latex_table
@@ -90,10 +90,20 @@ class Table:
             return self
         if digits not in range(MAX_PLACES + 1):
             raise ValueError(f"digits must be a whole number from 0 to {MAX_PLACES}, got {digits!r}.")
-        # Percentages and powers of ten stay what they are, and "z" drops the sign of -0.00.
-        kinds = (spec[-1] if spec.endswith(("%", "e")) else "f" for spec in self._specs())
-        formats = {name: f"z.{int(digits)}{kind}" for name, kind in zip(self.columns, kinds, strict=True)}
-        return Table(self.columns, self.title, self.notes, formats)
+
+        def respecify(spec: str) -> str:
+            # Percentages and powers of ten stay what they are, and "z" drops the sign of -0.00.
+            return f"z.{int(digits)}{spec[-1] if spec.endswith(('%', 'e')) else 'f'}"
+
+        notes = (
+            Formatted(it.source, respecify(it.spec)) if isinstance(it, Formatted) else it for it in self.notes
+        )
+        return Table(
+            self.columns,
+            self.title,
+            notes,
+            dict(zip(self.columns, map(respecify, self._specs()), strict=True)),
+        )
 
     def render(self, format: str, path: PathLike | None = None) -> str:
         """Return the table as text, csv, json, latex, html or markdown."""
@@ -156,8 +166,10 @@ class Table:
         A `caption`, which is plain text, or a `label` makes it a numbered table. `digits` is the number of
         decimal places of the floats.
         """
-        specs = self.with_digits(digits)._specs()
-        text = latex_table(self.columns, specs, self._right(), self.title, self.notes, caption, label)
+        shown = self.with_digits(digits)
+        text = latex_table(
+            self.columns, shown._specs(), self._right(), self.title, shown.notes, caption, label
+        )
         return _deliver((DOCUMENT % text if standalone else text).rstrip("\n"), path)
 
     def to_html(self, path: PathLike | None = None) -> str:

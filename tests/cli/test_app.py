@@ -116,6 +116,20 @@ def test_infer_writes_a_table_and_a_plot(run):
     assert Path("top.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_contests_in_a_table_for_a_paper(run):
+    rows = "exp,arm,estimate,se,next\nu,A,0,1,1\nu,B,3,1,2\nu,C,1,1,1\nv,A,1,1,1\nv,B,2,1,1\nv,C,6,1,3\n"
+    Path("tests.csv").write_text(rows)
+    status, out, _ = run("infer tests.csv --by exp --control A --new-se next --label tab:x --digits 1")
+    expected = ss.infer("tests.csv", by="exp", control="A", new_se=[1, 2, 1, 1, 1, 3])
+    assert (status, out) == (0, expected.to_latex(label="tab:x", digits=1)) and "replication" in out
+
+
+def test_an_error_names_options_and_leaves_labels_alone(run):
+    Path("t.csv").write_text("label,estimate,se\ndf=3,1,1\ndf=3,2,1\n")
+    err = run("infer t.csv")[2]
+    assert "'df=3' repeats" in err and "--label-column" in err and "pass --repeats;" in err
+
+
 def test_standard_input_in_an_ascii_locale():
     environment = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     text = "label,estimate,se\nZürich,5,1\n".encode()
@@ -184,6 +198,10 @@ def test_reproduce(run):
         ("infer correlated.csv --cov correlated_cov.csv -o correlated_cov.csv", "also an input"),
         ("infer absent\x1b.csv", r"absent\x1b.csv: No such file"),
         ("infer .", "directory"),
+        ("infer eight_schools.csv --k 2 --fdr 0.1", "--fdr"),
+        ("infer eight_schools.csv --caption x -o top.csv", "--caption is for --format latex"),
+        ("infer eight_schools.csv --label {x} --plot top.png", "label must be"),
+        ("infer eight_schools.csv --digits 2 --format csv", "keeps every digit"),
         ("table radial --m 0..1000000000 --k 2", "limit"),
         ("table radial --m -1 --k 2", "m must be at least 0"),
         ("table radial --m 1", "needs k"),

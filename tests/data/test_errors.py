@@ -32,6 +32,11 @@ LINEAR = {
         "L90": X - stats.norm.isf(0.05) * SE,
         "U90": X + stats.norm.isf(0.05) * SE,
     },
+    "quantiles": {
+        "mean": X,
+        "lower 5%": X - stats.norm.isf(0.05) * SE,
+        "upper 95%": X + stats.norm.isf(0.05) * SE,
+    },
     "confint": {"Estimate": X, "2.5 %": X - Q * SE, "97.5 %": X + Q * SE},
     "statistic": {"coef": X, "z": Z, "P>|z|": P},
     "deseq2": {"baseMean": 9, "log2FoldChange": X, "lfcSE": SE, "stat": Z, "pvalue": P, "padj": P**0.5},
@@ -99,6 +104,8 @@ def test_each_kind_of_column_gives_the_errors(table, ratio):
         ({"OR": OR}, {"se": SE}, "may be a ratio"),
         ({"OR": OR, "se": SE}, {}, "scale='ratio'"),
         ({"OR": X, "se": SE}, {}, "must be positive"),
+        ({"HR": [72, 80], "lower": [60, 65], "upper": [84, 95]}, {}, "fit a linear scale"),
+        ({"mean": X, "lower 2020": X - SE, "upper 2020": X + SE}, {}, "no clear level"),
         ({"score": X, "lower": X - SE, "upper": X + 3 * SE}, {}, "far from the middle"),
         ({"score": X, "lower": X + SE, "upper": X - SE}, {}, "below the upper limit"),
         ({"estimate": X, "t": np.arange(1, 41)}, {}, "the other sign"),
@@ -224,3 +231,8 @@ def test_plink_1_rounds_a_few_odds_ratios_to_one():
     )
     data = ss.read(io.StringIO(text))
     assert data.labels[-1] == "one" and data.se[-1] == data.se.max() < 0.5
+
+
+def test_studies_by_one_author_are_told_apart_by_year():
+    data = ss.read(io.StringIO("trial,author,year,yi,vi\n1,Lee,1949,-1.5,0.2\n2,Lee,1960,-1.3,0.4\n"))
+    assert data.labels.tolist() == ["Lee:1949", "Lee:1960"]

@@ -4,15 +4,17 @@ import subprocess
 import pytest
 
 import selinf_sym as ss
-from selinf_sym.render import Number, Table
+from selinf_sym.render import Formatted, Number, Table
 
 needs_tex = pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="no TeX")
 
 
 def typeset(folder, *tables):
     """Compile the tables in a plain article and return its text. Nothing may run into the margin."""
-    body = "\n".join(table.to_latex() for table in tables)
-    source = rf"\documentclass{{article}}\usepackage{{longtable}}\begin{{document}}{body}\end{{document}}"
+    body = "\n".join(table if isinstance(table, str) else table.to_latex() for table in tables)
+    source = (
+        rf"\documentclass{{article}}\usepackage{{booktabs,longtable}}\begin{{document}}{body}\end{{document}}"
+    )
     (folder / "t.tex").write_text(source, encoding="utf-8")
     run = subprocess.run(["pdflatex", "-interaction=batchmode", "t"], cwd=folder, capture_output=True)
     log = (folder / "t.log").read_text(errors="replace")
@@ -80,3 +82,24 @@ def test_a_standalone_document_compiles(tmp_path):
     Table({"a": range(100)}).to_latex(tmp_path / "t.tex", standalone=True)
     subprocess.run(["pdflatex", "-interaction=batchmode", "t"], cwd=tmp_path, capture_output=True, check=True)
     assert (tmp_path / "t.pdf").stat().st_size
+
+
+def test_a_table_for_a_paper():
+    table = Table(
+        {"arm": ["a", "b"], "n": [10, 20], "x": [1.256, -0.001]}, "Title", [Formatted(1 / 3, ".5f")]
+    )
+    text = table.to_latex(caption="50% of #1", label="tab:top_2", digits=2)
+    assert r"\caption{50\% of \#1}\label{tab:top_2}" in text and r"\toprule" in text and "hline" not in text
+    assert r"a & $10$ & $1.26$ \\" in text and r"b & $20$ & $0.00$ \\" in text and " 0.33\\par" in text
+    with pytest.raises(ValueError, match="label must be"):
+        table.to_latex(label=r"x}\input{y")
+    with pytest.raises(ValueError, match="digits must be"):
+        table.to_latex(digits=-1)
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="no TeX")
+@pytest.mark.parametrize("column", [[], [1.5], [1.5] * 80, [Number("1." + "23" * 600)]], ids=len)
+def test_a_numbered_table_of_any_size_compiles_and_defines_its_label(tmp_path, column):
+    Table({"x": column}, "Title", ["A note."]).to_latex(tmp_path / "t.tex", label="tab:x", standalone=True)
+    subprocess.run(["pdflatex", "-interaction=batchmode", "t"], cwd=tmp_path, capture_output=True, check=True)
+    assert r"\newlabel{tab:x}{{1}" in (tmp_path / "t.aux").read_text()

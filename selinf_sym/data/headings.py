@@ -12,7 +12,14 @@ RATIOS = {
 }
 _VISITORS = "visitors users trials sessions impressions participants"
 _LOG = r"(log|ln)(or|rr|hr|oddsratio)"
-_LIMIT = r"(ci|cl|conf|confint|limit|bound)?\d*(ci|cl|limit|bound)?"
+
+
+def _limits(words: str, endings: str, letter: str) -> str:
+    """Return patterns for headings such as "95% CI lower", "conf.low", "LCL" and "L95"."""
+    around = r"(ci|cl|conf|confint|limit|bound)?\d*(ci|cl|limit|bound)?"
+    return rf"{around}({words}){around} (ci|conf)\d*({endings}) (asymp|\d*){letter}c[il]\d* {letter}\d\d"
+
+
 # For each role, patterns that match a heading as `column_key` spells it, from R, statsmodels, Stata, SAS,
 # SPSS, PLINK, GWAS-SSF, DESeq2, limma, metafor and broom. A later pattern could head something else, so it
 # counts only if no column fits an earlier one.
@@ -30,12 +37,8 @@ _HEADINGS = {
     "variance": ("vi samplingvariance", "variance var"),
     "sd": ("sd sdi std stdev stddev standarddeviation stddeviation",),
     "n": ("n ni count size nobs samplesize", _VISITORS),
-    "lower": (
-        rf"{_LIMIT}(lower|lo|lb|ll){_LIMIT} (ci|conf)\d*(low|l|start) (asymp|\d*)lc[il]\d* l\d\d lowci lwr 0025",
-    ),
-    "upper": (
-        rf"{_LIMIT}(upper|hi|ub|ul){_LIMIT} (ci|conf)\d*(high|u|r|end) (asymp|\d*)uc[il]\d* u\d\d highci upr 0975",
-    ),
+    "lower": (_limits("lower|lo|lb|ll", "low|l|start", "l") + " lowci lwr 0025",),
+    "upper": (_limits("upper|hi|ub|ul", "high|u|r|end", "u") + " highci upr 0975",),
     "statistic": ("statistic stat [zt] [zt](val|value|stat|statistic|score|ratio|orfstat)",),
     "p": ("p pval pvalue pr?[zt]",),
     "log_p": ("(neg|m)?log10p(value)?",),

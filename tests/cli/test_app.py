@@ -198,7 +198,7 @@ def test_reproduce(run):
         ("infer correlated.csv --cov correlated_cov.csv -o correlated_cov.csv", "also an input"),
         ("infer absent\x1b.csv", r"absent\x1b.csv: No such file"),
         ("infer .", "directory"),
-        ("infer eight_schools.csv --k 2 --fdr 0.1", "--fdr"),
+        ("infer eight_schools.csv --k 2 --fdr 0.1", "not both"),
         ("infer eight_schools.csv --caption x -o top.csv", "--caption is for --format latex"),
         ("infer eight_schools.csv --label {x} --plot top.png", "label must be"),
         ("infer eight_schools.csv --digits 2 --format csv", "keeps every digit"),

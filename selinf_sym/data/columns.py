@@ -99,7 +99,7 @@ def find_roles(sheet: Sheet, columns: Columns, needs_errors: bool) -> tuple[dict
     named = columns.named.keys() & PATTERNS.keys()
     if named.intersection(COUNTS) and not (named <= set(COUNTS) and needs_errors):
         raise ValueError("counts give their own estimates and standard errors: drop the options for those.")
-    asked = [roles for roles in ERRORS if named.intersection(roles) - {"n"}]
+    asked: list[tuple[str, ...]] = [roles for roles in ERRORS if named.intersection(roles) - {"n"}]
 
     def layout(it: Candidate, any_heading: bool = True) -> tuple[dict[str, list[int]], tuple[str, ...]]:
         found = columns.matches(it.cells, sheet.levels)

@@ -76,24 +76,24 @@ class TextSheet(Sheet):
             self.sample = [list(map(_unwrap, cells)) for cells in self.sample]
 
     def load(self, positions: Iterable[int]) -> None:
-        self._columns = {position: np.empty(0, TEXT) for position in positions}
-        self.rows, first, count = np.empty(0, np.intp), None, 0
-        arrays = self.rows, *self._columns.values()
+        columns = {position: np.empty(0, TEXT) for position in positions}
+        rows, first, count, room = [], None, 0, 0
         for numbers, block in self.blocks():
             first = first or block[0]
             if set(map(len, block)) != {len(self.header)}:
                 block = [self._fit(row, cells, first) for row, cells in zip(numbers, block, strict=True)]
-            span = slice(count, count := count + len(block))
+            start, count = count, count + len(block)
             self.check_size(count)
-            # Growing in place takes half the memory of joining the blocks.
-            for array in arrays if count > self.rows.size else ():
-                array.resize(count + count // 4, refcheck=False)
-            self.rows[span] = numbers
-            for position, column in self._columns.items():
-                column[span] = list(map(itemgetter(position), block))
+            rows.append(np.fromiter(numbers, np.intp))
+            # Doubling the columns one by one takes half the memory of joining the blocks at the end.
+            room = room if count <= room else min(2 * count, MAX_ITEMS)
+            for position, column in columns.items():
+                if column.size < room:
+                    columns[position] = np.empty(room, TEXT)
+                    columns[position][:start] = column[:start]
+                columns[position][start:count] = list(map(itemgetter(position), block))
         self.check_size(count)
-        for array in arrays:
-            array.resize(count, refcheck=False)
+        self.rows, self._columns = np.concatenate(rows), {at: it[:count] for at, it in columns.items()}
 
     def column(self, position: int) -> Column:
         return self._columns[position]

@@ -75,7 +75,7 @@ def decimal_mark(
         return "."
     doubt = None
     for column, complain in columns:
-        for position in np.flatnonzero(contains(column, ".") | contains(column, ",")):
+        for position in np.flatnonzero(contains(column, ".") | contains(column, ",")).tolist():
             values = {mark: _value(column[position], mark) for mark in _OTHER}
             fits = [mark for mark, value in values.items() if not math.isnan(value)]
             if len(fits) == 2 and whole:

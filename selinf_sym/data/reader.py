@@ -156,6 +156,7 @@ def _from_values(x: Any, request: Request) -> Estimates:
     """Read an array, a dict, a Series, a fit, or `Estimates` with some arguments changed."""
     source, wanted, scale = Source(), request.choice, Scale()
     fit = read_fit(x) if is_fit(x) else None
+    own: Any
     if fit is not None:
         values, own, wanted = (
             fit.values,
@@ -174,7 +175,7 @@ def _from_values(x: Any, request: Request) -> Estimates:
     keys = request.labels.index if own is None and hasattr(request.labels, "iloc") else own
     labels = labels_of(p, own, request.labels)
     labellings = keys, None if request.labels is None else labels
-    kept, named = choose(source, labels, wanted, labellings, fit and fit.intercept)
+    kept, named = choose(source, labels, wanted, labellings, fit.intercept if fit else None)
     items = Items(source, labels, kept, labellings, group_labels(request.by, p, *labellings))
     if request.scale == "ratio" and not scale.ratio:
         scale = Scale("ratio", True)

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from .._validate import MAX_ITEMS, Indices
 from .labels import Labels, label_array, tidy
 
-# A column of text takes 16 bytes a cell in this form, a quarter of what Python's strings take.
-TEXT = np.dtypes.StringDType()
+# NumPy's StringDType holds a short cell in 16 bytes, a quarter of what Python's strings take.
+TEXT = "T"
 # What a column holds is judged by this many rows.
 SAMPLE_ROWS = 50
 

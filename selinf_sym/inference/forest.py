@@ -79,7 +79,7 @@ def _draw_rows(ax: Any, rows: Any, order: Indices, left: float, right: float) ->
     crowded = order.size > LABELLED_ROWS
     size, shift = (float(np.clip(400 / order.size, 1.8, 4)), 0.0) if crowded else (6.0, 0.17)
     naive = (None, None) if crowded else (rows.naive_lower, rows.naive_upper)
-    series = (
+    series: tuple[Any, ...] = (
         ("Observed" if crowded else "Naive", "black" if crowded else NAIVE, -shift, rows.observed, *naive),
         ("Corrected", CORRECTED, shift, rows.estimate, rows.lower, rows.upper),
     )

@@ -310,3 +310,11 @@ def test_a_covariance_with_numbers_for_labels(read, corner):
 def test_a_correlation_matrix_is_not_taken_for_the_covariance(read):
     with pytest.raises(ValueError, match="root of its variance"):
         read("term,estimate,se\na,1,2\nb,2,3\n", cov=",a,b\na,1,0.5\nb,0.5,1\n")
+
+
+def test_long_cells_survive_a_long_file(read):
+    x = np.random.default_rng(0).normal(size=3000)
+    names = [f"é{i}" * (1 + i % 90) + "!" for i in range(3000)]
+    rows = (f"{name};{value!r};1".replace(".", ",") for name, value in zip(names, x.tolist(), strict=True))
+    data = read("\n".join(["label;estimate;se", "const;1;1", *rows]))
+    assert (data.labels.tolist(), data.x.tolist()) == (names, x.tolist())

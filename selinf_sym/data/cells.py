@@ -9,7 +9,7 @@ import numpy as np
 
 from .._validate import Floats, Indices
 from .headings import column_key
-from .labels import Labels, Mask, quote
+from .labels import Labels, Mask, quote, within
 from .numbers import contains, decimal_mark, is_missing, parse_numbers
 from .sheet import Column, Sheet
 
@@ -113,7 +113,7 @@ def best_labels(
             continue
         if len(candidates) == 1:
             return labels
-        keys = entries if groups is None else zip(groups[rows].tolist(), entries, strict=True)
+        keys = within(groups, labels)[rows].tolist()
         titles = " and ".join(quote(sheet.header[at]) for at in positions)
         # PLINK and GWAS-SSF have these two marks for a variant without a name.
         if len(distinct := set(keys)) == rows.size and distinct.isdisjoint((".", "#NA")):
@@ -126,10 +126,8 @@ def best_labels(
     return first and first[1]
 
 
-def tell_apart(labels: Labels, rows: Indices) -> Labels:
-    """Add its row number to each label that repeats."""
-    counts = Counter(entries := labels.tolist())
-    pairs = zip(entries, rows.tolist(), strict=True)
-    return np.fromiter(
-        (f"{label} (row {row})" if counts[label] > 1 else label for label, row in pairs), object
-    )
+def tell_apart(labels: Labels, rows: Indices, groups: Labels | None) -> Labels:
+    """Add its row number to each label that repeats within its group."""
+    counts = Counter(keys := within(groups, labels).tolist())
+    triples = zip(labels.tolist(), rows.tolist(), keys, strict=True)
+    return np.fromiter((f"{it} (row {row})" if counts[key] > 1 else it for it, row, key in triples), object)

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._validate import Floats, Indices
 from .headings import DOUBTFUL_INTERCEPTS, INTERCEPTS
-from .labels import Labels, Mask, align, is_blank, listed, matching, quote
+from .labels import Labels, Mask, align, is_blank, listed, matching, quote, within
 from .sheet import Source
 
 # The second group also names items, such as ways to impute or a combined therapy, so the numbers must agree.
@@ -46,8 +46,10 @@ def choose(
     `fitted` is the position of a fit's constant column.
     """
     try:
-        named, excluded = (matching(listed(each), labels) for each in (choice.include, choice.exclude))
-        named |= False if choice.items is None else _items(choice.items, labels, labellings)
+        named, excluded = (
+            matching(listed(each), labels, source.index) for each in (choice.include, choice.exclude)
+        )
+        named |= False if choice.items is None else _items(choice.items, labels, labellings, source.index)
     except ValueError as error:
         raise source.error(str(error)) from None
     for label in labels[named & excluded][:1].tolist():
@@ -77,7 +79,7 @@ def _among(labels: Labels, names: frozenset[str]) -> Mask:
     return np.fromiter(map(names.__contains__, entries), bool)
 
 
-def _items(items: Any, labels: Labels, labellings: tuple[Any, ...]) -> Mask:
+def _items(items: Any, labels: Labels, labellings: tuple[Any, ...], index: Indices | None) -> Mask:
     """Return a mask of the entries that `items` names, by label or as a mask."""
     values = listed(items.values() if isinstance(items, Mapping) else items)
     if values and set(map(type, values)) <= {bool, np.bool_}:
@@ -87,7 +89,7 @@ def _items(items: Any, labels: Labels, labellings: tuple[Any, ...]) -> Mask:
             raise ValueError(f"a mask for items must have {labels.size} entries, got {mask.size}.")
         return mask
     wanted = listed(items)
-    mask = matching(wanted, labels)
+    mask = matching(wanted, labels, index)
     if len(set(wanted)) < len(wanted) and set(wanted) <= {0, 1}:
         raise ValueError(
             f"items names {max(wanted, key=wanted.count)} more than once. A mask must hold True and False."
@@ -104,7 +106,7 @@ def check_labels(source: Source, labels: Labels, kept: Indices, groups: Labels |
             raise source.error_at(
                 position, "the label is empty. Give it one, or delete the row if it is no item."
             )
-    keys = entries if groups is None else list(zip(groups[kept].tolist(), entries, strict=True))
+    keys = entries if groups is None else within(groups, labels)[kept].tolist()
     if len(distinct if groups is None else set(keys)) < len(keys):
         first: dict[Any, int] = {}
         position, key = next(

@@ -79,6 +79,13 @@ def factorize(keys: Labels) -> tuple[Labels, Indices]:
     return np.fromiter(place, keys.dtype), np.fromiter(map(place.__getitem__, entries), np.intp, keys.size)
 
 
+def within(groups: Labels | None, labels: Labels) -> Labels:
+    """Return what tells the items apart: their labels, paired with their groups if there are any."""
+    return (
+        labels if groups is None else np.fromiter(zip(groups.tolist(), labels.tolist(), strict=True), object)
+    )
+
+
 def matching(wanted: list[Any], labels: Labels, index: Indices | None = None) -> Mask:
     """Return a mask of the items that have one of the `wanted` labels.
 

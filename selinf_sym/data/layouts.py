@@ -22,7 +22,7 @@ from .columns import (
 from .errors import are_rates, ratio_name, read_counts, read_errors, scale_of
 from .estimates import Estimates, Scale
 from .headings import column_key
-from .labels import Labels, Mask, factorize, labels_of, quote, quote_all
+from .labels import Labels, Mask, factorize, labels_of, quote, quote_all, within
 from .noise import Noise
 from .numbers import Complaint, decimal_mark, is_number, parse_numbers
 from .request import Items, Request, group_labels
@@ -85,7 +85,7 @@ def _rows(sheet: Sheet, request: Request, positions: dict[str, int]) -> tuple[It
         own = np.fromiter(map(str, range(1, p + 1)), object)
     labels = labels_of(p, own, request.labels, sheet.keys)
     if request.choice.repeats:
-        labels = tell_apart(labels, sheet.rows)
+        labels = tell_apart(labels, sheet.rows, groups)
     labellings = sheet.keys, own, None if labels is own else labels
     kept, named = choose(sheet, labels, request.choice, labellings)
     kept = kept[effects[kept]]
@@ -149,10 +149,7 @@ def one_row_per_observation(sheet: Sheet, request: Request) -> Estimates:
     sheet.load({*used, *(at for each in candidates for at in each)})
     labels = _shared_labels(sheet, candidates)
     groups = group_labels(request.by, labels.size, sheet.keys) if by is None else sheet.labels(by)
-    pairs = (
-        labels if groups is None else np.fromiter(zip(groups.tolist(), labels.tolist(), strict=True), object)
-    )
-    codes = factorize(pairs)[1]
+    codes = factorize(within(groups, labels))[1]
     first = np.unique(codes, return_index=True)[1]
     assert sheet.rows is not None
     rows, sheet.rows = sheet.rows, sheet.rows[first]  # a message about an item names its first row

@@ -83,7 +83,7 @@ def read(
         Whether a table has a row for each item, for each observation, or for each question.
     scale : {"linear", "ratio"}, optional
         Ratios are analysed as logarithms, and their errors are those of the logarithms. The default follows
-        the table's columns.
+        the table's columns. A fit's coefficients are taken for the logarithms, as a logistic fit's are.
     level : float, optional
         The confidence level of the table's limits. The default is the one in their headings, or 0.95.
     label_column, estimate_column, se_column, ... : str, optional
@@ -158,13 +158,12 @@ def _from_values(x: Any, request: Request) -> Estimates:
     fit = read_fit(x) if is_fit(x) else None
     own: Any
     if fit is not None:
-        values, own, wanted = (
-            fit.values,
-            fit.labels,
-            replace(wanted, items=fit.items(wanted.items, listed(wanted.exclude))),
-        )
+        values, own = fit.values, fit.labels
+        wanted = replace(wanted, items=fit.items(wanted.items, listed(wanted.exclude)))
     elif isinstance(x, Estimates):
-        values, own, scale, source.notes = x.x, x.labels, x.scale, list(x.notes)
+        if request.scale is not None:
+            raise ValueError("these estimates already have a scale: give scale= when they are first read.")
+        values, own, scale, source.notes, source.index = x.x, x.labels, x.scale, list(x.notes), x.index
         if wanted.items is None:  # these have been vetted
             wanted = replace(wanted, items=~matching(listed(wanted.exclude), own, x.index))
     else:
@@ -177,9 +176,9 @@ def _from_values(x: Any, request: Request) -> Estimates:
     labellings = keys, None if request.labels is None else labels
     kept, named = choose(source, labels, wanted, labellings, fit.intercept if fit else None)
     items = Items(source, labels, kept, labellings, group_labels(request.by, p, *labellings))
-    if request.scale == "ratio" and not scale.ratio:
+    if request.scale == "ratio":
         scale = Scale("ratio", True)
-        values = scale.analyse("x", values)
+        values = values if fit else scale.analyse("x", values)
     if request.has_errors:
         noise = items.given_noise(request).with_df(fit and fit.common_df(kept))
     elif fit is not None:

@@ -20,7 +20,12 @@ Column = NDArray[Any]
 
 
 class Source:
-    """Where data came from: a file's name, if any, and the number that the user sees beside each row."""
+    """Where data came from: a file's name, if any, and the number that the user sees beside each row.
+
+    `index` holds each entry's position in the first input, if some of that has been left out already.
+    """
+
+    index: Indices | None = None
 
     def __init__(self, name: str = "") -> None:
         self.name = name

@@ -187,3 +187,15 @@ def test_a_new_standard_error_follows_its_item():
             7,
             9,
         ]
+
+
+def test_a_logistic_fit_as_ratios(trial):
+    y, dummies = trial
+    fit = sm.Logit(y > 0.7, sm.add_constant(dummies.iloc[:, 1:])).fit(disp=0)
+    result = ss.infer(ss.read(fit, scale="ratio"))
+    assert result.observed[0] == pytest.approx(np.exp(fit.params.iloc[1:].max()))
+
+
+def test_a_position_refers_to_the_first_input():
+    data = competing(ss.read({"const": 0, "a": 1, "b": 2, "c": 4}, 1), items=[3], control=1)
+    assert (data.labels.tolist(), data.control) == (["c"], "a")

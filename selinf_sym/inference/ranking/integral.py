@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.polynomial import chebyshev
+from numpy.polynomial.chebyshev import chebder
 
 from ..._validate import Floats, Indices
 from ...kernels import ranks as kernels
+from ...numerics.chebyshev import chebyshev, evaluate
 from ...quadrature import gauss_legendre
-from ..constants import quantile, scale_rule, solve_tail
+from ..constants import average_miss, quantile, solve_tail
 from .pairs import Mask, row_blocks
 
 # A rival is shared between the two nearest ratios of standard errors, on a grid with this step in
@@ -19,6 +20,8 @@ MAX_STEPS = 70
 PANEL_NODES = 8
 # Chebyshev points in the constant, for a known variance and for the wider range that an estimated one needs.
 POINTS, POINTS_WITH_DF = 12, 48
+# Nodes of the average over an estimated variance.
+VARIANCE_NODES = 48
 
 
 class ItemIntegral:
@@ -27,15 +30,14 @@ class ItemIntegral:
     def __init__(self, se: Floats, alpha: float, df: float | None) -> None:
         self.alpha, self.df, self.logs = alpha, df, np.log(se)
         self.steps = min(int(np.ceil(np.arcsinh(np.ptp(self.logs)) / RATIO_STEP)), MAX_STEPS)
-        self.scales, self.shares = scale_rule(df, se.size, alpha)
         rarest = alpha / (2 * se.size)
         self.ends = (
             (quantile(alpha, None), quantile(rarest, None))
             if df is None
             else (0, quantile(1e-6 * rarest, None))
         )
-        self.points = chebyshev.chebpts1(POINTS if df is None else POINTS_WITH_DF)
-        c = self.ends[0] + (self.points[:, None] + 1) / 2 * (self.ends[1] - self.ends[0])
+        self.grid = chebyshev(POINTS if df is None else POINTS_WITH_DF)
+        c = self.ends[0] + self.grid.nodes[:, None] * (self.ends[1] - self.ends[0])
         ratios = np.exp(np.sinh(RATIO_STEP * np.arange(-self.steps, self.steps + 1)))[:, None, None]
         z, self.weights = _half_line_rule(c, ratios.min(), np.sqrt(2 * (25 - np.log(alpha))))
         # Each table has the axes: the ratio, the sign of the item's error, the constant, the node.
@@ -47,14 +49,17 @@ class ItemIntegral:
         """Return each row's constant, where the masks give the rivals that may not lead it and trail it."""
         blocks = row_blocks(rows.size, max(self.logs.size, self.table.shape[1]), 2**19)
         logs = np.concatenate([self._log_misses(rows[block], above[block], below[block]) for block in blocks])
-        series = chebyshev.chebfit(self.points, logs.T, self.points.size - 1)[..., None]
-        slopes, (low, high) = chebyshev.chebder(series), self.ends
+        series, (low, high) = self.grid.series(logs)[:, None], self.ends
+        slopes = chebder(series, scl=2 / (high - low), axis=-1)
 
         def tail(c: Floats, open_rows: Indices) -> tuple[Floats, Floats]:
-            place = np.clip(2 * (c[:, None] * self.scales - low) / (high - low) - 1, -1, 1)
-            miss = np.exp(chebyshev.chebval(place, series[:, open_rows], tensor=False))
-            slope = chebyshev.chebval(place, slopes[:, open_rows], tensor=False) * 2 / (high - low)
-            return miss @ self.shares, -(miss * slope) @ (self.shares * self.scales)
+            def given(sigma: Floats, part: Indices) -> tuple[Floats, Floats, Floats]:
+                place = np.clip((c[part, None] * sigma - low) / (high - low), 0, 1)
+                miss = np.exp(evaluate(series[open_rows[part]], place))
+                return miss, -miss * evaluate(slopes[open_rows[part]], place), 0 * miss
+
+            miss, gain, _ = average_miss(given, high / c, self.alpha, self.df, VARIANCE_NODES)
+            return miss, gain
 
         least, most = (quantile(self.alpha / pairs, self.df) for pairs in (1, 2 * self.logs.size))
         return solve_tail(tail, self.alpha, np.full(rows.size, most), max(least, 1e-9), most)

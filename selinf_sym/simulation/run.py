@@ -38,6 +38,7 @@ def simulate(
     total: bool = False,
     se: Any = None,
     cov: Any = None,
+    labels: Any = None,
     control: Any = None,
     versus_mean: bool = False,
     by: Any = None,
@@ -68,7 +69,7 @@ def simulate(
     ----------
     theta : array_like or callable
         The p means, or `theta(rng, draws)`, which draws an array of shape (draws, p) from a prior.
-    k, ranks, threshold, p_below, fdr, select, rank_by, alpha, cover, control, versus_mean, by, tau, m
+    k, ranks, threshold, p_below, fdr, select, rank_by, alpha, cover, labels, control, versus_mean, by, tau, m
         As in `infer` and `confidence_set`. With `by`, each measure but the total's is a mean over the groups.
     interval : str, Method or callable, optional
         A method of `infer`, or a function that returns `(lower, upper)`.
@@ -110,7 +111,7 @@ def simulate(
         other = "total" if interval is None else "interval"
         raise ValueError(f"give {other} or region, not both. With one seed, two calls see the same draws.")
     arms = _read_arms(theta, se, cov, seed)
-    data = competing(arms, control=control, versus_mean=versus_mean, by=by)
+    data = competing(arms, labels=labels, items=np.ones(arms.x.size, bool), control=control, versus_mean=versus_mean, by=by)
     rule = {"k": k, "ranks": ranks, "threshold": threshold, "p_below": p_below, "fdr": fdr, "select": select}
     contests = []
     for contest, base in contests_of(data, arms.x.size):

@@ -1,0 +1,101 @@
+"""The total of the selected means, against simulation from its definition."""
+
+import pickle
+
+import numpy as np
+import pytest
+
+import selinf_sym as ss
+from selinf_sym.data.noise import Noise
+from selinf_sym.selection import read_selection
+
+RNG = np.random.default_rng(0)
+SE, SHAPE = RNG.uniform(0.5, 1.5, 120), RNG.standard_normal(120)
+RULES = [
+    {"k": 20},
+    {"k": 20, "select": "smallest", "rank_by": "z"},
+    {"k": 20, "select": "absolute"},
+    {"ranks": range(11, 41)},
+    {"ranks": range(11, 41), "select": "absolute"},
+    {"threshold": -0.5, "select": "smallest"},
+    {"p_below": 0.2},
+    {"fdr": 0.6},
+]
+
+
+@pytest.mark.parametrize("rule", [*RULES, {"k": 20, "control": 0}], ids=str)
+def test_the_total_is_nearly_unbiased_and_covered(rule):
+    for spread in (1, 3) if "fdr" in rule else (0, 2):
+        run = ss.simulate(spread * SHAPE, se=SE, total=True, interval="naive", draws=600, **rule)
+        assert abs(run.total_bias) < 3.5 * run.total_bias.se + 0.02 * run.total_length
+        assert run.total_coverage > 0.93
+
+
+@pytest.mark.parametrize("rule", RULES, ids=str)
+def test_an_item_changes_its_status_at_its_edges(rule):
+    noise, x = Noise(SE[:50]), 2 * SHAPE[None, :50]
+    selection = read_selection(50, **rule)
+
+    def coefficients(values):
+        moved = np.where(np.eye(50, dtype=bool), values.T, x)
+        return (selection.keeps(moved, noise) * (1 if selection.direction else np.sign(moved))).diagonal()
+
+    for edge, jump in selection.edges(x, noise):
+        assert (coefficients(edge + 1e-9) - coefficients(edge - 1e-9) == jump).all()
+
+
+def test_shipped_experiments():
+    rng = np.random.default_rng(1)
+    means = rng.standard_normal(500)
+    results = [ss.infer(means + rng.standard_normal(500), 1, threshold=1.96, method="naive") for _ in range(100)]
+    truth = np.array([means[each.index].sum() for each in results])
+    observed, estimate, lower, upper = (
+        np.array([getattr(each.total, name) for each in results]) for name in ("observed", "estimate", "lower", "upper")
+    )
+    assert observed.mean() > 1.8 * truth.mean() and abs(np.mean(estimate - truth)) < 3
+    assert np.mean((lower < truth) & (truth < upper)) >= 0.93 and np.mean(upper - lower) < 52
+    assert results[0].average.upper == pytest.approx(upper[0] / len(results[0]))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"se": SE, "k": 4},
+        {"se": SE, "k": 9, "alpha": 0.3},
+        {"se": np.r_[30, SE[1:]], "k": 120},
+        {"se": SE, "k": 9, "df": 110},
+        {"se": SE, "p_below": 0.3, "control": 3},
+        {"se": SE, "ranks": [1, 3, 5, 7, 9]},
+        {"cov": 0.5 ** np.abs(np.subtract.outer(range(120), range(120))), "k": 9},
+    ],
+)
+def test_otherwise_joint_limits_are_added(options):
+    joint = ss.infer(SHAPE, **options)
+    signs = np.sign(joint.observed) if "p_below" in options else 1
+    ends = np.sort([signs * joint.lower, signs * joint.upper], axis=0).sum(axis=1)
+    for other in ({}, {"cover": "average"}, {"method": "naive"}):
+        total = ss.infer(SHAPE, **options, **other).total
+        assert (total.lower, total.upper) == pytest.approx(ends) and "adds up limits" in total.guarantee
+    assert joint.total.estimate == pytest.approx(np.sum(signs * joint.estimate))
+
+
+def test_a_control_and_its_covariance_give_one_total():
+    direct = ss.infer(SHAPE, SE, control=0, k=10).total
+    built = ss.infer(SHAPE[1:] - SHAPE[0], cov=np.diag(SE[1:] ** 2) + SE[0] ** 2, k=10).total
+    assert (direct.lower, direct.upper) == pytest.approx((built.lower, built.upper))
+    assert "nearly unbiased" in built.guarantee
+
+
+def test_counts_are_treated_as_normal_only_when_they_are_large():
+    for trials, stein in ((1000, False), (10**6, True)):
+        rates = ss.Estimates.from_counts(np.random.default_rng(0).binomial(trials, 0.02, 100), trials)
+        assert ("nearly unbiased" in ss.infer(rates, k=10).total.guarantee) == stein
+
+
+def test_it_is_printed_and_pickled_and_ignores_later_changes_to_the_input():
+    x = SHAPE.copy()
+    result = ss.infer(x, SE, k=10, estimator=lambda x: x / 2)
+    x[:] = 0
+    assert pickle.loads(pickle.dumps(result)).total == ss.infer(SHAPE, SE, k=10).total
+    assert f"Total of the 10 selected: observed {result.observed.sum():.3f}" in str(result)
+    assert "Total" not in str(ss.infer(SHAPE, SE))

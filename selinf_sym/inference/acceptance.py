@@ -65,9 +65,11 @@ def outermost_roots(steps: Steps, reserve: Reserve, p: int, alpha: float, averag
         clipped = ends[rows].T.clip(-REACH, REACH)
         weights, offsets = (np.tile(part[:, rows], 2) for part in (reserve.weights, reserve.offsets))
         rates = np.repeat(reserve.rates * [-1, 1], clipped.shape[1], axis=1)
+        miss, share = (np.hstack([part[rows].T, part[rows].T[::-1]]) for part in (misses, shares))
         test = Acceptance(
             np.hstack([clipped, -clipped[::-1]]),
-            *(np.hstack([part[rows].T, part[rows].T[::-1]]) for part in (misses, shares)),
+            miss,
+            share,
             Reserve(reserve.base, weights, offsets, rates),
             alpha,
         )

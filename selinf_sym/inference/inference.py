@@ -127,8 +127,21 @@ def infer(
     if competitors is not None and (data.versus_mean or data.new_se is not None):
         needs = "versus_mean" if data.versus_mean else "new_se"
         raise ValueError(f"{needs}= needs the values of all the items, so it does not go with competitors=.")
-    rule = {"k": k, "ranks": ranks, "threshold": threshold, "p_below": p_below, "fdr": fdr, "select": select}
-    options = {"alpha": alpha, "cover": cover, "competitors": competitors, "tau": tau, "seed": seed}
+    rule: dict[str, Any] = {
+        "k": k,
+        "ranks": ranks,
+        "threshold": threshold,
+        "p_below": p_below,
+        "fdr": fdr,
+        "select": select,
+    }
+    options: dict[str, Any] = {
+        "alpha": alpha,
+        "cover": cover,
+        "competitors": competitors,
+        "tau": tau,
+        "seed": seed,
+    }
     pose = partial(read_problem, **rule, **options, rank_by=rank_by, scale=data.scale)
     solved = solve(data, pose, find("interval", method, "method"), find("estimator", estimator, "estimator"))
     if competitors is not None:

@@ -136,7 +136,8 @@ def combine(
             )
     computations = []
     for each in methods:
-        own = replace(problem, **{option: None for option in OPTIONS if option not in each.takes})
+        unused: dict[str, Any] = {option: None for option in OPTIONS if option not in each.takes}
+        own = replace(problem, **unused)
         if reason := each.objection(own):
             raise ValueError(
                 f"{'the estimator ' * (each is estimator)}{each.name} {reason}. {_way_out(each, own)}"

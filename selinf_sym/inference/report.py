@@ -76,7 +76,7 @@ def _rows(part: Solved) -> dict[str, Any]:
     }
     if part.members[0].new_se is not None:
         columns["replication"] = chances = np.zeros(picks.index.shape)
-        for row in np.flatnonzero(picks.count):
+        for row in np.flatnonzero(picks.count).tolist():
             member, index = part.members[row], picks.index[row]
             errors = member.new_se if member.new_se is None else member.new_se[index]
             chances[row] = replication(
@@ -99,8 +99,9 @@ def _add_up(outcomes: Sequence[Outcome], scale: Scale, count: int) -> tuple[Tota
     guarantee = f"{claim}, whatever the means are, {assumed}.{grouped * bool(stein)}"
     names = ("Product", "Geometric mean") if scale.ratio else ("Total", "Average")
     signed = "" if problem.selection.direction else ", each in its observed direction"
-    total, average = (
-        Total(name, problem.level, *scale.report(np.divide(numbers, divisor)).tolist(), guarantee)
-        for name, divisor in ((f"{names[0]} of the {count} selected{signed}", 1), (names[1], count or np.nan))
-    )
-    return total, average
+
+    def divided(name: str, by: float) -> Total:
+        observed, estimate, lower, upper = scale.report(np.divide(numbers, by)).tolist()
+        return Total(name, problem.level, observed, estimate, lower, upper, guarantee)
+
+    return divided(f"{names[0]} of the {count} selected{signed}", 1), divided(names[1], count or np.nan)

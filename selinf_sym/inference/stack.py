@@ -44,8 +44,8 @@ class Stack(Noise):
     def equal(self) -> bool:
         return bool(np.all(np.ptp(self.se, axis=1) <= ROUNDING * self.se[:, 0]))
 
-    def assumptions(self, independent: bool = False) -> str:
-        return self.rows[0].assumptions(independent)
+    def assumptions(self, *args: Any, **options: Any) -> str:
+        return self.rows[0].assumptions(*args, **options)
 
     def slopes(self, index: Any) -> Floats:
         return self._by_row("slopes", index)

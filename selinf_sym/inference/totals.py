@@ -62,7 +62,8 @@ def totals(outcomes: Sequence[Outcome], arrange: Callable[[list[Any]], Any]) -> 
         ends = [_added_limits(each, len(observed)) for each in outcomes]
         lower, upper = (arrange(list(side)).sum(axis=0) for side in zip(*ends, strict=True))
         limits = np.where(stein, limits, [estimate.clip(lower, upper), lower, upper])
-    return Totals(observed.sum(axis=0), *limits, stein)
+    estimate, lower, upper = limits
+    return Totals(observed.sum(axis=0), estimate, lower, upper, stein)
 
 
 def _by_stein(outcomes: Sequence[Outcome], arrange: Callable[[list[Any]], Any]) -> tuple[Any, Any]:

@@ -110,7 +110,7 @@ class StepTruncation(Truncation):
             edges = np.pad(np.clip(side * ends, 0, FAR), ((0, 0), (1, 1)), constant_values=(0, FAR))
             # The piece that touches the item counts even if rounding has put the item just outside it.
             touching = np.count_nonzero(edges[:, 1:] == 0, axis=1)[:, None]
-            wanted = inside & (edges[:, 1:] > edges[:, :-1])
+            wanted = (inside > 0) & (edges[:, 1:] > edges[:, :-1])
             outside = ~np.take_along_axis(wanted, touching, 1)
             np.put_along_axis(wanted, touching, True, 1)
             items, columns = np.nonzero(wanted)

@@ -13,6 +13,7 @@ from .picks import Mask, Picks
 
 # Entries of the arrays that one block of correlated items works on.
 BLOCK = 2**18
+NEAR = 1e-6
 
 
 class Steps(NamedTuple):
@@ -117,7 +118,15 @@ class Line:
             raise ValueError("a selection's ends must ascend, and it must give one more size than ends.")
         with np.errstate(over="ignore"):
             ends = ((ends - self.y) / self.se)[kept]
-        return Steps(ends, np.broadcast_to(sizes, (*shape, sizes.shape[-1]))[kept])
+        sizes = np.broadcast_to(sizes, (*shape, sizes.shape[-1]))[kept]
+        # A piece must reach the item's own value, but for rounding. With correlation, a tie can leave none.
+        slack = NEAR * (1 + np.abs(self.y / self.se)[kept])
+        first, last = (np.count_nonzero(ends < side * slack, axis=1)[:, None] for side in (-1, 1))
+        place = np.arange(sizes.shape[1])
+        reached = ((sizes > 0) & (first <= place) & (place <= last)).any(axis=1)
+        if self.noise.independent and not reached.all():
+            raise ValueError("a selection's along disagrees with its keeps: the size is 0 at a picked value.")
+        return Steps(ends, sizes)
 
 
 def lines(x: Floats, picks: Picks, noise: Noise, swept: bool) -> Iterator[Line]:

@@ -33,8 +33,7 @@ class Contest:
 def contests_of(data: Estimates, items: int) -> Iterator[tuple[Estimates, int | None]]:
     """Yield each contest in the data, with the position of its control among all the items."""
     if data.groups is None:
-        left_out = np.setdiff1d(np.arange(items), data.index) if data.index.size < items else []
-        yield data, next(iter(left_out), None)
+        yield data, None if data.control is None else np.setdiff1d(np.arange(items), data.index).item()
     else:
         controls = data.groups.controls
         for group, contest in enumerate(data.contests()):

@@ -111,7 +111,8 @@ def simulate(
         other = "total" if interval is None else "interval"
         raise ValueError(f"give {other} or region, not both. With one seed, two calls see the same draws.")
     arms = _read_arms(theta, se, cov, seed)
-    data = competing(arms, labels=labels, items=np.ones(arms.x.size, bool), control=control, versus_mean=versus_mean, by=by)
+    everyone = None if labels is None else np.ones(arms.x.size, bool)
+    data = competing(arms, labels=labels, items=everyone, control=control, versus_mean=versus_mean, by=by)
     rule = {"k": k, "ranks": ranks, "threshold": threshold, "p_below": p_below, "fdr": fdr, "select": select}
     contests = []
     for contest, base in contests_of(data, arms.x.size):
@@ -137,6 +138,11 @@ def simulate(
 
 def _read_arms(theta: Any, se: Any, cov: Any, seed: int) -> Estimates:
     """Return the means, or one draw of them, with their errors."""
+    if isinstance(theta, Estimates):
+        raise ValueError(
+            "simulate draws normal errors about means that you choose: pass theta=data.x and se=data.se. For "
+            "counts or small samples, draw the data yourself and call infer."
+        )
     if callable(theta):
         theta = draw_means(theta, np.random.default_rng(seed), 1)[0]
     means = finite("theta", list(theta.values()) if isinstance(theta, dict) else theta)

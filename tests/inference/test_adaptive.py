@@ -228,6 +228,12 @@ def test_ties_and_duplicates_are_safe():
     tied, close = (ss.infer([1 + gap, 1, 0], 1) for gap in (0, 1e-9))
     np.testing.assert_allclose([tied.lower, tied.upper], [close.lower, close.upper], atol=1e-7)
     cov = np.array([[0.7, 0.7, 0], [0.7, 0.7, 0], [0, 0, 1]])
+    slopes = np.array([1.0, 2, -1, 3])
+    for labels in ("abcd", "dcba"):
+        crossed = ss.infer(
+            [1, 1, 1, 0], cov=np.outer(slopes, slopes) + np.eye(4) / 9, labels=list(labels), method="adaptive"
+        )
+        assert crossed.lower < 1 - 1.64 * crossed.se
     twins = ss.infer([9, 9, 0], cov=cov, method="adaptive")
     assert twins.upper - twins.lower < 2.1 * 2 * twins.se
 

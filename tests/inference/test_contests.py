@@ -42,25 +42,29 @@ def source(kind, rows=slice(None)):
 def test_groups_are_a_loop(kind, options):
     together = ss.infer(**source(kind), by=GROUP, **options)
     names = list(dict.fromkeys(GROUP))
-    apart = [ss.infer(**source(kind, GROUP == name), **options) for name in names]
+    apart = [ss.infer(**source(kind, name == GROUP), **options) for name in names]
     assert together.group.tolist() == np.repeat(names, list(map(len, apart))).tolist()
-    assert together.label.tolist() == LABELS[together.index].tolist() == [a for each in apart for a in each.label]
+    assert (
+        together.label.tolist()
+        == LABELS[together.index].tolist()
+        == [a for each in apart for a in each.label]
+    )
     columns = ["rank", "observed", "se", "estimate", "lower", "upper", "naive_lower"]
     for name in columns + ["replication"] * ("new_se" in options):
         expected = np.concatenate([getattr(each, name) for each in apart])
         np.testing.assert_allclose(getattr(together, name), expected, rtol=1e-7, atol=1e-7)
-    assert list(together.to_frame())[0] == "group" and "each of 8 groups" in together.title
+    assert together.to_frame().columns[0] == "group" and "each of 8 groups" in together.title
 
 
 def test_a_refusal_names_its_group():
-    with pytest.raises(ValueError, match="in the group '[bf]': k must be at most"):
+    with pytest.raises(ValueError, match=r"in the group '[bf]': k must be at most"):
         ss.infer(X, SE, by=GROUP, k=3)
 
 
 @pytest.mark.parametrize("options", [{}, {"control": "A"}], ids=str)
 def test_the_total_over_groups_is_that_of_simulate_and_covers(options):
     means, groups = np.random.default_rng(1).normal(0, 0.5, 90), np.arange(90) // 3
-    
+
     labels, errors = ["A", "B", "C"] * 30, []
     for x in means + np.random.default_rng(2).normal(size=(60, 90)):
         result = ss.infer(x, 1, by=groups, labels=labels, method="naive", **options)

@@ -18,6 +18,9 @@ SE = np.array([1.0, 0.5, 2.0, 1.5, 1.0, 0.8])
         ("harmonic", {}, lambda: SE * ss.harmonic_estimate(X / SE)),
         ("horseshoe", {}, lambda: SE * ss.horseshoe_posterior(X / SE).mean),
         ("horseshoe", {"tau": 0.1}, lambda: SE * ss.horseshoe_posterior(X / SE, 0.1).mean),
+        (lambda x: x / 2, {}, lambda: X / 2),
+        (lambda x: x - x[:, :1], {}, lambda: X - X[0]),
+        (lambda x, errors=1: x - errors, {}, lambda: X - SE),
         (lambda x, se: x - se, {}, lambda: X - SE),
     ],
 )
@@ -55,6 +58,38 @@ def test_arms_are_fitted_before_the_control_is_subtracted(noise):
 
 def test_a_covariance_is_said_to_be_ignored():
     assert "marginal standard errors" in ss.infer(X, cov=np.eye(6) + 0.5, estimator="npmle").notes[0]
+
+
+def test_the_same_differences_give_the_same_estimate():
+    x = [0, 0.5, 1, 1.5]
+    shared, plain = (
+        ss.infer(x, control=0, k=3, **noise) for noise in ({"cov": 0.99 + np.eye(4) / 100}, {"se": 0.1})
+    )
+    for name in ("estimate", "lower", "upper"):
+        np.testing.assert_allclose(getattr(shared, name), getattr(plain, name), rtol=1e-7)
+
+
+def test_a_shared_error_does_not_drive_the_shrinkage():
+    x = np.r_[0.72, [0.70] * 49]
+    shared = ss.infer(x, cov=1e-4 * (0.8 + 0.2 * np.eye(50))).estimate
+    assert shared == pytest.approx(ss.infer(x, 0.01 * 0.2**0.5).estimate) and shared > 0.705
+
+
+def test_a_gain_that_all_treatments_have_survives():
+    x = np.r_[0.42, 0.445 + 0.008 * np.random.default_rng(0).standard_normal(19)]
+    assert (np.abs(ss.infer(x, 0.01, control=0, k=19).estimate - np.mean(x[1:] - x[0])) < 0.005).all()
+
+
+def test_centring_a_covariate_changes_no_estimate():
+    rng = np.random.default_rng(0)
+    arms, covariate = np.eye(8)[np.arange(400) % 8], rng.normal(50, 1, 400)
+    y = arms @ np.linspace(0, 1, 8) + covariate + rng.standard_normal(400)
+    gaps = []
+    for centre in (0, 50):
+        design = np.c_[arms, covariate - centre]
+        x, cov = np.linalg.lstsq(design, y)[0][:8], np.linalg.inv(design.T @ design)[:8, :8]
+        gaps.append(ss.infer(x, cov=cov, k=3, estimator="smoothed").estimate - x.mean())
+    np.testing.assert_allclose(*gaps, atol=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -47,10 +47,13 @@ def test_an_item_changes_its_status_at_its_edges(rule):
 def test_shipped_experiments():
     rng = np.random.default_rng(1)
     means = rng.standard_normal(500)
-    results = [ss.infer(means + rng.standard_normal(500), 1, threshold=1.96, method="naive") for _ in range(100)]
+    results = [
+        ss.infer(means + rng.standard_normal(500), 1, threshold=1.96, method="naive") for _ in range(100)
+    ]
     truth = np.array([means[each.index].sum() for each in results])
     observed, estimate, lower, upper = (
-        np.array([getattr(each.total, name) for each in results]) for name in ("observed", "estimate", "lower", "upper")
+        np.array([getattr(each.total, name) for each in results])
+        for name in ("observed", "estimate", "lower", "upper")
     )
     assert observed.mean() > 1.8 * truth.mean() and abs(np.mean(estimate - truth)) < 3
     assert np.mean((lower < truth) & (truth < upper)) >= 0.93 and np.mean(upper - lower) < 52

@@ -18,11 +18,16 @@ X = SE * RNG.normal(0, 2, 60)
 def test_p_values_follow_the_law_of_the_errors(df):
     p_values = 2 * stats.t.sf(np.abs(X / SE), df or np.inf)
     order = np.argsort(p_values)
-    for rule, hit in (({"p_below": 0.05}, p_values < 0.05), ({"fdr": 0.2}, stats.false_discovery_control(p_values) <= 0.2)):
+    for rule, hit in (
+        ({"p_below": 0.05}, p_values < 0.05),
+        ({"fdr": 0.2}, stats.false_discovery_control(p_values) <= 0.2),
+    ):
         result = ss.infer(X, SE, df=df, **rule)
         assert result.index.tolist() == order[hit[order]].tolist()
         assert result.rank.tolist() == list(range(1, hit.sum() + 1))
-    assert set(ss.infer(X, SE, df=df, p_below=0.05, select="smallest").index) == set(np.flatnonzero((p_values < 0.05) & (X < 0)))
+    assert set(ss.infer(X, SE, df=df, p_below=0.05, select="smallest").index) == set(
+        np.flatnonzero((p_values < 0.05) & (X < 0))
+    )
 
 
 @pytest.mark.parametrize("rule", [{"threshold": 99}, {"p_below": 1e-40}, {"fdr": 1e-40}], ids=str)
@@ -39,7 +44,7 @@ def test_tied_hits_are_in_order_of_label():
 def test_each_method_serves_a_threshold_or_refuses_it():
     for method in METHODS:
         if method in ("zoom", "venter", "fcw"):
-            with pytest.raises(ValueError, match="needs selection by rank.*adaptive, is valid"):
+            with pytest.raises(ValueError, match=r"needs selection by rank.*adaptive, is valid"):
                 ss.infer(X, SE, p_below=0.01, method=method)
         else:
             result = ss.infer(X, SE, p_below=0.01, method=method)
@@ -50,19 +55,23 @@ def test_each_method_serves_a_threshold_or_refuses_it():
 
 def test_simultaneous_is_projection_or_benjamini_and_yekutieli():
     joint, average = (ss.infer(X, SE, fdr=0.1, method="simultaneous", cover=c) for c in ("all", "average"))
-    np.testing.assert_allclose((joint.upper - joint.observed) / joint.se, stats.norm.isf((1 - 0.95 ** (1 / 60)) / 2))
-    np.testing.assert_allclose((average.upper - joint.observed) / joint.se, stats.norm.isf(0.025 * len(joint) / 60))
+    np.testing.assert_allclose(
+        (joint.upper - joint.observed) / joint.se, stats.norm.isf((1 - 0.95 ** (1 / 60)) / 2)
+    )
+    np.testing.assert_allclose(
+        (average.upper - joint.observed) / joint.se, stats.norm.isf(0.025 * len(joint) / 60)
+    )
 
 
 @pytest.mark.parametrize("select", ["largest", "absolute"])
 def test_conditional_limits_invert_the_truncated_normal(select):
     result = ss.infer([2.3, 3.5, -4, 0], 1, threshold=2, select=select, method="conditional")
 
-    def above(mean, y):
-        return ndtr(mean - y) / (ndtr(mean - 2) + (select == "absolute") * ndtr(-2 - mean))
+    def excess(mean, y, q):
+        return ndtr(mean - y) / (ndtr(mean - 2) + (select == "absolute") * ndtr(-2 - mean)) - q
 
     for y, *limits in zip(result.observed, result.lower, result.estimate, result.upper, strict=True):
-        roots = [optimize.brentq(lambda m, y=abs(y), q=q: above(m, y) - q, -20, 20) for q in (0.025, 0.5, 0.975)]
+        roots = [optimize.brentq(excess, -20, 20, (abs(y), q)) for q in (0.025, 0.5, 0.975)]
         assert limits == pytest.approx(sorted(np.sign(y) * np.array(roots)), abs=1e-8)
 
 
@@ -94,9 +103,19 @@ def test_the_estimate_for_hits_is_the_mean_of_the_conditional_likelihood(select,
         t = t if select == "absolute" else np.r_[-np.geomspace(2000, 12, 20001)[:-1], t]
         chance = np.logaddexp(log_ndtr(t - c), log_ndtr(-t - c) if select == "absolute" else -np.inf)
         weights = np.exp(-((value - t) ** 2) / 2 - chance)
-        assert -estimate / 2 == pytest.approx(integrate.simpson(t * weights, x=t) / integrate.simpson(weights, x=t), abs=1e-6)
+        assert -estimate / 2 == pytest.approx(
+            integrate.simpson(t * weights, x=t) / integrate.simpson(weights, x=t), abs=1e-6
+        )
     default = ss.infer(-2 * y, 2, **rule)
     np.testing.assert_array_equal(default.estimate, result.estimate.clip(default.lower, default.upper))
+
+
+@pytest.mark.parametrize("select", ["largest", "absolute"])
+def test_many_hits_get_the_estimates_of_a_few(select):
+    x = 5 + np.geomspace(1e-9, 12, 2500)
+    options = {"threshold": 5, "select": select, "method": "naive", "estimator": "conditional_likelihood"}
+    many, few = (ss.infer(values, 1, **options).estimate for values in (x, x[::-1][::50]))
+    np.testing.assert_allclose(many[::50], few, rtol=1e-7, atol=1e-7)
 
 
 def test_ratios_are_selected_and_reported_as_ratios():
@@ -104,7 +123,9 @@ def test_ratios_are_selected_and_reported_as_ratios():
     ratios, logs = ss.infer(frame, threshold=1.2), ss.infer(X / 10, SE / 10, threshold=np.log(1.2))
     for name in ("observed", "estimate", "lower", "naive_upper"):
         np.testing.assert_allclose(np.log(getattr(ratios, name)), getattr(logs, name), atol=1e-9)
-    assert np.log(ratios.average.lower) == pytest.approx(logs.average.lower) and "Geometric mean" in str(ratios)
+    assert np.log(ratios.average.lower) == pytest.approx(logs.average.lower) and "Geometric mean" in str(
+        ratios
+    )
     region, plain = ss.confidence_set(frame, k=2), ss.confidence_set(X / 10, SE / 10, k=2)
     np.testing.assert_allclose(np.log(region.lower), plain.lower)
     assert region.contains(region.center) and not region.contains(region.upper)
@@ -119,11 +140,13 @@ def test_ranking_by_size_says_when_z_disagrees():
 
 @pytest.mark.parametrize("method", ["simultaneous", "zoom", "fcw", "conditional", "hybrid"])
 def test_ranking_by_z_is_ranking_the_standardised_values(method):
-    cov = np.diag(SE**2) + (method != "fcw")
+    cov = np.diag(SE**2) + (method != "fcw") * 0.8 ** np.abs(np.subtract.outer(range(60), range(60)))
     se = np.sqrt(np.diag(cov))
     ours = ss.infer(X, cov=cov, rank_by="z", method=method)
     theirs = ss.infer(X / se, cov=cov / np.outer(se, se), method=method)
-    np.testing.assert_allclose([ours.lower, ours.upper], [theirs.lower * ours.se, theirs.upper * ours.se], rtol=1e-7)
+    np.testing.assert_allclose(
+        [ours.lower, ours.upper], [theirs.lower * ours.se, theirs.upper * ours.se], rtol=1e-7
+    )
 
 
 def test_the_chance_of_replication_is_calibrated():

@@ -92,6 +92,45 @@ def test_a_named_estimator_is_infer_on_each_draw(name):
     assert run.mse.value == pytest.approx(np.mean(squares), rel=1e-4)
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"p_below": 0.05, "cover": "average"},
+        {"fdr": 0.3, "select": "largest"},
+        {"k": 2, "rank_by": "z", "control": 1},
+        {"threshold": 2.5, "versus_mean": True},
+    ],
+    ids=str,
+)
+def test_every_rule_is_infer_on_each_draw(options):
+    se = np.linspace(1, 2, 6)
+    means = THETA - THETA[1] * ("control" in options) - THETA.mean() * ("versus_mean" in options)
+    results = [ss.infer(x, se, alpha=0.4, **options) for x in draws_of(THETA, se, 12)]
+    run = ss.simulate(THETA, se=se, alpha=0.4, total=True, draws=12, executor=Pickling(), **options)
+    misses = [(each.lower > means[each.index]) | (each.upper < means[each.index]) for each in results]
+    assert run.coverage == pytest.approx(np.mean([not miss.any() for miss in misses]))
+    assert run.false_coverage == pytest.approx(np.mean([miss.sum() / max(miss.size, 1) for miss in misses]))
+    assert run.bias == pytest.approx(
+        np.mean([np.mean(r.estimate - means[r.index]) for r in results if len(r)])
+    )
+    assert run.total_length == pytest.approx(
+        np.mean([each.total.upper - each.total.lower for each in results])
+    )
+    assert run.undefined == 0 and (run.selected or 2) == pytest.approx(np.mean(list(map(len, results))))
+
+
+def test_errors_are_drawn_with_the_covariance():
+    run = ss.simulate([0, 0], cov=[[4, 3], [3, 4]], estimator="naive", draws=20_000)
+    assert near(run.bias, 1 / np.sqrt(np.pi))
+
+
+def test_a_rule_that_never_selects():
+    run = ss.simulate([0, 0], threshold=99, total=True, draws=10)
+    assert (run.selected, run.coverage, run.total_coverage, run.undefined) == (0, 1, 1, 0) and np.isnan(
+        run.length
+    )
+
+
 def test_functions_match_their_named_twins():
     def numbers(**procedure):
         return ss.simulate(THETA, 2, se=np.arange(1.0, 7), draws=500, **procedure).to_frame().to_numpy()

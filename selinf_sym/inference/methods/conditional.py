@@ -48,7 +48,9 @@ def limits(x: Floats, picks: Picks, levels: Levels) -> Limits:
     noise, rule = levels.problem.noise, levels.problem.selection
     z, nearest = np.zeros((3, *picks.index.shape)), np.full(picks.index.shape, np.inf)
     if levels.problem.k:
-        z.flat, nearest.flat = solve_pivots(Truncation(x, picks.index, noise, rule), *levels[1:])
+        z[:, picks.kept], nearest[picks.kept] = solve_pivots(
+            Truncation(x, picks.index, noise, rule), *levels[1:]
+        )
     else:
         for line in lines(x, picks, noise, rule.swept(noise)):
             kept = line.picks.kept

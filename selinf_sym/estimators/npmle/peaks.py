@@ -8,9 +8,9 @@ through NODES values follows each Gaussian to 1e-9, and is cheap to search.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.polynomial import chebyshev
 
 from ..._validate import Floats, Indices
+from ...numerics.chebyshev import chebyshev, evaluate
 from .._inputs import chunks
 from .grid import BLUR, MARGIN, STEP, Grid, density
 from .sample import TILE, Sample, likelihood
@@ -25,11 +25,11 @@ DIRECT = 2**17
 # Up to this many likelihoods, of 12 bytes each, are kept from round to round.
 KEPT = 3 * 10**7
 
-_NODES = (chebyshev.chebpts1(NODES) + 1) / 2
-_TO_SERIES = np.linalg.inv(chebyshev.chebvander(2 * _NODES - 1, NODES - 1))
+_POLYNOMIAL = chebyshev(NODES)
+_NODES = _POLYNOMIAL.nodes
 # One sample past each end, so that a peak at the joint of two panels is seen.
 _SAMPLES = np.arange(-1, SAMPLES + 2) / SAMPLES
-_RESAMPLE = chebyshev.chebvander(2 * _SAMPLES - 1, NODES - 1) @ _TO_SERIES
+_RESAMPLE = _POLYNOMIAL.basis(_SAMPLES) @ _POLYNOMIAL.to_series
 _RISES = np.diff(_RESAMPLE, axis=0).T
 # The grid points that bear on a panel, in units of its octave from its left edge.
 _GRID = np.arange(-MARGIN, 4 / STEP + MARGIN + 1) * STEP
@@ -40,7 +40,7 @@ _AROUND = np.arange(-4, 6)
 
 def _interpolate(values: Floats, places: Floats) -> Floats:
     """Evaluate the polynomial through each row of `values` at a column of `places` between 0 and 1."""
-    return np.asarray(chebyshev.chebval(2 * places - 1, _TO_SERIES @ values.T, tensor=False), float)
+    return evaluate(_POLYNOMIAL.series(values), places)
 
 
 class _Level(NamedTuple):

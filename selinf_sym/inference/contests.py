@@ -41,11 +41,11 @@ def solve(
     names = None if data.groups is None else data.groups.names
     alike: dict[Any, list[int]] = {}
     for place, member in enumerate(members):
-        alike.setdefault(Stack.form(member.noise), []).append(place)
+        alike.setdefault(Stack.form(member.noise, data), []).append(place)
 
     def problem_of(places: Indices) -> Problem:
-        noises = [members[place].noise for place in places]
-        return pose(Stack.of(noises) if len(noises) > 1 else noises[0])
+        some = [members[place] for place in places]
+        return pose(Stack.of(some, data) if len(some) > 1 else some[0].noise)
 
     solved = []
     for same in map(np.array, alike.values()):
@@ -73,12 +73,10 @@ def _solve(members: list[Estimates], places: Indices, procedure: Procedure, name
     x, selection, noise = _stacked(members, "x"), procedure.problem.selection, procedure.problem.noise
     picks = selection.pick(x, noise)
     index, ties = picks.index.copy(), []
-    repeats = [True] if len(x) == 1 else (np.diff(np.sort(selection.score(x, noise))) == 0).any(axis=1)
+    repeats = [True] if len(x) == 1 else (np.diff(np.sort(picks.score)) == 0).any(axis=1)
     for row in np.flatnonzero(repeats):
-        member, kept = members[row], picks.kept[row]
-        index[row, kept], found = selection.break_ties(
-            member.x, member.noise, member.labels, index[row, kept]
-        )
+        kept = picks.kept[row]
+        index[row, kept], found = selection.break_ties(index[row, kept], picks.score[row], members[row])
         ties += [tie if names is None else f"in {names[places[row]]}, {tie}" for tie in found]
     for method, _ in procedure.computations:
         if ties and not method.ties:

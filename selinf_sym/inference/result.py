@@ -11,7 +11,7 @@ import numpy as np
 
 from .._validate import Floats, Indices, public
 from ..data import Labels, Scale
-from ..render import Displayed, Table
+from ..render import Displayed, Formatted, Table
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -38,8 +38,9 @@ class Result(Displayed):
     def _numbers(self) -> dict[str, Floats]:
         """Return the columns that follow the observed values and their standard errors."""
 
-    def _paragraphs(self) -> list[str]:
-        return [f"Guarantee: {self.guarantee}", *self.notes]
+    def _paragraphs(self) -> list[Any]:
+        scale = f"Values are on the scale of the {self.scale.name}; se_log is the error of its logarithm."
+        return [f"Guarantee: {self.guarantee}", *[scale] * self.scale.ratio, *self.notes]
 
     def _columns(self) -> dict[str, Any]:
         group = {} if self.group is None else {"group": self.group}
@@ -160,13 +161,13 @@ class Inference(Result):
         numbers = {"estimate": self.estimate, "lower": self.lower, "upper": self.upper}
         return numbers if self.replication is None else numbers | {"replication": self.replication}
 
-    def _paragraphs(self) -> list[str]:
+    def _paragraphs(self) -> list[Any]:
         if len(self) < 2 or self.total is None:
             return super()._paragraphs()
         guarantee, *notes = super()._paragraphs()
         totals = (
-            format(self.total, ".4g" if self.scale.ratio else self._format),
-            format(self.average, self._format),
+            Formatted(self.total, ".4g" if self.scale.ratio else self._format),
+            Formatted(self.average, self._format),
         )
         return [*totals, guarantee, f"For the total and the average: {self.total.guarantee}", *notes]
 

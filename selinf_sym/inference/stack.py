@@ -8,27 +8,41 @@ from typing import Any
 import numpy as np
 
 from .._validate import Floats, Indices
+from ..data import Estimates
 from ..data.noise import ROUNDING, Noise
 
 
 @dataclass(frozen=True, eq=False)
 class Stack(Noise):
-    """Errors whose arrays have a leading axis. The `rows` have one `form`, and no covariance."""
+    """Errors whose arrays have a leading axis. A `law` numbers the items of all the `rows` in turn."""
 
     rows: Sequence[Noise] = ()
 
     @classmethod
-    def of(cls, rows: Sequence[Noise]) -> "Stack":
+    def of(cls, members: Sequence[Estimates], data: Estimates) -> "Stack":
+        """Return the errors of contests of one `form`, which were split from `data`."""
+        rows, law = [member.noise for member in members], data.noise.law
+
         def stacked(name: str) -> Any:
             return None if getattr(rows[0], name) is None else np.array([getattr(row, name) for row in rows])
 
+        if law is not None:
+            assert data.groups is not None
+            order = np.argsort(data.index)
+            kept = order[
+                data.index.searchsorted(np.concatenate([each.index for each in members]), sorter=order)
+            ]
+            controls = data.groups.controls
+            law = (
+                law.subset(kept) if controls is None else law.against(controls[data.groups.codes[kept]], kept)
+            )
         arrays = {name: stacked(name) for name in ("se", "arms", "shared", "uncentred")}
-        return cls(**arrays, df=rows[0].df, law=rows[0].law, rows=rows)
+        return cls(**arrays, df=data.noise.df, law=law, rows=rows)
 
     @staticmethod
-    def form(noise: Noise) -> Any:
-        """Return what the errors in one stack have in common. Those with a covariance stand alone."""
-        if noise.cov is not None:
+    def form(noise: Noise, data: Estimates) -> Any:
+        """Return what the errors of the contests in one stack have in common. Some must stand alone."""
+        if noise.cov is not None or not (noise.normal or (data.noise.independent and not data.versus_mean)):
             return id(noise)
         return noise.se.size, noise.independent, noise.arms is None, noise.nearly_normal
 
@@ -44,21 +58,21 @@ class Stack(Noise):
     def equal(self) -> bool:
         return bool(np.all(np.ptp(self.se, axis=1) <= ROUNDING * self.se[:, 0]))
 
-    def assumptions(self, *args: Any, **options: Any) -> str:
-        return self.rows[0].assumptions(*args, **options)
+    @property
+    def nearly_normal(self) -> bool:
+        return self.rows[0].nearly_normal
 
     def slopes(self, index: Any) -> Floats:
-        return self._by_row("slopes", index)
+        return np.array([row.slopes(items) for row, items in zip(self.rows, index, strict=True)])
 
     def z_scores(self, x: Floats) -> Floats:
-        return x / self.se if self.normal else self._by_row("z_scores", x)
+        return self._flat.z_scores(x.ravel()).reshape(x.shape)
 
     def limits(self, y: Floats, index: Indices, below: Any, above: Any) -> tuple[Floats, Floats]:
-        if self.normal:
-            se = np.take_along_axis(self.se, index, -1)
-            return y - below * se, y + above * se
-        return tuple(self._by_row("limits", y, index, below, above).swapaxes(0, 1))
+        return self._flat.limits(
+            y, index + np.arange(0, self.se.size, self.se.shape[1])[:, None], below, above
+        )
 
-    def _by_row(self, name: str, *arrays: Any) -> Floats:
-        parts = zip(self.rows, *np.broadcast_arrays(*arrays), strict=True)
-        return np.array([getattr(row, name)(*arguments) for row, *arguments in parts])
+    @cached_property
+    def _flat(self) -> Noise:
+        return Noise(self.se.ravel(), law=self.law)

@@ -26,8 +26,7 @@ class Discoveries(Significant):
             "Select with p_below instead."
         )
 
-    def keeps(self, x: Floats, noise: Noise) -> Mask:
-        score = self.score(x, noise)
+    def passes(self, score: Floats, noise: Noise) -> Mask:
         ordered, needed = self._ladder(score, noise)
         return score >= np.where(ordered >= needed, needed, np.inf).min(axis=-1, keepdims=True)
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._validate import Floats, Indices
+from ..data import Estimates
 
 Mask = NDArray[np.bool_]
 NAMES_SHOWN = 6
@@ -18,16 +19,17 @@ class Picks:
     """Positions of shape (draws, k), the best first.
 
     A rule may pick fewer than k items in a draw. That row is filled up with items that were not picked, and
-    `kept` is false for them.
+    `kept` is false for them. `score` is that of all the items, if a rule has just made the picks from it.
     """
 
     index: Indices
     kept: Mask
+    score: Any = None
 
     @classmethod
-    def full(cls, index: Indices) -> "Picks":
+    def full(cls, index: Indices, score: Any = None) -> "Picks":
         """Return picks that are all kept."""
-        return cls(index, np.ones(index.shape, bool))
+        return cls(index, np.ones(index.shape, bool), score)
 
     @classmethod
     def from_mask(cls, mask: Mask, score: Floats) -> "Picks":
@@ -42,7 +44,7 @@ class Picks:
         index = np.broadcast_to(np.argmin(mask, axis=-1, keepdims=True), kept.shape).copy()
         index[kept] = np.flatnonzero(mask) % mask.shape[-1]
         keys = np.where(kept, -np.take_along_axis(score, index, -1), np.nan)
-        return cls(np.take_along_axis(index, np.argsort(keys, axis=-1), -1), kept)
+        return cls(np.take_along_axis(index, np.argsort(keys, axis=-1), -1), kept, score)
 
     @cached_property
     def count(self) -> Indices:
@@ -71,9 +73,9 @@ def listing(labels: Any) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def by_label(items: Indices, score: Floats, x: Floats, se: Floats, labels: Any) -> Indices:
+def by_label(items: Indices, score: Floats, data: Estimates) -> Indices:
     """Return `items` from the highest score down, with ties in order of label, standard error and value."""
-    names = labels[items]
+    names = data.labels[items]
     if names.dtype == object:
         listed = names.tolist()
         try:
@@ -82,4 +84,4 @@ def by_label(items: Indices, score: Floats, x: Floats, se: Floats, labels: Any) 
             distinct = sorted(set(listed), key=str)
         place = {label: i for i, label in enumerate(distinct)}
         names = np.array([place[label] for label in listed])
-    return items[np.lexsort((x[items], se[items], names, -score[items]))]
+    return items[np.lexsort((data.x[items], data.noise.se[items], names, -score[items]))]

@@ -1,11 +1,11 @@
 """Selection of fixed ranks. A few ranks cost O(p)."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from .._validate import Floats, Indices
+from ..data import Estimates
 from ..data.noise import ROUNDING, Noise
 from .line import Line, Steps
 from .picks import Mask, Picks, by_label, listing
@@ -41,7 +41,8 @@ class Ranks(Selection):
     simple = stacks = True
 
     def pick(self, x: Floats, noise: Noise) -> Picks:
-        return Picks.full(rank_items(self.score(x, noise), self.ranks))
+        score = self.score(x, noise)
+        return Picks.full(rank_items(score, self.ranks), score)
 
     def keeps(self, x: Floats, noise: Noise) -> Mask:
         return self.pick(x, noise).mask(x.shape[-1])
@@ -106,8 +107,7 @@ class Ranks(Selection):
             ]
         return edges
 
-    def break_ties(self, x: Floats, noise: Noise, labels: Any, index: Indices) -> tuple[Indices, list[str]]:
-        score = self.score(x, noise)
+    def break_ties(self, index: Indices, score: Floats, data: Estimates) -> tuple[Indices, list[str]]:
         best, worst = score[index[0]], score[index[-1]]
         ahead = np.count_nonzero(score > best)
         span = np.flatnonzero((score <= best) & (score >= worst))
@@ -117,11 +117,11 @@ class Ranks(Selection):
         tied = ordered[place[equal[place] | equal[place + 1]]]
         if not tied.size:
             return index, []
-        span = by_label(span, score, x, noise.se, labels)
+        span = by_label(span, score, data)
         groups = np.unique(tied)
         starts, stops = (np.searchsorted(ordered, groups[:TIES_SHOWN], side) for side in ("left", "right"))
         ties = [
-            f"{listing(labels[span[a:b]])} tie for ranks {ahead + a + 1} to {ahead + b}"
+            f"{listing(data.labels[span[a:b]])} tie for ranks {ahead + a + 1} to {ahead + b}"
             for a, b in zip(starts, stops, strict=True)
         ]
         if groups.size > TIES_SHOWN:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._validate import Floats, Indices
+from ..data import Estimates
 from ..data.noise import Noise
 from .line import Line
 from .picks import Mask, Picks, by_label
@@ -102,11 +103,10 @@ class Selection(ABC):
             )
         return Picks.from_mask(mask, self.score(x, noise))
 
-    def break_ties(self, x: Floats, noise: Noise, labels: Any, index: Indices) -> tuple[Indices, list[str]]:
+    def break_ties(self, index: Indices, score: Floats, data: Estimates) -> tuple[Indices, list[str]]:
         """Return one data set's picks with ties broken by label, and words for each tie that matters."""
-        score = self.score(x, noise)
         tied = (score[index[1:]] == score[index[:-1]]).any()
-        return by_label(index, score, x, noise.se, labels) if tied else index, []
+        return by_label(index, score, data) if tied else index, []
 
     def oriented(self, values: Floats) -> Floats:
         """Return the values with the favoured direction upwards."""

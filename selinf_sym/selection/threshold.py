@@ -10,7 +10,7 @@ from scipy.special import ndtri, stdtrit
 from .._validate import Floats, Indices
 from ..data.noise import Noise
 from .line import Line, Steps
-from .picks import Mask
+from .picks import Mask, Picks
 from .rule import Edges, Selection
 
 
@@ -20,12 +20,23 @@ class Beyond(Selection):
     simple = hits_suffice = stacks = True
 
     @abstractmethod
+    def passes(self, score: Floats, noise: Noise) -> Mask:
+        """Return which of these scores are picked."""
+
+    @abstractmethod
     def cutoffs(self, noise: Noise, index: Indices, count: Any) -> tuple[Floats, Floats]:
         """Return the lower and upper cutoffs of the items at `index`, when `count` items are picked."""
 
     @abstractmethod
     def condition(self) -> str:
         """Return what the picked items have, such as "p < 0.05"."""
+
+    def keeps(self, x: Floats, noise: Noise) -> Mask:
+        return self.passes(self.score(x, noise), noise)
+
+    def pick(self, x: Floats, noise: Noise) -> Picks:
+        score = self.score(x, noise)
+        return Picks.from_mask(self.passes(score, noise), score)
 
     def describe(self, among: str) -> str:
         return f"the items with {self.condition()}, out of {among}"
@@ -71,8 +82,8 @@ class Threshold(Beyond):
     direction: int = 1
     by_z: bool = False
 
-    def keeps(self, x: Floats, noise: Noise) -> Mask:
-        return self.score(x, noise) > self.level
+    def passes(self, score: Floats, noise: Noise) -> Mask:
+        return score > self.level
 
     def cutoffs(self, noise: Noise, index: Indices, count: Any) -> tuple[Floats, Floats]:
         upper = self.level * np.take_along_axis(np.atleast_2d(self.unit(noise)), index, -1)
@@ -95,8 +106,8 @@ class Significant(Beyond):
     def score(self, x: Floats, noise: Noise) -> Floats:
         return self.oriented(noise.z_scores(x))
 
-    def keeps(self, x: Floats, noise: Noise) -> Mask:
-        return self.score(x, noise) > critical_score(self.level, noise)
+    def passes(self, score: Floats, noise: Noise) -> Mask:
+        return score > critical_score(self.level, noise)
 
     def cutoffs(self, noise: Noise, index: Indices, count: Any) -> tuple[Floats, Floats]:
         z = critical_score(self.p_value(count), noise)

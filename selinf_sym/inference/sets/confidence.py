@@ -84,7 +84,8 @@ def confidence_set(
     noise, problem = data.noise, read_problem(data.noise, k=k, alpha=alpha, select=select, tau=tau, m=m)
     maker = find("region", method, "method") or default("region", problem)
     procedure, rule = combine(problem, maker, None), problem.selection
-    chosen, ties = rule.break_ties(data.x, noise, data.labels, rule.pick(data.x[None], noise).index[0])
+    picks = rule.pick(data.x[None], noise)
+    chosen, ties = rule.break_ties(picks.index[0], picks.score[0], data)
     made = procedure(data.x[None], Picks.full(chosen[None]))
     if np.isnan(made.center + made.semi_axes).any():
         when = f" when {maker.undefined(problem)}, as" if maker.undefined else ""

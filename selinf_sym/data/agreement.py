@@ -23,6 +23,9 @@ SLACKS = (0.01, 0.1)
 OFF_CENTRE = {True: 1.5, False: 5.0}
 # Programs print smaller p-values as 0, or as 2.2e-16.
 LEAST_P = 1e-15
+# P-values that need fewer degrees of freedom than this are taken for t, even if the normal law is close.
+CLEARLY_T = 100
+USUAL_DF = (*range(2, 31), 35, 40, 50, 60, 80, 100, 150, 200, 500)
 # Rows are compared this many at a time, and the digits of a column are counted on this many.
 BLOCK, DIGIT_SAMPLE = 2**16, 200
 
@@ -58,13 +61,16 @@ def agreed(
         for slack in SLACKS:
             found = []
             for reading in readings:
-                fits = (it for it in _with_each_df(values, reading) if not _disagreement(values, it, slack))
+                fits = (
+                    it for it in _with_each_df(values, reading, slack) if not _disagreement(values, it, slack)
+                )
                 if fit := next(fits, None):
                     found.append(fit if infer_df else reading)
             if found:
                 return found
-        faults = [_disagreement(values, it, SLACKS[-1]) for it in _with_each_df(values, readings[0])]
-    return next(filter(None, faults))
+        fault = _disagreement(values, readings[0], SLACKS[-1])
+    assert fault is not None
+    return fault
 
 
 def estimates_and_errors(values: dict[str, Floats], reading: Reading) -> tuple[Floats, Floats]:
@@ -90,36 +96,41 @@ def _errors(spans: dict[str, Floats], reading: Reading) -> tuple[Floats, Floats]
     return x, _size(x) / _size(spans["statistic"])[::-1]
 
 
-def _with_each_df(values: dict[str, Floats], reading: Reading) -> Iterator[Reading]:
-    yield reading
-    if reading.errors == "lower":  # the errors depend on the degrees of freedom
+def _with_each_df(values: dict[str, Floats], reading: Reading, slack: float) -> Iterator[Reading]:
+    """Yield a reading with the degrees of freedom that the table may have used, the likeliest first."""
+    given = np.isfinite(reading.df).any()
+    if given:
+        yield reading
+    if given and reading.errors == "lower":  # the errors depend on the degrees of freedom
         return
-    if np.isfinite(reading.df).any():
-        yield replace(reading, df=np.inf)
-    if (df := _least_df(values, reading)) is not None:
-        yield replace(reading, df=df)
-
-
-def _least_df(values: dict[str, Floats], reading: Reading) -> float | None:
-    """Return the fewest degrees of freedom that the p-values allow, a whole number if they allow one."""
+    normal = replace(reading, df=np.inf)
     if (p := _p_values({role: column[None] for role, column in values.items()})) is None:
-        return None
+        yield normal
+        return
     # The smallest p-values tell t from the normal law best.
     rows = np.argsort(np.where(p[0] > LEAST_P, p[0], np.inf))[:DIGIT_SAMPLE]
-    spans = {role: _span(column[rows]) for role, column in values.items()}
+    sample = {role: column[rows] for role, column in values.items()}
+    fewest, most = _df_range(sample, reading) if reading.errors != "lower" else (0, np.inf)
+    whole = np.ceil(fewest * (1 - 1e-6))
+    student = [replace(reading, df=whole if whole <= most * (1 + 1e-6) else round(fewest, 2))] * (
+        1.5 < fewest < 1e6
+    )
+    yield from [*student, normal] if most < CLEARLY_T else [normal, *student]
+    if slack == SLACKS[0] and not reading.ratio and "lower" in values:  # limits narrow the choice further
+        tries = (replace(reading, df=float(df)) for df in USUAL_DF)
+        yield from (it for it in tries if not _disagreement(sample, it, slack))
+
+
+def _df_range(values: dict[str, Floats], reading: Reading) -> tuple[float, float]:
+    """Return the fewest and the most degrees of freedom that the p-values allow."""
+    spans = {role: _span(column) for role, column in values.items()}
     x, se = _errors(spans, reading)
     z, p = _size(spans["statistic"]) if "statistic" in spans else _size(x) / se[::-1], _p_values(spans)
     assert p is not None
-    telling = (p[2] > LEAST_P) & (p[2] < 0.5) & (z[0] > 0)
-    most, _, least = stdtridf(np.maximum(p[:, telling], LEAST_P) / 2, -z[:, telling])
-    fewest = np.nanmax(least, initial=0)
-    whole = np.ceil(fewest * (1 - 1e-6))
-    return (
-        None
-        if not 1.5 < fewest < 1e6
-        else whole
-        if not (most < whole * (1 - 1e-6)).any()
-        else round(fewest, 2)
+    telling = (p[2] > LEAST_P) & (p[2] < 1) & (z[0] > 0)
+    most, _, fewest = stdtridf(np.maximum(p[:, telling], LEAST_P) / 2, -z[:, telling])
+    return float(np.nanmax(fewest, initial=0)), float(
+        np.nanmin(most[p[0, telling] > LEAST_P], initial=np.inf)
     )
 
 

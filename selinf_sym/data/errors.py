@@ -74,24 +74,38 @@ def read_errors(
     if isinstance(found, Disagreement):
         raise _disagrees(cells, found, errors)
     reading = found[0]
-    if scale is None and ratio_name(cells) and not reading.ratio:
-        raise cells.sheet.error(
-            f"{quote(cells.heading('estimate'))} names a ratio, but the other columns fit a linear scale "
-            "better. Pass scale='linear' or scale='ratio'."
+    if known is None and np.isfinite(reading.df):  # a statistic then gives the error more exactly than limits
+        reading = next(
+            (it for it in found if it.errors == "statistic" and it.ratio == reading.ratio), reading
         )
     x, se = estimates_and_errors(values, reading)
-    undecided = {"se", "delta"} <= {it.errors for it in found} and reading.ratio
-    if undecided and scale is None and np.abs(x).max() > NEAR_ONE:
-        raise cells.sheet.error(
-            f"{quote(cells.heading('estimate'))} is a ratio, and {quote(cells.heading('se'))} may be "
-            "the error of its logarithm or its own. Pass scale='ratio' for the first; for the second, "
-            "give limits or a p-value as well. If it is no ratio, pass scale='linear'."
-        )
+    if scale is None and (doubt := _doubt(cells, values, found, x)):
+        raise cells.sheet.error(f"{quote(cells.heading('estimate'))} {doubt}")
     if reading.errors == "statistic":
         se = _fill_rounded(cells, se)
     _describe(cells, reading, df is None and own_df is None)
     law = reading.df if own_df is None else own_df
     return x, laws.with_own_df(se, law), scale_of(cells, reading.ratio)
+
+
+def _doubt(cells: Cells, values: dict[str, Floats], found: list[Reading], x: Floats) -> str | None:
+    """Return why the first of the readings that fit, which gives the values `x`, may be the wrong one."""
+    ways = {it.errors for it in found if it.ratio}
+    if found[0].ratio:
+        if ways >= {"se", "delta"} and np.abs(x).max() > NEAR_ONE:
+            return (
+                f"is a ratio, and {quote(cells.heading('se'))} may be the error of its logarithm or its own. "
+                "Pass scale='ratio' for the first; for the second, give limits or a p-value as well. If it "
+                "is no ratio, pass scale='linear'."
+            )
+    elif ratio_name(cells):
+        return (
+            "names a ratio, but the other columns fit a linear scale better. Pass scale='linear' or 'ratio'."
+        )
+    # Without a test that tells anything, every table of positive estimates could be one of ratios.
+    elif "se" in ways and any((values[role] > 0.01).any() for role in ("statistic", "p") if role in values):
+        return "fits the other columns both as it stands and as a ratio. Pass scale='linear' or 'ratio'."
+    return None
 
 
 def _own_df(cells: Cells, values: dict[str, Floats], errors: str) -> Floats | None:
@@ -140,7 +154,6 @@ def _scales(cells: Cells, values: dict[str, Floats], errors: str, scale: str | N
 def _ways(cells: Cells, values: dict[str, Floats], errors: str) -> list[str]:
     if errors == "se" and "log" not in cells.key("se") and "ln" not in cells.key("se"):
         return ["se", "delta"]
-    # Limits on unknown degrees of freedom, as limma's are, do not give the error, but the statistic does.
     if errors == "lower" and "statistic" in values and np.isfinite(values["statistic"]).all():
         return ["lower", "statistic"]
     return [errors]

@@ -104,6 +104,7 @@ def test_each_kind_of_column_gives_the_errors(table, ratio):
         ({"OR": OR}, {"se": SE}, "may be a ratio"),
         ({"OR": OR, "se": SE}, {}, "scale='ratio'"),
         ({"OR": X, "se": SE}, {}, "must be positive"),
+        ({"estimate": [0.57], "se": 0.4, "p": 0.16}, {}, "both as it stands and as a ratio"),
         ({"HR": [72, 80], "lower": [60, 65], "upper": [84, 95]}, {}, "fit a linear scale"),
         ({"mean": X, "lower 2020": X - SE, "upper 2020": X + SE}, {}, "no clear level"),
         ({"score": X, "lower": X - SE, "upper": X + 3 * SE}, {}, "far from the middle"),
@@ -236,3 +237,22 @@ def test_plink_1_rounds_a_few_odds_ratios_to_one():
 def test_studies_by_one_author_are_told_apart_by_year():
     data = ss.read(io.StringIO("trial,author,year,yi,vi\n1,Lee,1949,-1.5,0.2\n2,Lee,1960,-1.3,0.4\n"))
     assert data.labels.tolist() == ["Lee:1949", "Lee:1960"]
+
+
+def test_limits_and_p_values_together_show_the_degrees_of_freedom():
+    reach = stats.t.isf(0.025, 8) * SE
+    data = read({"difference": X, "lower": X - reach, "upper": X + reach, "p": 2 * stats.t.sf(abs(Z), 8)})
+    np.testing.assert_allclose(data.se, SE)
+    np.testing.assert_allclose(naive_limits(data), [X - reach, X + reach])
+
+
+def test_small_statistics_show_t_if_they_have_the_digits():
+    data = read(
+        {
+            "estimate": [0.8, -0.1],
+            "se": 1,
+            "statistic": [0.80001, -0.1],
+            "p": 2 * stats.t.sf([0.80001, 0.1], 30),
+        }
+    )
+    assert naive_limits(data)[1][0] == pytest.approx(0.8 + stats.t.isf(0.025, 30))

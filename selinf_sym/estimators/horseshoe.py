@@ -9,9 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._contexts import flint_precision
 from .._validate import Floats, exact_array, finite, integer, positive, public, require, scalar
 from ..errors import PrecisionError
 from ..kernels import horseshoe
+from ..numerics.chebyshev import chebyshev
+from ..numerics.judging import UNIT
+from ..precision import Bounded
 from ._inputs import chunks, observations, together
 
 TAU_LIMIT = 1e250
@@ -23,6 +27,11 @@ UNSHRUNK = 1e9
 STEP = 1 / 8
 # The tails start this far, in log t, beyond every scale of the integrand, and fall to 1e-18 within TAIL.
 MARGIN, TAIL = 1.0, 3.75
+
+# The bound on rounding must meet this, which leaves the rest of the promised 1e-12 to the table.
+RTOL, FALLBACK_DIGITS = 8e-13, 14
+# The allowance for rounding in a sum of positive terms.
+SUM_ERROR = 2e-15
 
 DEGREE = 7
 FEWEST_PIECES = 128
@@ -40,22 +49,43 @@ class HorseshoePosterior:
     tau: Any
 
 
+def _range(x: Any, least_tau: Any, largest_tau: Any) -> tuple[float, float]:
+    """Return the range of log t that holds every scale of the integrand."""
+    return math.log(min(least_tau, 1)) - MARGIN, math.log(max(largest_tau, x, 1)) + MARGIN
+
+
 def _integrate(x: Floats, tau: Floats) -> Floats:
-    """Return E z and the variance at each x >= 0, by the trapezoid rule. `tau` is one number or one each."""
-    low, high = math.log(min(tau.min(), 1)) - MARGIN, math.log(max(tau.max(), x.max(), 1)) + MARGIN
+    """Return E z and the variance at each x >= 0, by the trapezoid rule. `tau` is one number or one each.
+
+    Values whose bound is too wide are integrated again in ball arithmetic.
+    """
+    low, high = _range(x.max(), tau.min(), tau.max())
     w = np.arange(math.floor((low - TAIL) / STEP), math.ceil((high + TAIL) / STEP)) * STEP
-    z, c, weight = horseshoe.node.value(w, low, high, tau.flat[0])
-    powers = np.stack([np.ones_like(z), z, z * z, c, c * c], axis=1)
-    sums = np.empty((x.size, 5))
-    for part in chunks(x.size, w.size, 2**16):
+    z, c, weight = horseshoe.node.bounded(w, low, high, tau.flat[0])
+    # Since z + c = 1, the one that is near 1 is known as closely as the other.
+    closely = np.minimum(z.error, c.error) + abs(z.value + c.value - 1) + UNIT
+    z, c = (Bounded(part.value, np.minimum(part.error, closely)) for part in (z, c))
+    powers = np.stack([np.ones_like(w), z.value, z.value**2, c.value, c.value**2], axis=1)
+    slips = np.stack([0 * w, z.error, 2 * z.value * z.error, c.error, 2 * c.value * c.error], axis=1)
+    sums, errors = np.empty((2, x.size, 5))
+    for part in chunks(x.size, w.size, 2**15):
         if tau.ndim:
-            weight = horseshoe.node.value(w, low, high, tau[part, None])[2]
-        sums[part] = (horseshoe.tilt.value(x[part, None], c) * weight) @ powers
-    moments = sums.T[1:] / sums.T[0]
-    factor = moments[0]
-    return np.array(
-        [factor, horseshoe.variance.value(x, factor, *np.where(factor < 0.5, moments[:2], moments[2:]))]
-    )
+            weight = horseshoe.node.bounded(w, low, high, tau[part, None])[2]
+        tilt = horseshoe.tilt.bounded(x[part, None], c)
+        terms = tilt.value * weight.value
+        sums[part] = terms @ powers
+        errors[part] = (tilt.error * weight.value + tilt.value * weight.error) @ powers + terms @ slips
+    values, relative = sums.T[1:] / sums.T[0], errors.T / sums.T + SUM_ERROR
+    moments = Bounded(values, values * (relative[1:] + relative[0]))
+    factor = Bounded(*(part[0] for part in moments))
+    pair = (np.where(factor.value < 0.5, part[:2], part[2:]) for part in moments)
+    variance = horseshoe.variance.bounded(x, factor, *map(Bounded, *pair))
+    results = np.array([factor.value, variance.value])
+    for row in np.flatnonzero(~(np.array([factor.error, variance.error]) <= RTOL * results).all(axis=0)):
+        results[:, row] = list(
+            map(float, _in_balls(x[row], tau.flat[row if tau.ndim else 0], FALLBACK_DIGITS))
+        )
+    return results
 
 
 class _Table:
@@ -63,7 +93,7 @@ class _Table:
 
     def __init__(self, tau: float, pieces: int) -> None:
         self.pieces, self.knee = pieces, max(4, math.sqrt(2 * math.log(max(1 / tau, 1))))
-        nodes = np.polynomial.chebyshev.chebpts1(DEGREE + 1) / 2
+        nodes = chebyshev(DEGREE + 1).nodes - 0.5
         # The last two points of each piece are for the check: interpolation errs most at the ends.
         place = np.arange(pieces)[:, None] + 0.5 + np.append(nodes, [-0.49999, 0.49999])
         x = self.knee * place / (pieces - place)
@@ -122,35 +152,43 @@ def _moments(x: Floats, tau: Floats) -> Floats:
     return results
 
 
-def _to_digits(given: Fraction, scale: Fraction, se: Fraction, digits: int) -> tuple[Any, Any]:
-    """Return the mean and variance by the same rule in mpmath, halving its step until the digits settle."""
-    import mpmath
+def _in_balls(x: Fraction | float, tau: Fraction | float, digits: int) -> tuple[Any, Any]:
+    """Return balls for E z and the variance by the same rule, halving its step until the digits settle."""
+    from ..numerics.balls import enclose
+    from ..precision.balls import to_ball
 
-    ar = mpmath.MPContext()
-    ar.dps = digits + 15
-    x, tau, unit = (ar.mpf(q.numerator) / q.denominator for q in (given / se, scale, se))
-    low, high = ar.log(min(tau, 1)) - MARGIN, ar.log(max(tau, abs(x), 1)) + MARGIN
-    tail = ar.log(ar.prec)
-    span, count = high - low + 2 * tail, int((high - low + 2 * tail) * (digits + 5) / 4)
-    sums, last, places = [ar.zero] * 5, (ar.zero, ar.zero), range(count)
-    for _ in range(6):
-        for place in places:
-            z, c, weight = horseshoe.node.formula(ar, low - tail + span * place / count, low, high, tau)
-            weight *= horseshoe.tilt.formula(ar, x, c)
-            sums = [
-                total + weight * power for total, power in zip(sums, (1, z, z * z, c, c * c), strict=True)
-            ]
-        factor, *moments = (total / sums[0] for total in sums[1:])
-        pair = (factor, moments[0]) if factor < 0.5 else moments[1:]
-        found = factor, horseshoe.variance.formula(ar, x, factor, *pair)
-        if all(
-            abs(old / new - 1) < ar.mpf(10) ** -(digits + 1) for old, new in zip(last, found, strict=True)
-        ):
-            return mpmath.mp.make_mpf((factor * x * unit)._mpf_), mpmath.mp.make_mpf(
-                (found[1] * unit**2)._mpf_
+    bits = _bits(digits)
+    low, high = _range(abs(x), tau, tau)
+    start, span = low - math.log(bits), high - low + 2 * math.log(bits)
+    count = int(span * (digits + 5) / 4)
+    sums, last, places = 0, (0, 0), np.arange(count)
+    with flint_precision(bits):
+        for _ in range(6):
+            z, c, weight = enclose(
+                horseshoe.node, start + places.astype(object) * to_ball(span) / count, low, high, tau
             )
-        last, count, places = found, 2 * count, range(1, 2 * count, 2)
-    raise PrecisionError(f"the horseshoe posterior at x = {given} did not settle to {digits} digits.")
+            sums += np.array([1 + 0 * z, z, z * z, c, c * c]) @ (weight * enclose(horseshoe.tilt, x, c))
+            factor, *moments = sums[1:] / sums[0]
+            pair = (factor, moments[0]) if factor < 0.5 else moments[1:]
+            found = factor, enclose(horseshoe.variance, x, factor, *pair)
+            if all(abs(old / new - 1) * 10 ** (digits + 1) < 1 for old, new in zip(last, found, strict=True)):
+                return found
+            last, count, places = found, 2 * count, np.arange(1, 2 * count, 2)
+    raise PrecisionError(f"the horseshoe posterior at x/se = {x} did not settle to {digits} digits.")
+
+
+def _bits(digits: int) -> int:
+    return math.ceil((digits + 15) * math.log2(10))
+
+
+def _to_digits(x: Fraction, tau: Fraction, se: Fraction, digits: int) -> tuple[Any, Any]:
+    """Return the mean and variance as mpmath numbers."""
+    from ..precision.balls import to_ball
+    from ..precision.fallback import as_mpmath
+
+    factor, variance = _in_balls(x / se, tau, digits)
+    with flint_precision(_bits(digits)):
+        return as_mpmath(factor * to_ball(x)), as_mpmath(variance * to_ball(se * se))
 
 
 @public
@@ -244,7 +282,7 @@ def _posterior_to_digits(x: Any, tau: Any, se: Any, digits: int) -> HorseshoePos
         scale = exact_array("tau", tau)
         used = scale[()]
         _checked_tau(scale)
-    # mpmath's own use of floats raises flags that NumPy would report.
+    # FLINT's own use of floats raises flags that NumPy would report.
     with np.errstate(all="ignore"):
         mean, variance = np.frompyfunc(_to_digits, 4, 2)(*together(x=values, tau=scale, se=errors), digits)
     return HorseshoePosterior(mean, variance, used)

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._validate import Floats, finite, floats, probability, public, require, scalar
-from ..kernels import conjugate
 from ._inputs import chunks, observations
 from .hyperprior import Evidence, Priors, integrate_tau
-from .quantile import mixture_quantile
+from .normal_mixture import moments, quantiles
 
 # The values and standard errors of a row, measured from their geometric middle, must have finite squares.
 MAX_RANGE = 1e250
@@ -50,15 +49,15 @@ class NormalPosterior:
     @cached_property
     @public
     def _moments(self) -> Floats:
-        moments = np.empty((2, *self._x.shape))
+        both = np.empty((2, *self._x.shape))
         with np.errstate(all="ignore"):
             for rows, priors in self._parts:
                 common = self._se.shape[1] == 1
                 for items in chunks(self._x.shape[1], len(priors.tau) if common else priors.tau.size, 2**16):
                     se = self._se[rows] if common else self._se[rows, items]
-                    moments[:, rows, items] = _mix(self._x[rows, items], se, priors)
-        moments.flags.writeable = False
-        return moments.reshape(2, *self._shape)
+                    both[:, rows, items] = moments(self._x[rows, items], se, priors)
+        both.flags.writeable = False
+        return both.reshape(2, *self._shape)
 
     @public
     def quantile(self, q: float, items: ArrayLike | None = None, *, upper: bool = False) -> Floats:
@@ -80,7 +79,7 @@ class NormalPosterior:
         with np.errstate(all="ignore"):
             for rows, priors in self._parts:
                 for some in chunks(x.shape[1], priors.tau.size, 2**16):
-                    result[rows, some] = _quantile(x[rows, some], se[rows, some], priors, tail, sign)
+                    result[rows, some] = quantiles(x[rows, some], se[rows, some], priors, tail, sign)
         single = not (self._shape if items is None else np.ndim(items))
         return result.reshape(self._shape[:-1] + (() if single else x.shape[1:]))[()]
 
@@ -98,49 +97,6 @@ class NormalPosterior:
             raise ValueError(
                 f"items has shape {positions.shape}, which does not fit x of {self._shape}."
             ) from None
-
-
-def _given_tau(se: Floats, priors: Priors) -> tuple[Floats, Floats, Floats]:
-    """Return the shares of the observation and of the prior mean, and the sd, by row, item and node."""
-    own, pooled = conjugate.shares.value(se[..., None], priors.tau[:, None])
-    sd = conjugate.deviation.value(se[..., None], priors.tau[:, None])
-    return own, pooled, np.hypot(sd, pooled * priors.centre_sd[:, None])
-
-
-def _mix(x: Floats, se: Floats, priors: Priors) -> tuple[Floats, Floats]:
-    """Return the mean and sd of the mixture. Both are polynomials in x, so a common se costs one item."""
-    own, pooled, sd = _given_tau(se, priors)
-
-    def average(values: Floats) -> Floats:
-        return np.vecdot(values, priors.weight[:, None])
-
-    if sd.shape[2] == 1:
-        return own[..., 0] * x + pooled[..., 0] * priors.centre, np.broadcast_to(sd[..., 0], x.shape)
-    centre = np.take_along_axis(priors.centre, priors.weight.argmax(axis=1)[:, None], axis=1)
-    pull = pooled * (priors.centre - centre)[:, None]
-    share, shift, unit = average(pooled), average(pull), average(sd)
-    pooled -= share[..., None]
-    pull = (pull - shift[..., None]) / unit[..., None]
-    lever = (x - centre) / unit
-    between = average(pull**2) + lever * (lever * average(pooled**2) - 2 * average(pull * pooled))
-    within = average((sd / unit[..., None]) ** 2)
-    # Measured from the nearer end, the mean of an item that is hardly shrunk keeps all the digits of x.
-    mean = np.where(share < 0.5, x - share * (x - centre), centre + average(own) * (x - centre)) + shift
-    return mean, unit * np.sqrt(within + between)
-
-
-def _quantile(x: Floats, se: Floats, priors: Priors, tail: float, sign: float) -> Floats:
-    """Return the point with probability `tail` below it, or above it if `sign` is -1."""
-    from scipy.special import ndtri
-
-    mean, sd = (part[..., None] for part in _mix(x, se, priors))
-    if priors.tau.shape[1] == 1:
-        return (mean + sign * ndtri(tail) * sd)[..., 0]
-    own, pooled, sds = _given_tau(se, priors)
-    means = own * (x[..., None] - mean) + pooled * (priors.centre[:, None] - mean)
-    means, sds = ((part / sd).reshape(x.size, -1) for part in (sign * means, sds))
-    weights = np.repeat(priors.weight, x.shape[1], axis=0)
-    return mean[..., 0] + sign * sd[..., 0] * mixture_quantile(weights, means, sds, tail).reshape(x.shape)
 
 
 def _for_each_row(name: str, value: Floats, batch: tuple[int, ...]) -> Floats:

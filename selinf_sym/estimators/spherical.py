@@ -6,9 +6,11 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._validate import Floats, public
+from .._validate import Floats, positive, public
+from ..numerics.chebyshev import evaluate
 from ._inputs import observations
-from .radial import NODES, TO_SERIES, roughness, shrinkage
+from .prior_scan import scan_prior
+from .radial import FURTHEST, GRID, NEAREST, shrinkage
 
 RTOL = 1e-12
 # The log density is of the size of p log p, and its rounding is noise in every weight.
@@ -18,17 +20,28 @@ MAX_NORM = 1e250
 LogPrior = Callable[[Floats], ArrayLike]
 
 
-def _checked(log_prior: LogPrior, r: Floats) -> Floats:
+def _values(log_prior: LogPrior, r: Floats) -> Floats:
     """Call the user's function on a flat copy of the radii."""
-    out_of_range = []
-    with np.errstate(over="call", under="call", call=lambda kind, _: out_of_range.append(kind)):
-        given = np.asarray(log_prior(r.flatten()))
+    given = np.asarray(log_prior(r.flatten()))
     if given.dtype.kind not in "fiu" or given.shape not in ((), (r.size,)):
         raise TypeError(
             f"log_prior must return one real number for each radius in an array, got {given.dtype} of "
             f"shape {given.shape}."
         )
-    values = np.broadcast_to(given, r.size).reshape(r.shape)
+    return np.broadcast_to(given, r.size).reshape(r.shape).astype(float)
+
+
+def _lenient(log_prior: LogPrior, r: Floats) -> Floats:
+    """Return -inf where the function fails, for radii that the posterior may never reach."""
+    values = _values(log_prior, r)
+    return np.where(values < np.inf, values, -np.inf)
+
+
+def _checked(log_prior: LogPrior, r: Floats) -> Floats:
+    """Raise where the function fails."""
+    out_of_range = []
+    with np.errstate(over="call", under="call", call=lambda kind, _: out_of_range.append(kind)):
+        values = _values(log_prior, r)
     # A -inf that comes of a power leaving the float64 range would cut the prior off in silence.
     if out_of_range and (bad := ~np.isfinite(values)).any():
         raise ValueError(
@@ -45,22 +58,24 @@ def _checked(log_prior: LogPrior, r: Floats) -> Floats:
 def _factors(factor: Callable[[float], float], norms: Floats, rtol: float) -> Floats:
     """Return the factor at ascending norms: one by one if they are few, or else by interpolation."""
     place = np.arcsinh(norms)
-    if norms.size <= 2 * NODES.size or place[0] == place[-1]:
+    if norms.size <= 2 * GRID.count or place[0] == place[-1]:
         return np.array([factor(norm) for norm in norms.tolist()])
     low, span = place[0], place[-1] - place[0]
-    logs = np.log([factor(norm) for norm in np.sinh(low + span * NODES).tolist()])
-    if roughness(logs) <= rtol / 4:
-        return np.exp(np.polynomial.chebyshev.chebval(2 * (place - low) / span - 1, TO_SERIES @ logs))
+    logs = np.log([factor(norm) for norm in np.sinh(low + span * GRID.nodes).tolist()])
+    if GRID.roughness(logs) <= rtol / 4:
+        return np.exp(evaluate(GRID.series(logs), (place - low) / span))
     half = place.searchsorted(low + span / 2, side="right").clip(1, norms.size - 1)
     return np.append(_factors(factor, norms[:half], rtol), _factors(factor, norms[half:], rtol))
 
 
 @public
-def spherical_bayes(x: ArrayLike, log_prior: LogPrior, se: ArrayLike = 1.0) -> Floats:
+def spherical_bayes(
+    x: ArrayLike, log_prior: LogPrior, se: ArrayLike = 1.0, *, peaks: ArrayLike = ()
+) -> Floats:
     """Return the posterior mean under a prior that depends only on the norm of theta / se.
 
-    The mean is `x` times a factor, a ratio of two integrals over the radius. An adaptive rule finds the
-    posterior's mode however narrow it is, and copes with jumps. It can miss a second, narrow mode.
+    The mean is `x` times a factor, a ratio of two integrals over the radius. The prior is first scanned over
+    all radii, so the adaptive rule sees every mode, jump and spike at zero, however far from the data.
 
     Parameters
     ----------
@@ -71,6 +86,9 @@ def spherical_bayes(x: ArrayLike, log_prior: LogPrior, se: ArrayLike = 1.0) -> F
         constant. It may be -inf, and the prior may be improper if the posterior is not.
     se : array_like
         The standard errors.
+    peaks : array_like
+        The radii of any shells that are thinner than 0.1% of their radius, which no scan could be sure to
+        meet. Beyond radii of 1e-3 and 1e3 that is 0.02% times |log r|.
 
     Returns
     -------
@@ -99,5 +117,7 @@ def spherical_bayes(x: ArrayLike, log_prior: LogPrior, se: ArrayLike = 1.0) -> F
         standard /= largest
         standard *= standard
         norms, row = np.unique(largest[..., 0] * np.sqrt(standard.sum(axis=-1)), return_inverse=True)
-        factors = _factors(partial(shrinkage, partial(_checked, log_prior), p, rtol=rtol), norms, rtol)
+        highest = np.log(np.hypot(norms.max(initial=0), np.sqrt(p))) + FURTHEST
+        scan = scan_prior(partial(_lenient, log_prior), p, NEAREST, highest, positive("peaks", peaks).ravel())
+        factors = _factors(partial(shrinkage, partial(_checked, log_prior), scan, p, rtol=rtol), norms, rtol)
     return factors[row].reshape(largest.shape) * values

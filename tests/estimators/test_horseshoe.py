@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from selinf_sym.estimators import horseshoe_posterior, horseshoe_tau
+from selinf_sym.kernels import horseshoe as kernels
 
 
 def by_quadrature(x, tau):
@@ -103,3 +104,17 @@ def test_each_row_gets_its_own_plug_in():
 def test_bad_input(options, message):
     with pytest.raises(ValueError, match=message):
         horseshoe_posterior([1.0], **options)
+
+
+def test_a_kernel_that_loses_digits_is_caught_and_replaced(monkeypatch):
+    x, formula = [0.5, 3, 8], kernels.tilt.formula
+    right = horseshoe_posterior(x, 0.1)
+
+    def spoiled(ar, x, c):
+        return formula(ar, x * ((ar.ratio(1, 3) + 2**22 - 2**22) * 3), c)
+
+    monkeypatch.setattr(kernels.tilt, "formula", spoiled)
+    found = horseshoe_posterior(x, 0.1)
+    np.testing.assert_allclose([found.mean, found.variance], [right.mean, right.variance], rtol=1e-12)
+    monkeypatch.setattr("selinf_sym.estimators.horseshoe.RTOL", 1)
+    assert abs(horseshoe_posterior(x, 0.1).mean / right.mean - 1).max() > 1e-10

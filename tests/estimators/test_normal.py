@@ -1,9 +1,12 @@
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from scipy.integrate import quad_vec
 from scipy.special import ndtr, ndtri
 
-from selinf_sym.estimators import normal_posterior
+from selinf_sym.estimators import mixture_quantile, normal_posterior
+from selinf_sym.kernels import normal_mixture
 
 
 def by_matrices(x, se, points, prior_mean=None):
@@ -135,3 +138,33 @@ def test_a_given_prior_takes_a_single_number():
     assert results == pytest.approx([2, 0.8, 2])
     with pytest.raises(ValueError, match="single number"):
         normal_posterior(10, 2)
+
+
+def test_a_mean_that_cancels_is_recomputed():
+    x, prior_mean, tau = 10**9 + 0.7, -9e9, 3
+    exact = (9 * Fraction(x) + Fraction(prior_mean)) / 10
+    assert normal_posterior(x, 1, tau, prior_mean=prior_mean).mean == pytest.approx(float(exact), abs=1e-15)
+    assert abs(0.9 * x + 0.1 * prior_mean - exact) > 1e-9
+
+
+@pytest.mark.parametrize("se", [1, [1, 2, 1, 0.5]])
+def test_a_kernel_that_loses_digits_is_caught_and_replaced(monkeypatch, se):
+    def results():
+        posterior = normal_posterior([[0, 1, 5, 2], [3, -4, 0, 0]], se)
+        return np.array([posterior.mean, posterior.sd, posterior.quantile(0.1)])
+
+    right, formula = results(), normal_mixture.given_tau.formula
+
+    def spoiled(ar, sigma, tau):
+        return formula(ar, sigma * ((ar.ratio(1, 3) + 2**30 - 2**30) * 3), tau)
+
+    monkeypatch.setattr(normal_mixture.given_tau, "formula", spoiled)
+    np.testing.assert_allclose(results(), right, rtol=0, atol=1e-11)
+    monkeypatch.setattr("selinf_sym.estimators.normal_mixture.SD_TOLERANCE", 1)
+    assert abs(results() - right).max() > 1e-8
+
+
+def test_a_quantile_in_the_gap_between_two_components():
+    # Both tails are below 1e-40 at the median, which lies equally many sds from each.
+    median = mixture_quantile(np.array([[0.5, 0.5]]), np.array([[0.0, 60]]), np.array([[1.0, 3]]), 0.5)
+    assert median == pytest.approx(15, abs=1e-10)

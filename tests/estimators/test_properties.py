@@ -9,7 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from selinf_sym import estimators
-from selinf_sym.kernels import cohen_sackrowitz, conjugate, horseshoe, mixture, spherical, truncated_score
+from selinf_sym.kernels import (
+    cohen_sackrowitz,
+    conjugate,
+    horseshoe,
+    mixture,
+    normal_mixture,
+    spherical,
+    truncated_score,
+)
 
 ESTIMATORS = {
     "james_stein": estimators.james_stein,
@@ -80,7 +88,7 @@ def test_bad_shapes_are_refused(x, se, message):
         ("horseshoe", horseshoe.tilt),
         ("horseshoe", horseshoe.node),
         ("spherical", spherical.bessel),
-        ("normal", conjugate.shares),
+        ("normal", normal_mixture.given_tau),
         ("normal", conjugate.precision),
         ("normal median", conjugate.component),
         ("npmle", mixture.likelihood),

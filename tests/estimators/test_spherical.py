@@ -1,9 +1,11 @@
 import mpmath
 import numpy as np
 import pytest
+from scipy.special import logsumexp, softmax
 
 from selinf_sym import PrecisionError
-from selinf_sym.estimators import harmonic_factor, spherical_bayes
+from selinf_sym.estimators import harmonic_factor, radial, spherical_bayes
+from selinf_sym.kernels import spherical
 
 
 def factor(p, norm, log_prior):
@@ -77,6 +79,7 @@ def test_many_rows_are_interpolated_without_loss():
     ("log_prior", "error", "message"),
     [
         (lambda r: -3 * np.log(r), ValueError, "integrable at 0"),
+        (lambda r: np.logaddexp(0, -200 - 4 * np.log(r)), ValueError, "integrable at 0"),
         (lambda r: r**2 / 2, ValueError, "integrable at infinity"),
         (lambda r: np.log(r - 1), ValueError, "got nan at the radius"),
         (lambda r: -np.log1p(r**998), ValueError, "overflow.*logaddexp"),
@@ -89,3 +92,76 @@ def test_many_rows_are_interpolated_without_loss():
 def test_bad_priors(log_prior, error, message):
     with pytest.raises(error, match=message):
         spherical_bayes([1, 2, 3], log_prior)
+
+
+def normal_mixture(p, norm, shares, taus):
+    """Return the log density of a mixture of centred normal priors, and its factor in closed form."""
+    log_shares, variances = np.log(shares), np.square(taus)
+    evidence = softmax(log_shares - p / 2 * np.log1p(variances) - norm**2 / (2 + 2 * variances))
+
+    def log_prior(r):
+        return logsumexp(log_shares - p * np.log(taus) - (r[:, None] / taus) ** 2 / 2, axis=1)
+
+    return log_prior, evidence @ (variances / (1 + variances))
+
+
+@pytest.mark.parametrize(
+    ("p", "norm", "shares", "taus"),
+    [
+        (10, 10**0.5, [0.5, 0.5], [1e-8, 3]),
+        (1, 2, [0.9, 0.1], [1e-100, 1]),
+        (3, 4, [0.3, 0.3, 0.4], [1e-40, 1e-9, 50]),
+        (400, 24, [0.5, 0.5], [1e-3, 1]),
+        (5, 1, [1, 1e-30], [1e-14, 2]),
+        (50, 40, [1, 1e-290], [0.01, 6]),
+    ],
+)
+def test_every_mode_counts(p, norm, shares, taus):
+    log_prior, expected = normal_mixture(p, norm, shares, np.array(taus))
+    assert factor(p, norm, log_prior) == pytest.approx(expected, rel=max(1e-12, 1e-14 * p), abs=0)
+
+
+def shell(x, radius, width, share):
+    """In one dimension a shell is two normal components. Return the log prior and the posterior mean."""
+    centres, variances = np.array([0, radius, -radius]), np.array([4, width**2, width**2])
+    log_shares = np.log([1 - share, share / 2, share / 2])
+
+    def logs(at, variances):
+        return log_shares - np.log(variances) / 2 - (at - centres) ** 2 / (2 * variances)
+
+    means = (centres + variances * x) / (1 + variances)
+    return lambda r: logsumexp(logs(r[:, None], variances), axis=1), softmax(logs(x, 1 + variances)) @ means
+
+
+def test_a_thin_shell_is_found_wherever_it_lies():
+    rng = np.random.default_rng(0)
+    for radius, share in zip(np.geomspace(1e-3, 6, 12), 10 ** rng.uniform(-7, 0, 12), strict=True):
+        log_prior, expected = shell(3, radius, 2e-4 * radius, share)
+        assert spherical_bayes([3], log_prior) == pytest.approx(expected, rel=1e-12, abs=0)
+
+
+def test_a_shell_too_thin_to_find_can_be_named():
+    log_prior, expected = shell(3, 1.2345, 2e-6, 0.001)
+    assert spherical_bayes([3], log_prior, peaks=1.2345) == pytest.approx(expected, rel=1e-12, abs=0)
+
+
+def test_a_prior_that_is_one_shell_and_nothing_else():
+    found = factor(5, 3, lambda r: np.where(abs(r - 1.01) < 0.002, 0, -np.inf))
+    assert found == pytest.approx(by_quadrature(5, 3, lambda r: 1, [1.008, 1.012]), rel=1e-12, abs=0)
+
+
+def test_a_prior_may_overflow_where_the_posterior_has_no_mass():
+    assert factor(10, 3, lambda r: np.log(r**-8)) == pytest.approx(harmonic_factor(10, 3), rel=1e-12)
+
+
+def test_inaccurate_bessel_functions_are_caught_and_replaced(monkeypatch):
+    formula = spherical.bessel.formula
+
+    def spoiled(ar, nu, y):
+        return formula(ar, nu, y * ((ar.ratio(1, 3) + 2**22 - 2**22) * 3))
+
+    monkeypatch.setattr(spherical.bessel, "formula", spoiled)
+    assert factor(6, 3, lambda r: -(r**2) / 2) == pytest.approx(0.5, rel=1e-12, abs=0)
+    monkeypatch.setattr(radial, "refined", radial.bounded)
+    with pytest.raises(PrecisionError, match="cannot be given"):
+        factor(6, 3, lambda r: -(r**2) / 2)

@@ -11,6 +11,7 @@ from ..render import FORMATS, Table, check_writable, escape_terminal, write_text
 from .options import given
 
 SUFFIXES = {".csv": "csv", ".json": "json", ".tex": "latex", ".html": "html", ".md": "markdown"}
+SUFFIXES |= {".c": "c", ".h": "c", ".f90": "fortran"}
 
 FormatOption = Annotated[
     str | None,

@@ -1,5 +1,6 @@
 """Gauss rules on an interval and the product rule on a ball, in float64 or certified to any digits."""
 
+from .any_weight import gauss_rule
 from .ball import BallRule, ball_rule
 from .interval import angular_rule, gauss_hermite, gauss_jacobi, gauss_laguerre, gauss_legendre, radial_rule
 from .rule import RadialRule, Rule
@@ -16,5 +17,6 @@ __all__ = [
     "gauss_jacobi",
     "gauss_laguerre",
     "gauss_legendre",
+    "gauss_rule",
     "radial_rule",
 ]

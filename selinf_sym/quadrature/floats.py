@@ -151,12 +151,12 @@ def _refine_near_zero(n: int, a: Fraction, b: Fraction, x: float) -> float:
     # The last pass leaves an error below the least float, so that an exact zero comes out as one.
     for digits in 50, 80, 140, 260, 400, 400:
         with decimal.localcontext(decimal.Context(digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)):
-            shapes = [Decimal(c.numerator) / c.denominator for c in (a, b)]
+            first, second = (Decimal(c.numerator) / c.denominator for c in (a, b))
             u = (1 + node) / 2
-            p, q = _decimal_polynomials(n, *shapes, u)
-            step = 2 * p / jacobi.slope.formula(None, n, *shapes, 1 - u, p, q)
+            p, q = _decimal_polynomials(n, first, second, u)
+            step = 2 * p / jacobi.slope.formula(None, n, first, second, 1 - u, p, q)
             node = 2 * u - 1 - step
-            if (step**2 * (n + sum(shapes))).scaleb(18) + Decimal(10) ** (30 - digits) < abs(node):
+            if (step**2 * (n + first + second)).scaleb(18) + Decimal(10) ** (30 - digits) < abs(node):
                 break
     return float(node) + 0.0
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from .._kinds import Request
 from .._validate import integer, public
 from ..kernels import jacobi
-from .kinds import Request
 from .parameters import Real, rational, real
 from .rule import Numbers, RadialRule, Rule, numbers_for
 from .unit import HALF_LINE, Scaled, UnitRule, joined, shapes
@@ -220,7 +220,8 @@ def _symmetric_parts(numbers: Numbers, n: int, a: Real) -> tuple[Any, Scaled]:
 def _radau_inside(numbers: Numbers, count: int, a: Real, b: Real, *, signed: bool = False) -> UnitRule:
     """Return the `count` nodes of a Radau rule other than u = 0, with their shares."""
     if not count:
-        return UnitRule(*[numbers.array([])] * 3, Scaled(numbers.array([])))
+        empty = numbers.array([])
+        return UnitRule(empty, empty, empty, Scaled(empty))
     if signed and a == b + 1:
         x, shares = _symmetric_parts(numbers, count, a)
         rule = numbers.unit_rule(count, a, a)._replace(x=x, shares=shares)
@@ -257,7 +258,7 @@ def _lobatto_parts(numbers: Numbers, n: int, a: Real, b: Real) -> tuple[Any, Sca
 def _jacobi_rule(numbers: Numbers, n: int, a: Real, b: Real, kind: str = "gauss", end: Any = None) -> Rule:
     request = Request.checked(n, kind, end, numbers.max_nodes)
     if kind == "kronrod":
-        from .any_weight import rule_for
+        from .general import rule_for
         from .measures import JacobiMeasure
 
         return rule_for(JacobiMeasure(a, b), request, numbers)

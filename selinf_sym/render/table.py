@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
+from .arrays import c_arrays, fortran_arrays
 from .cells import Formatted, Formula, Number, is_text, spell
 from .escape import escape_html, escape_markdown, escape_spreadsheet, escape_terminal
 from .files import PathLike, write_text
@@ -18,7 +19,7 @@ from .latex import DOCUMENT, latex_table
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMATS = ("text", "csv", "json", "latex", "html", "markdown")
+FORMATS = ("text", "csv", "json", "latex", "html", "markdown", "c", "fortran")
 # A longer table displays its two ends, as in pandas.
 DISPLAY_ROWS = 60
 NOTE_WIDTH = 100
@@ -106,7 +107,7 @@ class Table:
         )
 
     def render(self, format: str, path: PathLike | None = None) -> str:
-        """Return the table as text, csv, json, latex, html or markdown."""
+        """Return the table as text, csv, json, latex, html, markdown, c or fortran."""
         if format not in FORMATS:
             raise ValueError(f"format must be one of {', '.join(FORMATS)}; got {format!r}.")
         return getattr(self, f"to_{format}")(path)
@@ -203,6 +204,14 @@ class Table:
         title = [f"**{escape_markdown(self.title)}**"] if self.title else []
         notes = [escape_markdown(str(note)) for note in self.notes]
         return _deliver("\n\n".join([*title, grid, *notes]), path)
+
+    def to_c(self, path: PathLike | None = None, *, name: str = "table") -> str:
+        """Return a C header with one constant array for each column, named `name`_column."""
+        return _deliver(c_arrays(self._complete(), self.title, self.notes, name), path)
+
+    def to_fortran(self, path: PathLike | None = None, *, name: str = "table") -> str:
+        """Return the Fortran module `name`, with one array for each column."""
+        return _deliver(fortran_arrays(self._complete(), self.title, self.notes, name), path)
 
     def to_frame(self) -> "pd.DataFrame":
         """Return a DataFrame. A column of `Number` holds floats up to 15 digits, and Decimals beyond."""

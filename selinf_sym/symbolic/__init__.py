@@ -1,5 +1,6 @@
 """Exact objects, SymPy in and SymPy out, and a checker for the steps of a derivation."""
 
+from .any_weight import gauss_rule
 from .ball import BallRule, ball_rule
 from .gauss import ExactRule
 from .harmonic import harmonic_even, harmonic_marginal, harmonic_odd
@@ -15,6 +16,7 @@ __all__ = [
     "ball_rule",
     "check_identity",
     "gauss_jacobi",
+    "gauss_rule",
     "harmonic_even",
     "harmonic_marginal",
     "harmonic_odd",

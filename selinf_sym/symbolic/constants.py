@@ -1,6 +1,7 @@
 """Real constants such as sqrt(2): check them, enclose them and compare them without SymPy's `evalf`."""
 
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import cmp_to_key, lru_cache
 from typing import Any
 
 import sympy as sp
@@ -38,6 +39,15 @@ def constant(name: str, value: Any) -> sp.Expr:
     except ValueError as error:
         raise ValueError(f"{name} = {error}") from None
     return value
+
+
+def ascending(values: Iterable[sp.Expr]) -> list[sp.Expr]:
+    """Return real constants in their proved order."""
+
+    def compare(first: sp.Expr, second: sp.Expr) -> int:
+        return sign(first - second)
+
+    return sorted(values, key=cmp_to_key(compare))
 
 
 def sign(value: sp.Expr) -> int:

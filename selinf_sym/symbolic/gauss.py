@@ -1,5 +1,6 @@
 """A Gauss rule in exact arithmetic, given by its node polynomial and the moments of its measure."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,33 @@ from .roots import at_roots
 
 # A rule with more nodes displays its weight function, not its weights.
 MAX_DISPLAYED = 6
+# Python neither writes nor reads an integer of more than 4300 digits.
+MAX_WRITTEN = 10**4000
+
+
+def printable(expr: sp.Expr) -> sp.Expr:
+    """Replace each integer that is too long to write by a symbol whose name is a formula for it."""
+
+    def spelled(whole: int) -> str:
+        if whole < MAX_WRITTEN:
+            return str(whole)
+        powers = {prime: count for prime in sp.primerange(1000) if (count := sp.multiplicity(prime, whole))}
+        if powers:
+            rest = whole // math.prod(prime**count for prime, count in powers.items())
+            return "*".join(
+                [*(f"{prime}**{count}" for prime, count in powers.items()), *[spelled(rest)] * (rest > 1)]
+            )
+        half = int(math.log10(whole)) // 2
+        high, low = divmod(whole, 10**half)
+        return f"({spelled(high)}*10**{half} + {spelled(low)})"
+
+    def named(whole: int) -> sp.Expr:
+        return sp.S(whole) if whole < MAX_WRITTEN else sp.Symbol(f"({spelled(whole)})")
+
+    long = (number for number in expr.atoms(sp.Rational) if max(abs(number.p), number.q) >= MAX_WRITTEN)
+    return expr.xreplace(
+        {number: sp.sign(number) * named(abs(number.p)) / named(number.q) for number in long}
+    )
 
 
 @dataclass(frozen=True, repr=False)
@@ -131,11 +159,11 @@ class ExactRule:
             )
         except ValueError:
             return []
-        return [] if sp.Tuple(*rows).has(sp.CRootOf) else rows
+        return [] if sp.Tuple(*rows).has(sp.CRootOf) else [(printable(x), printable(w)) for x, w in rows]
 
     def __repr__(self) -> str:
         lines = [f"node {node}, weight {weight}" for node, weight in self._rows()]
-        lines = lines or [f"weight function: {self.weight_function}"]
+        lines = lines or [f"weight function: {printable(self.weight_function)}"]
         return "\n  ".join([self.title, f"polynomial: {self.polynomial}", *lines])
 
     def _repr_latex_(self) -> str:
@@ -147,6 +175,6 @@ class ExactRule:
                 + r"\end{array}"
             )
         else:
-            body = rf"\text{{weight}} = {sp.latex(self.weight_function)}"
+            body = rf"\text{{weight}} = {sp.latex(printable(self.weight_function))}"
         lines = rf"{sp.latex(self.polynomial)} = 0 \\[1ex] {body}"
         return rf"$\displaystyle \begin{{gathered}} {lines} \end{{gathered}}$"

@@ -10,15 +10,19 @@ from typing import Any
 
 import sympy as sp
 
-from .._validate import exact, integer
+from .._validate import integer
 from . import jacobi
-from .gauss import ExactRule
+from .any_weight import gauss_rule
+from .gauss import ExactRule, printable
 from .jacobi import rising
 from .parameters import above, whole
+from .weights import number
 
 # At m = 50 the weights take 0.8 seconds, and a proof for a symbolic k or nu up to 8.
 MAX_M = 50
 MAX_DIMENSION = 10_000
+# The most bits in the numerator or the denominator of h^k.
+MAX_MASS_BITS = 400_000
 HALF = sp.S.Half
 
 
@@ -104,13 +108,18 @@ def radial_rule(m: Any, k: Any, h: Any = 1) -> RadialRule:
     (True, False)
     """
     m, k, h = whole("m", m, 0, MAX_M), whole("k", k, 1, MAX_DIMENSION), above("h", h, 0)
+    bits = max((max(abs(part.p), part.q).bit_length() for part in h.atoms(sp.Rational)), default=0)
+    if bits * (k if k.is_Integer else 1) > MAX_MASS_BITS:
+        raise ValueError(
+            f"h^k is past the limit of {MAX_MASS_BITS} bits: give a shorter h, or leave it a symbol."
+        )
     n, u = m + 1, _variable("u", m, k, h)
     if n.is_Integer:
         polynomial = sp.Add(*(jacobi.term(n, j, 1, k / 2, u) for j in range(n + 1)))
     else:
         polynomial = sp.hyper([-n, n + k / 2], [1], 1 - u)
     return RadialRule(
-        title=f"Radial rule, m = {m}, k = {k}, h = {h}, in u = r**2/h**2",
+        title=f"Radial rule, m = {m}, k = {k}, h = {printable(h)}, in u = r**2/h**2",
         variable=u,
         polynomial=polynomial,
         size=n,
@@ -197,6 +206,12 @@ def angular_rule(m: Any, nu: Any) -> ExactRule:
     return _jacobi(f"Angular rule, m = {m}, nu = {nu}", _variable("y", m, nu), 2 * m + 2, a, a)
 
 
+def jacobi_weight(alpha: Any, beta: Any) -> tuple[sp.Expr, tuple[Any, ...]]:
+    """Return Jacobi's weight and its limits, as `gauss_rule` takes them."""
+    x = sp.Symbol("x")
+    return (1 - x) ** number("alpha", alpha) * (1 + x) ** number("beta", beta), (x, -1, 1)
+
+
 def gauss_jacobi(n: int, alpha: Any, beta: Any) -> ExactRule:
     """Return the exact rule with n nodes for the weight (1-x)^alpha (1+x)^beta on [-1, 1].
 
@@ -205,7 +220,8 @@ def gauss_jacobi(n: int, alpha: Any, beta: Any) -> ExactRule:
     n : int
         From 1 to 102.
     alpha, beta : number or str
-        Rational numbers above -1, with numerators and denominators of at most 10,000.
+        Rational numbers above -1, with numerators and denominators of at most 10,000. Constants such
+        as sqrt(2) are taken too, within the limits of `gauss_rule`.
 
     Examples
     --------
@@ -213,7 +229,9 @@ def gauss_jacobi(n: int, alpha: Any, beta: Any) -> ExactRule:
     (5/9, 8/9, 5/9)
     """
     size = sp.Integer(integer("n", n, 1, 2 * MAX_M + 2))
-    a, b = above("alpha", exact("alpha", alpha), -1), above("beta", exact("beta", beta), -1)
+    a, b = above("alpha", number("alpha", alpha), -1), above("beta", number("beta", beta), -1)
+    if not (a.is_Rational and b.is_Rational):
+        return gauss_rule(n, *jacobi_weight(a, b))
     for name, value in ("alpha", a), ("beta", b):
         if max(abs(value.p), value.q) > MAX_DIMENSION:
             raise ValueError(

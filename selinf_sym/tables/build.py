@@ -6,11 +6,13 @@ from fractions import Fraction
 from typing import Any
 
 from .. import _validate
+from ..quadrature.parameters import real
 from ..render import Formula, Number, Table, progress_bar
+from .certified import LONGER_NOTE, certified_columns
 from .grid import cases, whole
-from .rules import RULES, certified_columns
+from .rules import FAMILIES, Rules, rule_columns
 
-KINDS = (*RULES, "radius")
+KINDS = (*FAMILIES, "radius")
 DEFAULT_DIGITS = 15
 # A ball rule with this many values takes about 10 s and 650 MB to compute and write.
 MAX_VALUES = 2 * 10**6
@@ -20,6 +22,7 @@ EXACT_DIGITS = 5000
 _LEAST = {"m": 0, "k": 1, "nu": 0, "n": 1}
 
 
+@_validate.public
 def table(
     kind: str,
     *,
@@ -32,10 +35,10 @@ def table(
 
     Parameters
     ----------
-    kind : {"radial", "angular", "jacobi", "ball", "radius"}
+    kind : {"radial", "angular", "jacobi", "gauss", "ball", "radius"}
     digits : int, optional
-        Significant digits, each value correctly rounded with a tie going to the even digit. Rules have 15
-        by default. Radii have at most 8, and fewer where their accuracy leaves the last in doubt.
+        Significant digits, each value correctly rounded with a proved tie going to the even digit. Rules have
+        15 by default. Radii have at most 8, and fewer where their accuracy leaves the last in doubt.
     exact : bool
         Give a rule's values as algebraic numbers. k, nu and h may then be symbols, such as ``k="k"``.
     progress : bool or None
@@ -43,12 +46,14 @@ def table(
     **parameters
         For radial and ball: m, k, h=1. For angular: m, nu. For jacobi: n, alpha=0, beta=0. For radius:
         p, k, and the options of `radius`. Each is a value, an iterable, or a string such as "0..3,8" or
-        "3/2". The table runs through all their combinations.
+        "3/2". The table runs through all their combinations. For gauss: n, and either weight and limits or
+        moments, as for `gauss_rule`. Jacobi and gauss tables take that function's kind as `rule`, and `end`.
 
     Returns
     -------
     Table
-        It displays itself and has ``to_frame``, ``to_csv``, ``to_json`` and ``to_latex``.
+        It displays itself and has ``to_frame``, ``to_csv``, ``to_json``, ``to_latex``,
+        ``to_c`` and ``to_fortran``.
 
     Examples
     --------
@@ -70,8 +75,11 @@ def table(
         digits = _validate.integer(
             "digits", DEFAULT_DIGITS if digits is None else digits, 1, _validate.MAX_DIGITS
         )
-    grid = cases(_complete(kind, RULES[kind].parameters, RULES[kind].defaults, parameters))
-    return _rule_table(kind, grid, digits, progress)
+    family = FAMILIES[kind]
+    names, defaults = family.parameters + family.options, {**family.defaults, **dict.fromkeys(family.options)}
+    given = _complete(kind, names, defaults, parameters)
+    options = {name: value for name in family.options if (value := given.pop(name)) is not None}
+    return _rule_table(Rules(kind, options), cases(given), digits, progress)
 
 
 def _complete(
@@ -91,22 +99,23 @@ def _parameter(name: str, value: Any, symbols: bool) -> Any:
         from .exact import symbol
 
         return symbol(name)
-    return whole(name, value, _LEAST[name]) if name in _LEAST else _validate.exact(name, value)
+    return whole(name, value, _LEAST[name]) if name in _LEAST else real(name, value)
 
 
 def _parameter_cell(given: Any, value: Any) -> Any:
     """Show a parameter exactly: as a decimal if it was given as one, or else as a fraction."""
     if not isinstance(value, int | Fraction):
-        return Formula(str(value), r"\nu" if str(value) == "nu" else str(value))
+        from .exact import ExactWriter
+
+        return ExactWriter().cell(value)
     if value.denominator == 1 and abs(value.numerator) < 10**15:
         return int(value)
-    if isinstance(given, str | float | Decimal) and "/" not in str(given):
+    if isinstance(given, str | float | Decimal) and not set(str(given)) & set("/(*^"):
         return Number(f"{Decimal(given):g}")
     return Formula(str(value), str(value))
 
 
-def _check_size(kind: str, grid: list[dict[str, Any]], digits: int | None) -> None:
-    rows = sum(RULES[kind].size(**case) for case in grid)
+def _check_size(kind: str, grid: list[dict[str, Any]], rows: int, digits: int | None) -> None:
     dimension = max(case["k"] for case in grid) if kind == "ball" else 1
     columns = dimension + 1 + (kind == "radial")
     limit = min(MAX_VALUES, MAX_DIGITS_IN_ALL // (digits or EXACT_DIGITS))
@@ -117,23 +126,28 @@ def _check_size(kind: str, grid: list[dict[str, Any]], digits: int | None) -> No
         )
 
 
-def _rule_table(kind: str, grid: list[dict[str, Any]], digits: int | None, progress: bool | None) -> Table:
-    family = RULES[kind]
+def _rule_table(rules: Rules, grid: list[dict[str, Any]], digits: int | None, progress: bool | None) -> Table:
+    kind, longer = rules.kind, False
     symbols = digits is None and kind != "ball"
     checked = [{name: _parameter(name, value, symbols) for name, value in case.items()} for case in grid]
-    _check_size(kind, checked, digits)
+    sizes = [rules.size(case) for case in checked]
+    _check_size(kind, checked, sum(sizes), digits)
     if digits is None:
+        from .. import symbolic
         from .exact import ExactWriter
 
         writer = ExactWriter()
-    sizes = [family.size(**case) for case in checked]
     blocks: dict[int, dict[str, Any]] = {}
-    with progress_bar(family.title, sum(size**2 for size in sizes), progress) as advance:
+    with progress_bar(rules.title, sum(size**2 for size in sizes), progress) as advance:
         # The largest rule goes first, so that one past its own limit is refused at once.
         for at in sorted(range(len(grid)), key=sizes.__getitem__, reverse=True):
             case, size = checked[at], sizes[at]
             fixed = {name: [_parameter_cell(grid[at][name], value)] * size for name, value in case.items()}
-            values = certified_columns(kind, case, digits) if digits else writer.columns(kind, case)
+            if digits:
+                values, extra = certified_columns(rules, case, digits)
+                longer |= extra
+            else:
+                values = writer.columns(rule_columns(kind, rules.make(symbolic, case)))
             blocks[at] = {**fixed, "j" if kind == "radial" else "i": range(1, size + 1), **values}
             advance(size**2)
     # Ball rules of several dimensions leave some coordinates blank.
@@ -142,5 +156,9 @@ def _rule_table(kind: str, grid: list[dict[str, Any]], digits: int | None, progr
         for name in max(blocks.values(), key=len)
     }
     if digits is None:
-        return Table(columns, f"{family.title}, exact", [*family.notes, *writer.notes()])
-    return Table(columns, f"{family.title}, correctly rounded to {digits} significant digits", family.notes)
+        return Table(columns, f"{rules.title}, exact", [*rules.notes(), *writer.notes()])
+    return Table(
+        columns,
+        f"{rules.title}, correctly rounded to {digits} significant digits",
+        rules.notes() + [LONGER_NOTE] * longer,
+    )

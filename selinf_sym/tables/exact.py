@@ -1,14 +1,12 @@
 """Exact rules as cells: each a complete SymPy expression for programs, and a short form for readers."""
 
 import re
-from collections.abc import Mapping
 from typing import Any
 
 import sympy as sp
 
-from .. import symbolic
 from ..render import Formula
-from .rules import RULES, rule_columns
+from ..symbolic.gauss import printable
 
 # LaTeX cannot break a fraction or a radical across lines, so a longer term is written flat.
 MAX_TYPESET = 36
@@ -20,7 +18,8 @@ def symbol(name: str) -> sp.Symbol:
 
 
 def _latex(expression: sp.Expr, text: str) -> str:
-    if all(len(sp.sstr(term)) <= MAX_TYPESET for term in sp.Add.make_args(expression)):
+    spelled = any(symbol.name.startswith("(") for symbol in expression.free_symbols)
+    if not spelled and all(len(sp.sstr(term)) <= MAX_TYPESET for term in sp.Add.make_args(expression)):
         return sp.latex(expression)
     flat = re.sub(r"\*\*(\w+|\([^()]*\))", r"^{\1}", text).replace("**", r"\uparrow ").replace("*", r"\cdot ")
     flat = re.sub(r"t_(\d+)_(\d+)", r"t_{\1,\2}", flat)
@@ -35,10 +34,9 @@ class ExactWriter:
         self._polynomials: dict[sp.PurePoly, tuple[int, str]] = {}
         self._cells: dict[sp.Expr, Formula] = {}
 
-    def columns(self, kind: str, case: Mapping[str, Any]) -> dict[str, list[Formula]]:
-        """Return the values of a rule."""
-        rule = getattr(symbolic, RULES[kind].function)(*case.values())
-        return {name: list(map(self._cell, values)) for name, values in rule_columns(kind, rule).items()}
+    def columns(self, values: dict[str, Any]) -> dict[str, list[Formula]]:
+        """Return the cells for the columns of a rule."""
+        return {name: [self.cell(sp.S(value)) for value in column] for name, column in values.items()}
 
     def notes(self) -> list[Formula]:
         """Return the definitions of the roots that the short forms use."""
@@ -55,7 +53,8 @@ class ExactWriter:
             for polynomial, (number, text) in self._polynomials.items()
         ]
 
-    def _cell(self, value: sp.Expr) -> Formula:
+    def cell(self, value: sp.Expr) -> Formula:
+        """Return the cell for one value."""
         if value not in self._cells:
             names, roots = {}, {}
             for root in sorted(value.atoms(sp.CRootOf), key=lambda root: (root.poly.degree(), root.index)):
@@ -65,7 +64,7 @@ class ExactWriter:
                 number, text = self._polynomials[root.poly]
                 names[root] = sp.Symbol(f"t_{number}_{root.index + 1}")
                 roots[names[root].name] = f"CRootOf({text}, {root.index})"
-            short = value.xreplace(names)
+            short = printable(value.xreplace(names))
             brief = sp.sstr(short)
             latex = re.sub(r"t_\{(\d+) (\d+)\}", r"t_{\1,\2}", _latex(short, brief))
             self._cells[value] = Formula(

@@ -31,17 +31,10 @@ def round_within(value: Decimal, error: Decimal, digits: int) -> Number | None:
     return numeral(low, digits) if low == high else None
 
 
-def round_certified(
-    parts: tuple[int, int, int, int], digits: int, known: int, ties: bool = False
-) -> Number | None:
-    """Round an mpf, given by its `_mpf_`, of relative error at most 10^-known. Return None if in doubt.
-
-    With `ties`, a value that cannot be told from a midpoint is taken to be that midpoint.
-    """
+def round_certified(parts: tuple[int, int, int, int], digits: int, known: int) -> Number | None:
+    """Round an mpf, given by its `_mpf_`, of relative error at most 10^-known. Return None if in doubt."""
     sign, mantissa, shift, _ = parts
     context = _context(known + 10)
     centre = context.multiply((-1) ** sign * int(mantissa), context.power(2, int(shift)))
     # Twice the bound also covers the rounding in the line above.
-    error = context.scaleb(context.multiply(2, centre), -known)
-    rounded = round_within(centre, error, digits)
-    return numeral(_context(digits + 1).plus(centre), digits) if ties and rounded is None else rounded
+    return round_within(centre, context.scaleb(context.multiply(2, centre), -known), digits)

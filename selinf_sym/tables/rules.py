@@ -1,33 +1,33 @@
-"""The four kinds of quadrature rule, as the rows of a table."""
+"""The families of quadrature rules, as the rows of a table."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from fractions import Fraction
-from functools import cache, partial
 from typing import Any
 
-from .. import quadrature
-from .._validate import MAX_DIGITS
-from ..errors import PrecisionError
+from .._kinds import Request
 from ..render import Formula
-from .rounding import round_certified
 
 Case = Mapping[str, Any]
 
-# Extra digits with which a value that lies too near a midpoint is computed again.
-TIE_DIGITS = 50
+# Past the limit of every rule, which then gives its own.
+ANY_SIZE = 10**18
+_DEGREES = {"gauss": "2n - 1", "radau": "2n - 2", "lobatto": "2n - 3", "kronrod": "3n + 1"}
 
 
 @dataclass(frozen=True)
-class RuleKind:
-    """A family of rules: its function, its parameters, and how it is described."""
+class Family:
+    """A family of rules: its function, the parameters that a table runs through, and its description.
+
+    `options` have one value for the whole table. Without `size`, the kind of rule decides it.
+    """
 
     function: str
     parameters: tuple[str, ...]
-    size: Callable[..., int]
+    size: Callable[..., int] | None
     title: str
-    notes: tuple[Formula, str]
+    notes: tuple[Formula | str, ...]
     defaults: Case = field(default_factory=dict)
+    options: tuple[str, ...] = ()
 
 
 def _ball_size(m: int, k: int, h: Any) -> int:
@@ -35,8 +35,8 @@ def _ball_size(m: int, k: int, h: Any) -> int:
     return 2 * (m + 1) * (2 * m + 2) ** min(k - 1, 64)
 
 
-RULES = {
-    "radial": RuleKind(
+FAMILIES = {
+    "radial": Family(
         "radial_rule",
         ("m", "k", "h"),
         lambda m, k, h: m + 1,
@@ -51,7 +51,7 @@ RULES = {
         ),
         {"h": 1},
     ),
-    "angular": RuleKind(
+    "angular": Family(
         "angular_rule",
         ("m", "nu"),
         lambda m, nu: 2 * m + 2,
@@ -64,21 +64,24 @@ RULES = {
             "Exact for polynomials f of degree 4m + 3.",
         ),
     ),
-    "jacobi": RuleKind(
+    "jacobi": Family(
         "gauss_jacobi",
         ("n", "alpha", "beta"),
-        lambda n, alpha, beta: n,
-        "Gauss-Jacobi rule",
+        None,
+        "{kind}-Jacobi rule",
         (
             Formula(
                 "sum of weight * f(node) ~ integral of (1-x)^alpha (1+x)^beta f(x) over [-1, 1]",
                 r"\sum \mbox{weight}\,f(\mbox{node}) \approx \int_{-1}^1 (1-x)^\alpha (1+x)^\beta f(x)\,dx",
             ),
-            "Exact for polynomials f of degree 2n - 1.",
         ),
         {"alpha": 0, "beta": 0},
+        ("rule", "end"),
     ),
-    "ball": RuleKind(
+    "gauss": Family(
+        "gauss_rule", ("n",), None, "{kind} rule", (), {}, ("weight", "limits", "moments", "rule", "end")
+    ),
+    "ball": Family(
         "ball_rule",
         ("m", "k", "h"),
         _ball_size,
@@ -95,28 +98,61 @@ RULES = {
 }
 
 
+class Rules:
+    """The rules of one table: a family, with its options."""
+
+    def __init__(self, kind: str, options: Case) -> None:
+        self.kind, self.family, self._options = kind, FAMILIES[kind], dict(options)
+        self._rule, self._end = self._options.pop("rule", "gauss"), self._options.pop("end", None)
+        self._request(2)
+        for name in "limits", "moments":
+            if isinstance(text := self._options.get(name), str):
+                self._options[name] = text.split(",")
+        if kind == "gauss" and ("weight" in options) == ("moments" in options):
+            raise TypeError("a gauss table needs either weight and limits, or moments.")
+        if len(self._options.get("limits", "ab")) < 2 or ("weight" in options and "limits" not in options):
+            raise ValueError("limits must be the two ends of the weight's range, such as 0,1 or 0,oo.")
+
+    def _request(self, n: int) -> Request:
+        return Request.checked(n, self._rule, self._end, ANY_SIZE)
+
+    def size(self, case: Case) -> int:
+        """Return the number of nodes."""
+        return self.family.size(**case) if self.family.size else self._request(case["n"]).size
+
+    def make(self, home: Any, case: Case, **accuracy: int) -> Any:
+        """Return a rule from `quadrature` or from `symbolic`."""
+        kind = {} if self._rule == "gauss" else {"kind": self._rule, "end": self._end}
+        if self.kind == "jacobi" and kind and not accuracy:
+            from ..symbolic.rules import jacobi_weight
+
+            return home.gauss_rule(case["n"], *jacobi_weight(case["alpha"], case["beta"]), **kind)
+        return getattr(home, self.family.function)(*case.values(), **self._options, **kind, **accuracy)
+
+    @property
+    def title(self) -> str:
+        return self.family.title.format(kind=self._rule.title())
+
+    def notes(self) -> list[Formula | str]:
+        """Say what the rules integrate, and through which degree."""
+        notes = list(self.family.notes)
+        if self.kind == "gauss":
+            *named, lower, upper = (str(end).strip() for end in self._options.get("limits", ("", "")))
+            x, weight = (*named, "x")[0], self._options.get("weight")
+            given = "the w of the given moments" if weight is None else f"w({x}) = {weight}"
+            span = f" from {lower} to {upper}" if lower else ""
+            notes.append(f"sum of weight * f(node) ~ integral of w({x}) f({x}){span}, for {given}")
+        if not self.family.size:
+            notes.append(f"Exact for polynomials f of degree {_DEGREES[self._rule]}.")
+        return notes
+
+
 def rule_columns(kind: str, rule: Any) -> dict[str, Any]:
     """Return the values of an exact or a certified rule by column."""
     if kind == "ball":
         axes = enumerate(zip(*rule.nodes, strict=True), 1)
         return {"weight": rule.weights, **{f"x{axis}": values for axis, values in axes}}
-    return {"node": rule.nodes, "weight": rule.weights, **({"c": rule.c} if kind == "radial" else {})}
-
-
-def certified_columns(kind: str, case: Case, digits: int) -> dict[str, list[Any]]:
-    """Return a rule's values, correctly rounded to `digits` significant digits."""
-    # A parameter such as h = 1 + 1e-100 can put a value near a midpoint: allow a digit for each bit.
-    length = sum(part.bit_length() for value in case.values() for part in Fraction(value).as_integer_ratio())
-    again = digits + TIE_DIGITS + length
-    for working in digits, min(again, MAX_DIGITS):
-        rule = getattr(quadrature, RULES[kind].function)(*case.values(), digits=working)
-        known = working + quadrature.GUARD_DIGITS
-        # A ball rule repeats a few values many times.
-        rounded = cache(partial(round_certified, digits=digits, known=known, ties=working == again))
-        columns = {
-            name: [rounded(value._mpf_) for value in values]
-            for name, values in rule_columns(kind, rule).items()
-        }
-        if not any(None in column for column in columns.values()):
-            return columns
-    raise PrecisionError(f"a value is too near a midpoint to round to {digits} digits: ask for one more.")
+    columns = {"node": rule.nodes, "weight": rule.weights, **({"c": rule.c} if kind == "radial" else {})}
+    if gauss := getattr(rule, "gauss", None):
+        columns["gauss_weight"] = [0, *(value for weight in gauss.weights for value in (weight, 0))]
+    return columns

@@ -37,6 +37,42 @@ def test_ties_and_near_ties(h, weight):
     assert rows("radial", m=0, k=1, h=h, digits=2)[0]["weight"] == weight
 
 
+def test_a_tie_that_cannot_be_proved_gets_one_more_digit():
+    # Past the exact rules' limit, these weights are h^k/k = 0.000025 and a little more.
+    table = ss.table("radial", m=0, k=40_000, digits=1)
+    assert table.columns["weight"] == ["0.000025"] and "one more digit" in table.notes[-1]
+    assert rows("radial", m=0, k=4000, digits=1)[0]["weight"] == "0.0002"
+    assert rows("gauss", n=1, weight="1/8", limits="0,1", digits=2)[0]["weight"] == "0.12"
+
+
+def test_a_gauss_table_and_its_kinds():
+    with mpmath.workdps(80):
+        expected = [
+            (rounded(x, 50), rounded(w, 50))
+            for x, w in zip(*mpmath.gauss_quadrature(6, "laguerre"), strict=True)
+        ]
+    for source in {"weight": "exp(-x)", "limits": "0, oo"}, {"moments": math.factorial}:
+        table = rows("gauss", n=6, digits=50, **source)
+        assert [(Decimal(row["node"]), Decimal(row["weight"])) for row in table] == expected
+    # The 15-point rule of QUADPACK, and its 7 Gauss points.
+    first, second, *_ = table = rows("jacobi", n=7, rule="kronrod", digits=16)
+    assert (len(table), first["node"], first["gauss_weight"]) == (15, "-0.9914553711208126", "0")
+    assert (second["weight"], second["gauss_weight"]) == ("0.06309209262997855", "0.1294849661688697")
+    assert [row["weight"] for row in rows("jacobi", n=3, rule="lobatto", exact=True)] == ["1/3", "4/3", "1/3"]
+
+
+def test_a_table_refuses_digits_that_only_converged():
+    with pytest.raises(ss.PrecisionError, match="only certified digits"):
+        ss.table("gauss", n=2, weight="1/sqrt(sin(x))", limits="0,1")
+
+
+@pytest.mark.parametrize(("h", "k"), [(3, 10_000), (10**9 + 7, 1000)])
+def test_exact_values_past_the_length_that_python_writes(h, k):
+    table = ss.table("radial", m=0, k=k, h=h, exact=True)
+    assert sp.sympify(table.columns["weight"][0].text) == sp.Rational(h**k, k)
+    assert table.to_latex() and repr(ss.symbolic.radial_rule(0, k, h))
+
+
 def test_thousands_of_digits():
     with mpmath.workdps(5050):
         expected = rounded(mpmath.pi / 2, 5000)
@@ -50,6 +86,11 @@ def test_thousands_of_digits():
         ("angular", {"m": "0..2", "nu": "1,2"}),
         ("jacobi", {"n": 3, "alpha": "1/2", "beta": 2}),
         ("ball", {"m": 0, "k": "1..3"}),
+        ("radial", {"m": 1, "k": 3, "h": "sqrt(2)"}),
+        ("jacobi", {"n": 2, "alpha": "pi"}),
+        ("jacobi", {"n": 2, "beta": "1/2", "rule": "kronrod"}),
+        ("gauss", {"n": "1..2", "weight": "exp(-x^2/2)", "limits": "0,oo"}),
+        ("gauss", {"n": 2, "moments": "1,1/2,1/3", "limits": "0,1", "rule": "radau", "end": "right"}),
     ],
 )
 def test_exact_cells_are_expressions_with_the_certified_values(kind, parameters):
@@ -115,6 +156,12 @@ def test_the_cubature_beside_another_method():
         ("radial", {"m": 1, "k": 2, "h": "nan"}, "h must be a finite number"),
         ("radial", {"m": 1, "k": 2, "digits": 5, "exact": True}, "not both"),
         ("radial", {"m": 1, "k": 2, "digits": 0}, "digits must be at least 1"),
+        ("gauss", {"n": 2}, "needs either weight"),
+        ("gauss", {"n": 2, "weight": "x"}, "limits must be"),
+        ("gauss", {"n": 2, "weight": "x", "limits": "0,1,2"}, "limits"),
+        ("gauss", {"n": 2, "weight": "x", "limits": "0,1", "rule": "simpson"}, "gauss, radau"),
+        ("gauss", {"n": "2,501", "weight": "x", "limits": "0,1"}, "limit of 500"),
+        ("radial", {"m": 0, "k": 10_000, "h": "1e1000", "exact": True}, "shorter h"),
         ("ball", {"m": 1, "k": 10**9}, "limit"),
         ("radius", {"p": 3, "k": 2, "digits": 12}, "at most 8"),
         ("radius", {"p": 3, "k": 2, "exact": True}, "no exact form"),

@@ -1,4 +1,4 @@
-from decimal import Decimal
+from decimal import Context, Decimal
 from fractions import Fraction
 
 import mpmath
@@ -12,15 +12,17 @@ from selinf_sym.tables.rounding import round_certified
 
 @given(st.floats(allow_nan=False, allow_infinity=False), st.integers(1, 30))
 def test_agrees_with_the_correct_rounding_of_a_float(value, digits):
-    rounded = round_certified(mpmath.mpf(value)._mpf_, digits, known=1200, ties=True)
+    rounded = round_certified(mpmath.mpf(value)._mpf_, digits, known=1200)
+    if rounded is None:
+        assert len(Decimal(value).normalize(Context(2000)).as_tuple().digits) == digits + 1
+        return
     assert Decimal(rounded) == Decimal(f"{value:.{digits - 1}e}")
     assert not value or len(Decimal(rounded).as_tuple().digits) == digits
 
 
-def test_a_midpoint_is_in_doubt_unless_it_is_a_tie():
+def test_a_midpoint_is_in_doubt():
     near = mpmath.mpf(0.125 + 1e-14)._mpf_
     assert round_certified(near, 2, known=12) is None
-    assert round_certified(near, 2, known=12, ties=True) == "0.12"
     assert round_certified(near, 2, known=15) == "0.13"
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from .._validate import choice, integer
+from ._validate import choice, integer
 
 KINDS = ("gauss", "radau", "lobatto", "kronrod")
 

@@ -1,0 +1,266 @@
+"""A user's weight function: check it, and cut its range into pieces on which it is smooth."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from numbers import Rational, Real
+from typing import Any, NamedTuple
+
+import sympy as sp
+from flint import acb, arb, fmpq
+
+from .._contexts import flint_precision
+from .._validate import exact
+from ..precision.primitives import spell_out
+from .constants import ascending, constant, enclose_constant, sign
+from .parameters import without_floats
+from .parse import parse
+from .prover.enclosure import Evaluator, NotEnclosed, enclose
+from .prover.identity import check_identity
+
+# The variable of every weight, once it is checked.
+X = sp.Dummy("x", real=True)
+
+MAX_PARTS = 2000
+MAX_PIECES = 50
+# SymPy expands a polynomial to find its roots.
+MAX_DEGREE = 24
+# Intervals that the search for a negative value may open on each piece, in about 50 ms.
+MAX_SEARCHED = 300
+SEARCH_BITS = 128
+
+_INFINITIES = {"oo": sp.oo, "inf": sp.oo, "+oo": sp.oo, "+inf": sp.oo, "-oo": -sp.oo, "-inf": -sp.oo}
+
+
+class Piece(NamedTuple):
+    """The weight, in X, between two points."""
+
+    expr: sp.Expr
+    lower: sp.Expr
+    upper: sp.Expr
+
+    @property
+    def inside(self) -> sp.Expr:
+        """A point between the ends."""
+        if self.lower == -sp.oo:
+            return sp.S.Zero if self.upper == sp.oo else self.upper - 1
+        return self.lower + 1 if self.upper == sp.oo else (self.lower + self.upper) / 2
+
+
+@dataclass(frozen=True)
+class Weight:
+    """A weight between `limits`. If it is `even` and they are opposite, the pieces cover only x > 0."""
+
+    pieces: tuple[Piece, ...]
+    limits: tuple[sp.Expr, sp.Expr]
+    even: bool
+
+
+def checked_limits(limits: Any) -> tuple[sp.Symbol | None, sp.Expr, sp.Expr]:
+    """Return the variable, if one is named, and the ends from (x, a, b) or (a, b)."""
+    if isinstance(limits, str) or not hasattr(limits, "__len__") or len(limits) not in (2, 3):
+        raise TypeError(f"limits must be (x, a, b) or (a, b), got {limits!r}.")
+    *named, lower, upper = limits
+    if named and not isinstance(named[0], sp.Symbol):
+        raise TypeError(f"the first of three limits must be a SymPy symbol, got {named[0]!r}.")
+    lower, upper = (
+        _INFINITIES.get(str(end).strip().lower()) or number("a limit", end) for end in (lower, upper)
+    )
+    if lower == upper or sign(upper - lower) < 0:
+        raise ValueError(f"the limits must ascend, got {lower} and {upper}.")
+    return named[0] if named else None, lower, upper
+
+
+def number(name: str, value: Any) -> sp.Expr:
+    """Return a finite real number of any type, or a string that spells one, exactly."""
+    if isinstance(value, str):
+        value = parse(name, value)
+    return constant(name, value) if isinstance(value, sp.Expr) else sp.Rational(exact(name, value))
+
+
+def checked_moments(moments: Sequence[Any] | Callable[[int], Any], count: int) -> list[sp.Expr]:
+    """Return the first `count` of a user's moments, which must be exact."""
+    if callable(moments):
+        values = [moments(j) for j in range(count)]
+    elif isinstance(moments, str) or not hasattr(moments, "__len__"):
+        raise TypeError(f"moments must be a sequence or a function of j, got {moments!r}.")
+    elif len(values := list(moments)[:count]) < count:
+        raise ValueError(
+            f"this rule needs the {count} moments of degree 0 to {count - 1}, got {len(values)}."
+        )
+    return [_moment(j, value) for j, value in enumerate(values)]
+
+
+def _moment(j: int, value: Any) -> sp.Expr:
+    if value in (sp.oo, -sp.oo, sp.zoo):
+        raise diverges(j)
+    if isinstance(value, sp.Basic):
+        rounded = value.has(sp.Float)
+    else:
+        rounded = isinstance(value, Real) and not isinstance(value, Rational)
+        rounded = rounded and not (abs(value) < 2**53 and value == int(value))
+    if rounded:
+        raise ValueError(
+            f"moments must be exact, but moment {j} is the float {value}, whose rounding a rule magnifies by "
+            "digits for each node: give fractions or SymPy expressions."
+        )
+    return number(f"moment {j}", value)
+
+
+def diverges(j: int) -> ValueError:
+    """Return the error for an infinite moment."""
+    advice = f"no rule can be exact through degree {j}, so lower n" if j else "it is not integrable"
+    return ValueError(f"moment {j} of the weight diverges: {advice}.")
+
+
+def checked_weight(weight: Any, limits: Any) -> Weight:
+    """Return a weight in pieces, or raise ValueError if it is seen to be negative or not real somewhere."""
+    if limits is None:
+        raise TypeError("a weight needs limits=(x, a, b).")
+    x, lower, upper = checked_limits(limits)
+    if isinstance(weight, str):
+        weight = parse("weight", weight, x or sp.Symbol("x"))
+    elif callable(weight) and not isinstance(weight, sp.Symbol):
+        raise TypeError("weight must be a SymPy expression or a string, since a function cannot be enclosed.")
+    elif not isinstance(weight, sp.Expr):
+        weight = number("weight", weight)
+    if sum(1 for _ in zip(range(MAX_PARTS + 1), sp.preorder_traversal(weight), strict=False)) > MAX_PARTS:
+        raise ValueError(f"the weight is past the limit of {MAX_PARTS} parts.")
+    symbols = weight.free_symbols | ({x} if x else set())
+    if len(symbols) > 1:
+        names = ", ".join(sorted(map(str, symbols)))
+        raise ValueError(f"the weight may have one variable, got {names}: substitute numbers for the others.")
+    expr = spell_out(without_floats(weight)).xreplace(dict.fromkeys(symbols, X))
+    expr = expr.replace(
+        lambda node: isinstance(node, sp.Min | sp.Max), lambda node: node.rewrite(sp.Piecewise)
+    )
+    even = lower == -upper and _is_even(expr, upper)
+    pieces = []
+    for piece in _pieces(Piece(expr, sp.S.Zero if even else lower, upper)):
+        if piece.expr != 0:
+            _check_sign(piece)
+            pieces.append(piece)
+        if len(pieces) > MAX_PIECES:
+            raise ValueError(f"the weight is past the limit of {MAX_PIECES} smooth pieces.")
+    if not pieces:
+        raise ValueError("the weight is 0 on the whole range.")
+    return Weight(tuple(pieces), (lower, upper), even)
+
+
+def ball_function(expr: sp.Expr, x: sp.Symbol) -> Callable[[Any, bool], Any]:
+    """Return f(ball, analytic), which is not finite if it has no bound or, if asked, no derivative."""
+
+    def function(ball: Any, analytic: bool) -> Any:
+        try:
+            return Evaluator({}, (x, ball, analytic))(expr)
+        except (NotEnclosed, ZeroDivisionError):
+            return acb("nan")
+
+    return function
+
+
+def polynomial(expr: sp.Expr) -> sp.Poly | None:
+    """Return an expression as a polynomial in X, if it is one of a modest degree."""
+
+    def degree(node: sp.Expr) -> Any:
+        if not node.has(X) or node == X:
+            return int(node == X)
+        if node.is_Pow and node.exp.is_Integer and node.exp > 0:
+            return degree(node.base) * node.exp
+        return (sum if node.is_Mul else max)(map(degree, node.args)) if node.is_Mul or node.is_Add else sp.oo
+
+    return sp.Poly(expr, X) if degree(expr) <= MAX_DEGREE else None
+
+
+def real_roots(expr: sp.Expr) -> list[sp.Expr] | None:
+    """Return all real roots of a polynomial, each as often as it occurs, or None if they are out of reach."""
+    if (poly := polynomial(expr)) is None or poly.degree() < 1:
+        return None
+    if all(c.is_Rational for c in poly.coeffs()):
+        return list(poly.real_roots())
+    if poly.degree() > 2:
+        return None
+    if poly.degree() == 1:
+        return [centre(poly)]
+    square = sp.expand(centre(poly) ** 2 - poly.nth(0) / poly.LC())
+    return [] if sign(square) < 0 else [centre(poly) - sp.sqrt(square), centre(poly) + sp.sqrt(square)]
+
+
+def centre(poly: sp.Poly) -> sp.Expr:
+    """Return the mean of a polynomial's roots, which for a quadratic is its vertex."""
+    return sp.cancel(-poly.nth(poly.degree() - 1) / poly.LC() / poly.degree())
+
+
+def _is_even(expr: sp.Expr, end: sp.Expr) -> bool:
+    mirrored = expr.xreplace({X: -X})
+    if mirrored == expr:
+        return True
+    point = sp.Rational(5, 7) * (1 if end == sp.oo else end)
+    values = enclose([expr, mirrored], {X: point}, SEARCH_BITS)
+    return bool(values and values[0].overlaps(values[1]) and check_identity(expr, mirrored, timeout=2))
+
+
+def _tests(expr: sp.Expr) -> dict[sp.Basic, sp.Expr]:
+    """Return the parts that switch between formulas, each with the function whose sign decides."""
+    tests = {node: node.args[0] for node in expr.atoms(sp.Abs, sp.sign, sp.Heaviside)}
+    return tests | {node: node.lhs - node.rhs for node in expr.atoms(sp.Rel)}
+
+
+def _cut(piece: Piece, points: Sequence[sp.Expr]) -> list[Piece]:
+    _, lower, upper = piece
+    inner = [point for point in set(points) if sign(point - lower) > 0 and sign(upper - point) > 0]
+    return [Piece(piece.expr, *ends) for ends in pairwise([lower, *ascending(inner), upper])]
+
+
+def _pieces(piece: Piece) -> Iterator[Piece]:
+    """Cut where a polynomial test changes sign, then at the roots of bases and the vertices of exponents."""
+    for node, test in sorted(_tests(piece.expr).items(), key=sp.default_sort_key):
+        if (roots := real_roots(test)) is not None:
+            for part in _cut(piece, roots):
+                side = sign(test.xreplace({X: part.inside}))
+                if isinstance(node, sp.Abs):
+                    branch = side * test
+                else:
+                    branch = node.func(side, 0) if node.is_Relational else node.func(side)
+                yield from _pieces(part._replace(expr=part.expr.xreplace({node: branch})))
+            return
+    bases = [node.base for node in piece.expr.atoms(sp.Pow)] + list(sp.Mul.make_args(piece.expr))
+    exponents = [polynomial(node.args[0]) for node in piece.expr.atoms(sp.exp)]
+    points = [root for base in bases for root in real_roots(base) or ()]
+    yield from _cut(piece, points + [centre(poly) for poly in exponents if poly and poly.degree() > 1])
+
+
+def _check_sign(piece: Piece) -> None:
+    """Search by bisection for a value that is negative or not real, passing over intervals that have none."""
+
+    def rational(value: sp.Expr) -> sp.Rational:
+        mantissa, exponent = map(int, enclose_constant(value, SEARCH_BITS).mid().man_exp())
+        return mantissa * sp.Integer(2) ** exponent
+
+    def is_clear(lower: sp.Expr, upper: sp.Expr) -> bool:
+        value = enclosed(acb(arb(fmpq(lower.p, lower.q)).union(arb(fmpq(upper.p, upper.q)))), False)
+        return bool(value.imag.is_zero() and value.real >= 0)
+
+    if piece.expr.has(sp.nan, sp.zoo, sp.oo, -sp.oo):
+        raise ValueError(f"the weight has no finite value between {piece.lower} and {piece.upper}.")
+    # A ball around an exponential soon holds 0, and would never be clear.
+    signed = sp.Mul(*(f for f in sp.Mul.make_args(piece.expr) if not (f.func is sp.exp and f.exp.is_real)))
+    enclosed = ball_function(signed, X)
+    queue = deque([[end if end.is_infinite or end.is_Rational else rational(end) for end in piece[1:]]])
+    with flint_precision(SEARCH_BITS):
+        for _ in range(MAX_SEARCHED if signed.has(X) else 1):
+            lower, upper = queue.popleft()
+            point = Piece(signed, lower, upper).inside
+            if lower.is_finite != upper.is_finite:
+                point += abs(point) if lower.is_finite else -abs(point)
+            for value in enclose([signed], {X: point}, SEARCH_BITS) or ():
+                if not value.imag.contains(0) or value.real < 0:
+                    fault = "negative" if value.imag.contains(0) else "not real"
+                    raise ValueError(
+                        f"the weight is {fault} at x = {float(point):.12g}: check it and the limits."
+                    )
+            if (upper - lower).is_infinite or not is_clear(lower, upper):
+                queue += [lower, point], [point, upper]
+            if not queue:
+                return

@@ -10,7 +10,8 @@ from typing import Any
 import typer
 
 _QUOTED = r"""(?<!\w)(?:'[^']*'|"[^"]*")"""
-_ARGUMENT = re.compile(rf"{_QUOTED}|(?<![\w/.-])([a-z_]+)=({_QUOTED}|\w+(?:\.\d+)?)?")
+# Not k=3 or alpha=0.1, which may well be an item's label.
+_ARGUMENT = re.compile(rf"{_QUOTED}|(?<![\w/.-])([a-z_]+)=({_QUOTED}|True\b|inf\b|(?=[\s,;)]|\.?$|\.\s))")
 # Python's plurals are options that repeat.
 _SINGULAR = {"items": "item", "ignore_columns": "ignore_column"}
 _NAMES: set[str] = set(_SINGULAR)
@@ -61,6 +62,6 @@ def as_options(message: str) -> str:
         if name not in _NAMES:
             return found[0]
         flag = "--" + _SINGULAR.get(name, name).replace("_", "-")
-        return flag if value in (None, "True") else f"{flag} {value}"
+        return flag if value in ("", "True") else f"{flag} {value}"
 
     return _ARGUMENT.sub(respell, message)

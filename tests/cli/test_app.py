@@ -128,6 +128,9 @@ def test_an_error_names_options_and_leaves_labels_alone(run):
     Path("t.csv").write_text("label,estimate,se\ndf=3,1,1\ndf=3,2,1\n")
     err = run("infer t.csv")[2]
     assert "'df=3' repeats" in err and "--label-column" in err and "pass --repeats;" in err
+    Path("t.csv").write_text("label,estimate,se\nk=3,1,1\nalpha=.5,2,1\nk=5,2,1\n")
+    out = run("infer t.csv --control k=3")[1]
+    assert "the control, k=3." in out and "alpha=.5 and k=5 tie" in out
 
 
 def test_standard_input_in_an_ascii_locale():

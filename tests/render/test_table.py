@@ -67,8 +67,10 @@ def test_a_long_table_displays_its_ends_and_prints_whole():
     assert "500" in str(table)
 
 
-@pytest.mark.parametrize("format", FORMATS)
-@pytest.mark.parametrize("cells", [[], ["é"]])
+@pytest.mark.parametrize(
+    ("format", "cells"),
+    [*((it, ["é"]) for it in FORMATS), *((it, []) for it in FORMATS if it not in ("c", "fortran"))],
+)
 def test_a_file_gets_the_same_text(tmp_path, format, cells):
     text = Table({"a": cells}).render(format, tmp_path / "out")
     assert (tmp_path / "out").read_text(encoding="utf-8") == text

@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 
+from .._contexts import mpmath_context
 from .._validate import Floats, Indices
 from ..errors import PrecisionError
-from ..kernels import truncated_normal
+from ..kernels import pivot_equation, truncated_normal
 from ..numerics.roots import solve_increasing
 from ..precision import Bounded
 from .truncation import FAR, Truncation
@@ -26,9 +27,8 @@ LAST_STEP, FINE_STEP = 1e-5, 1e-11
 MAX_RESTARTS = 10
 # Any gap above this keeps z far short of FAR.
 LEAST_GAP = 1e-100
-# The relative error of a cell's ends and of the window's, from the few operations that make them.
+# The relative error of a piece's ends and of the window's, from the few operations that make them.
 INPUT_ERROR = 4 * np.finfo(float).eps
-HEAP_BYTES = 2**22
 SIDES = np.array([-1.0, 1.0])[:, None, None]
 
 
@@ -37,16 +37,13 @@ def solve_pivots(truncation: Truncation, tail: Fraction, window: float | None) -
 
     Also return each item's distance from its nearest rival.
     """
-    # glibc hands freed memory back to the system until it has seen a large block freed (mallopt(3), on
-    # M_MMAP_THRESHOLD). Fetching the kernels' temporaries again and again would take a fifth of the time.
-    np.empty(HEAP_BYTES, np.uint8)
     odds = 1 / tail - 1
     log_odds = np.log(float(odds)) * np.array([1.0, 0.0, -1.0])
     count = truncation.y.size
     z, nearest = np.empty((log_odds.size, count)), np.empty(count)
     for first in range(0, count, truncation.block):
         rows = slice(first, first + truncation.block)
-        starts, widths = truncation.cells(rows)
+        starts, widths = truncation.pieces(rows)
         nearest[rows] = widths[:, 0].min(axis=0)
         if nearest[rows].min() < LEAST_GAP:
             raise ValueError(
@@ -87,7 +84,7 @@ def _close_medians(widths: Floats, imbalance: Floats, window: float | None) -> t
 
 @dataclass(frozen=True, eq=False)
 class Pivots:
-    """Equations in the last axis, with cells as `Truncation.cells` gives them."""
+    """Equations in the last axis, with pieces as `Truncation.pieces` gives them."""
 
     starts: Floats
     widths: Floats
@@ -99,9 +96,8 @@ class Pivots:
         """Return z, and how far the window reaches on each side."""
         if self.window is None:
             return unknown, None
-        odds = np.exp(unknown)
-        right = 2 * self.window / (1 + odds)
-        return self.window - right, np.array([[right * odds], [right]])
+        z, left, right = pivot_equation.window.value(unknown, self.window)
+        return z, np.array([[left], [right]])
 
     def equation(self, unknown: Floats, rows: Indices) -> tuple[Floats, Floats]:
         """Return the excess of the log odds over their target, and its slope."""
@@ -111,17 +107,16 @@ class Pivots:
         total, shares = _log_sum(logs)
         slope = (shares * means).sum(axis=(0, 1))
         if self.window is not None:
-            # Where the window cuts a cell, its end carries mass across. The density is the same at both ends.
-            area = reach[0, 0] * reach[1, 0]
-            slope += (cut.any(axis=1) * np.exp(-area / 2 - total)).sum(axis=0)
-            slope *= area / (2 * self.window)
+            # Where the window cuts a piece, its end carries mass across.
+            slope += (cut.any(axis=1) * pivot_equation.edge_share.value(*reach[:, 0], total)).sum(axis=0)
+            slope *= pivot_equation.window_rate.value(*reach[:, 0])
         return total[0] - total[1] - self.target[rows], slope
 
     def solve(self) -> tuple[Floats, Any]:
         """Return the roots in float64, and where they are known to meet the tolerance."""
         roots, sure = self.attempt(self._seed(), LAST_STEP)
         if (rows := np.flatnonzero(~sure)).size:
-            # Where a distant cell takes over, the log odds bend too sharply for so early a stop.
+            # Where a distant piece takes over, the log odds bend too sharply for so early a stop.
             roots[rows], sure[rows] = self.part(rows).attempt(roots[rows], FINE_STEP)
         return roots, sure
 
@@ -147,14 +142,14 @@ class Pivots:
             # The slope must hold over this distance, from where it was taken to wherever the root may be.
             span = np.abs(roots - last) + doubt
             if self.window is None:
-                # A cell at the offset a gains weight as exp(a z).
+                # A piece at the offset a gains weight as exp(a z).
                 steady = span * np.where(self.starts < FAR, self.starts, 0).max(axis=(0, 1)) < 0.05
             else:
-                # The slope jumps where the window's end passes a cell's.
+                # The slope jumps where the window's end passes a piece's.
                 room = reach - self.starts
                 clear = np.minimum(np.abs(room), np.abs(room - self.widths)) > 2 * span * reach
                 steady = clear.all(axis=(0, 1)) & (span < 1e-3)
-                doubt *= reach[0, 0] * reach[1, 0] / (2 * self.window)
+                doubt *= pivot_equation.window_rate.value(*reach[:, 0])
             sure = steady & (doubt <= TOLERANCE * np.maximum(1, np.abs(z)))
         return np.where(sure, polished, roots), sure
 
@@ -179,36 +174,33 @@ class Pivots:
 
         Float64 cannot place a root between very close rivals whose distances alone nearly give the odds.
         """
-        import mpmath
-
         digits = 20 - int(min(0, np.log10(self.widths[:, 0].min())))
-        lift = np.frompyfunc(mpmath.mpf, 1, 1)
+        mp = mpmath_context(7 * digits)
+        pieces = truncation.pieces(slice(item, item + 1), np.frompyfunc(mp.mpf, 1, 1))
 
         def excess(unknown: float) -> float:
-            z, reach = mpmath.mpf(unknown), None
+            z, reach = mp.mpf(unknown), None
             if self.window is not None:
-                reach = 2 * self.window / (1 + np.frompyfunc(mpmath.exp, 1, 1)(SIDES * z))
-                z = self.window * mpmath.tanh(z / 2)
-            starts, widths, _ = _within(cells[0], cells[1], reach)
+                z, left, right = map(mp.mpf, pivot_equation.window(unknown, self.window, digits=2 * digits))
+                reach = np.array([[[left]], [[right]]])
+            starts, widths, _ = _within(pieces[0], pieces[1], reach)
             masses = np.frompyfunc(mass, 3, 1)(SIDES * z, starts, widths).sum(axis=(1, 2))
-            return float(mpmath.log(masses[0] * odds.denominator / (masses[1] * odds.numerator)))
+            return float(mp.log(masses[0] * odds.denominator / (masses[1] * odds.numerator)))
 
         def equation(unknown: Floats, rows: Indices) -> tuple[Floats, Floats]:
             return np.array([excess(unknown[0])]), self.equation(unknown, rows)[1]
 
         def mass(z: Any, start: Any, width: Any) -> Any:
-            return mpmath.exp(truncated_normal.log_mass(z, start, width, digits=digits)) if start < FAR else 0
+            return mp.exp(truncated_normal.log_mass(z, start, width, digits=digits)) if start < FAR else 0
 
-        with mpmath.workdps(2 * digits):
-            cells = truncation.cells(slice(item, item + 1), lift)
-            # At a bend Newton's steps can be tiny far from the root, so only a change of sign is believed.
-            for _ in range(MAX_RESTARTS):
-                root = float(self._iterate(equation, root, FINE_STEP)[0])
-                margin = TOLERANCE * (max(1, abs(root)) if self.window is None else 2 / self.window)
-                wrong = [side for side in (-1, 1) if side * excess(root + side * margin) < 0]
-                if not wrong:
-                    return root
-                root += wrong[0] * margin
+        # At a bend Newton's steps can be tiny far from the root, so only a change of sign is believed.
+        for _ in range(MAX_RESTARTS):
+            root = float(self._iterate(equation, root, FINE_STEP)[0])
+            margin = TOLERANCE * (max(1, abs(root)) if self.window is None else 2 / self.window)
+            wrong = [side for side in (-1, 1) if side * excess(root + side * margin) < 0]
+            if not wrong:
+                return root
+            root += wrong[0] * margin
         raise PrecisionError("a confidence limit cannot be found to its stated accuracy.")
 
     def _iterate(self, equation: Any, start: Any, step: float) -> Floats:
@@ -216,14 +208,17 @@ class Pivots:
         starts, widths = self.starts, np.minimum(self.widths, 1)
         odds = np.maximum(-SIDES * self.target, 0) + 2 - np.log(widths)
         if self.window is None:
-            high, low = ((odds + (starts + widths) ** 2 / 2) / (starts + widths / 2)).min(axis=1)
+            high, low = pivot_equation.far_enough.value(odds, starts, widths).min(axis=1)
         else:
             high, low = odds[:, 0] + np.log(2 * self.window)
         start = np.clip(start, -low, high)
         return solve_increasing(equation, start, -low, high, rtol=step, atol=step, what="a confidence limit")
 
     def _seed(self) -> Floats:
-        """Return starting values, from the two cells that touch the observation."""
+        """Return starting values, from the two pieces that touch the observation.
+
+        The constants here are fitted, and affect only how many steps the iteration takes.
+        """
         left, right = np.minimum(self.widths[:, 0], 1e6)
         # Mirror each equation so that its root is positive.
         ratio = np.exp(self.target)
@@ -233,15 +228,14 @@ class Pivots:
         # Between close rivals the density is exponential, and exp(z a) - 1 = ratio (1 - exp(-z b)).
         z = np.minimum(np.log1p(ratio) / a, 2 * np.maximum(ratio * b / a - 1, 1e-9) / (a + b))
         for _ in range(3 if self.window is None else 2):
-            right = -ratio * np.expm1(-z * b)
-            slope = a - b * (ratio - right) / (1 + right)
-            z = z - (z * a - np.log1p(right)) / np.maximum(slope, 1e-6 * a)
+            excess, slope = pivot_equation.exponential_excess.value(z, a, b, ratio)
+            z = z - excess / np.maximum(slope, 1e-6 * a)
         # The density's curvature moves the root, which is no less than this fit to that with no left rival.
         bent = z + np.minimum(a, 1) / 3 - np.minimum(b / 3, 1 / (1 + z))
         z = np.maximum(bent, np.sqrt(1.5 * np.log(np.maximum(0.6 * ratio * np.minimum(b, 0.5), 1))))
         if self.window is None:
             return sign * z
-        # If the window's end cuts the right cell, z is near the window's half width.
+        # If the window's end cuts the right piece, z is near the window's half width.
         c, reach = self.window, np.zeros_like(z)
         for _ in range(2):
             rate = np.maximum(c - reach - a / 2, c / 4)
@@ -252,7 +246,7 @@ class Pivots:
 
 
 def _within(starts: Any, widths: Any, reach: Any) -> tuple[Any, Any, Any]:
-    """Return the cells inside the window, and which of them its end cuts."""
+    """Return the pieces inside the window, and which of them its end cuts."""
     if reach is None:
         return starts, widths, False
     room = reach - starts
@@ -264,7 +258,7 @@ def _within(starts: Any, widths: Any, reach: Any) -> tuple[Any, Any, Any]:
 
 
 def _log_sum(logs: Floats) -> tuple[Floats, Any]:
-    """Return the log of each side's whole mass, and each cell's share of it."""
+    """Return the log of each side's whole mass, and each piece's share of it."""
     if logs.shape[1] == 1:
         return logs[:, 0], 1.0
     peak = logs.max(axis=1, keepdims=True)

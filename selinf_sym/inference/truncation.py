@@ -23,7 +23,7 @@ Lift = Callable[[Any], Any]
 class Truncation:
     """The truncation sets of the items at `index`, of shape (draws, k), numbered in flat order.
 
-    A set is given as cells on each side of the observation, in standard errors from it. An item's rivals are
+    A set is given as pieces on each side of the observation, in standard errors from it. An item's rivals are
     its two neighbours in rank when all others move alike, and every item otherwise. None may tie with it.
     """
 
@@ -39,10 +39,10 @@ class Truncation:
         self.neighbours = None if self.swept else _neighbours(x, rule)
         self.block = max(1, SWEEP_BLOCK // x.shape[1]) if self.swept else BLOCK
 
-    def cells(self, rows: slice, lift: Lift = np.asarray) -> tuple[Any, Any]:
-        """Return the starts and widths of the cells, each of shape (2, cells, items): left side, then right.
+    def pieces(self, rows: slice, lift: Lift = np.asarray) -> tuple[Any, Any]:
+        """Return the starts and widths of the pieces, each of shape (2, pieces, items): left, then right.
 
-        The first cell on each side starts at 0. Padding starts at FAR. `lift` converts the inputs to the
+        The first piece on each side starts at 0. Padding starts at FAR. `lift` converts the inputs to the
         arithmetic to work in, NumPy's own or arrays of mpmath numbers.
         """
         item, y, se = self.item[rows], lift(self.y[rows, None]), lift(self.se[rows, None])
@@ -76,7 +76,7 @@ class Truncation:
             return difference / (y - below)
 
     def _between(self, y: Any, neighbours: Any, se: Any, closing: Any) -> tuple[Any, Any]:
-        """Return the cells between an item's neighbours, and for absolute values their mirror image."""
+        """Return the pieces between an item's neighbours, and for absolute values their mirror image."""
         gaps = np.abs(neighbours) - np.abs(y) if self.absolute else neighbours - y
         down, up = np.where(gaps == 0, FAR, np.abs(_crossing(gaps / se, closing))).T
         zero = 0 * up
@@ -103,7 +103,7 @@ class StepTruncation(Truncation):
         self.y, self.se = np.zeros(count.size), np.ones(count.size)
         self.swept, self.block = True, max(1, BLOCK // self.steps.sizes.shape[1])
 
-    def cells(self, rows: slice, lift: Lift = np.asarray) -> tuple[Any, Any]:
+    def pieces(self, rows: slice, lift: Lift = np.asarray) -> tuple[Any, Any]:
         sides = []
         for side in (-1, 1):
             ends, inside = (part[rows, ::side] for part in self.steps)
@@ -147,7 +147,7 @@ def _crossing(gap: Any, rate: Any) -> Any:
 
 
 def _sweep(crossings: list[Any], steps: Any) -> tuple[Any, Any, Any]:
-    """Return the item, start and width of each cell at positive offsets in which the rank is unchanged.
+    """Return the item, start and width of each piece at positive offsets in which the rank is unchanged.
 
     A rival changes the rank by its step at the first crossing, and changes it back at the second.
     """

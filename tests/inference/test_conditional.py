@@ -145,7 +145,7 @@ def test_truncation_set_against_brute_force(seed):
     x, cov, select, _ = random_case(seed)
     problem = read_problem(competing(x, cov=cov).noise, k=len(x), select=select)
     index = problem.selection.pick(x[None], problem.noise).index
-    starts, widths = truncation.Truncation(x[None], index, problem.noise, problem.selection).cells(
+    starts, widths = truncation.Truncation(x[None], index, problem.noise, problem.selection).pieces(
         slice(None)
     )
     for row, i in enumerate(index[0]):

@@ -102,7 +102,8 @@ class Pivots:
     def equation(self, unknown: Floats, rows: Indices) -> tuple[Floats, Floats]:
         """Return the excess of the log odds over their target, and its slope."""
         z, reach = self.place(unknown)
-        starts, widths, cut = _within(self.starts.take(rows, -1), self.widths.take(rows, -1), reach)
+        starts = self.starts.take(rows, -1) if self.starts.shape[1] > 1 else 0
+        starts, widths, cut = _within(starts, self.widths.take(rows, -1), reach)
         logs, means = truncated_normal.cell.value(SIDES * z, starts, widths)
         total, shares = _log_sum(logs)
         slope = (shares * means).sum(axis=(0, 1))
@@ -251,7 +252,7 @@ def _within(starts: Any, widths: Any, reach: Any) -> tuple[Any, Any, Any]:
         return starts, widths, False
     room = reach - starts
     cut = room < widths
-    if starts.shape[1] == 1:
+    if widths.shape[1] == 1:
         return starts, np.where(cut, room, widths), cut
     inside = room > 0
     return np.where(inside, starts, FAR), np.where(inside, np.where(cut, room, widths), 1.0), cut & inside

@@ -201,7 +201,7 @@ EVERYDAY: dict[str, tuple[Any, tuple[float, ...]]] = {
     "Rayleigh channel capacity": (-exp(1 / x) * sp.Ei(-1 / x), (1e-3,)),
     "Gumbel tail": (1 - exp(-exp(-x)), (50.0,)),
     "Kolmogorov tail": (2 * sp.Sum((-1) ** (j - 1) * exp(-2 * j**2 * x**2), (j, 1, 100)), (1.36,)),
-    "Rice mean": (sqrt(pi / 2) * sp.laguerre(half, -(x**2) / 2), (3.0,)),
+    "Rice mean": (sqrt(pi / 2) * sp.hyper([-half], [1], -(x**2) / 2), (3.0,)),
     "Laguerre series term": (sp.assoc_laguerre(y, z, x), (7.0, 30, 1.5)),
     "Chebyshev series term": (sp.chebyshevt(y, x), (0.3, 200)),
     "von Mises resultant": (sp.besseli(1, x) / sp.besseli(0, x), (2000.0,)),

@@ -27,16 +27,21 @@ MAX_HEIGHT = 1000
 
 
 class Checked(Kernel):
-    """A function made by `checked`. `source` is its emitted code."""
+    """A function made by `checked`."""
 
     def __init__(self, args: Sequence[sp.Symbol], outputs: Sequence[sp.Expr], rtol: float, atol: float):
         self._args, self._outputs = args, outputs
         self._nodes = _count_nodes(outputs)
         doc = "Runs on NumPy with a running error bound, and on mpmath where that bound is too large."
-        self.source = emit_function("formula", args, outputs, doc)
+        self._source = emit_function("formula", args, outputs, doc)
         namespace = {"Arithmetic": Arithmetic, "Number": Number}
-        exec(compile(self.source, "<checked>", "exec"), namespace)
+        exec(compile(self._source, "<checked>", "exec"), namespace)
         super().__init__(namespace["formula"], rtol, atol)
+
+    @property
+    def source(self) -> str:
+        """The emitted formula, and the stable forms that calls have needed so far."""
+        return self._source + self.forms.source
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Checked, (self._args, self._outputs, self.rtol, self.atol)

@@ -59,12 +59,6 @@ class Arithmetic(Protocol):
     def hyper(self, upper: tuple[Number, ...], lower: tuple[Number, ...], z: Number, /) -> Number:
         """Return the hypergeometric function pFq."""
 
-    def remainder(self, series: str, terms: int, x: Number, /) -> Number:
-        """Return what is left of a function in `remainders.SERIES` after that many terms of its series."""
-
-    def provided(self, value: Number, /, *positive: Number) -> Number:
-        """Return `value`, which is undefined unless all the others are positive."""
-
     abs: Unary
     re: Unary
     im: Unary

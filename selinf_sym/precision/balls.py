@@ -15,7 +15,6 @@ from .ball_functions import FUNCTIONS, NAN, real_part, whole
 from .branches import Branching, Truth, count_terms, nested_terms
 from .budget import afford
 from .integrals import enclose_integral
-from .remainders import remainder_by_definition
 
 # Terms of a sum that are evaluated as one array.
 BLOCK = 256
@@ -67,10 +66,6 @@ class Balls(Branching):
 
     i = acb(0, 1)
     midpoint = staticmethod(_elementwise(lambda x: x.mid() if x.is_finite() else NAN))
-    provided = staticmethod(
-        _elementwise(lambda x, *positive: x if all(real_part(p) > 0 for p in positive) else NAN)
-    )
-    remainder = remainder_by_definition
     _number = staticmethod(to_ball)
 
     def _function(self, name: str) -> Callable[..., Any]:

@@ -17,7 +17,7 @@ from .ball_functions import FUNCTIONS, MAY_FAIL
 from .balls import BALLS
 from .branches import Truth, count_terms, nested_terms
 from .budget import afford
-from .remainders import remainder_by_definition
+from .remainders import SERIES
 from .tracked import whole_power
 
 DIVIDES_BY_ZERO = "it divides by zero; if the singularity is removable, give its limit in a Piecewise"
@@ -95,8 +95,6 @@ class Rationals:
     Afterwards `blame` names a step that left no digit of its value, `used_mpmath` tells whether the result
     rests on mpmath and so is not proved, and `longest` is the time of the slowest call into a library.
     """
-
-    remainder = remainder_by_definition
 
     def __init__(self, bits: int, allow_mpmath: bool) -> None:
         self.bits, self.allow_mpmath = bits, allow_mpmath
@@ -255,6 +253,14 @@ class Rationals:
         if type(below) is arb and not below.is_exact():
             raise Undecided("the argument of floor cannot be told from an integer")
         return Value(self, below if type(below) is arb else fmpq(below))
+
+    def remainder(self, name: str, terms: int, x: Number) -> Value:
+        series = SERIES[name]
+        rest = series.function(self, x)
+        for j in range(terms):
+            coefficient = self.ratio(*series.coefficient(j).as_integer_ratio())
+            rest = rest - coefficient * self.power(x, series.first + series.step * j)
+        return rest
 
     def provided(self, value: Number, *positive: Number) -> Number:
         if not all(self.less(0, x).holds for x in positive):

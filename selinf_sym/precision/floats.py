@@ -251,9 +251,11 @@ class Floats(Plain):
         return unknown * integrand(self, unknown, *args)[0]
 
     def remainder(self, series: str, terms: int, x: Number) -> Tracked:
+        """For stable forms: what is left of a function of `remainders.SERIES` after that many terms."""
         return tracked_remainder(series, terms, self._ordered(x))
 
     def provided(self, value: Number, *positive: Number) -> Tracked:
+        """For stable forms: `value`, with no bound unless all the others are surely positive."""
         result = self.track(value)
         for x in map(self._ordered, positive):
             if not Raw.all(holds := x.value > (0 if x.error is None else 2 * x.error)):

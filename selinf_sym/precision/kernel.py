@@ -1,13 +1,15 @@
 """An emitted formula, callable plainly, with a bound, or checked against a tolerance."""
 
 import cmath
+import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from .._contexts import flint_precision
 from .._validate import MAX_DIGITS, broadcast_shape, integer, public, require
 from .arguments import Argument, Exact, as_given, convert
 from .floats import misses, run_bounded
@@ -18,6 +20,8 @@ from .tracked import SAFETY, Bounded, Tracked, plus
 # Elements per pass. The temporaries stay in the cache, and from 2^14 to here the time still falls.
 CHUNK = 2**16
 FLOAT_BITS = 53
+# The values at a probe only guide the search for a stable form.
+PROBE_BITS = 192
 
 _PLAIN = Plain()
 
@@ -98,10 +102,50 @@ class _Results:
             self.bits[rows], self.served_by[rows] = self.bits[sources], self.served_by[sources]
 
 
+class _StableForms:
+    """The stable forms of a formula, each derived when an element first gets that far, and their `source`."""
+
+    def __init__(self, *request: Any) -> None:
+        self._request = request
+        self._found: list[Formula] = []
+        self._more: Iterator[tuple[Formula, str]] | None = None
+        self._complete = False
+        self.source = ""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _StableForms, self._request
+
+    def __iter__(self) -> Iterator[Formula]:
+        for number in itertools.count():
+            if number == len(self._found) and not self._complete:
+                self._derive(number)
+            if number == len(self._found):
+                return
+            yield self._found[number]
+
+    def _derive(self, number: int) -> None:
+        from .stable import derive_forms
+
+        # This also makes threads take turns.
+        with flint_precision(PROBE_BITS):
+            if number < len(self._found):
+                return
+            # An interrupt ends a generator, so the next call starts a new one.
+            more, self._more = (
+                self._more or itertools.islice(derive_forms(*self._request), number, None),
+                None,
+            )
+            if (found := next(more, None)) is None:
+                self._complete = True
+            else:
+                self._found.append(found[0])
+                self._more, self.source = more, f"{self.source}\n\n{found[1]}"
+
+
 class Kernel:
     """A formula `formula(ar, *args)` over an arithmetic `ar`, with the tolerance of its checked calls.
 
-    `forms` are stable forms of it, equal wherever they are defined. With `shape`, the outputs are one matrix.
+    With `shape`, the outputs are one matrix.
     """
 
     def __init__(
@@ -109,13 +153,13 @@ class Kernel:
         formula: Formula,
         rtol: float = 1e-13,
         atol: float = 0.0,
-        forms: Iterable[Formula] = (),
         shape: tuple[int, ...] | None = None,
     ) -> None:
-        self.formula, self.forms, self.shape = formula, forms, shape
+        self.formula, self.shape = formula, shape
         self.rtol = rtol
         self.atol = atol
         self.names = formula.__code__.co_varnames[1 : formula.__code__.co_argcount]
+        self.forms = _StableForms(formula, self.names, rtol, atol)
         self.__doc__ = formula.__doc__
 
     def value(self, *args: Any) -> Any:

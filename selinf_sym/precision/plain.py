@@ -12,7 +12,6 @@ from .arithmetic import Number, Part
 from .branches import Branching, count_terms, nested_terms
 from .elementary import ELEMENTARY
 from .raw import common_shape
-from .remainders import remainder_by_definition
 from .series import sum_series
 from .tracked import whole_power
 
@@ -74,7 +73,6 @@ class Plain(Branching):
     less: ClassVar[Any] = np.less
     equal: ClassVar[Any] = np.equal
     ratio: ClassVar[Any] = operator.truediv
-    remainder: ClassVar[Any] = remainder_by_definition
 
     def _function(self, name: str) -> Callable[..., Any]:
         if name in COMPOSED:
@@ -134,9 +132,6 @@ class Plain(Branching):
 
     def integral(self, args: tuple[Number, ...], low: Number, high: Number, integrand: Part) -> Number:
         raise NotImplementedError("integral")
-
-    def provided(self, value: Number, *positive: Number) -> Number:
-        return np.where(np.min(np.broadcast_arrays(1, *positive), axis=0) > 0, value, np.nan)[()]
 
     def undefined(self, reason: str) -> Number:
         return np.float64(np.nan)

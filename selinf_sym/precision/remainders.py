@@ -7,7 +7,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
 from math import comb, factorial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -80,16 +80,6 @@ SERIES = {
         *(2, 2, 1 / 8, True),
     ),
 }
-
-
-def remainder_by_definition(ar: Any, name: str, terms: int, x: Number) -> Number:
-    """Subtract the terms, which cancels."""
-    series = SERIES[name]
-    rest = series.function(ar, x)
-    for j in range(terms):
-        term = ar.power(x, series.first + series.step * j)
-        rest = rest - ar.ratio(*series.coefficient(j).as_integer_ratio()) * term
-    return rest
 
 
 class _Polynomial(NamedTuple):

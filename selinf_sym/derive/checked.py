@@ -29,14 +29,21 @@ MAX_HEIGHT = 1000
 class Checked(Kernel):
     """A function made by `checked`."""
 
-    def __init__(self, args: Sequence[sp.Symbol], outputs: Sequence[sp.Expr], rtol: float, atol: float):
+    def __init__(
+        self,
+        args: Sequence[sp.Symbol],
+        outputs: Sequence[sp.Expr],
+        rtol: float,
+        atol: float,
+        shape: tuple[int, int] | None = None,
+    ) -> None:
         self._args, self._outputs = args, outputs
-        self._nodes = _count_nodes(outputs)
-        doc = "Runs on NumPy with a running error bound, and on mpmath where that bound is too large."
+        self._nodes = count_nodes(outputs)
+        doc = "Runs on NumPy with a running error bound, and on FLINT's balls where no form meets it."
         self._source = emit_function("formula", args, outputs, doc)
-        namespace = {"Arithmetic": Arithmetic, "Number": Number}
+        namespace: dict[str, Any] = {"Arithmetic": Arithmetic, "Number": Number}
         exec(compile(self._source, "<checked>", "exec"), namespace)
-        super().__init__(namespace["formula"], rtol, atol)
+        super().__init__(namespace["formula"], rtol, atol, shape)
 
     @property
     def source(self) -> str:
@@ -44,7 +51,7 @@ class Checked(Kernel):
         return self._source + self.forms.source
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Checked, (self._args, self._outputs, self.rtol, self.atol)
+        return Checked, (self._args, self._outputs, self.rtol, self.atol, self.shape)
 
     def __repr__(self) -> str:
         return f"<checked function of ({', '.join(self.names)}), rtol={self.rtol:g}, atol={self.atol:g}>"
@@ -79,12 +86,12 @@ def _grows_fast(expr: sp.Expr) -> bool:
 def _is_zero(expr: sp.Expr, point: dict[sp.Symbol, sp.Expr]) -> bool:
     exact = without_floats(spell_out(expr))
     try:
-        return bool(check_identity(exact.subs(point), 0))
+        return bool(check_identity(exact.subs(point), 0, timeout=PROOF_SECONDS))
     except ValueError:  # Nested too deeply for a proof, or undefined.
         return False
 
 
-def _count_nodes(outputs: Sequence[sp.Expr]) -> int:
+def count_nodes(outputs: Sequence[sp.Expr]) -> int:
     """Return the number of distinct nodes, level by level so that no recursion can overflow."""
     seen: set[int] = set()
     level = {id(node): node for node in outputs}
@@ -98,6 +105,9 @@ def _count_nodes(outputs: Sequence[sp.Expr]) -> int:
     raise ValueError(f"the expression is nested past the limit of {MAX_DEPTH} levels.")
 
 
+_count_nodes = count_nodes
+
+
 def _expression(expr: Any) -> sp.Expr:
     try:
         # Strict, because parsing text would run it as Python.
@@ -105,23 +115,24 @@ def _expression(expr: Any) -> sp.Expr:
     except sp.SympifyError:
         raise TypeError(f"expr must be a SymPy expression or a list of them, got {expr!r}.") from None
     if not isinstance(expr, sp.Expr) or expr.is_Matrix:
-        raise TypeError(f"expr must be a scalar expression or a list of them, got a {type(expr).__name__}.")
+        raise TypeError(f"expr must be a scalar expression, a list of them or a matrix, got a {type(expr).__name__}.")
     return expr
 
 
 def checked(args: Any, expr: Any, rtol: float = 1e-13, atol: float = 0) -> Checked:
     """Turn a SymPy expression into a NumPy function that meets a tolerance or raises.
 
-    The function evaluates in float64 with a running error bound. Elements whose bound is too large are
-    evaluated again in mpmath, at rising precision. The bound assumes the measured accuracy of the
-    library functions that it calls.
+    The function evaluates in float64 with a running error bound, which assumes the measured accuracy of the
+    library functions that it calls. Elements whose bound is too large are tried in stable forms of the
+    formula, derived when first needed, and then in FLINT's ball arithmetic at rising precision.
 
     Parameters
     ----------
     args
         A symbol, or a sequence of symbols in the order of the call.
     expr
-        An expression, or a list of two or more for a function that returns a tuple.
+        An expression; a list of two or more, for a function that returns a tuple; or a matrix, whose rows
+        and columns become the last two axes of the result.
     rtol, atol
         Each result is within `atol + rtol * |true value|` of the true value.
 
@@ -129,9 +140,10 @@ def checked(args: Any, expr: Any, rtol: float = 1e-13, atol: float = 0) -> Check
     -------
     Checked
         `f(*values)` broadcasts like a lambdified function, and takes integers, fractions and decimal strings
-        exactly. `f(*values, digits=50)` returns mpmath numbers. `f.explain(*values)` tells which elements
-        fell back and their bounds. `f.source` is the emitted code. A call raises PrecisionError at a pole,
-        at 0/0, or where the value is outside the float64 range.
+        exactly. `f(*values, digits=50)` returns mpmath numbers. `f.enclose(*values)` returns proved bounds.
+        `f.explain(*values)` tells what served each element, and `f.source` shows the code. A call raises
+        PrecisionError at a pole, at 0/0, where the value is outside the float64 range, or where an element
+        needs more than a few seconds.
 
     Examples
     --------
@@ -139,8 +151,8 @@ def checked(args: Any, expr: Any, rtol: float = 1e-13, atol: float = 0) -> Check
     >>> f = checked(x, (1 - sp.cos(x)) / x**2)
     >>> float(f(1e-100))
     0.5
-    >>> f.explain([1e-100, 2.0]).fell_back
-    array([ True, False])
+    >>> f.explain([1e-100, 2.0]).served_by.tolist()
+    ['form1', 'formula']
     """
     symbols = list(args) if isinstance(args, list | tuple | sp.Tuple) else [args]
     for place, symbol in enumerate(symbols):
@@ -148,9 +160,15 @@ def checked(args: Any, expr: Any, rtol: float = 1e-13, atol: float = 0) -> Check
             raise TypeError(f"args must be a SymPy symbol or a list of them, got {symbol!r}.")
         if symbol in symbols[:place]:
             raise ValueError(f"args lists {symbol} twice.")
+    shape = None
+    if getattr(expr, "is_Matrix", False):
+        if expr.has(sp.MatrixSymbol):
+            raise ValueError("a MatrixSymbol has no values here: write a Matrix of symbols instead.")
+        matrix = expr if isinstance(expr, sp.MatrixBase) else expr.doit().as_explicit()
+        shape, expr = (int(matrix.rows), int(matrix.cols)), list(matrix)
     outputs = [_expression(e) for e in (expr if isinstance(expr, list | tuple | sp.Tuple) else [expr])]
     if not outputs:
-        raise ValueError("expr is an empty list.")
+        raise ValueError("expr is empty.")
     rtol, atol = scalar("rtol", finite("rtol", rtol)), scalar("atol", finite("atol", atol))
     if atol < 0 or not 0 <= rtol < 1:
         raise ValueError(f"rtol must be in [0, 1) and atol at least 0, got {rtol} and {atol}.")
@@ -158,4 +176,4 @@ def checked(args: Any, expr: Any, rtol: float = 1e-13, atol: float = 0) -> Check
         raise ValueError(
             f"float64 cannot meet rtol = {rtol}: use {MIN_RTOL:.2g} or more, and digits= beyond."
         )
-    return Checked(symbols, outputs, rtol, atol)
+    return Checked(symbols, outputs, rtol, atol, shape)

@@ -58,7 +58,7 @@ def _integer(n: int) -> str:
 
 
 def _is_lazy(node: Any) -> bool:
-    return isinstance(node, sp.Piecewise | sp.Sum | approximation)
+    return isinstance(node, sp.Piecewise | sp.Sum | sp.Integral | approximation)
 
 
 def _is_reciprocal(node: Any) -> bool:
@@ -177,7 +177,9 @@ class _Scope:
             return f"{self._call('log', node.args[0])[0]} / {self._call('log', node.args[1])[0]}", PRODUCT
         if type(node) in METHODS:
             return self._call(METHODS[type(node)], *node.args)
-        hint = "; call .doit() first" if isinstance(node, sp.Derivative | sp.Integral | sp.Product) else ""
+        if isinstance(node, sp.Derivative):
+            raise ValueError(f"SymPy cannot carry out {node}; declaring the symbols real may help.")
+        hint = "; call .doit() first" if isinstance(node, sp.Product | sp.Limit) else ""
         raise ValueError(f"checked evaluation does not know the function {type(node).__name__}{hint}.")
 
     def _add(self, node: sp.Add) -> Code:
@@ -253,10 +255,12 @@ class _Scope:
         inner = _Scope(self.program, args, outputs, self.depth + 1)
         results = [inner.code(output)[0] for output in outputs]
         result = results[0] if stem == "test" else _tuple(results)
-        if not inner.lines and len(result) < LONGEST_PIECE // 2:
+        # An integrand runs on arithmetics of its own.
+        own = stem == "integrand"
+        if not own and not inner.lines and len(result) < LONGEST_PIECE // 2:
             return f"lambda {', '.join(inner.parameters())}: {result}".replace("lambda :", "lambda:")
         name = self.program.fresh(stem)
-        header = f"def {name}({', '.join(inner.parameters(': Number'))}) -> Number:"
+        header = f"def {name}({', '.join(['ar: Arithmetic'] * own + inner.parameters(': Number'))}) -> Number:"
         self.lines += ["", header, *_indent([*inner.lines, f"return {result}"]), ""]
         return name
 
@@ -269,6 +273,8 @@ class _Scope:
             stems = ("value", "bound", "exact")
             forms = [self._define(stem, args, [form]) for stem, form in zip(stems, node.args, strict=True)]
             return f"ar.approximation({passed}, {', '.join(forms)})", ATOM
+        if isinstance(node, sp.Integral):
+            return self._integral(node)
         term, (index, first, last) = outermost_sum(node)
         if first.is_infinite or last.is_infinite:
             raise ValueError("checked evaluation needs finite sums; call .doit() or write the sum as hyper.")
@@ -276,6 +282,18 @@ class _Scope:
         passed = _tuple([self.code(arg)[0] for arg in args])
         limits = ", ".join(self.code(limit)[0] for limit in (first, last))
         return f"ar.sum({passed}, {limits}, {self._define('term', [index, *args], [term])})", ATOM
+
+    def _integral(self, node: sp.Integral) -> Code:
+        if any(len(limits) != 3 for limits in node.limits):
+            raise ValueError("checked evaluation needs both limits of an integral; give them, or call .doit().")
+        steps = [self.program.steps.get(symbol, symbol) for symbol in self.program.free(node.function)]
+        if len(node.limits) > 1 or any(part.has(sp.Integral) for part in (node.function, *steps)):
+            raise ValueError("checked evaluation takes no integral within an integral; do the inner one first.")
+        variable, *limits = node.limits[0]
+        args = [symbol for symbol in self._captured([node.function]) if symbol != variable]
+        passed = _tuple([self.code(arg)[0] for arg in args])
+        ends = ", ".join(f'"{x}"' if x in (sp.oo, -sp.oo) else self.code(x)[0] for x in limits)
+        return f"ar.integral({passed}, {ends}, {self._define('integrand', [variable, *args], [node.function])})", ATOM
 
     def _kinship(self, node: sp.Piecewise) -> Any:
         """Return what Piecewise nodes must share to be evaluated together, common work done once."""

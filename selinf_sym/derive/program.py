@@ -7,8 +7,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import sympy as sp
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from ..symbolic.vocabulary import REWRITES
+
+_UNEVALUATED = (sp.Derivative, sp.Subs, sp.Determinant, sp.Trace, MatrixElement)
 
 
 class Program:
@@ -44,6 +47,8 @@ class Program:
         if node not in self._lowered:
             if type(node) in REWRITES:
                 self._lowered[node] = self.lower(sp.S(REWRITES[type(node)](*node.args)))
+            elif isinstance(node, _UNEVALUATED) and (done := _carried_out(node)) != node:
+                self._lowered[node] = self.lower(done)
             else:
                 self._lowered[node] = sp.Rational(node) if node.is_Float else node
         return self._lowered[node]
@@ -54,7 +59,7 @@ class Program:
             if isinstance(node, sp.Sum):
                 term, (index, first, last) = outermost_sum(node)
                 self._free[node] = (self.free(term) - {index}) | self.free(first) | self.free(last)
-            elif isinstance(node, sp.Product | sp.Integral | sp.CRootOf):
+            elif isinstance(node, sp.Product | sp.Integral | sp.CRootOf | sp.Subs):
                 self._free[node] = frozenset(node.free_symbols)
             else:
                 own = [node] if node.is_Symbol else []
@@ -78,3 +83,16 @@ class Program:
 def outermost_sum(node: sp.Sum) -> tuple[Any, Any]:
     *inner, limits = node.limits
     return sp.Sum(node.function, *inner) if inner else node.function, limits
+
+
+def _carried_out(node: Any) -> Any:
+    """Differentiate, substitute or multiply out matrices. Sums and integrals inside are left to the run time."""
+    if isinstance(node, sp.Derivative):
+        inner = node.expr.replace(lambda part: isinstance(part, _UNEVALUATED), _carried_out)
+        return inner.diff(*node.variable_count)
+    if isinstance(node, sp.Subs):
+        inner = node.expr.replace(lambda part: isinstance(part, _UNEVALUATED), _carried_out)
+        return node if inner.has(sp.Derivative) else inner.subs(zip(node.variables, node.point, strict=True), simultaneous=True)
+    if isinstance(node, MatrixElement):
+        return node.parent.doit().as_explicit()[node.i, node.j]
+    return node.func(node.arg.doit().as_explicit()).doit()

@@ -34,12 +34,15 @@ def _with_cut(name: str) -> Function:
     return function
 
 
-def _special(on_balls: Function, on_reals: bool = True) -> Function:
-    """Complete a function whose arguments must be all real or all complex, and which may take long."""
+def _special(on_balls: Function, on_reals: bool = True, feasible: Function | None = None) -> Function:
+    """Complete a function whose arguments must be all real or all complex, and which may take long.
+
+    Where it is not `feasible`, FLINT may run for minutes or end the process.
+    """
 
     def function(*args: Any) -> Any:
         # FLINT ignores an undefined argument that it does not need.
-        if not all(x.is_finite() for x in args):
+        if not all(x.is_finite() for x in args) or (feasible and not feasible(*args)):
             return NAN
         afford()
         reals = [real_part(x) for x in args]
@@ -164,15 +167,18 @@ FUNCTIONS: dict[str, Function] = {
     "airyaiprime": methodcaller("airy_ai", 1),
     "airybiprime": methodcaller("airy_bi", 1),
     "lambertw": _special(_lambertw),
-    "zeta": _special(lambda s, *shift: s.zeta(*shift)),
-    "polylog": _last_first("polylog"),
+    "zeta": _special(
+        lambda s, *shift: s.zeta(*shift),
+        feasible=lambda s, *shift: abs(s) < 1e6 and shift[0].real > -1e5 if shift else abs(s.imag) < 2e12,
+    ),
+    "polylog": _special(lambda s, z: z.polylog(s), feasible=lambda s, z: abs(s) < 1e5),
     "elliptic_k": _special(acb.elliptic_k, on_reals=False),
     "elliptic_f": _special(acb.elliptic_f, on_reals=False),
     "elliptic_e": _special(
         lambda *args: (acb.elliptic_e if len(args) == 1 else acb.elliptic_e_inc)(*args), on_reals=False
     ),
     "elliptic_pi": _special(
-        lambda *args: (acb.elliptic_pi if len(args) == 2 else acb.elliptic_pi_inc)(*args), on_reals=False
+        lambda *args: (acb.elliptic_pi if len(args) == 2 else acb.elliptic_pi_inc)(*args), on_reals=False, feasible=lambda *args: len(args) == 2 or all(abs(x) < 1e5 for x in args)
     ),
     # The one exception to the form of the arguments: (upper parameters, lower parameters, z).
     "hyper": _hyper,
@@ -185,5 +191,5 @@ MEROMORPHIC = frozenset(
 # FLINT can fail on these where they are finite. On the others it fails only at a singularity.
 MAY_FAIL = frozenset(
     """besselj bessely besseli besselk ive expint gamma_p gamma_q lowergamma uppergamma beta_p beta_q
-    lowerbeta polylog polygamma elliptic_pi hyper""".split()  # noqa: SIM905
+    lowerbeta polylog polygamma elliptic_pi zeta hyper""".split()  # noqa: SIM905
 )

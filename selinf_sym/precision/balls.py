@@ -20,6 +20,7 @@ from .integrals import enclose_integral
 BLOCK = 256
 _BALLS = (arb, acb)
 _UNDECIDED = 2
+_INFINITIES = {"oo": arb.pos_inf(), "-oo": arb.neg_inf()}
 
 
 def to_ball(value: Any) -> Any:
@@ -114,7 +115,7 @@ class Balls(Branching):
         return _elementwise(add)(first, last, *args)
 
     def integral(self, args: tuple[Number, ...], low: Number, high: Number, integrand: Part) -> Number:
-        limits = [arb(x.replace("oo", "inf")) if type(x) is str else x for x in (low, high)]
+        limits = [_INFINITIES[x] if type(x) is str else x for x in (low, high)]
         return _elementwise(lambda low, high, *args: enclose_integral(self, integrand, low, high, args))(
             *limits, *args
         )

@@ -17,6 +17,7 @@ from .ball_functions import FUNCTIONS, MAY_FAIL
 from .balls import BALLS
 from .branches import Truth, count_terms, nested_terms
 from .budget import afford
+from .large_parameters import MAX_PARAMETER
 from .remainders import SERIES
 from .tracked import whole_power
 
@@ -138,7 +139,7 @@ class Rationals:
         exact = all(x.is_exact() for x in args)
         if any(abs(x) > arb(2) ** (self.bits // 2) for x in args):
             reason = f"an argument of {name} is past the limit of size"
-        elif name in MAY_FAIL and not args[-1].is_zero():
+        elif name in MAY_FAIL and not (args[0] == 1 if name == "zeta" else args[-1].is_zero()):
             reason = f"FLINT finds no digit of {name} there"
         elif exact and not ball.is_finite():
             raise Undefined(f"{name} has no finite value there")
@@ -188,7 +189,7 @@ class Rationals:
     def _hyper(self, upper: tuple[Value, ...], lower: tuple[Value, ...], *args: Any) -> Any:
         p = len(upper)
         ball = FUNCTIONS["hyper"](args[:p], args[p:-1], args[-1])
-        if not ball.is_finite() and (p, len(lower)) == (2, 1):
+        if not ball.is_finite() and (p, len(lower)) == (2, 1) and all(abs(x) < MAX_PARAMETER for x in args[:3]):
             # FLINT takes a limit where a difference is an integer, which inexact balls cannot show.
             (a, b), (c,) = upper, lower
             gaps = {"ab": a - b, "ac": a - c, "bc": b - c, "abc": a + b - c}

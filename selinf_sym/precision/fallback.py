@@ -3,8 +3,9 @@
 import math
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from functools import cache
 from operator import methodcaller
 from typing import Any, NamedTuple
 
@@ -42,7 +43,8 @@ class Request(NamedTuple):
 
     A column holds one argument as it was given, or one number for all points. Each output is wanted to `goal`
     bits or within `atol`; `last_atol` serves only once the highest precision has missed the goal.
-    `vanishes(output, args)` may prove that an output is zero. With `proved`, mpmath is not used.
+    `vanishes(output, args)` may prove that an output is zero, and `forms` are the stable forms. With `proved`,
+    mpmath is not used.
     """
 
     formula: Callable[..., Any]
@@ -50,6 +52,7 @@ class Request(NamedTuple):
     columns: Sequence[Any]
     size: int
     vanishes: Callable[[int, Sequence[Exact]], bool]
+    forms: Iterable[Callable[..., Any]]
     goal: int = FLOAT_GOAL
     atol: Any = 0
     last_atol: float = 0
@@ -147,29 +150,32 @@ def _is_narrow(request: Request, balls: Any) -> Any:
     return narrow
 
 
+class _Attempt(NamedTuple):
+    """The balls of the outputs if there are any, the bits that each lacks, and what went wrong."""
+
+    ar: Rationals
+    balls: list[Any]
+    missing: list[float]
+    reason: str
+
+
 def _alone(request: Request, row: int) -> Settled:
     """Settle one row in the exact arithmetic, or say why that cannot be done."""
     exact = [exactly(name, x) for name, x in zip(request.names, request.point(row), strict=True)]
     wanted, ceiling = request.goal + SPARE_BITS, request.goal + MAX_LOST_BITS
     bits, state = min(wanted, FIRST_BITS), ""
-    zeros: dict[int, bool] = {}
+    vanishes = cache(lambda place: request.vanishes(place, exact))
     try:
         with budget():
             while True:
-                balls, ar, reason = _attempt(request, exact, bits)
                 atol = request.last_atol if bits >= ceiling else request.atol
-                missing = [_missing_bits(ball, request.goal, atol) for ball in balls] or [math.inf]
-                for place in range(len(balls)):
-                    if missing[place] == math.inf and bits > request.goal + SHARED_LOST_BITS:
-                        if place not in zeros:
-                            zeros[place] = not ar.blame and request.vanishes(place, exact)
-                        if zeros[place]:
-                            balls[place], missing[place] = arb(0), 0
+                attempt = _attempt(request._replace(atol=atol), exact, bits)
+                if math.inf in attempt.missing and bits > request.goal + SHARED_LOST_BITS:
+                    attempt = _by_other_means(request._replace(atol=atol), exact, attempt, vanishes)
+                ar, balls, missing, reason = attempt
                 if max(missing) <= 0:
                     columns = [np.full(1, ball, object) for ball in balls]
                     return Settled(np.array([row]), columns, bits, "mpmath" if ar.used_mpmath else "FLINT")
-                if not reason and math.inf in missing:
-                    reason = "the value cannot be told from zero; give an atol if that is close enough"
                 if bits >= ceiling:
                     raise request.fail(row, f"even with {bits} bits {reason or 'too few digits are known'}")
                 state = f"; at {bits} bits {reason}" if reason else ""
@@ -184,23 +190,36 @@ def _alone(request: Request, row: int) -> Settled:
         raise request.fail(row, _over_budget(state)) from None
 
 
-def _attempt(request: Request, exact: Sequence[Exact], bits: int) -> tuple[list[Any], Rationals, str]:
-    """Return the balls of the outputs, if there are any, the arithmetic, and what went wrong."""
+def _attempt(request: Request, exact: Sequence[Exact], bits: int) -> _Attempt:
     with flint_precision(bits), np.errstate(all="ignore"):
         ar = Rationals(bits, allow_mpmath=not request.proved)
         args = [Value(ar, *(fmpq(x.numerator, x.denominator) for x in parts)) for parts in exact]
         try:
             outputs = request.formula(ar, *args)
         except Undecided as error:
-            return [], ar, ar.blame or str(error)
-        return [ar.value(x).ball() for x in (outputs if type(outputs) is tuple else (outputs,))], ar, ar.blame
+            return _Attempt(ar, [], [math.inf], ar.blame or str(error))
+        balls = [ar.value(x).ball() for x in (outputs if type(outputs) is tuple else (outputs,))]
+        missing = [_missing_bits(ball, request.goal, request.atol) for ball in balls]
+    like_zero = "the value cannot be told from zero; give an atol if that is close enough"
+    return _Attempt(ar, balls, missing, ar.blame or like_zero * (math.inf in missing))
+
+
+def _by_other_means(request: Request, exact: Sequence[Exact], attempt: _Attempt, vanishes: Any) -> _Attempt:
+    """Where precision alone finds no digit, try the stable forms, and then a proof that an output is zero."""
+    for form in () if any(imaginary for _, imaginary in exact) else request.forms:
+        with suppress(Undefined):
+            if max((other := _attempt(request._replace(formula=form), exact, attempt.ar.bits)).missing) <= 0:
+                return other
+    for place in range(len(attempt.balls)):
+        if attempt.missing[place] == math.inf and vanishes(place):
+            attempt.balls[place], attempt.missing[place] = arb(0), 0
+    return attempt
 
 
 def _missing_bits(ball: Any, goal: int, atol: Any) -> float:
-    with flint_precision(64):
-        if atol and 4 * ball.rad() <= atol:
-            return 0
-        return math.inf if ball.contains(0) else goal - ball.rel_accuracy_bits()
+    if atol and ball.is_finite() and 4 * ball.rad() <= atol:
+        return 0
+    return math.inf if ball.contains(0) and not ball.is_zero() else goal - ball.rel_accuracy_bits()
 
 
 def as_floats(request: Request, rows: Any, balls: Any, real: bool, rtol: float) -> tuple[Any, Any]:

@@ -14,7 +14,7 @@ from .plain import COMPOSED, MAX_SQUARED_POWER, Plain, ufunc
 from .raw import HUGE, TINY, UNIT, Raw
 from .remainders import tracked_remainder
 from .series import sum_series
-from .special import COMPLEX_MODELS, NEVER_NEGATIVE, REAL_MODELS
+from .special import COMPLEX_MODELS, NEVER_NEGATIVE, REAL_MODELS, SHORT_FORMS
 from .tracked import MAX_ROUNDINGS, SAFETY, Tracked, plus, whole_power
 
 # The error of the C library's elementary functions, in units of roundoff, as measured by the tests.
@@ -109,7 +109,7 @@ class Floats(Plain):
         args = [self.track(number) for number in numbers]
         real = all(x.real for x in args)
         model = (REAL_MODELS if real else COMPLEX_MODELS).get(name)
-        if model is None:
+        if model is None or (name in SHORT_FORMS and len(args) > 1):
             return self.undefined(f"{name} is left to FLINT") * (1 if real else self.i)
         values = [x.value for x in args]
         with np.errstate(all="ignore"):

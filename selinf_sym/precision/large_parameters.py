@@ -19,6 +19,8 @@ LARGE_BETA = 500
 # A series with a parameter past LARGE_SERIES is summed here, at a microsecond a term, if it is this short.
 LARGE_SERIES = 30
 SERIES_TERMS = 200_000
+# Past this FLINT's 2F1 can run for minutes.
+MAX_PARAMETER = 2e7
 # The exponent of the integrand is a large parameter times a small difference.
 GUARD_BITS = 32
 
@@ -84,7 +86,8 @@ def hypergeometric(upper: list[Any], lower: list[Any], z: Any) -> Any:
         and any(x > LARGE_SERIES for x in (*upper, *lower))
         and _largest_ratio(upper, lower, z, SERIES_TERMS // 2) < 1 - 2 * ctx.prec / SERIES_TERMS
     ):
-        return z.hypgeom(upper, lower)
+        feasible = len(upper) < 2 or all(abs(x) < MAX_PARAMETER for x in (*upper, *lower))
+        return z.hypgeom(upper, lower) if feasible else arb.nan()
     total, term, j = arb(0), arb(1), 0
     while not ((ratio := _largest_ratio(upper, lower, z, j)) < 1 and term.mid() * 2**ctx.prec < total.mid()):
         afford()
@@ -122,10 +125,15 @@ def incomplete_gamma(a: Any, x: Any, upper: bool, regularised: bool) -> Any:
         return tail * (a * x.log() - x - (a.lgamma() if regularised else 0)).exp()
 
 
+def _any_beta(a: Any, b: Any, x: Any, regularised: bool) -> Any:
+    feasible = x.is_zero() or x == 1 or (abs(a) < MAX_PARAMETER and abs(b) < MAX_PARAMETER)
+    return x.beta_lower(a, b, regularized=int(regularised)) if feasible else arb.nan()
+
+
 def beta_share(a: Any, b: Any, p: Any, q: Any) -> Any:
     """Return the regularised incomplete beta function I_p(a, b). q is 1 - p, and either may be tiny."""
     if not _are_positive(a, b, p, q):
-        return p.beta_lower(a, b, regularized=1)
+        return _any_beta(a, b, p, regularised=True)
     if (b * p).mid() > (a * q).mid() and a + b > 2:
         return 1 - _lower_beta_tail(b, a, q, p)
     return _lower_beta_tail(a, b, p, q)
@@ -148,5 +156,5 @@ def _lower_beta_tail(a: Any, b: Any, p: Any, q: Any) -> Any:
 def lower_beta(a: Any, b: Any, x: Any) -> Any:
     """Return the integral of t^(a - 1) (1 - t)^(b - 1) from 0 to x."""
     if not _are_positive(a, b, x, 1 - x):
-        return x.beta_lower(a, b)
+        return _any_beta(a, b, x, regularised=False)
     return beta_share(a, b, x, 1 - x) * (a.lgamma() + b.lgamma() - (a + b).lgamma()).exp()

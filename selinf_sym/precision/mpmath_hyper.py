@@ -14,6 +14,7 @@ from .budget import afford
 GUARD_BITS = 24
 # One series cannot be stopped, and this many terms take about a second.
 MAX_SERIES_TERMS = 30_000
+MAX_DIP_BITS = 5000
 
 
 class Context(mpmath.MPContext):
@@ -38,7 +39,10 @@ class Context(mpmath.MPContext):
         parameters = [complex(self.convert(x)) for x in coeffs]
         # An asymptotic series is meant to be cut at its dip.
         smooth = p > q + 1 or all(x.real >= 1 for x in parameters)
-        with self.extraprec(0 if smooth else _dip_bits(parameters[:p], parameters[p:], abs(complex(z)))):
+        dip = 0 if smooth else _dip_bits(parameters[:p], parameters[p:], abs(complex(z)))
+        if dip > MAX_DIP_BITS:
+            raise NoConvergence
+        with self.extraprec(dip):
             return super().hypsum(p, q, flags, coeffs, z, *args, **options)
 
 

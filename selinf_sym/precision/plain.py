@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -44,6 +44,20 @@ COMPOSED: dict[str, Callable[..., Number]] = {
 }
 
 
+_ONE_ARGUMENT: dict[str, Callable[[Any, Any], Any]] = {
+    "elliptic_e": lambda special, m: special.ellipe(m),
+    "lambertw": lambda special, x: np.where(x > -1 / np.e, special.lambertw(x, tol=1e-15).real, np.nan)[()],
+    "zeta": lambda special, s: special.zeta(s),
+    "si": lambda special, x: special.sici(x)[0],
+}
+
+
+def _of_one_real(name: str, special: Any, *args: Any) -> Any:
+    if len(args) > 1 or np.iscomplexobj(args[0]):
+        raise NotImplementedError(name)
+    return _ONE_ARGUMENT[name](special, args[0])
+
+
 @cache
 def ufunc(name: str, real: bool = True) -> Callable[..., Any]:
     """Return NumPy's or SciPy's function of that name. NumPy's complex log1p cancels near zero."""
@@ -51,6 +65,8 @@ def ufunc(name: str, real: bool = True) -> Callable[..., Any]:
         return getattr(np, name)
     import scipy.special
 
+    if name in _ONE_ARGUMENT:
+        return partial(_of_one_real, name, scipy.special)
     function = getattr(scipy.special, _SCIPY_NAMES.get(name, name), None)
     if not isinstance(function, np.ufunc):
         raise NotImplementedError(name)

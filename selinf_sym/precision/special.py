@@ -147,6 +147,48 @@ def _incomplete_gamma(a: Any, x: Any, value: Any) -> Model:
     return _within((a > 1e-3) & (a < 1e7) & (x > 0) & ~cut_short, noise), sensitivities
 
 
+def _incomplete_beta(a: Any, b: Any, x: Any, value: Any) -> Model:
+    n, smaller = a + b, Raw.minimum(value, 1 - value + UNIT)
+    gap, depth = abs(a - n * x), -np.log(Raw.maximum(smaller, 1e-300))
+    # Boost raises x and 1 - x to the powers a and b through their distances from the mean. For a small whole
+    # parameter it sums binomial terms instead, and (1 - x)^b carries the rounding of 1 - x.
+    whole = (Raw.minimum(a, b) <= 40) & ((a % 1 == 0) | (b % 1 == 0))
+    spread = np.sqrt(a * b / n)
+    # With one parameter in the hundreds and the other small, it loses up to 13 units for each unit of n.
+    extra = 1.5 * n * whole + 30 * Raw.minimum(n, 700) * (n > 50)
+    noise = 24 * value + smaller * (100 + 12 * (gap + spread + depth) + extra)
+    trusted = (Raw.minimum(a, b) > 0.01) & (n < 1e9) & (x > 1e-290) & (x < 1) & (value > 1e-250)
+
+    def sensitivities() -> list[tuple[Any, Any]]:
+        log_x, log_y, psi = np.log(x), np.log1p(-x), ufunc("digamma")
+        density = 1.1 * np.exp((a - 1) * log_x + (b - 1) * log_y - ufunc("betaln")(a, b))
+        # The slope in a is the covariance of log X with the tail's indicator.
+        rates = [abs(log - psi(c) + psi(n)) + 2 / c + 2 / np.sqrt(c) for log, c in ((log_x, a), (log_y, b))]
+        reach = x * (1 - x) / (2 + gap + spread)
+        return [*((smaller * rate * 2, 0.5 / rate) for rate in rates), (density, reach)]
+
+    return _within(trusted, noise), sensitivities
+
+
+def _inverse_error(distance: Any, value: Any) -> Model:
+    """Model erfinv or erfcinv at that distance from the nearer end of its domain."""
+    return _within(distance > 1e-290, 12 * abs(value)), lambda: [(np.exp(value * value) / _ERF_SLOPE, distance)]
+
+
+def _elliptic(m: Any, value: Any) -> Model:
+    # Both K and E change by less than their value times the relative change of 1 - m.
+    return _within(m < 1, 16 * value), lambda: [(value / (1 - m), 1 - m)]
+
+
+def _lambertw(x: Any, value: Any) -> Model:
+    slope = np.exp(-value) / (1 + value)
+    return _within(x > -0.36, 8 * abs(value) / Raw.minimum(1 + value, 1)), lambda: [(slope, x + 0.367)]
+
+
+def _zeta(s: Any, value: Any) -> Model:
+    return _within(s > 1, 16 * value), lambda: [(1 / (s - 1) ** 2, (s - 1) / 2)]
+
+
 def _bessel(order: Any, x: Any, envelope: Any, growth: Any, trusted: Any, extra: Any) -> Model:
     """Model a Bessel function whose size is `envelope`, and whose logarithmic slope in x is `growth`."""
     size = abs(x)
@@ -201,6 +243,15 @@ REAL_MODELS: dict[str, Callable[..., Model]] = {
     "besseli": _modified,
     "besselk": lambda order, x, value: _modified(order, x, value, _fractional(order, x, 0, 2.2, 3000)),
     "ive": _scaled,
+    "beta_p": _incomplete_beta,
+    "beta_q": _incomplete_beta,
+    "erfinv": lambda x, value: _inverse_error(1 - abs(x), value),
+    "erfcinv": lambda x, value: _inverse_error(Raw.minimum(x, 2 - x), value),
+    "elliptic_k": _elliptic,
+    "elliptic_e": _elliptic,
+    "lambertw": _lambertw,
+    "zeta": _zeta,
+    "si": lambda x, value: (8 * abs(value), lambda: [(1 / Raw.maximum(abs(x), 1), Raw.maximum(abs(x), 1))]),
 }
 COMPLEX_MODELS: dict[str, Callable[..., Model]] = {
     "erf": _complex_erf,
@@ -208,4 +259,6 @@ COMPLEX_MODELS: dict[str, Callable[..., Model]] = {
     "erfcx": _complex_erfcx,
     "gamma": _complex_gamma,
 }
-NEVER_NEGATIVE = {"erfc", "erfcx", "ndtr", "gamma_p", "gamma_q", "besselk", "ive"}
+NEVER_NEGATIVE = {"erfc", "erfcx", "ndtr", "gamma_p", "gamma_q", "beta_p", "beta_q", "besselk", "ive"}
+# Of these only the form with one argument has a model.
+SHORT_FORMS = {"elliptic_e", "lambertw", "zeta"}

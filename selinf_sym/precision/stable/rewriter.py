@@ -17,8 +17,10 @@ from ..arithmetic import Case, Number
 from ..ball_functions import FUNCTIONS, MAY_FAIL
 from ..balls import to_ball
 from ..branches import Truth
+from ..elementary import ELEMENTARY
 from ..plain import COMPOSED
 from ..remainders import SERIES
+from ..special import REAL_MODELS
 from .rules import LIMITS, ON_SIGHT, POWER_SHIFTS, SHIFTS, SMALL, Identity
 from .terms import ONE, Atom, Product, Rational, Sum, added, as_constant, atoms_in, constant, lone, ordered, scaled
 
@@ -31,7 +33,7 @@ MAX_OPENED = 9
 # A higher power is an exponential.
 MAX_EXPONENT = 24
 # The work of a function that FLINT may take long over.
-SLOW_CALL = 100
+SLOW_CALL = 300
 # Beyond this an exponential factor is taken out of a sum.
 EXTREME = 2.0**200
 
@@ -177,7 +179,7 @@ class Rewriter:
     def require(self, terms: Sum, signed: bool = True) -> None:
         """Add the guard that an expression is positive or, if not `signed`, that it is not zero."""
         terms = self.as_product(terms)
-        if not (value := self.value(terms)) or (signed and not value > 0):
+        if not (self.value(terms) > 0 if signed else self.value(terms) != 0):
             raise NoForm
         ((product, coefficient),) = terms.items()
         doubtful = [(atom, n) for atom, n in product if not self._is_positive(atom)]
@@ -324,7 +326,8 @@ class Rewriter:
     def __getattr__(self, name: str) -> Callable[..., Expression]:
         if name in COMPOSED:
             return lambda *args: COMPOSED[name](self, *(Expression(self, terms_of(x)) for x in args))
-        if name not in FUNCTIONS:
+        # A form is of no use unless it runs in float64.
+        if name not in ELEMENTARY and name not in REAL_MODELS:
             raise NoForm
         return partial(self._call, name)
 
@@ -346,7 +349,10 @@ class Rewriter:
         return Expression(self, lone(atom))
 
     def log(self, x: Number) -> Expression:
-        self.require(terms := self.as_product(terms_of(x)))
+        terms = self.as_product(terms_of(x))
+        if abs(self.value(terms) - 1) < SMALL:
+            return self._call("log", x)
+        self.require(terms)
         ((product, coefficient),) = terms.items()
         for place, (atom, _) in enumerate(product):
             if atom.name == "exp":
@@ -382,9 +388,6 @@ class Rewriter:
     def remainder(self, series: str, terms: int, x: Number) -> Expression:
         return self._call("remainder", x, options=(series, terms))
 
-    def hyper(self, upper: tuple[Number, ...], lower: tuple[Number, ...], z: Number) -> Expression:
-        return self._call("hyper", *upper, *lower, z, options=(len(upper),))
-
     def less(self, a: Number, b: Number) -> Truth:
         gap = self.settled(added([terms_of(b), scaled(terms_of(a), -1)]))
         holds = self.value(gap) > 0
@@ -412,8 +415,6 @@ class Rewriter:
 def _evaluate(name: str, options: tuple[Any, ...], values: list[Any]) -> Any:
     if name in ("group", "gap"):
         return values[0]
-    if name == "hyper":
-        return FUNCTIONS[name](values[: options[0]], values[options[0] : -1], values[-1])
     if name == "remainder":
         series, first = SERIES[options[0]], options[1]
         powers = ((j, series.first + series.step * j) for j in range(first, first + 4))

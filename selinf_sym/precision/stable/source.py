@@ -88,10 +88,7 @@ class _Printer:
             return f"ar.{atom.name}"
         if atom not in self._texts:
             args = [self.short(self.sum(x)) for x in atom.args]
-            if atom.name == "hyper":
-                rows = args[: atom.options[0]], args[atom.options[0] : -1]
-                args = [*(f"({''.join(f'{x}, ' for x in row)})" for row in rows), args[-1]]
-            elif atom.name == "remainder":
+            if atom.name == "remainder":
                 args = [f'"{atom.options[0]}"', str(atom.options[1]), *args]
             brackets = atom.name in ("group", "gap")
             text = args[0] if brackets else f"ar.{atom.name}({', '.join(args)})"

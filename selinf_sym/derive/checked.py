@@ -24,6 +24,7 @@ MIN_RTOL = 2.0**-52
 # SymPy is asked to prove a zero only in expressions, and at numerators and denominators, up to these sizes.
 MAX_NODES_PROVED = 200
 MAX_HEIGHT = 1000
+PROOF_SECONDS = 3
 
 
 class Checked(Kernel):
@@ -115,7 +116,9 @@ def _expression(expr: Any) -> sp.Expr:
     except sp.SympifyError:
         raise TypeError(f"expr must be a SymPy expression or a list of them, got {expr!r}.") from None
     if not isinstance(expr, sp.Expr) or expr.is_Matrix:
-        raise TypeError(f"expr must be a scalar expression, a list of them or a matrix, got a {type(expr).__name__}.")
+        raise TypeError(
+            f"expr must be a scalar expression, a list of them or a matrix, got a {type(expr).__name__}."
+        )
     return expr
 
 

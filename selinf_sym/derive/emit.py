@@ -260,7 +260,9 @@ class _Scope:
         if not own and not inner.lines and len(result) < LONGEST_PIECE // 2:
             return f"lambda {', '.join(inner.parameters())}: {result}".replace("lambda :", "lambda:")
         name = self.program.fresh(stem)
-        header = f"def {name}({', '.join(['ar: Arithmetic'] * own + inner.parameters(': Number'))}) -> Number:"
+        header = (
+            f"def {name}({', '.join(['ar: Arithmetic'] * own + inner.parameters(': Number'))}) -> Number:"
+        )
         self.lines += ["", header, *_indent([*inner.lines, f"return {result}"]), ""]
         return name
 
@@ -285,15 +287,22 @@ class _Scope:
 
     def _integral(self, node: sp.Integral) -> Code:
         if any(len(limits) != 3 for limits in node.limits):
-            raise ValueError("checked evaluation needs both limits of an integral; give them, or call .doit().")
+            raise ValueError(
+                "checked evaluation needs both limits of an integral; give them, or call .doit()."
+            )
         steps = [self.program.steps.get(symbol, symbol) for symbol in self.program.free(node.function)]
         if len(node.limits) > 1 or any(part.has(sp.Integral) for part in (node.function, *steps)):
-            raise ValueError("checked evaluation takes no integral within an integral; do the inner one first.")
+            raise ValueError(
+                "checked evaluation takes no integral within an integral; do the inner one first."
+            )
         variable, *limits = node.limits[0]
         args = [symbol for symbol in self._captured([node.function]) if symbol != variable]
         passed = _tuple([self.code(arg)[0] for arg in args])
         ends = ", ".join(f'"{x}"' if x in (sp.oo, -sp.oo) else self.code(x)[0] for x in limits)
-        return f"ar.integral({passed}, {ends}, {self._define('integrand', [variable, *args], [node.function])})", ATOM
+        return (
+            f"ar.integral({passed}, {ends}, {self._define('integrand', [variable, *args], [node.function])})",
+            ATOM,
+        )
 
     def _kinship(self, node: sp.Piecewise) -> Any:
         """Return what Piecewise nodes must share to be evaluated together, common work done once."""

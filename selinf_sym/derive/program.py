@@ -86,13 +86,17 @@ def outermost_sum(node: sp.Sum) -> tuple[Any, Any]:
 
 
 def _carried_out(node: Any) -> Any:
-    """Differentiate, substitute or multiply out matrices. Sums and integrals inside are left to the run time."""
+    """Differentiate, substitute or multiply out matrices. Sums and integrals are left to the run time."""
     if isinstance(node, sp.Derivative):
         inner = node.expr.replace(lambda part: isinstance(part, _UNEVALUATED), _carried_out)
         return inner.diff(*node.variable_count)
     if isinstance(node, sp.Subs):
         inner = node.expr.replace(lambda part: isinstance(part, _UNEVALUATED), _carried_out)
-        return node if inner.has(sp.Derivative) else inner.subs(zip(node.variables, node.point, strict=True), simultaneous=True)
+        return (
+            node
+            if inner.has(sp.Derivative)
+            else inner.subs(zip(node.variables, node.point, strict=True), simultaneous=True)
+        )
     if isinstance(node, MatrixElement):
         return node.parent.doit().as_explicit()[node.i, node.j]
     return node.func(node.arg.doit().as_explicit()).doit()

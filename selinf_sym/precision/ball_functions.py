@@ -178,7 +178,9 @@ FUNCTIONS: dict[str, Function] = {
         lambda *args: (acb.elliptic_e if len(args) == 1 else acb.elliptic_e_inc)(*args), on_reals=False
     ),
     "elliptic_pi": _special(
-        lambda *args: (acb.elliptic_pi if len(args) == 2 else acb.elliptic_pi_inc)(*args), on_reals=False, feasible=lambda *args: len(args) == 2 or all(abs(x) < 1e5 for x in args)
+        lambda *args: (acb.elliptic_pi if len(args) == 2 else acb.elliptic_pi_inc)(*args),
+        on_reals=False,
+        feasible=lambda *args: len(args) == 2 or all(abs(x) < 1e5 for x in args),
     ),
     # The one exception to the form of the arguments: (upper parameters, lower parameters, z).
     "hyper": _hyper,

@@ -24,8 +24,9 @@ from .tracked import whole_power
 DIVIDES_BY_ZERO = "it divides by zero; if the singularity is removable, give its limit in a Piecewise"
 # A hypergeometric polynomial up to this degree is summed here, so that its zeros are found exactly.
 MAX_EXACT_DEGREE = 1000
-# FLINT gets this far with a function before mpmath is asked.
-MPMATH_BITS = 500
+# Past these precisions, a function that FLINT cannot enclose goes to mpmath, and an integral is refused.
+MPMATH_BITS = 200
+INTEGRAL_BITS = 500
 _ZERO = fmpq(0)
 
 
@@ -189,7 +190,11 @@ class Rationals:
     def _hyper(self, upper: tuple[Value, ...], lower: tuple[Value, ...], *args: Any) -> Any:
         p = len(upper)
         ball = FUNCTIONS["hyper"](args[:p], args[p:-1], args[-1])
-        if not ball.is_finite() and (p, len(lower)) == (2, 1) and all(abs(x) < MAX_PARAMETER for x in args[:3]):
+        if (
+            not ball.is_finite()
+            and (p, len(lower)) == (2, 1)
+            and all(abs(x) < MAX_PARAMETER for x in args[:3])
+        ):
             # FLINT takes a limit where a difference is an integer, which inexact balls cannot show.
             (a, b), (c,) = upper, lower
             gaps = {"ab": a - b, "ac": a - c, "bc": b - c, "abc": a + b - c}
@@ -294,7 +299,7 @@ class Rationals:
         ball = BALLS.integral(tuple(self.value(x).ball() for x in args), *limits, integrand)
         if not ball.is_finite():
             reason = "the integral cannot be enclosed: its integrand may be singular, or fall too slowly"
-            raise (Undecided if self.bits < MPMATH_BITS else Undefined)(reason)
+            raise (Undecided if self.bits < INTEGRAL_BITS else Undefined)(reason)
         return Value(self, ball.real, ball.imag)
 
 

@@ -41,8 +41,8 @@ _TYPE = np.frompyfunc(type, 1, 1)
 class Request(NamedTuple):
     """A formula at `size` points, and what is asked of it.
 
-    A column holds one argument as it was given, or one number for all points. Each output is wanted to `goal`
-    bits or within `atol`; `last_atol` serves only once the highest precision has missed the goal.
+    A column holds one argument as it was given, or one number for all points. Each output is wanted to
+    `goal` bits or within `atol`; `last_atol` serves only once the highest precision has missed the goal.
     `vanishes(output, args)` may prove that an output is zero, and `forms` are the stable forms. With `proved`,
     mpmath is not used.
     """

@@ -1,4 +1,4 @@
-"""An arithmetic of bounds that hold for every s past a point, with which the ends of an integral are cut off."""
+"""An arithmetic of bounds that hold for every s past a point, by which an integral's end is cut off."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -91,7 +91,8 @@ class Growth:
         """Return both rates at the higher order, and that order."""
         order = a.order if a.order >= b.order else b.order
         first, second = (
-            x.rate if x.order == order else x.rate * _UP_TO_ONE * self.start ** (x.order - order) for x in (a, b)
+            x.rate if x.order == order else x.rate * _UP_TO_ONE * self.start ** (x.order - order)
+            for x in (a, b)
         )
         return first, second, order
 

@@ -50,8 +50,8 @@ def _off_cut(z: Any) -> bool:
 class _Integrand:
     """The arithmetic of `balls` inside an integral.
 
-    With `analytic` the variable is a complex ball, and a result is finite only if it is analytic there. Without,
-    the variable is real. Either way, a real ball is never a function of a complex one.
+    With `analytic` the variable is a complex ball, and a result is finite only if it is analytic there.
+    A real ball then stands for a constant. Without `analytic` the variable is real.
     """
 
     def __init__(self, balls: Any, analytic: bool) -> None:
@@ -71,7 +71,9 @@ class _Integrand:
             if not (self._analytic and name in _PIECEWISE_ANALYTIC):
                 return NAN
             return getattr(acb, _PIECEWISE_ANALYTIC[name])(*map(acb, args), analytic=True)
-        entire = name in ("besselj", "besseli") and type(args[0]) is not acb and whole(arb(args[0])) is not None
+        entire = (
+            name in ("besselj", "besseli") and type(args[0]) is not acb and whole(arb(args[0])) is not None
+        )
         if self._analytic and not entire and not (name in _CUTS and _off_cut(_CUTS[name](acb(args[-1])))):
             return NAN
         return acb(operation(*args))
@@ -168,7 +170,9 @@ class _Integral:
                     tolerance = self._tolerance(stretched, arb(0), last)
                 if rest <= tolerance:
                     body = self.between(stretched, arb(0), last, tolerance)
-                    return body + acb(arb(0, rest), 0 if body.imag.is_zero() and _is_real(value) else arb(0, rest))
+                    return body + acb(
+                        arb(0, rest), 0 if body.imag.is_zero() and _is_real(value) else arb(0, rest)
+                    )
         return self.between(self.at, start, end) if end.is_finite() else acb(NAN)
 
 

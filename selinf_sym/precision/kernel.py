@@ -224,7 +224,9 @@ class Kernel:
 
         columns, shape = self._columns(self._in_order(args, named))
         goal = fallback.FLOAT_GOAL if digits is None else _bits(digits)
-        request = fallback.Request(self.formula, self.names, columns, math.prod(shape), self.vanishes, self.forms, goal)
+        request = fallback.Request(
+            self.formula, self.names, columns, math.prod(shape), self.vanishes, self.forms, goal
+        )
         # An enclosure may hold zero: it need only be as narrow as float64, or any precision, can make it.
         request = request._replace(atol=0 if digits else math.ulp(0), last_atol=math.inf, proved=True)
         ends = [
@@ -314,7 +316,9 @@ class Kernel:
 
         goal = _bits(digits)
         columns, shape = self._columns(args)
-        request = fallback.Request(self.formula, self.names, columns, math.prod(shape), self.vanishes, self.forms, goal)
+        request = fallback.Request(
+            self.formula, self.names, columns, math.prod(shape), self.vanishes, self.forms, goal
+        )
         results = _Results(request.size, explain) if request.size else self._nothing(columns, explain)
         for rows, balls, bits, by in fallback.settle(request._replace(last_atol=self.atol)):
             for place, column in enumerate(balls):

@@ -172,7 +172,9 @@ def _incomplete_beta(a: Any, b: Any, x: Any, value: Any) -> Model:
 
 def _inverse_error(distance: Any, value: Any) -> Model:
     """Model erfinv or erfcinv at that distance from the nearer end of its domain."""
-    return _within(distance > 1e-290, 12 * abs(value)), lambda: [(np.exp(value * value) / _ERF_SLOPE, distance)]
+    return _within(distance > 1e-290, 12 * abs(value)), lambda: [
+        (np.exp(value * value) / _ERF_SLOPE, distance)
+    ]
 
 
 def _elliptic(m: Any, value: Any) -> Model:

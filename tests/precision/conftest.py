@@ -10,6 +10,20 @@ def _gamma_p(a, x):
     return (a * x.log() - x - (a + 1).lgamma()).exp() * x.hypgeom([1], [a + 1], n=terms)
 
 
+def _beta_p(a, b, x, y):
+    """The continued fraction DLMF 8.17.22 on the side where it converges, until two lengths agree."""
+    if x.real * (a + b + 2).real > (a + 1).real:
+        return 1 - _beta_p(b, a, y, x)
+    values = [flint.acb(0), flint.acb(1)]
+    while not abs(values[-1] / values[-2] - 1) < 1e-30 and len(values) < 10:
+        tail = flint.acb(1)
+        for m in range(8 << len(values), 0, -1):
+            tail = 1 - (a + m) * (a + b + m) * x / (a + 2 * m) / (a + 2 * m + 1) / tail
+            tail = (1 + m * (b - m) * x / (a + 2 * m - 1) / (a + 2 * m) / tail).mid()
+        values.append(1 / (1 - (a + b) * x / (a + 1) / tail))
+    return values[-1] / a * (a * x.log() + b * y.log() + (a + b).lgamma() - a.lgamma() - b.lgamma()).exp()
+
+
 _NAMES = {
     "loggamma": lambda x: x.lgamma(),
     "erfcx": lambda x: (x * x).exp() * x.erfc(),
@@ -28,6 +42,10 @@ _NAMES = {
     "besseli": lambda order, x: x.bessel_i(order),
     "besselk": lambda order, x: x.bessel_k(order),
     "ive": lambda order, x: x.bessel_i(order) * (-x).exp(),
+    "beta_p": lambda a, b, x: _beta_p(a, b, x, 1 - x),
+    "beta_q": lambda a, b, x: _beta_p(b, a, 1 - x, x),
+    "erfinv": lambda x: flint.acb(x.real.erfinv()),
+    "erfcinv": lambda x: flint.acb(x.real.erfcinv()),
     "0f1": lambda b, z: z.hypgeom_0f1(b),
     "1f1": lambda a, b, z: z.hypgeom_1f1(a, b),
     "2f1": lambda a, b, c, z: z.hypgeom_2f1(a, b, c),

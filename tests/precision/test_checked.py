@@ -111,7 +111,9 @@ def test_only_the_hard_elements_fall_back():
     report = f.explain(points)
     assert np.flatnonzero(report.fell_back).tolist() == hard
     assert (report.error_bound <= 1e-13 * report.value).all()
-    assert (report.float_bound[hard] > 1e-13).all() and (report.bits[hard] > 53).all()
+    assert (report.float_bound[hard] > 1e-13).all()
+    assert report.served_by[hard].tolist() == ["form1", "FLINT", "form1", "form1"]
+    assert report.bits[hard[0]] == 53 < report.bits[hard[1]]
     np.testing.assert_allclose(report.value, np.sinc(points / 2 / np.pi) ** 2 / 2, rtol=1e-13)
     assert f"4 of {points.size}" in repr(report)
 
@@ -241,7 +243,15 @@ def test_a_true_zero_is_zero(expr, point):
         (sp.sqrt(x), -1, "not real"),
         (sp.Piecewise((x, x > 0)), -1, "no condition"),
         (sp.Sum(j, (j, 0, x)), 2.5, "not an integer"),
-        (sp.log(1 + sp.exp(-x)), 1e6, "cannot be told from zero"),
+        (sp.log(1 + sp.exp(-x)), 1e6, "3.29683e-434295 is outside the float64 range"),
+        (sp.zeta(x) - 1, 1e6, "cannot be told from zero"),
+        (sp.zeta(x), 1, "zeta has no finite value"),
+        (sp.besselj(x, x), 1e5, "FLINT finds no digit of besselj"),
+        (
+            sp.log(sp.I * sp.sin(sp.pi * x) - 1) + sp.I,
+            1,
+            "log cannot be told from a singularity or a branch cut",
+        ),
     ],
     ids=str,
 )
@@ -256,7 +266,7 @@ def test_atol_lets_a_tiny_result_round_to_zero():
 
 def test_atol_does_not_cut_digits_short():
     assert_digits(ss.checked(x, (1 - sp.cos(x)) / x**2, atol=1e-10)("1e-30", digits=50), "0.5", 50)
-    assert abs(ss.checked(x, sp.log(1 + sp.exp(-x)), atol=1e-10)(10**6, digits=50)) < 1e-10
+    assert abs(ss.checked(x, sp.zeta(x) - 1, atol=1e-10)(10**6, digits=50)) < 1e-10
 
 
 def nested(depth):
@@ -275,6 +285,10 @@ def nested(depth):
         (lambda: ss.checked(x, sp.Product(x + j, (j, 1, 4))), "function Product; call .doit"),
         (lambda: ss.checked(x, sp.Integral(x, x)), "doit"),
         (lambda: ss.checked(x, sp.Sum(x**j, (j, 0, sp.oo))), "finite sums"),
+        (lambda: ss.checked(x, sp.Integral(x * y * j, (y, 0, 1), (j, 0, 1))), "within an integral"),
+        (lambda: ss.checked(x, sp.Derivative(abs(x), x)), "declaring the symbols real"),
+        (lambda: ss.checked(x, sp.MatrixSymbol("A", 2, 2)), "Matrix of symbols"),
+        (lambda: ss.checked(x, sp.Sum(x / (j + n), (j, 1, 10**5), (n, 1, 10**5)))(1), "nested sums"),
         (lambda: ss.checked(x, "x + 1"), "SymPy expression"),
         (lambda: ss.checked((x, x), x), "twice"),
         (lambda: ss.checked(x + 1, x), "symbol"),

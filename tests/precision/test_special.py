@@ -41,6 +41,25 @@ def gamma_arguments(rng):
     return a, mixed(rng, near, np.minimum(a * rng.uniform(0.3, 2, POINTS), a + 3000), spread(rng, -8, 3))
 
 
+def beta_arguments(rng):
+    a, b = (
+        mixed(
+            rng,
+            spread(rng, -2, 3),
+            spread(rng, 1, 7),
+            np.ceil(spread(rng, 0, 3)) / 2,
+            np.ceil(spread(rng, 0, 4)),
+        )
+        for _ in range(2)
+    )
+    mean = a / (a + b)
+    near = mean + np.sqrt(mean * (1 - mean) / (a + b + 1)) * rng.normal(size=POINTS) * spread(rng, 0, 1.2)
+    x = mixed(
+        rng, near, near, rng.random(POINTS), mean * spread(rng, -3, 1), 1 - (1 - mean) * spread(rng, -3, 1)
+    )
+    return a, b, np.where((x > 0) & (x < 1), x, mean)
+
+
 def bessel_arguments(rng):
     order = mixed(rng, spread(rng, -3, 2.3), np.floor(spread(rng, -1, 2.6)) / 2, np.floor(spread(rng, -1, 1)))
     turning = np.abs(order + 3 * np.cbrt(order + 1) * rng.normal(size=POINTS))
@@ -67,6 +86,8 @@ def hyper_arguments(count):
 SAMPLERS = {
     **dict.fromkeys(["gamma_p", "gamma_q"], gamma_arguments),
     **dict.fromkeys(["besselj", "bessely", "besseli", "besselk"], bessel_arguments),
+    **dict.fromkeys(["beta_p", "beta_q"], beta_arguments),
+    **dict.fromkeys(["erfinv", "erfcinv"], lambda rng: (np.tanh(abs(reals(rng)[0])),)),
     "ive": scaled_bessel_arguments,
 }
 FORMULAS = {

@@ -22,7 +22,20 @@ from ..plain import COMPOSED
 from ..remainders import SERIES
 from ..special import REAL_MODELS
 from .rules import LIMITS, ON_SIGHT, POWER_SHIFTS, SHIFTS, SMALL, Identity
-from .terms import ONE, Atom, Product, Rational, Sum, added, as_constant, atoms_in, constant, lone, ordered, scaled
+from .terms import (
+    ONE,
+    Atom,
+    Product,
+    Rational,
+    Sum,
+    added,
+    as_constant,
+    atoms_in,
+    constant,
+    lone,
+    ordered,
+    scaled,
+)
 
 # A sum cancels if a term is this many times its value. A term this many times smaller than another is small.
 CANCELS = 16

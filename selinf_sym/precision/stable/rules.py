@@ -29,6 +29,10 @@ def _is_positive(u: Any) -> tuple[Any]:
     return (u,)
 
 
+def _is_inside(a: Any, b: Any, u: Any) -> tuple[Any, ...]:
+    return a, b, u, 1 - u
+
+
 def _stirling(ar: Any, u: Any) -> Any:
     main = (u - ar.ratio(1, 2)) * ar.log(u) - u + ar.log(2 * ar.pi) / 2
     return main + ar.remainder("loggamma", 0, 1 / u)
@@ -47,7 +51,9 @@ ON_SIGHT = [
     Identity("log", lambda ar, u: ar.log1p(u - 1), lambda u: _small(u - 1)),
     Identity("log1p", lambda ar, u: ar.log(1 + u), lambda u: not abs(u) < 2 * SMALL),
     Identity("expm1", lambda ar, u: ar.exp(u) - 1, lambda u: abs(u) > 1),
-    Identity("acos", lambda ar, u: 2 * ar.asin(ar.sqrt((1 - u) / 2)), lambda u: _small(u - 1)),
+    Identity(
+        "acos", lambda ar, u: 2 * ar.asin(ar.sqrt((1 - u) / 2)), lambda u: _small(u - 1), lambda u: (1 + u,)
+    ),
     Identity("acosh", lambda ar, u: 2 * ar.asinh(ar.sqrt((u - 1) / 2)), lambda u: _small(u - 1)),
     Identity("atanh", lambda ar, u: (ar.log(1 + u) - ar.log(1 - u)) / 2, lambda u: abs(u) > 1 - SMALL),
 ]
@@ -106,8 +112,12 @@ LIMITS = [
     Identity("erfcx", lambda ar, u: ar.exp(u**2) * ar.erfc(u), _small),
     Identity("gamma_p", lambda ar, a, u: 1 - ar.gamma_q(a, u), lambda a, u: u > 2 * a + 3),
     Identity("gamma_q", lambda ar, a, u: 1 - ar.gamma_p(a, u), lambda a, u: u < a / 2),
-    Identity("beta_p", lambda ar, a, b, u: 1 - ar.beta_q(a, b, u), lambda a, b, u: u * (a + b) > a),
-    Identity("beta_q", lambda ar, a, b, u: 1 - ar.beta_p(a, b, u), lambda a, b, u: u * (a + b) < a),
+    Identity(
+        "beta_p", lambda ar, a, b, u: 1 - ar.beta_q(a, b, u), lambda a, b, u: u * (a + b) > a, _is_inside
+    ),
+    Identity(
+        "beta_q", lambda ar, a, b, u: 1 - ar.beta_p(a, b, u), lambda a, b, u: u * (a + b) < a, _is_inside
+    ),
     Identity("erf", lambda ar, u: 2 * ar.remainder("erf", 0, u) / ar.sqrt(ar.pi), _small),
     Identity(
         "erfcx",

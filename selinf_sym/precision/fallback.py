@@ -43,8 +43,8 @@ class Request(NamedTuple):
 
     A column holds one argument as it was given, or one number for all points. Each output is wanted to
     `goal` bits or within `atol`; `last_atol` serves only once the highest precision has missed the goal.
-    `vanishes(output, args)` may prove that an output is zero, and `forms` are the stable forms. With `proved`,
-    mpmath is not used.
+    `vanishes(output, args)` may prove that an output is zero, and `forms` are the stable forms. With
+    `proved`, mpmath is not used.
     """
 
     formula: Callable[..., Any]

@@ -12,7 +12,7 @@ from ..render.escape import escape_markdown
 from ..render.files import PathLike, write_text
 from . import remainders
 from .branches import Conditions, Proofs, StepFailed
-from .checked import _count_nodes, checked
+from .checked import checked, count_nodes
 from .module import Derived, Formula, module_source, require_name
 from .notation import Steps, define, listed, substitute, used_steps, written_out
 from .typeset import Step, approximated, inline, prose
@@ -293,7 +293,7 @@ def _expression(name: str, value: Any) -> sp.Expr:
     expr = _sympified(name, value)
     if not isinstance(expr, sp.Expr) or expr.is_Matrix:
         raise TypeError(f"{name} must be a scalar expression, got a {type(expr).__name__}.")
-    _count_nodes([expr])
+    count_nodes([expr])
     return expr
 
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import mpmath
 import numpy as np
-from scipy.special import roots_jacobi
+import sympy as sp
+from scipy.special import roots_genlaguerre, roots_hermite, roots_jacobi
 
 import selinf_sym as ss
 
@@ -58,6 +59,60 @@ def error(alpha: float, beta: float, digits: int, rule: Any) -> float:
     return max(float(worst), np.finfo(float).tiny)
 
 
+def moment_error(moment: Callable[[int], Any], rule: Any) -> float:
+    """Return the largest relative error in the even moments through the rule's degree."""
+    nodes, weights = rule
+    with mpmath.workdps(90):
+        pairs = [(mpmath.mpf(x), mpmath.mpf(w)) for x, w in zip(nodes, weights, strict=True)]
+        powers = range(0, min(2 * len(pairs), 200), 2)
+        return float(max(abs(mpmath.fsum(w * x**j for x, w in pairs) / moment(j) - 1) for j in powers))
+
+
+def hermite_moment(j: int) -> Any:
+    return mpmath.gamma(mpmath.mpf(j + 1) / 2)
+
+
+def half_normal_error(rule: Any) -> float:
+    """Judge our rule for exp(-x^2) on [0, inf), or the peer's for the whole line."""
+    share = 1 if mpmath.mpf(rule[0][0]) < 0 else 2
+    return moment_error(lambda j: hermite_moment(j) / share, rule)
+
+
+def other_weights() -> Iterator[Comparison]:
+    x, peer = sp.Symbol("x"), "mpmath.gauss_quadrature with gmpy2"
+    hermite, laguerre = (partial(moment_error, moment) for moment in (hermite_moment, mpmath.factorial))
+    for name, target, arguments, family, judge in (
+        ("Hermite", 60, (ss.gauss_hermite, 100, 50), "hermite", hermite),
+        ("Laguerre", 60, (ss.gauss_laguerre, 100, 0, 50), "laguerre", laguerre),
+        (
+            "half-normal",
+            5,
+            (partial(ss.gauss_rule, digits=50), 100, sp.exp(-(x**2)), (x, 0, sp.oo)),
+            "hermite",
+            half_normal_error,
+        ),
+    ):
+        yield Comparison(
+            f"Certified {name} rule, n = 100 at 50 digits",
+            peer + f", for {family.title()}'s weight" * (family != name.lower()),
+            target,
+            partial(whole_rule, *arguments),
+            partial(multiprecision_peer, family, 100, 50),
+            judge,
+        )
+    for n in 20, 100, 10_000:
+        ours, theirs = partial(whole_rule, ss.gauss_hermite, n), partial(roots_hermite, n)
+        yield Comparison(
+            f"Float64 Hermite rule, n = {n}", "scipy.special.roots_hermite", 1, ours, theirs, hermite
+        )
+    # SciPy's Laguerre weights are not finite from about 370 nodes.
+    for n in 20, 300:
+        ours, theirs = partial(whole_rule, ss.gauss_laguerre, n), partial(roots_genlaguerre, n, 0)
+        yield Comparison(
+            f"Float64 Laguerre rule, n = {n}", "scipy.special.roots_genlaguerre", 1, ours, theirs, laguerre
+        )
+
+
 def comparisons() -> Iterator[Comparison]:
     peers = {"mpmath": "mpmath.gauss_quadrature with gmpy2", "sympy": "SymPy's gauss_jacobi with gmpy2"}
     for library, n, digits, target in (
@@ -83,6 +138,7 @@ def comparisons() -> Iterator[Comparison]:
             partial(roots_jacobi, n, ALPHA, beta),
             partial(error, ALPHA, beta, 16),
         )
+    yield from other_weights()
 
 
 def timings() -> Iterator[Timing]:
@@ -103,6 +159,12 @@ def timings() -> Iterator[Timing]:
     ):
         yield Timing("gauss_jacobi", str(args), partial(ours, *args))
     rules: dict[str, list[tuple[Any, ...]]] = {
+        "gauss_hermite": [(5,), (10**6,), (1000, 50)],
+        "gauss_laguerre": [(5, 0.5), (10**6, 0.5), (1000, 0.5, 50)],
+        "gauss_rule": [
+            *((n, "exp(-x**2/2)", (0, 3)) for n in (2, 20, 200)),
+            *((n, "1/cosh(x)", ("-oo", "oo")) for n in (2, 20, 100)),
+        ],
         "radial_rule": [(0, 2), (8, 5), (500, 5), (500, 9999), (8, 5, 1, 50), (500, 5, 1, 50)],
         "angular_rule": [(0, 1), (8, 3), (500, 3), (500, 10**4), (8, 3, 50), (500, 3, 50)],
         "ball_rule": [(1, 2), (8, 3), (8, 5), (13, 5), (3, 4, 1, 50)],
@@ -110,6 +172,10 @@ def timings() -> Iterator[Timing]:
     for name, cases in rules.items():
         for args in cases:
             yield Timing(name, str(args), partial(whole_rule, getattr(ss, name), *args))
+    for kind, n in ("lobatto", 10), ("lobatto", 10**4), ("kronrod", 7), ("kronrod", 70):
+        yield Timing(
+            "gauss_legendre", f"{n}, {kind}", partial(whole_rule, partial(ss.gauss_legendre, kind=kind), n)
+        )
     for m, k in (8, 3), (8, 5), (8, 6), (0, 24):
         yield Timing("ball_rule(...).integrate", str((m, k)), partial(second_moment, m, k))
 

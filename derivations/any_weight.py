@@ -9,16 +9,9 @@ x, alpha, p, q = sp.symbols("x alpha p q", real=True)
 beta = sp.Symbol("beta", positive=True)
 
 
-def solved(equations: list[sp.Expr], *unknowns: sp.Symbol) -> tuple[sp.Expr, ...]:
-    """Return the solution of linear equations, as quotients of determinants."""
-    matrix, right = sp.linear_eq_to_matrix(equations, unknowns)
-    columns = [matrix[:, i] for i in range(len(unknowns))]
-    replaced = (sp.Matrix.hstack(*columns[:i], right, *columns[i + 1 :]) for i in range(len(unknowns)))
-    return tuple(sp.expand(other.det()) / sp.expand(matrix.det()) for other in replaced)
-
-
 def closed_moments(page: Derivation) -> None:
-    c, power, rate, y, length = sp.symbols("c q lambda y L", positive=True)
+    rate, y, length = sp.symbols("lambda y L", positive=True)
+    c, power = sp.symbols("c q", real=True, nonzero=True)
     page.say(
         "Most weights in statistics belong to one of two families, whose moments are differences of a "
         "primitive. Integration by parts gives each from an earlier one, so only the first need it."
@@ -67,27 +60,31 @@ def recurrence(page: Derivation) -> None:
     page.say(
         r"Chebyshev's algorithm finds $\alpha_k$ and $\beta_k$ from $\sigma_i = \sigma_{k,k+i}$ and "
         r"$\tau_i = \sigma_{k-1,k-1+i}$: they solve the two equations that make $p_{k+1}$ orthogonal to "
-        r"$x^{k-1}$ and $x^k$."
+        r"$x^{k-1}$ and $x^k$, which are $\sigma_0 = \beta \tau_0$ and "
+        r"$\sigma_1 = \alpha \sigma_0 + \beta \tau_1$."
     )
     page.emit(
         "coefficients",
         (s0, s1, r0, r1),
         (s1 / s0 - r1 / r0, s0 / r0),
-        equals=solved([s0 - beta * r0, s1 - alpha * s0 - beta * r1], alpha, beta),
+        equals=(alpha, beta),
+        given={s0: beta * r0, s1: alpha * beta * r0 + beta * r1},
         doc="alpha_k and beta_k from the first two entries of two rows.",
     )
     even, odd, before = sp.symbols("zeta_2 zeta_3 zeta_1", positive=True)
-    factor = sp.Matrix([[sp.sqrt(before), 0], [sp.sqrt(even), sp.sqrt(odd)]])
-    matrix = 2 * factor * factor.T - sp.eye(2)
-    page.say(
-        r"For Jacobi's weight the matrix in $u$ is $LL^T$, where $L$ is bidiagonal with the square roots of "
-        r"the $\zeta$. In $x$ it is $2LL^T - 1$."
+    u = sp.Symbol("u", real=True)
+    step = page.define(
+        r"For Jacobi's weight the factored recurrence in $u$ gives the next polynomial as",
+        "N",
+        (u, p, q, before, even, odd),
+        u * p - even * (p + before * q) - odd * p,
     )
+    page.say(r"In $x = 2u - 1$ a monic polynomial of degree $k$ is $2^k$ times as large. Put $x = 0$.")
     page.emit(
         "jacobi_coefficients",
         (before, even, odd),
         (2 * (even + odd) - 1, 4 * before * even),
-        equals=(matrix[1, 1], sp.Pow(matrix[0, 1], 2, evaluate=False)),
+        equals=[-2 * step(sp.S.Half, *last, before, even, odd) for last in ((1, 0), (0, 2))],
         doc="alpha_k and beta_k on [-1, 1], from zeta_(2k-1), zeta_2k and zeta_(2k+1).",
     )
 
@@ -95,23 +92,25 @@ def recurrence(page: Derivation) -> None:
 def kinds(page: Derivation) -> None:
     page.say(
         r"Radau and Lobatto rules change the last step so that $p_n$ vanishes at the ends $a$ and $b$ "
-        r"(Golub, 1973). Let $r$ and $s$ be $p_{n-2}/p_{n-1}$ there."
+        r"(Golub, 1973). Let $r$ and $s$ be $p_{n-2}/p_{n-1}$ there, so that $a = \alpha + \beta r$ and "
+        r"$b = \alpha + \beta s$."
     )
     a, b, r, s = sp.symbols("a b r s", real=True)
-    at_ends = [a - alpha - beta * r, b - alpha - beta * s]
     page.emit(
         "radau",
         (a, r, beta),
         a - beta * r,
-        equals=sp.Subs(-at_ends[0] / sp.Derivative(at_ends[0], alpha), alpha, 0),
-        doc="The last alpha of a Radau rule: the root of a linear function.",
+        equals=alpha,
+        given={a: alpha + beta * r},
+        doc="The last alpha of a Radau rule.",
     )
     gap = sp.Symbol("g", real=True)
     page.emit(
         "lobatto",
         (a, b, r, s),
         (a - gap * r, gap),
-        equals=solved(at_ends, alpha, beta),
+        equals=(alpha, beta),
+        given={a: alpha + beta * r, b: alpha + beta * s},
         where={gap: (b - a) / (s - r)},
         doc="The last alpha and beta of a Lobatto rule.",
     )

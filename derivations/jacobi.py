@@ -74,9 +74,9 @@ def polynomial(page: Derivation) -> Any:
     )
     page.check(
         "With that ratio the powers of $u$ cancel, so the polynomial solves the equation.",
-        ratio * (j + 1) * (j + b),
-        -(n - j) * (a + e * (n + j + b - 1)),
-        where={w: n + j - 1},
+        (j + 1) * (j + b) * monic(n, j + 1, a, b),
+        -(n - j) * (n + j + s - 1) * monic(n, j, a, b),
+        j < n,
     )
     return monic
 

@@ -1,4 +1,4 @@
-"""Time a Gauss-Jacobi rule of mpmath or SymPy. It runs in an environment that has gmpy2."""
+"""Time a Gauss rule of mpmath or SymPy. It runs in an environment that has gmpy2."""
 
 import json
 import sys
@@ -17,6 +17,8 @@ def main() -> None:
     start = time.perf_counter()
     if library == "mpmath":
         rule = mpmath.gauss_quadrature(n, "jacobi", mpmath.mpf(alpha), mpmath.mpf(beta))
+    elif library in ("hermite", "laguerre"):
+        rule = mpmath.gauss_quadrature(n, library)
     else:
         rule = gauss_jacobi(n, sympy.Rational(alpha), sympy.Rational(beta), digits)
     seconds = time.perf_counter() - start

@@ -33,7 +33,7 @@ jacobi_coefficients = DerivedKernel(_jacobi_coefficients, rtol=1e-13, domain=["z
 
 
 def _radau(ar: Arithmetic, a: Number, r: Number, beta: Number) -> Number:
-    """The last alpha of a Radau rule: the root of a linear function."""
+    """The last alpha of a Radau rule."""
     return a - r * beta
 
 

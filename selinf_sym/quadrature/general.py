@@ -1,6 +1,6 @@
 """The route from a recurrence to a rule of any kind: raise the precision until every ball is narrow."""
 
-import math
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -23,6 +23,7 @@ from .zeros import enclose_zeros
 
 MAX_NODES = 500
 FLOAT_BITS = 64
+MARGIN = 48
 # A weight far from 0 beside its width, or with a heavy tail, may take this many bits more for each degree.
 MAX_LOSS = 100
 LEAST_LIMIT = 6000
@@ -33,39 +34,41 @@ FLOAT_ZERO = 1080
 def rule_for(measure: Measure, request: Request, numbers: Numbers) -> Rule:
     """Return the rule that a request asks for. In float64 its values are rounded from the balls."""
     integer("n", request.n, 1, MAX_NODES // 2 if request.kind == "kronrod" else MAX_NODES)
-    fixed, count = request.fixed(*measure.limits), request.degree + 1
     goal = numbers.bits + SPARE_BITS if isinstance(numbers, Certified) else FLOAT_BITS
-    bits, limit = goal + 48 + math.ceil(measure.loss * count), 2 * goal + LEAST_LIMIT + MAX_LOSS * count
+    with np.errstate(all="ignore"):
+        mass, nodes, shares, *embedded = _narrow(measure, request, goal, rounds_to_zero=not numbers.digits)
+    with numbers.working():
+        rule = _exported(numbers, nodes, shares, mass, request.degree, measure.status)
+        if embedded:
+            rule.gauss = _exported(numbers, nodes[1::2], embedded[0], mass, 2 * request.n - 1, rule.status)
+    return rule
+
+
+def _narrow(measure: Measure, request: Request, goal: int, rounds_to_zero: bool) -> list[Any]:
+    """Return what `_enclosures` does, with every ball good to `goal` bits."""
+    fixed, count = request.fixed(*measure.limits), request.degree + 1
     zero_is_node = cache(lambda: _zero_is_node(measure, request, fixed))
+    bits, limit = goal + MARGIN + measure.loss(count), 2 * goal + LEAST_LIMIT + MAX_LOSS * count
+    # The roots need far fewer bits than the moments: evaluating the polynomial twice loses about 4 a node.
+    root_bits = goal + MARGIN + 4 * request.size
     while True:
-        with flint_precision(bits), np.errstate(all="ignore"):
-            try:
-                mass, nodes, *shares = _enclosures(measure, request, fixed)
-            except TooWide:
-                trouble, short = "its nodes cannot be told apart, as for a law on fewer points", bits
-            else:
-                trouble = "a node cannot be told from 0 or from its neighbour"
-                holds_zero = [
-                    place for place, node in enumerate(nodes) if node.contains(0) and not node.is_zero()
-                ]
-                for place in holds_zero if len(holds_zero) == 1 else ():
-                    if (
-                        numbers.digits is None and abs(nodes[place]) < arb(2) ** -FLOAT_ZERO
-                    ) or zero_is_node():
-                        nodes[place] = arb(0)
-                short = goal - min(map(arb.rel_accuracy_bits, np.concatenate(([mass], nodes, *shares))))
-                if short <= 0:
-                    rule = _exported(numbers, nodes, shares[0], mass, request.degree, measure.status)
-                    if request.kind == "kronrod":
-                        rule.gauss = _exported(
-                            numbers, nodes[1::2], shares[1], mass, 2 * request.n - 1, rule.status
-                        )
-                    return rule
-                # Balls that tell nothing do not tell how many bits are missing either.
-                short = bits if short >= goal else short + 32
+        short, trouble = bits, "its nodes cannot be told apart, as for a law on fewer points"
+        with flint_precision(bits), suppress(TooWide):
+            mass, nodes, *shares = _enclosures(measure, request, fixed, root_bits)
+            unsure = [place for place, node in enumerate(nodes) if node.contains(0) and not node.is_zero()]
+            if len(unsure) == 1:
+                trouble = "a node cannot be told from 0, nor proved to be 0"
+                if (rounds_to_zero and abs(nodes[unsure[0]]) < arb(2) ** -FLOAT_ZERO) or zero_is_node():
+                    nodes[unsure[0]] = arb(0)
+            reached = min(map(arb.rel_accuracy_bits, np.concatenate(([mass], nodes, *shares))))
+            if reached >= goal:
+                return [mass, nodes, *shares]
+            # Balls that tell nothing do not tell how many bits are missing either.
+            if reached > 0:
+                short = goal - reached + MARGIN
         if bits >= limit:
             raise PrecisionError(f"the rule could not be enclosed with {bits} bits: {trouble}.")
-        bits = min(bits + short, limit)
+        bits, root_bits = min(bits + short, limit), root_bits + short
 
 
 def _shaped(recurrence: Recurrence, request: Request, ends: list[Any], even: bool) -> Recurrence:
@@ -78,7 +81,7 @@ def _shaped(recurrence: Recurrence, request: Request, ends: list[Any], even: boo
     return steps._replace(alpha=[0 * alpha for alpha in steps.alpha]) if even and len(ends) != 1 else steps
 
 
-def _enclosures(measure: Measure, request: Request, fixed: dict[int, Any]) -> list[Any]:
+def _enclosures(measure: Measure, request: Request, fixed: dict[int, Any], bits: int) -> list[Any]:
     """Return the mass, the nodes, their shares and, for a Kronrod rule, the shares of the Gauss rule."""
     n, extends = request.n, request.kind == "kronrod"
     try:
@@ -93,7 +96,7 @@ def _enclosures(measure: Measure, request: Request, fixed: dict[int, Any]) -> li
     misplaced = "the moments belong to no positive weight between these limits."
     try:
         nodes, shares = enclose_zeros(
-            _shaped(recurrence, request, [*map(to_ball, fixed.values())], measure.even)
+            _shaped(recurrence, request, [*map(to_ball, fixed.values())], measure.even), bits
         )
     except NotPositive:
         none = f"this weight has no Kronrod rule for n = {n} with real nodes and positive weights."
@@ -108,7 +111,7 @@ def _enclosures(measure: Measure, request: Request, fixed: dict[int, Any]) -> li
         if [node.overlaps(to_ball(end)) for node in nodes].count(True) > 1:
             raise TooWide
         nodes[place] = to_ball(end)
-    embedded = [enclose_zeros(with_ends(recurrence, n, []))[1]] if extends else []
+    embedded = [enclose_zeros(with_ends(recurrence, n, []), bits)[1]] if extends else []
     return [recurrence.beta[0], nodes, shares, *embedded]
 
 
@@ -124,7 +127,7 @@ def _zero_is_node(measure: Measure, request: Request, fixed: dict[int, Any]) -> 
 def _exported(numbers: Numbers, nodes: Any, shares: Any, mass: Any, degree: int, status: str) -> Rule:
     if numbers.digits:
         return Rule(numbers, nodes, Scaled(shares), Scaled(mass), degree, status)
-    floats = nodes.astype(float)
+    floats = np.array([float(node) for node in nodes])
     if not (np.isfinite(floats) & ((abs(floats) >= np.finfo(float).tiny) | (nodes == 0))).all():
         raise PrecisionError("a node lies beyond the range of float64: pass digits=.")
     if not (floats[:-1] < floats[1:]).all():

@@ -29,7 +29,7 @@ BOUND_BITS = 64
 MAX_DEPTH = 100
 MAX_PANELS = 3000
 # Points at up to 1000 bits that one pass may take, in about 20 seconds.
-MAX_WORK = 400_000
+MAX_WORK = 1_500_000
 # The half-axes of the Bernstein ellipse of parameter 4.
 ELLIPSE = 2.125, 1.875
 # Points that are summed at once.

@@ -20,8 +20,10 @@ class Measure(ABC):
     even = False
     # What the balls of the last recurrence rest on, as in `Rule.status`.
     status = "certified"
-    # The bits that a rule usually loses for each degree. Too few cost another pass.
-    loss = 2.0
+
+    def loss(self, count: int) -> int:
+        """Return the bits that a rule from `count` moments usually loses. Too few cost another pass."""
+        return 5 * count
 
     @abstractmethod
     def recurrence(self, count: int) -> Recurrence:

@@ -1,5 +1,6 @@
 """Weights that are known through their moments: given ones, closed forms, or integrals."""
 
+import math
 from abc import abstractmethod
 from typing import Any
 
@@ -22,8 +23,9 @@ PILOT_BITS = 128
 
 
 class _ByMoments(Measure):
-    # Chebyshev's algorithm loses about 12 bits a node, and the polynomial 4 more.
-    loss = 8.0
+    def loss(self, count: int) -> int:
+        # Measured on normal, gamma and uniform weights: 16 bits a node at n = 100, and 19 at n = 200.
+        return math.ceil(count * max(1.4 * math.log2(count) - 2.3, 5) * (0.6 if self.even else 1))
 
     @abstractmethod
     def _balls(self, count: int) -> Any:
@@ -37,15 +39,18 @@ class _ByMoments(Measure):
         return from_moments(self._balls(count))
 
     def rational_recurrence(self, count: int) -> Recurrence | None:
-        moments = self._exact(count) if count <= MAX_EXACT else None
-        if moments is None:
+        return _rational_recurrence(self._exact(count)) if count <= MAX_EXACT else None
+
+
+def _rational_recurrence(moments: Any) -> Recurrence | None:
+    if moments is None:
+        return None
+    ratios = []
+    for moment in moments:
+        if not (ratio := sp.cancel(sp.expand(moment) / moments[0])).is_Rational:
             return None
-        ratios = []
-        for moment in moments:
-            if not (ratio := sp.cancel(sp.expand(moment) / moments[0])).is_Rational:
-                return None
-            ratios.append(fmpq(ratio.p, ratio.q))
-        return from_moments(ratios)
+        ratios.append(fmpq(ratio.p, ratio.q))
+    return from_moments(ratios)
 
 
 def _finite(ends: Any) -> Any:
@@ -57,6 +62,7 @@ class GivenMoments(_ByMoments):
 
     def __init__(self, moments: Any, limits: Any, count: int) -> None:
         self.moments = checked_moments(moments, count)
+        self._stuck: tuple[int, ...] = ()
         if limits is not None:
             self.limits = _finite(checked_limits(limits)[1:])
         lower, upper = self.limits
@@ -67,8 +73,10 @@ class GivenMoments(_ByMoments):
         try:
             return super().recurrence(count)
         except TooWide as error:
-            # No ball can show that a beta is exactly 0, as it is for a law on few points.
-            self.rational_recurrence(min(2 * error.args[0] + 1, MAX_EXACT))
+            # No ball can show that a beta is 0, as it is for a law on few points. Fractions can.
+            if error.args == self._stuck:
+                _rational_recurrence(self.moments[: 2 * error.args[0] + 1])
+            self._stuck = error.args
             raise
 
     def _balls(self, count: int) -> Any:

@@ -24,13 +24,13 @@ class _BadSeeds(TooWide):
     """Newton's method did not lead the seeds to separate roots."""
 
 
-def enclose_zeros(recurrence: Recurrence) -> tuple[Any, Any]:
-    """Return balls around the nodes, ascending, and around their shares of the mass, or raise TooWide."""
+def enclose_zeros(recurrence: Recurrence, bits: int) -> tuple[Any, Any]:
+    """Return balls around the ascending nodes and their shares, using at most `bits`, or raise TooWide."""
     n, centre = len(recurrence.alpha), recurrence.alpha[0].mid()
     # Powers of the distance from the mean cancel less than powers of x.
     centred = Recurrence([alpha - centre for alpha in recurrence.alpha], recurrence.beta)
     known = min(beta.rel_accuracy_bits() for beta in recurrence.beta)
-    with ctx.workprec(max(min(ctx.prec, known + SPARE_BITS), 2 * SPARE_BITS)):
+    with ctx.workprec(max(min(bits, known + SPARE_BITS), 2 * SPARE_BITS)):
         p, q = centred.polynomials(n)
         slope = p.derivative()
         try:

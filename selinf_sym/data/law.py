@@ -32,6 +32,8 @@ def equivalent_z(reach: Callable[[Indices, Any], Floats], distance: Floats, star
         here, further = reach(inside[rows], np.stack([z, z + 1e-6]))
         return here - distance[inside[rows]], (further - here) / 1e-6
 
+    if not distance.size:
+        return distance
     least, greatest = (reach(np.arange(distance.size), z) for z in (0.0, MAX_Z))
     z = np.where(distance <= least, 0, MAX_Z * distance / np.maximum(greatest, 1e-300))
     inside = np.flatnonzero((least < distance) & (distance < greatest))

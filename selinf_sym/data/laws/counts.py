@@ -65,6 +65,8 @@ def _beta_quantile(a: Floats, b: Floats, tail: Floats, side: int) -> Floats:
     # SciPy 1.17's inverse is far off at a = 1000 once b passes 1e7, so large samples are checked.
     large = np.flatnonzero(b > 1e6)
     wrong = large[~(np.abs(beyond(a[large], b[large], x[large]) - tail[large]) <= 1e-6 * tail[large])]
+    if not wrong.size:
+        return x
     a, b, tail = a[wrong], b[wrong], tail[wrong]
 
     def excess(log_x: Floats, rows: Indices) -> tuple[Floats, Floats]:

@@ -52,11 +52,11 @@ class Conditioned:
         self.inverse = np.divide(1, se, out=np.zeros_like(se), where=se > 0).astype(self.dtype)
         self.correlation = cov / self.own / self.own[:, None]
 
-    def joint(self, active: Mask) -> Sampler:
-        """Return the sampler for the differences row - column that are `active`."""
+    def joint(self, active: Mask, c: float, draws: int) -> Sample:
+        """Sample the largest of the differences row - column that are `active`."""
         active = active & (self.se > 0)
         first, second = np.nonzero(active)
-        return lambda c, draws: self._sample(first, second, c, draws, *self._pruned(active, c), JOINT_WORK)
+        return self._sample(first, second, c, draws, *self._pruned(active, c), JOINT_WORK)
 
     def item(self, row: int, above: Mask, below: Mask) -> Sampler:
         """Return the sampler for one item's differences from the rivals that may not lead and trail it."""

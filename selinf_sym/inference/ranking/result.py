@@ -97,20 +97,26 @@ class Ranking(Displayed):
             who = f"any of the {could.size} items could be best"
         else:
             who = f"{could.size} of the {len(self)} items could be best: {_listing(could)}"
+        p = f"p = {self.winner_p:.2g}" if self.winner_p >= 1e-15 else "p < 1e-15"
         if self.rank[1] == 1:
             test = f"{_listing(self.label[self.rank == 1])} tie for first place."
-            return f"At {self._level} confidence, {who}. {test}"
-        verdict = "shown" if self.winner_p <= self.alpha else "not shown"
-        p = f"p = {self.winner_p:.2g}" if self.winner_p >= 1e-15 else "p < 1e-15"
-        test = f"By a test of the winner alone, {winner} is {verdict} to be the best ({p})."
+        elif self.winner_p > self.alpha:
+            test = f"A test of the winner alone does not show that {winner} is the best ({p})."
+        else:
+            kind = "sharper test" if could.size > 1 else "test"
+            test = f"A {kind} of the winner alone shows that {winner} is the best ({p})."
         return f"At {self._level} confidence, {who}. {test}"
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What else a reader should know."""
+        differ = ((self.lower == 1) & ~self.could_be_best).any()
         excess = self._comparisons.excess
         rough = f"A simulated constant may be up to {excess:.2g} too high, which can only widen the results."
-        return (*self._data_notes, *([rough] if excess else []))
+        fewer = (
+            "An interval may reach rank 1 for an item that cannot be best: it answers for more comparisons."
+        )
+        return (*self._data_notes, *([fewer] if differ else []), *([rough] if excess else []))
 
     def to_table(self) -> Table:
         """Return the table, to write as text, CSV, JSON, LaTeX or HTML."""

@@ -70,7 +70,7 @@ def bracket(
         width = normal_scale(high, df) - normal_scale(max(low, threshold), df)
         if width <= accuracy or sample.affordable < 1.5:
             return high, width
-        growth = min(max(1.15 * (width / accuracy) ** 2, 1.5), 16, sample.affordable)
+        growth = min(max(1.3 * (width / accuracy) ** 2, 1.5), 20, sample.affordable)
         start, drop, draws = max(low, threshold), 0.2 * width, int(draws * growth)
     return upper, 0.0
 

@@ -17,8 +17,8 @@ from .simulated import ACCURACY, Sampler, bracket
 
 # Early steps only find which pairs are left, and need no more accuracy than this.
 ROUGH = 0.1
-# Independent errors are cheap to simulate, and more accuracy leaves fewer answers to the seed.
-FINE = 0.004
+# Where errors are cheap to simulate and at most so many pairs are in doubt, more accuracy often settles them.
+FINE, IN_DOUBT = 0.005, 2
 # A step that rejects less than this share of the pairs left would move the constant by less than 0.002.
 FEW = 0.005
 # With at least this many items for each in the top k, constants for single items beat the one for all pairs.
@@ -45,26 +45,28 @@ class Comparisons:
 
     def _joint_constant(self, pairs: Pairs) -> float:
         """Return the constant at which the step-down over all pairs ends."""
-        p, c, rng = pairs.p, pairs.ceiling, np.random.default_rng(self.seed)
-        rejected = cache(lambda c: np.count_nonzero(pairs.separated(c)))
-        for accuracy in ROUGH, FINE if self.independent and self.df is None else ACCURACY:
-            left, excess = np.inf, 0.0
-            while p * (p - 1) - rejected(c) < (1 - FEW) * left:
-                active = ~pairs.separated(c)
+        p, rng = pairs.p, np.random.default_rng(self.seed)
+
+        @cache
+        def left(c: float) -> int:
+            return p * (p - 1) - int(np.count_nonzero(pairs.separated(c)))
+
+        def step_down(c: float, accuracy: float) -> tuple[float, float]:
+            before, excess = np.inf, 0.0
+            while 0 < left(c) < (1 - FEW) * before:
+                before, active = left(c), ~pairs.separated(c)
                 np.fill_diagonal(active, False)
-                left = np.count_nonzero(active)
+                sampler = self.joint_sampler(active, rng)
                 c, excess = bracket(
-                    self.joint_sampler(active, rng),
-                    self.alpha,
-                    self.df,
-                    c,
-                    lambda low, high: rejected(low) == rejected(high),
-                    accuracy,
+                    sampler, self.alpha, self.df, c, lambda a, b: left(a) == left(b), accuracy
                 )
-                if not left:
-                    break
+            return c, excess
+
+        c, excess = step_down(step_down(pairs.ceiling, ROUGH)[0], ACCURACY)
         if excess > ACCURACY:
             self.excess = excess
+        elif self.independent and self.df is None and 0 < left(c) - left(c - excess) <= IN_DOUBT:
+            c = step_down(c, FINE)[0]
         return c
 
     def separately(self) -> tuple[Indices, Indices]:
@@ -183,8 +185,9 @@ class Comparisons:
         return Conditioned(self.pairs, self.seed)
 
     def joint_sampler(self, active: Mask, rng: np.random.Generator) -> Sampler:
+        """Return the sampler for the largest of the differences row - column that are `active`."""
         if not self.independent or self.df is not None:
-            return lambda c, draws: self._conditioned.joint(active)(c, draws)
+            return lambda c, draws: self._conditioned.joint(active, c, draws)
         se = self.pairs.noise.se / self.pairs.noise.se.max()
         return lambda c, draws: sample_extremes(se, active, c, draws / self.alpha, rng)
 

@@ -158,7 +158,7 @@ Question = Callable[[Any], float]
 def interval_questions(process: Process, means: np.ndarray, **base: Any) -> dict[str, Question]:
     """Return the questions for `infer`, where `means` are true once the control or mean is subtracted."""
     p, edge = means.size - ("control" in base), float(means.mean())
-    rules = {
+    rules: dict[str, dict[str, Any]] = {
         "largest": {},
         "smallest": {"select": "smallest"},
         "absolute": {"select": "absolute"},
@@ -184,7 +184,7 @@ def interval_questions(process: Process, means: np.ndarray, **base: Any) -> dict
         return ask
 
     def total(data: Any) -> float:
-        result = ss.infer(data, estimator="naive", k=(p + 1) // 2, **base)
+        result: Any = ss.infer(data, estimator="naive", k=(p + 1) // 2, **base)
         return float(result.total.lower <= means[result.index].sum() <= result.total.upper)
 
     return {name: question(rule) for name, rule in rules.items()} | ({"total": total} if p > 2 else {})
@@ -246,7 +246,8 @@ def main() -> None:
     for process in PROCESSES:
         if options.words and not any(word in process.name for word in options.words):
             continue
-        means, data = process.means, []
+        means = process.means
+        data: list[Any] = []
         columns = [
             coverages(process, questions, data)
             for questions in (

@@ -11,6 +11,7 @@ import numpy as np
 from .._validate import Floats, Indices, finite
 from .laws.samples import is_binary
 from .laws.sandwich import Sandwich, clustered_design, residual_skewness
+from .models import is_classical, least_squares, mixed_df, robust_problem
 from .noise import MAX_CORRELATED, Noise, correlated, covariance, degrees_of_freedom
 
 NAMES_SHOWN = 20
@@ -18,6 +19,7 @@ NAMES_SHOWN = 20
 UNREACHABLE = 1e-10
 # The share of a coefficient's variance that may come from clusters which leave no residual.
 UNSEEN = 0.01
+LARGE_SAMPLE_NOTE = "The coverage is approximate, since this fit's errors are normal only in large samples."
 SKEWED_NOTE = "The residuals are skewed, so the fit's normal model is not relied on."
 ROBUST_NOTE = "The fit's standard errors are replaced by Bell and McCaffrey's, which allow for small samples."
 
@@ -62,7 +64,7 @@ class Fit:
         if isinstance(listed, Mapping) or hasattr(listed, "iloc") or not isinstance(listed, Iterable):
             return items
         terms = {"".join(name.split()): span for name, span in self._terms.items()}
-        labels = []
+        labels: list[Any] = []
         for item in listed:
             span = terms.get("".join(item.split())) if isinstance(item, str) else None
             labels += [item] if span is None else self.labels[span]
@@ -74,26 +76,28 @@ class Fit:
             raise ValueError(f"{kept.size} coefficients are past the limit of {MAX_CORRELATED}.")
         if getattr(self.result, "df_resid", 1) < 1:
             raise ValueError("this fit has no degrees of freedom left, so its errors cannot be estimated.")
-        if (sandwich := _robust_problem(self.result)) is not None:
+        if (sandwich := robust_problem(self.result)) is not None:
             return self._robust_noise(kept, *sandwich), (ROBUST_NOTE,)
-        if _has_skewed_residuals(self.result):
+        classical = is_classical(self.result)
+        if classical and self._columns is not None and residual_skewness(least_squares(self.result)[1]):
             # The classical errors stay if the samples are large enough, or too small for robust ones.
             with suppress(ValueError):
-                noise = self._robust_noise(kept, *_least_squares(self.result), None)
+                noise = self._robust_noise(kept, *least_squares(self.result), None)
                 if not noise.nearly_normal:
                     return noise, (SKEWED_NOTE, ROBUST_NOTE)
         if self._columns is not None:
             width = self._columns.shape[1]
             # The equations of a multinomial fit share one design.
             columns = kept % width if np.ndim(self.result.params) > 1 else kept
-            design = np.linalg.qr(self._columns, mode="r")
+            design: Any = np.linalg.qr(self._columns, mode="r")
             self._decompose(design, kept[columns < width], columns[columns < width])
         cov = np.asarray(self.result.cov_params())[np.ix_(kept, kept)]
-        return correlated(covariance(cov, kept.size), degrees_of_freedom(self.common_df(kept))), ()
+        noise = correlated(covariance(cov, kept.size), degrees_of_freedom(self.common_df(kept)))
+        return noise, () if classical else (LARGE_SAMPLE_NOTE,)
 
     @cached_property
     def _columns(self) -> Floats | None:
-        columns = getattr(getattr(self.result, "model", None), "exog", None)
+        columns: Any = getattr(getattr(self.result, "model", None), "exog", None)
         return np.asarray(columns, float) if np.ndim(columns) == 2 else None
 
     @cached_property
@@ -107,7 +111,12 @@ class Fit:
     def _default_items(self, exclude: Collection[Any]) -> list[Any] | None:
         columns = self._columns
         mixed = hasattr(self.result, "fe_params")
-        if columns is None or (columns.shape[1] != self.values.size and not mixed):
+        if columns is None:
+            raise ValueError(
+                "this fit does not hold its design, so arms cannot be told from covariates: name those that "
+                f"compete with items=, from {self.labels[:NAMES_SHOWN]}."
+            )
+        if columns.shape[1] != self.values.size and not mixed:
             raise ValueError(
                 "this fit has parameters other than coefficients, or several equations: name those that "
                 f"compete with items=, from {self.labels[:NAMES_SHOWN]}."
@@ -160,7 +169,7 @@ class Fit:
         """Return the degrees of freedom of a fit whose covariance is taken as it stands."""
         result = self.result
         if hasattr(result, "fe_params") and self._columns is not None:
-            return _mixed_df(result.model, self._columns, kept)
+            return mixed_df(result.model, self._columns, kept)
         # A fit that is clustered in two ways counts the fewer clusters.
         df = getattr(result, "df_resid_inference", None)
         return df or (getattr(result, "df_resid", None) if getattr(result, "use_t", False) else None)
@@ -171,69 +180,3 @@ def _alike(columns: Floats, terms: int) -> bool:
     if is_binary(columns):
         return bool(columns.sum(axis=1).max() <= 1)
     return terms == columns.shape[1] and not any(map(is_binary, columns.T))
-
-
-def _least_squares(result: Any) -> tuple[Floats, Floats]:
-    return np.asarray(result.model.wexog), np.asarray(result.wresid)
-
-
-def _has_skewed_residuals(result: Any) -> bool:
-    """Return whether a classical least-squares fit contradicts its normal model."""
-    classical = getattr(result, "cov_type", None) == "nonrobust"
-    if not classical or type(getattr(result, "model", None)).__name__ not in ("OLS", "WLS"):
-        return False
-    return residual_skewness(_least_squares(result)[1]) != 0
-
-
-def _robust_problem(result: Any) -> tuple[Floats, Floats, Indices | None] | None:
-    """Return the weighted design, residuals and clusters of a fit with sandwich errors, or else None.
-
-    A generalised linear model is least squares in its last iteration.
-    """
-    model, kind = getattr(result, "model", None), str(getattr(result, "cov_type", "")).lower()
-    if hasattr(model, "cov_struct"):
-        plain = kind != "naive" and model.weights is None and not hasattr(model, "endog_values")
-        return _estimating_equations(result) if plain else None
-    groups = np.asarray(result.cov_kwds["groups"]).squeeze() if kind == "cluster" else None
-    if kind not in ("hc0", "hc1", "hc2", "hc3", "cluster") or np.ndim(groups) > 1:
-        return None
-    cluster = None if groups is None else np.unique(groups, return_inverse=True)[1]
-    params = np.asarray(result.params)
-    if hasattr(result, "wresid") and hasattr(model, "wexog"):
-        return *_least_squares(result), cluster
-    single = params.shape == np.shape(model.exog)[1:] and hasattr(model, "score_factor")
-    if not single or hasattr(result, "constraints") or np.any(getattr(model, "freq_weights", 1) != 1):
-        return None
-    expected = {"observed": False} if hasattr(model, "freq_weights") else {}
-    root = np.sqrt(np.maximum(np.abs(model.hessian_factor(params, **expected)), 1e-300))
-    return model.exog * root[:, None], model.score_factor(params) / root, cluster
-
-
-def _estimating_equations(result: Any) -> tuple[Floats, Floats, Indices]:
-    """Return the same for generalised estimating equations, whitened by each cluster's working covariance."""
-    model, means = result.model, np.asarray(result.fittedvalues)
-    stacked = np.c_[model.exog / model.family.link.deriv(means)[:, None], model.endog - means]
-    cluster = np.empty(means.size, np.intp)
-    for number, label in enumerate(model.group_labels):
-        rows = model.group_indices[label]
-        working, is_correlation = result.cov_struct.covariance_matrix(means[rows], number)
-        if is_correlation:
-            stacked[rows] /= np.sqrt(model.family.variance(means[rows]))[:, None]
-        stacked[rows], cluster[rows] = np.linalg.solve(np.linalg.cholesky(working), stacked[rows]), number
-    return stacked[:, :-1], stacked[:, -1], cluster
-
-
-def _mixed_df(model: Any, columns: Floats, kept: Indices) -> int:
-    """Return a mixed model's degrees of freedom: those within its groups if they suffice, or else between."""
-    first = np.empty(len(columns), np.intp)
-    for rows in model.row_indices.values():
-        first[rows] = rows[0]
-    within = columns - columns[first]
-    rank, within_rank = (int(np.linalg.matrix_rank(each)) for each in (columns, within))
-    one_intercept = model.k_re == 1 and not model.k_vc and not np.ptp(model.exog_re)
-    varying = kept.max() < columns.shape[1] and rank - np.linalg.matrix_rank(np.delete(columns, kept, 1)) == (
-        within_rank - np.linalg.matrix_rank(np.delete(within, kept, 1))
-    )
-    if one_intercept and varying:
-        return max(len(columns) - model.n_groups - within_rank, 1)
-    return max(model.n_groups - (rank - within_rank), 1)

@@ -123,7 +123,7 @@ def test_a_covariate_among_dummies_is_noticed_without_a_formula():
     fit = sm.OLS(TRIAL.revenue, design).fit()
     with pytest.raises(ValueError, match="covariates"):
         ss.infer(fit)
-    assert ss.read(fit, items=list("abcd")).x.size == 4
+    assert ss.read(fit, exclude="pre").labels.tolist() == list("abcd")
     assert ss.read(sm.OLS(TRIAL.revenue, TRIAL[["pre", "weight"]]).fit()).x.size == 2
 
 
@@ -136,6 +136,19 @@ def test_only_what_can_be_estimated_gets_an_interval(kind):
         ss.infer(fit, items=["C(arm)", "twice"])
     full = smf.ols("revenue ~ C(arm) + pre", data).fit(cov_type=kind)
     np.testing.assert_allclose(*(ss.infer(each, items="C(arm)").lower for each in (fit, full)), rtol=1e-6)
+
+
+def test_a_fit_without_its_data():
+    classical, robust = (
+        smf.ols("revenue ~ C(arm)", TRIAL).fit(cov_type=kind) for kind in ("nonrobust", "HC1")
+    )
+    expected = ss.infer(classical).lower
+    classical.remove_data(), robust.remove_data()
+    assert ss.infer(classical, items=ARMS).lower == expected
+    with pytest.raises(ValueError, match="does not hold its design"):
+        ss.infer(classical)
+    with pytest.raises(ValueError, match="data were removed"):
+        ss.infer(robust, items=ARMS)
 
 
 def test_an_arm_that_is_one_cluster_is_refused():

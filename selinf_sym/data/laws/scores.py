@@ -6,12 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from ..._validate import Floats, Indices, finite
+from ..._validate import Floats, Indices, finite, require
 from ...kernels import laws as kernels
 from ..law import ABOVE, Derived, Law
 from ..noise import MAX_CORRELATED, Noise, correlated
 from .counts import clopper_pearson_reach, rate_errors
 from .samples import Skewed, is_binary, sample_law, skewed_quantile, skewness
+
+# The squares of scores up to this size, and of differences down to its inverse, are ordinary floats.
+MAX_SCORE = 1e100
 
 
 def from_scores(scores: Any, labels: Any) -> tuple[Floats, Noise]:
@@ -25,17 +28,24 @@ def from_scores(scores: Any, labels: Any) -> tuple[Floats, Noise]:
     n, p = scores.shape
     if p > MAX_CORRELATED:
         raise ValueError(f"{p} items with a full covariance are past the limit of {MAX_CORRELATED}.")
+    require("scores", scores, np.abs(scores) <= MAX_SCORE, f"at most {MAX_SCORE:g} in size")
     means = scores.mean(axis=0)
     residuals = scores - means
     cov = residuals.T @ residuals / n / (n - 1)
-    constant = np.flatnonzero(np.ptp(scores, axis=0) == 0)
+    spread = np.ptp(scores, axis=0)
     if is_binary(scores):
-        cov[constant, constant] = rate_errors(n * means[constant], n) ** 2
+        # An item that is always right, or that answers just as another does, has an error all the same.
+        _, kind, copies = np.unique(
+            np.packbits(scores > 0, axis=0), axis=1, return_inverse=True, return_counts=True
+        )
+        unseen = np.flatnonzero((spread == 0) | (copies[kind.ravel()] > 1))
+        cov[unseen, unseen] += rate_errors(np.zeros(1), n) ** 2
         return means, replace(correlated(cov, None), law=RightOrWrong(scores))
-    if constant.size:
+    if spread.min() < 1 / MAX_SCORE:
         raise ValueError(
-            f"all the scores of '{labels[constant[0]]}' are equal, so its error cannot be estimated. "
-            "Leave it out."
+            f"all the scores of '{labels[spread.argmin()]}' are equal, to within {1 / MAX_SCORE:g}, so its "
+            f"error "
+            "cannot be estimated. Leave it out."
         )
     return means, replace(correlated(cov, None), law=Scores(residuals))
 

@@ -31,7 +31,7 @@ def sample_extremes(se: Floats, active: Mask, c: float, draws: float, rng: np.ra
             if draw.size:
                 first = np.append(True, draw[1:] != draw[:-1])
                 errors = _signed_tail(0, chance / 2, draw.size, rng)
-                leading = _signed_tail(low, high, np.count_nonzero(first), rng)
+                leading = _signed_tail(low, high, int(first.sum()), rng)
                 found.append(_maxima(se, active, c, first, other, errors, leading, rng))
     maxima = np.concatenate(found)
     return Sample(maxima, np.full(maxima.size, 1 / draws), np.inf)

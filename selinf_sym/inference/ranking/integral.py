@@ -89,7 +89,7 @@ def _half_line_rule(c: Floats, least_ratio: float, end: float) -> tuple[Floats, 
     near, far = (np.fromiter(_panel_edges(least_ratio, length), float) for length in (c.max(), end - c.min()))
     edges = np.concatenate([np.maximum(c - near[:0:-1], 0), c + far], axis=1)[..., None]
     widths = np.diff(edges, axis=1)
-    z = (edges[:, :-1] + widths * (rule.nodes + 1) / 2).reshape(len(c), -1)
+    z = (edges[:, :-1] + widths * np.add(rule.nodes, 1) / 2).reshape(len(c), -1)
     return z, (widths * rule.probabilities).reshape(z.shape) * kernels.density.value(z)
 
 

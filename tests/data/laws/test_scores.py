@@ -36,6 +36,12 @@ def test_a_perfect_score_keeps_an_interval():
     assert (result.lower[0], result.upper[0]) == pytest.approx((0.025 ** (1 / 50), 1))
 
 
+def test_an_item_that_answers_as_the_control_does_keeps_an_interval():
+    same = np.arange(50) % 2
+    result = ss.infer(ss.Estimates.from_scores(np.c_[same, same]), control=0)
+    assert (result.lower[0], result.upper[0]) == pytest.approx((0.025 ** (1 / 50) - 1, 1 - 0.025 ** (1 / 50)))
+
+
 @pytest.mark.parametrize("n", [5, 25])
 def test_paired_rates_are_covered_at_every_truth(n):
     """Sum the multinomial probabilities of all the tables, on a grid of the two shares of disagreement."""

@@ -1,0 +1,77 @@
+"""What the errors of each kind of statsmodels fit rest on: a weighted design, residuals and clusters."""
+
+from typing import Any
+
+import numpy as np
+
+from .._validate import Floats, Indices
+
+SANDWICHES = "hc0", "hc1", "hc2", "hc3", "cluster", "robust", "bias_reduced"
+
+
+def least_squares(result: Any) -> tuple[Floats, Floats]:
+    """Return the weighted design and residuals."""
+    return np.asarray(result.model.wexog), np.asarray(result.wresid)
+
+
+def is_classical(result: Any) -> bool:
+    """Return whether a fit is least squares with the errors of the normal linear model."""
+    model = type(getattr(result, "model", None)).__name__
+    return getattr(result, "cov_type", None) == "nonrobust" and model in ("OLS", "WLS", "GLS")
+
+
+def robust_problem(result: Any) -> tuple[Floats, Floats, Indices | None] | None:
+    """Return the weighted design, residuals and clusters of a fit with sandwich errors, or else None.
+
+    A generalised linear model is least squares in its last iteration.
+    """
+    model: Any = getattr(result, "model", None)
+    kind = str(getattr(result, "cov_type", "")).lower()
+    if kind in SANDWICHES and getattr(model, "exog", ()) is None:
+        raise ValueError("this fit's data were removed, and its robust errors need them. Fit it again.")
+    if hasattr(model, "cov_struct"):
+        plain = kind != "naive" and model.weights is None and not hasattr(model, "endog_values")
+        return _estimating_equations(result) if plain else None
+    groups: Any = np.asarray(result.cov_kwds["groups"]).squeeze() if kind == "cluster" else None
+    if kind not in SANDWICHES or np.ndim(groups) > 1:
+        return None
+    cluster = None if groups is None else np.unique(groups, return_inverse=True)[1]
+    params = np.asarray(result.params)
+    if hasattr(result, "wresid") and hasattr(model, "wexog"):
+        return *least_squares(result), cluster
+    single = params.shape == np.shape(model.exog)[1:] and hasattr(model, "score_factor")
+    if not single or hasattr(result, "constraints") or np.any(getattr(model, "freq_weights", 1) != 1):
+        return None
+    expected = {"observed": False} if hasattr(model, "freq_weights") else {}
+    root = np.sqrt(np.maximum(np.abs(model.hessian_factor(params, **expected)), 1e-300))
+    return model.exog * root[:, None], model.score_factor(params) / root, cluster
+
+
+def _estimating_equations(result: Any) -> tuple[Floats, Floats, Indices]:
+    """Return the same for generalised estimating equations, whitened by each cluster's working covariance."""
+    model, means = result.model, np.asarray(result.fittedvalues)
+    stacked = np.c_[model.exog / model.family.link.deriv(means)[:, None], model.endog - means]
+    cluster = np.empty(means.size, np.intp)
+    for number, label in enumerate(model.group_labels):
+        rows = model.group_indices[label]
+        working, is_correlation = result.cov_struct.covariance_matrix(means[rows], number)
+        if is_correlation:
+            stacked[rows] /= np.sqrt(model.family.variance(means[rows]))[:, None]
+        stacked[rows], cluster[rows] = np.linalg.solve(np.linalg.cholesky(working), stacked[rows]), number
+    return stacked[:, :-1], stacked[:, -1], cluster
+
+
+def mixed_df(model: Any, columns: Floats, kept: Indices) -> int:
+    """Return a mixed model's degrees of freedom: those within its groups if they suffice, or else between."""
+    first = np.empty(len(columns), np.intp)
+    for rows in model.row_indices.values():
+        first[rows] = rows[0]
+    within = columns - columns[first]
+    rank, within_rank = (int(np.linalg.matrix_rank(each)) for each in (columns, within))
+    one_intercept = model.k_re == 1 and not model.k_vc and not np.ptp(model.exog_re)
+    varying = kept.max() < columns.shape[1] and rank - np.linalg.matrix_rank(np.delete(columns, kept, 1)) == (
+        within_rank - np.linalg.matrix_rank(np.delete(within, kept, 1))
+    )
+    if one_intercept and varying:
+        return max(len(columns) - model.n_groups - within_rank, 1)
+    return max(model.n_groups - (rank - within_rank), 1)

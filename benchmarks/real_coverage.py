@@ -17,6 +17,7 @@ import pandas as pd
 import statsmodels.api as sm
 
 import selinf_sym as ss
+from selinf_sym.inference import maximum
 
 # A question gets the first number of draws, and the next while its coverage is below the level beside it.
 STAGES = ((100, 0.98), (400, 0.955), (1500, 0.0))
@@ -236,11 +237,24 @@ def coverages(
     return found
 
 
+def remember_constants() -> None:
+    """Simulate each covariance's constant once, and not for every question. It is most of the work."""
+    simulate, known = maximum._simulated, {}
+
+    def remembered(correlation: Any, *options: Any) -> float:
+        if (key := (hash(correlation.tobytes()), options)) not in known:
+            known[key] = simulate(correlation, *options)
+        return known[key]
+
+    maximum._simulated = remembered  # type: ignore[assignment]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.real_coverage", description=__doc__)
     parser.add_argument("words", nargs="*")
     parser.add_argument("--all", action="store_true")
     options = parser.parse_args()
+    remember_constants()
     warnings.simplefilter("ignore")  # statsmodels' doubts about single fits
     print("| Data | `infer` | with `control` | with `versus_mean` | `rank` |\n|---|---|---|---|---|")
     for process in PROCESSES:

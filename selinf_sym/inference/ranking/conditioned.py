@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import ndtr, stdtr
 
 from ..._validate import Indices
+from ...data.noise import ROUNDING
 from ...render import progress_bar
 from ..constants import quantile
 from .pairs import BLOCK, Mask, Pairs, row_blocks
@@ -39,6 +40,8 @@ class Conditioned:
         self.kept: dict[int, Any] = {}
         items = np.arange(self.p)
         se, unit = pairs.se(items[:, None], items), pairs.noise.se / pairs.noise.se.max()
+        # A difference whose variance is rounding error needs no allowance.
+        se[se**2 < 2 * ROUNDING * (unit**2 + unit[:, None] ** 2)] = 0
         np.fill_diagonal(se, 0)
         cov = np.diag(unit**2) if pairs.noise.cov is None else pairs.noise.cov / pairs.noise.se.max() ** 2
         # Differences ignore an error that all items share, so a weighted mean is taken out.

@@ -58,7 +58,7 @@ class Pairs:
         if cov is None:
             return np.sqrt(total)
         variance = total - 2 * cov[first, second] / self._unit**2
-        return np.sqrt(np.where(variance > ROUNDING * total, variance, 0))
+        return np.sqrt(np.maximum(variance, ROUNDING * total))
 
     def beats(self, first: Any, second: Any, c: float) -> Mask:
         """Return whether `first` is better than `second` by more than the constant c. Positions broadcast."""
@@ -92,7 +92,7 @@ class Pairs:
         """Return the greatest two-sided p-value of the winner against a rival."""
         rivals, law = np.delete(np.arange(self.p), winner), self.noise.law
         lead = self._lead(winner, rivals)
-        z = lead / self._unit / np.maximum(self.se(winner, rivals), 1e-150)
+        z = lead / self._unit / self.se(winner, rivals)
         if law is not None:
             z = equivalent_z(
                 lambda rows, z: law.difference_reach(np.array(winner), rivals[rows], z, self._side), lead, z

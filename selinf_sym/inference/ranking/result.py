@@ -8,11 +8,11 @@ import numpy as np
 from ..._validate import Floats, Indices, integer, public
 from ...data import Labels
 from ...render import Displayed, Table
+from ...selection import listing
+from ..problem import percentage
 from ..result import number_format
 from .pairs import Mask
 from .stepdown import Comparisons
-
-NAMES_SHOWN = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,10 +96,10 @@ class Ranking(Displayed):
         elif could.size == len(self):
             who = f"any of the {could.size} items could be best"
         else:
-            who = f"{could.size} of the {len(self)} items could be best: {_listing(could)}"
+            who = f"{could.size} of the {len(self)} items could be best: {listing(could)}"
         p = f"p = {self.winner_p:.2g}" if self.winner_p >= 1e-15 else "p < 1e-15"
         if self.rank[1] == 1:
-            test = f"{_listing(self.label[self.rank == 1])} tie for first place."
+            test = f"{listing(self.label[self.rank == 1])} tie for first place."
         elif self.winner_p > self.alpha:
             test = f"A test of the winner alone does not show that {winner} is the best ({p})."
         else:
@@ -146,7 +146,7 @@ class Ranking(Displayed):
 
     @property
     def _level(self) -> str:
-        return f"{np.format_float_positional(100 - 100 * self.alpha, 13, trim='-')}%"
+        return percentage(100 - 100 * self.alpha)
 
     @public
     def _top(self, k: int) -> tuple[Mask, Mask]:
@@ -167,8 +167,8 @@ class Ranking(Displayed):
             return []
         could, surely = (self.label[mask] for mask in self._top(top))
         return [
-            f"At {self._level} confidence, the true top {top} are among {_listing(could)}, and "
-            + (f"include {_listing(surely)}." if surely.size else "no item is sure of a place.")
+            f"At {self._level} confidence, the true top {top} are among {listing(could)}, and "
+            + (f"include {listing(surely)}." if surely.size else "no item is sure of a place.")
         ]
 
 
@@ -178,11 +178,3 @@ def read_places(name: str, k: Any, p: int) -> int:
     if k > p:
         raise ValueError(f"{name} must be at most the number of items, {p}; got {k}.")
     return k
-
-
-def _listing(labels: Labels) -> str:
-    """Return "a, b and c", cut short if there are many."""
-    names = [str(label) for label in labels[:NAMES_SHOWN]]
-    if len(labels) > NAMES_SHOWN:
-        names.append(f"{len(labels) - NAMES_SHOWN} more")
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

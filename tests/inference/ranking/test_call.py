@@ -50,9 +50,9 @@ def test_exact_ties_share_a_rank():
     assert result.surely_top(3).tolist() == [True, True, True, False] and not result.surely_top(2).any()
 
 
-def test_items_with_one_error_are_told_apart_by_any_gap():
+def test_items_with_one_error_are_told_apart_by_any_gap_but_rounding():
     cov = np.array([[1, 1, 1, 0], [1, 1, 1, 0], [1, 1, 1, 0], [0, 0, 0, 1.0]])
-    result = ss.rank([1.01, 1, 1, 0], cov=cov)
+    result = ss.rank([1.01, 1 + 1e-15, 1, 0], cov=cov)
     assert (result.lower.tolist(), result.upper.tolist()) == ([1, 2, 2, 1], [2, 4, 4, 4])
 
 

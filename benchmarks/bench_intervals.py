@@ -125,13 +125,13 @@ def timings() -> Iterator[Timing]:
     for p in (8, 1000, 10**6):
         x, se = rng.standard_t(5, p) + rng.standard_normal(p), rng.uniform(0.5, 2, p)
         for method in METHODS:
-            k = 3 if METHODS[method].any_rank else 1
-            yield timing(f"p = {p:,}", x, se if METHODS[method].unequal else 1, method=method, k=k)
+            k = 1 if method in ("zoom", "venter") else 3
+            yield timing(f"p = {p:,}", x, 1 if method == "fcw" else se, method=method, k=k)
         yield timing(f"p = {p:,}", x, se, method="hybrid", k=3, control=0, select="absolute")
     x = rng.standard_normal(10**5)
     for estimator in ESTIMATORS:
-        select = "absolute" if estimator == "truncated_mle" else "largest"
-        yield timing("p = 100,000", x, 1, method="naive", estimator=estimator, select=select)
+        rule = {"p_below": 0.001} if estimator in ("truncated_mle", "conditional_likelihood") else {}
+        yield timing("p = 100,000", x, 1, method="naive", estimator=estimator, **rule)
     yield timing("p = 100,000", x, 1, method="conditional", k=10**5)
     yield timing("p = 100,000, all tied", 0 * x, 1, labels=[f"g{i}" for i in range(10**5)], k=3)
     yield timing("p = 50", x[:50], 1, k=3, df=4)

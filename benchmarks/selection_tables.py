@@ -67,7 +67,10 @@ def totals() -> None:
                 ("N(0, 9)", normal(p, 3)),
                 ("8 at 3", spikes(p, 8, 3)),
             ):
-                runs = [ss.simulate(means, se=se, total=True, draws=2000, **rule) for rule in rules]
+                runs = [
+                    ss.simulate(means, se=se, total=True, estimator="naive", draws=2000, **rule)
+                    for rule in rules
+                ]
                 worst = min(worst, *(run.total_coverage for run in runs))
                 shown = " ".join(f"{run.total_coverage:.3f}" for run in runs)
                 print(
@@ -75,7 +78,7 @@ def totals() -> None:
                     flush=True,
                 )
     print(f"The columns are {rules}. The least coverage is {worst:.3f}.")
-    print(ss.simulate(normal(500, 1), threshold=1.96, total=True, draws=2000))
+    print(ss.simulate(normal(500, 1), threshold=1.96, total=True, estimator="naive", draws=2000))
 
 
 if __name__ == "__main__":

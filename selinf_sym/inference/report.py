@@ -20,9 +20,11 @@ ON_SCALE = ("observed", "estimate", "lower", "upper", "naive_lower", "naive_uppe
 
 def report(data: Estimates, solved: Sequence[Solved]) -> Inference:
     """Return the result, with the rows of each group together."""
-    parts = [_rows(part) for part in solved]
-    order = np.argsort(np.concatenate([part["place"] for part in parts]), kind="stable")
-    rows = {name: np.concatenate([part[name] for part in parts])[order] for name in parts[0]}
+    rows, *others = map(_rows, solved)
+    if others:
+        order = np.argsort(np.concatenate([part["place"] for part in (rows, *others)]), kind="stable")
+        rows = {name: np.concatenate([part[name] for part in (rows, *others)])[order] for name in rows}
+    count = rows["rank"].size
     if np.isnan(rows["lower"] + rows["estimate"] - rows["upper"]).any() or np.isinf(rows["estimate"]).any():
         raise ValueError("a method of your own must give a finite estimate, and limits that are not NaN.")
 
@@ -47,10 +49,10 @@ def report(data: Estimates, solved: Sequence[Solved]) -> Inference:
         cover=problem.cover,
         select=problem.selection.side,
         p=p,
-        title=f"{problem.level} {name} interval{'s' * (order.size != 1)} for {subject}",
+        title=f"{problem.level} {name} interval{'s' * (count != 1)} for {subject}",
         guarantee=guarantee,
         notes=tuple(notes(solved, rows, p)),
-        _add_up=None if problem.hits_only else partial(_add_up, outcomes, data.scale, order.size),
+        _add_up=None if problem.hits_only else partial(_add_up, outcomes, data.scale, count),
     )
 
 
@@ -82,7 +84,11 @@ def _rows(part: Solved) -> dict[str, Any]:
             chances[row] = replication(
                 member.x, member.noise, index, errors, problem.alpha, problem.selection.by_z
             )
-    return {name: np.broadcast_to(values, picks.index.shape)[picks.kept] for name, values in columns.items()}
+    return {name: _flat(values, picks.kept) for name, values in columns.items()}
+
+
+def _flat(values: Any, kept: Any) -> Any:
+    return (values if np.shape(values) == kept.shape else np.full(kept.shape, values))[kept]
 
 
 def _add_up(outcomes: Sequence[Outcome], scale: Scale, count: int) -> tuple[Total, Total]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ... import estimators
 from ..._validate import Floats, Indices
-from ...kernels import conjugate
+from ...kernels import conjugate, normal_mixture
 from ...selection import Picks
 from ..marginal import fit_arms, note
 from ..method import Limits, Method
@@ -58,8 +58,8 @@ def _offsets(x: Floats, item: Indices, problem: Problem) -> Floats:
         )
     weights = np.exp(logs - logs.max(axis=1, keepdims=True))
     weights /= weights.sum(axis=1, keepdims=True)
-    means = np.where(weights > NEGLIGIBLE, conjugate.shares.value(1.0, scales)[1] * centres, 0)
-    sds, tail = conjugate.deviation.value(1.0, scales), problem.alpha / 2
+    _, pooled, sds = normal_mixture.given_tau.value(1.0, scales)
+    means, tail = np.where(weights > NEGLIGIBLE, pooled * centres, 0), problem.alpha / 2
     lower, upper = (sign * estimators.mixture_quantile(weights, sign * means, sds, tail) for sign in (1, -1))
     return np.array([lower, upper, np.vecdot(weights, means)])
 

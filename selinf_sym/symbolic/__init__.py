@@ -5,16 +5,21 @@ from .ball import BallRule, ball_rule
 from .gauss import ExactRule
 from .harmonic import harmonic_even, harmonic_marginal, harmonic_odd
 from .prover.identity import Identity, check_identity
+from .prover.inequality import check_inequality
+from .prover.verdict import EmptyDomain, Verdict
 from .rules import RadialRule, angular_rule, gauss_jacobi, radial_rule
 
 __all__ = [
     "BallRule",
+    "EmptyDomain",
     "ExactRule",
     "Identity",
     "RadialRule",
+    "Verdict",
     "angular_rule",
     "ball_rule",
     "check_identity",
+    "check_inequality",
     "gauss_jacobi",
     "gauss_rule",
     "harmonic_even",

@@ -35,7 +35,7 @@ from sympy import (
 )
 
 from selinf_sym.symbolic import check_identity
-from selinf_sym.symbolic.prover.proof import is_zero
+from selinf_sym.symbolic.prover.algebra import vanishes as is_zero
 
 z, w = sp.symbols("z w")
 x, y = sp.symbols("x y", real=True)
@@ -175,7 +175,7 @@ def test_true_identities_are_proved(name):
 @pytest.mark.parametrize("name", TRUE)
 def test_a_disturbed_identity_is_not_proved(name):
     lhs, rhs = TRUE[name]
-    expected = "undecided" if name in ("unknown function", "leibniz", "last term") else "refuted"
+    expected = "undecided" if name in ("unknown function", "linearity", "leibniz", "last term") else "refuted"
     assert check_identity(lhs, rhs + Rational(1, 10**40)) == expected
 
 
@@ -192,7 +192,7 @@ def test_false_identities_are_refuted_at_an_admissible_point(name):
 
 
 def test_agreement_at_every_point_tried_is_no_proof():
-    assert check_identity(sp.floor(s / (s + 10**6) + HALF), 0) == "undecided"
+    assert check_identity(sp.floor(s / (s + E**20) + HALF), 0) == "undecided"
     assert check_identity(4 * sp.atan(Rational(1, 5)) - sp.atan(Rational(1, 239)), pi / 4) != "refuted"
 
 

@@ -10,22 +10,13 @@ import sympy as sp
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
+from .families import MAX_STEPS, RECURRENCES, offset
 from .field import OutOfReach, cancelled, factored
+from .signs import line_in, nonnegative, positive, real
 
-# A recurrence is followed for at most this many steps.
-MAX_SHIFT = 400
 # Most rules repeat their argument, and so double the size at each nesting. A larger argument is left alone.
 MAX_COPIED = 200
 HALF = sp.S.Half
-
-
-def offset(expr: sp.Expr) -> tuple[sp.Expr, int]:
-    """Split off the integer that leaves a constant term in [0, 1)."""
-    constant = expr.as_coeff_Add(rational=True)[0]
-    steps = constant.p // constant.q
-    if abs(steps) > MAX_SHIFT:
-        raise OutOfReach
-    return expr - steps, steps
 
 
 def finite(expr: sp.Expr) -> sp.Expr:
@@ -40,12 +31,12 @@ def _positive_factors(expr: sp.Expr) -> tuple[list[tuple[sp.Expr, sp.Expr]], sp.
     found, rest = [], sp.S.One
     for factor, count in factored(expr):
         base, exponent = factor.as_base_exp()
-        if base.is_nonnegative and exponent.is_real:
+        if nonnegative(base) and real(exponent):
             found.append((base, exponent * count))
-        elif factor.is_nonpositive:
+        elif nonnegative(-factor):
             found.append((-factor, count))
             rest *= sp.S.NegativeOne**count
-        elif factor.is_real and count % 2 == 0:
+        elif real(factor) and count % 2 == 0:
             found.append((factor**2, count // 2))
         else:
             rest *= factor**count
@@ -67,11 +58,13 @@ def _log(z: sp.Expr) -> sp.Expr:
     for base, count in found:
         primes = sp.factorrat(base, limit=2**15) if base.is_Rational else {base: 1}
         total += count * sp.Add(*(n * sp.log(prime) for prime, n in primes.items()))
+        if isinstance(base, sp.LambertW) and len(base.args) == 1:
+            total += count * (_log(base.args[0]) - base - sp.log(base))
     return total
 
 
 def _exp(z: sp.Expr) -> sp.Expr:
-    """Turn exp(a log b) into b^a, which is its definition."""
+    """Turn exp(a log b) into b^a, and exp(W(z)) into z/W(z), which are their definitions."""
     product = sp.S.One
     for logarithm in sorted(z.atoms(sp.log), key=sp.default_sort_key):
         unknown = sp.Dummy()
@@ -79,6 +72,10 @@ def _exp(z: sp.Expr) -> sp.Expr:
         if not slope.has(unknown):
             product *= logarithm.args[0] ** slope
             z = cancelled(z - slope * logarithm)
+    for w in sorted(z.atoms(sp.LambertW), key=sp.default_sort_key):
+        line = line_in(z, w)
+        if line and line[1].is_Rational and (line[1].is_Integer or positive(w)):
+            product, z = product * (w.args[0] / w) ** line[1], cancelled(line[0])
     return product * sp.exp(z)
 
 
@@ -94,7 +91,7 @@ def _gamma(z: sp.Expr) -> sp.Expr:
             return sp.pi / in_basis(sp.sin(sp.pi * z)) / _gamma(cancelled(1 - z))  # 5.5.3
     elif constant >= HALF and variable != 0:
         return 2 ** (2 - 2 * z) * sp.sqrt(sp.pi) * _gamma(cancelled(2 * z - 1)) / _gamma(z - HALF)  # 5.5.5
-    return sp.gamma(z)
+    return sp.gamma(base)
 
 
 def _lowergamma(a: sp.Expr, z: sp.Expr) -> sp.Expr:
@@ -107,21 +104,13 @@ def _lowergamma(a: sp.Expr, z: sp.Expr) -> sp.Expr:
     return value if base != 0 else sp.lowergamma(a, z)
 
 
-def _polygamma(n: sp.Expr, z: sp.Expr) -> sp.Expr:
-    base, steps = offset(z)
-    if not (n.is_Integer and n >= 0) or base == 0:
-        return sp.polygamma(n, z)
-    passed = sp.Add(*((base + j) ** (-n - 1) for j in range(min(steps, 0), max(steps, 0))))
-    return sp.polygamma(n, base) + sp.sign(steps) * (-1) ** n * sp.factorial(n) * passed  # 5.15.5
-
-
 def _bessel(kind: sp.FunctionClass, ahead: int, behind: int) -> Callable[[sp.Expr, sp.Expr], sp.Expr]:
     """Return the rule of a function with ahead C(v+1) + behind C(v-1) = (2 v/z) C(v); 10.6.1 and 10.29.1."""
 
     def rule(order: sp.Expr, z: sp.Expr) -> sp.Expr:
         base, steps = offset(order)
         if base == HALF:
-            return in_basis(sp.besselsimp(kind(order, z))) if z.is_positive else kind(order, z)
+            return in_basis(sp.besselsimp(kind(order, z))) if positive(z) else kind(order, z)
         low, high = kind(base, z), kind(base + 1, z)
         for j in range(1, steps + 1):
             low, high = high, cancelled(ahead * (2 * (base + j) / z * high - behind * low))
@@ -141,18 +130,32 @@ def _conjugate(z: sp.Expr) -> sp.Expr:
     return z.base ** _conjugate(z.exp) if z.is_Pow and z.base.is_positive else sp.conjugate(z, evaluate=False)
 
 
+def _exponential_integral(a: sp.Expr, z: sp.Expr) -> sp.Expr | None:
+    if a.is_Integer and 1 < a <= MAX_STEPS:
+        return (sp.exp(-z) - z * sp.expint(a - 1, z)) / (a - 1)  # 8.19.12
+    return None if a.is_Number else z ** (a - 1) * sp.uppergamma(1 - a, z)
+
+
+def _modulus(z: sp.Expr) -> sp.Expr:
+    if nonnegative(z) or nonnegative(-z):
+        return z if nonnegative(z) else -z
+    return _power(cancelled(z * _conjugate(z)), HALF)
+
+
 def _continuous(top: sp.Expr, first: sp.Expr, count: sp.Expr) -> bool:
     """Return whether a ratio of gamma functions gives a product's value even where `top` is at a pole."""
     apart = first.free_symbols.isdisjoint(count.free_symbols) and not top.is_nonpositive
-    return bool(top.is_positive or top.is_integer is False or (apart and count.is_nonnegative))
+    return bool(positive(top) or top.is_integer is False or (apart and count.is_nonnegative))
 
 
 # Each gives a function in terms of others, which are rewritten in turn, or None where it does not apply.
 _DEFINITIONS: dict[type, Callable[..., sp.Expr | None]] = {
     sp.erfc: lambda z: 1 - sp.erf(z),
     sp.erfi: lambda z: -sp.I * sp.erf(sp.I * z),
-    sp.expint: lambda a, z: None if a.is_Number else z ** (a - 1) * sp.uppergamma(1 - a, z),
+    sp.expint: _exponential_integral,
     sp.sinc: lambda z: sp.sin(z) / z if z.is_nonzero else None,
+    sp.Ei: lambda z: -sp.expint(1, -z) if positive(-z) else None,
+    sp.acot: lambda z: sp.atan(1 / z) if z.is_nonzero else None,
     sp.erf2: lambda a, b: sp.erf(b) - sp.erf(a),
     sp.uppergamma: lambda a, z: (
         None if a.is_integer and a.is_nonpositive else sp.gamma(a) - sp.lowergamma(a, z)
@@ -167,14 +170,13 @@ _DEFINITIONS: dict[type, Callable[..., sp.Expr | None]] = {
     sp.binomial: lambda n, k: (
         sp.gamma(n + 1) / sp.gamma(k + 1) / sp.gamma(n - k + 1) if _continuous(n + 1, n, k) else None
     ),
-    sp.loggamma: lambda z: sp.log(sp.gamma(z)) if z.is_positive else None,
+    sp.loggamma: lambda z: sp.log(sp.gamma(z)) if positive(z) else None,
 }
 _RULES: dict[type, Callable[..., sp.Expr]] = {
     sp.exp: _exp,
     sp.log: _log,
     sp.gamma: _gamma,
     sp.lowergamma: _lowergamma,
-    sp.polygamma: _polygamma,
     sp.besselj: _bessel(sp.besselj, 1, 1),
     sp.bessely: _bessel(sp.bessely, 1, 1),
     sp.besseli: _bessel(sp.besseli, -1, 1),
@@ -182,7 +184,7 @@ _RULES: dict[type, Callable[..., sp.Expr]] = {
     sp.conjugate: _conjugate,
     sp.re: lambda z: (z + _conjugate(z)) / 2,
     sp.im: lambda z: (z - _conjugate(z)) / (2 * sp.I),
-    sp.Abs: lambda z: _power(cancelled(z * _conjugate(z)), HALF),
+    sp.Abs: _modulus,
 }
 _LOGARITHMS = (sp.asin, sp.acos, sp.atan, sp.asinh, sp.acosh, sp.atanh)
 
@@ -191,9 +193,13 @@ def range_facts(expr: sp.Integral | sp.Sum) -> dict[str, bool]:
     """Return the assumptions that the outermost variable meets over its range, however it was declared."""
     _, *ends = expr.limits[-1]
     facts = {
-        "real": all(end.is_extended_real for end in ends),
+        "real": all(end.is_extended_real or real(end) for end in ends),
         "integer": isinstance(expr, sp.Sum) and ends[0].is_integer,
-        "positive": isinstance(expr, sp.Integral) and all(end.is_extended_nonnegative for end in ends),
+        "positive": isinstance(expr, sp.Integral) and all(end is sp.oo or nonnegative(end) for end in ends),
+        # A sum that runs downwards is minus the sum from last + 1 to first - 1.
+        "nonnegative": isinstance(expr, sp.Sum)
+        and nonnegative(ends[0])
+        and (ends[1] is sp.oo or nonnegative(ends[1] + 1)),
     }
     return {fact: True for fact, known in facts.items() if known}
 
@@ -247,4 +253,6 @@ def _function(expr: sp.Expr) -> sp.Expr:
         return in_basis(expr.rewrite(sp.log, deep=False))
     if expr.func in _DEFINITIONS and (defined := _DEFINITIONS[expr.func](*expr.args)) is not None:
         return in_basis(defined)
+    if expr.func in RECURRENCES and (reduced := RECURRENCES[expr.func](*arguments)) is not None:
+        return cancelled(in_basis(finite(reduced)))
     return _RULES.get(expr.func, expr.func)(*arguments)

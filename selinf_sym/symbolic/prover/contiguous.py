@@ -1,15 +1,31 @@
 """Relate hypergeometric functions, and sums, whose parameters differ by integers. Numbers are the DLMF's."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from math import prod
 
 import sympy as sp
 
-from .basis import HALF, MAX_SHIFT, finite, in_basis, offset
+from .basis import HALF, finite, in_basis
+from .families import MAX_SHIFT, offset
 from .field import OutOfReach, cancelled
+from .signs import positive
 
 _POLYNOMIALS = (sp.jacobi, sp.gegenbauer, sp.legendre)
 HYPERGEOMETRIC = (sp.hyper, *_POLYNOMIALS)
+# 19.5.1, 19.5.2, 8.17.7 and 18.5.12. None stands for another use of the same name.
+_SERIES: dict[type, Callable[..., sp.Expr | None]] = {
+    sp.elliptic_k: lambda m: sp.pi / 2 * sp.hyper([HALF, HALF], [1], m),
+    sp.elliptic_e: lambda m, *more: None if more else sp.pi / 2 * sp.hyper([-HALF, HALF], [1], m),
+    sp.betainc: lambda a, b, low, x: x**a / a * sp.hyper([a, 1 - b], [a + 1], x) if low == 0 else None,
+    sp.betainc_regularized: lambda a, b, low, x: (
+        x**a / a * sp.hyper([a, 1 - b], [a + 1], x) / sp.beta(a, b) if low == 0 else None
+    ),
+    sp.laguerre: lambda n, x: sp.hyper([-n], [1], x),
+    sp.assoc_laguerre: lambda n, a, x: (
+        sp.binomial(n + a, n) * sp.hyper([-n], [a + 1], x) if positive(a + 1) else None
+    ),
+}
 
 
 def _theta(expr: sp.Expr, z: sp.Symbol) -> sp.Expr:
@@ -57,6 +73,8 @@ def _standard(function: sp.hyper) -> sp.Expr:
         for j in range(min(lengths)):
             terms.append(terms[-1] * z * prod(a + j for a in ap) / prod(b + j for b in [*bq, 1]))
         return sp.Add(*terms)
+    if z == 1 and (len(ap), len(bq)) == (2, 1) and positive(excess := bq[0] - sum(ap)):  # 15.4.20
+        return sp.gamma(bq[0]) * sp.gamma(excess) / sp.gamma(bq[0] - ap[0]) / sp.gamma(bq[0] - ap[1])
     if z == 0 or not _is_regular(function):
         return sp.S.One if z == 0 else function
     match ap, bq:
@@ -77,7 +95,9 @@ def _standard(function: sp.hyper) -> sp.Expr:
             return value.xreplace({x: z})
         case [a], [b] if not a.is_Integer and ((b - a).is_Integer or z.could_extract_minus_sign()):
             return sp.exp(z) * _standard(sp.hyper([b - a], [b], -z))  # 13.2.39
-        case [a, b], [c] if z.is_negative:
+        case [1, b], [c] if _is_count(b) and c == b + 1:  # the remainder of the logarithm's series; 15.4.1
+            return -b * (sp.log(1 - z) + sum(z**j / j for j in range(1, b))) / z**b
+        case [a, b], [c] if positive(-z):
             return (1 - z) ** -a * _standard(sp.hyper([a, c - b], [c], cancelled(z / (z - 1))))  # 15.8.1
         case [a, b], [c] if _family([c - a, c - b]) < _family([a, b]):
             return (1 - z) ** (c - a - b) * _standard(sp.hyper([c - a, c - b], [c], z))
@@ -126,6 +146,7 @@ def _through_one(family: list[sp.hyper]) -> dict[sp.Expr, sp.Expr]:
 def relate_hypergeometric(expr: sp.Expr) -> sp.Expr:
     """Return `expr` with as few distinct hypergeometric functions as the standard relations allow."""
     expr = expr.replace(lambda f: isinstance(f, _POLYNOMIALS), lambda f: finite(_series(f)))
+    expr = expr.replace(lambda f: f.func in _SERIES, lambda f: _SERIES[f.func](*f.args) or f)
     expr = expr.xreplace({f: finite(_standard(f)) for f in expr.atoms(sp.hyper)})
     families = defaultdict(list)
     for f in sorted(expr.atoms(sp.hyper), key=sp.default_sort_key):

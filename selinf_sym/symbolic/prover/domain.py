@@ -14,6 +14,7 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean, to_dnf
 
 from .field import OutOfReach, factored
+from .signs import line_in, nonnegative, positive, real, sign, signs
 
 Chart = dict[sp.Symbol, sp.Expr]
 # An integer with at most this many values takes each in turn.
@@ -40,22 +41,6 @@ def restart_names() -> None:
     _SERIAL = count(1)
 
 
-def plain_sign(expr: sp.Expr) -> int | None:
-    """Return 1, -1 or 0 if the signs of the factors show that this is the sign everywhere."""
-    if expr.is_positive or expr.is_negative or expr.is_zero:
-        return 1 if expr.is_positive else -1 if expr.is_negative else 0
-    with suppress(OutOfReach):
-        sign = 1
-        for factor, power in factored(expr):
-            if factor == 0:
-                return 0
-            if not (factor.is_positive or factor.is_negative):
-                return None
-            sign *= -1 if factor.is_negative and power % 2 else 1
-        return sign
-    return None
-
-
 def _conditions(relation: Boolean) -> list[Condition]:
     if isinstance(relation, sp.Eq):
         return [Condition(relation.lhs - relation.rhs, "==")]
@@ -70,7 +55,7 @@ def _is_order(relation: Boolean) -> bool:
 
 
 def charts(assumption: Boolean) -> list[Chart]:
-    """Return charts that cover the points where an assumption holds. None means that it holds nowhere."""
+    """Return charts that cover an assumption's points. If it holds nowhere, there are none."""
     if assumption is sp.false:
         return []
     if len(assumption.atoms(Relational)) > MAX_RELATIONS:
@@ -83,8 +68,10 @@ def charts(assumption: Boolean) -> list[Chart]:
     for clause in sp.Or.make_args(to_dnf(assumption.to_nnf(simplify=False))):
         relations = sorted(sp.And.make_args(clause), key=sp.default_sort_key)
         ordered = {side for r in relations if _is_order(r) for side in r.args if side.is_Symbol}
-        real = {x: sp.Dummy(x.name, **{**x.assumptions0, "real": True}) for x in ordered if x.is_real is None}
-        found += _after(real, [c for r in relations for c in _conditions(r)])
+        reals = {
+            x: sp.Dummy(x.name, **{**x.assumptions0, "real": True}) for x in ordered if x.is_real is None
+        }
+        found += _after(reals, [c for r in relations for c in _conditions(r)])
     return sorted(found, key=lambda chart: (-len(sp.Tuple(*chart.values()).free_symbols), str(chart)))
 
 
@@ -109,22 +96,16 @@ def _is_settled(condition: Condition) -> bool | None:
     gap, relation = condition
     if gap.has(sp.nan, sp.zoo):
         return True
-    sign = plain_sign(gap)
-    if sign is not None:
-        return sign in {">": (1,), ">=": (0, 1), "==": (0,)}[relation]
-    if relation == ">" and gap.is_nonpositive:
-        return False
-    return True if relation == ">=" and gap.is_nonnegative else None
+    possible, wanted = signs(gap), {">": {1}, ">=": {0, 1}, "==": {0}}[relation]
+    if possible and (possible <= wanted or not possible & wanted):
+        return possible <= wanted
+    return None
 
 
 def _linear(gap: sp.Expr, x: sp.Expr) -> tuple[int, sp.Expr] | None:
     """Return the sign of the slope and the root, if `gap` is linear in x with a slope of one sign."""
-    unknown = sp.Dummy()
-    gap = gap.xreplace({x: unknown})
-    slope = gap.diff(unknown)
-    if slope.has(unknown) or not gap.is_polynomial(unknown) or not (sign := plain_sign(slope)):
-        return None
-    return sign, -gap.xreplace({unknown: sp.S.Zero}) / slope
+    line = line_in(gap, x)
+    return (side, -line[0] / line[1]) if line and (side := sign(line[1])) else None
 
 
 def _simpler(condition: Condition) -> list[list[Condition]] | None:
@@ -133,7 +114,7 @@ def _simpler(condition: Condition) -> list[list[Condition]] | None:
     if relation == ">=":
         return None if gap.is_integer else [[Condition(gap)], [Condition(gap, "==")]]
     for kink in sorted(gap.atoms(sp.Abs), key=sp.default_sort_key):
-        if (inner := kink.args[0]).is_real:
+        if real(inner := kink.args[0]):
             return [
                 [Condition(side * inner, kind), Condition(gap.xreplace({kink: side * inner}), relation)]
                 for side, kind in ((1, ">="), (-1, ">"))
@@ -141,12 +122,12 @@ def _simpler(condition: Condition) -> list[list[Condition]] | None:
     if len(gap.free_symbols) == 1 and _linear(gap, *gap.free_symbols):
         return None
     factors = factored(gap)
-    side = -1 if sum(power for f, power in factors if f.is_negative) % 2 else 1
-    unknown = [(f, power) for f, power in factors if not (f.is_positive or f.is_negative)]
+    side = -1 if sum(power for f, power in factors if sign(f) == -1) % 2 else 1
+    unknown = [(f, power) for f, power in factors if not sign(f)]
     if relation == "==" and (len(unknown) > 1 or gap.as_numer_denom()[1].free_symbols):
         return [[Condition(f, "==")] for f, power in unknown if power > 0]
     if len(unknown) != 1 or unknown[0][1] != 1:
-        if not unknown or not all(f.is_real for f, _ in unknown):
+        if not unknown or not all(real(f) for f, _ in unknown):
             return None
         (first, power), *others = unknown
         rest = side * sp.Mul(*(f**n for f, n in others))
@@ -164,13 +145,13 @@ def _inverted(gap: sp.Expr, relation: str) -> list[list[Condition]] | None:
     for part in sorted(gap.atoms(sp.exp, sp.log, sp.Pow), key=sp.default_sort_key):
         inner = part.args[0]
         if inner.free_symbols and (line := _linear(gap, part)) and not line[1].has(*inner.free_symbols):
-            sign, level = line
-            if isinstance(part, sp.log) and inner.is_positive and level.is_real:
-                return [[Condition(sign * (inner - sp.exp(level)), relation)]]
-            if isinstance(part, sp.exp) and inner.is_real and level.is_positive:
-                return [[Condition(sign * (inner - sp.log(level)), relation)]]
-            if part.is_Pow and inner.is_nonnegative and part.exp.is_positive and level.is_positive:
-                return [[Condition(sign * (inner - level ** (1 / part.exp)), relation)]]
+            side, level = line
+            if isinstance(part, sp.log) and positive(inner) and real(level):
+                return [[Condition(side * (inner - sp.exp(level)), relation)]]
+            if isinstance(part, sp.exp) and real(inner) and positive(level):
+                return [[Condition(side * (inner - sp.log(level)), relation)]]
+            if part.is_Pow and nonnegative(inner) and positive(part.exp, level):
+                return [[Condition(side * (inner - level ** (1 / part.exp)), relation)]]
     x, *others = gap.free_symbols
     if others or not x.is_real or not gap.is_polynomial(x):
         return None
@@ -227,12 +208,12 @@ def _bounds(x: sp.Symbol, conditions: list[Condition]) -> tuple[sp.Symbol, list,
         if gap.has(x):
             if not (line := _linear(gap, x)):
                 return None
-            sign, root = line
+            side, root = line
             if x.is_integer:
                 if not (root.is_integer or root.is_Rational):
                     return None
-                root = sign * (sp.floor(sign * root) + 1 if relation == ">" else sp.ceiling(sign * root))
-            found[sign].append(root)
+                root = side * (sp.floor(side * root) + 1 if relation == ">" else sp.ceiling(side * root))
+            found[side].append(root)
     return x, found[1], found[-1]
 
 
@@ -240,7 +221,7 @@ def _between(x: sp.Symbol, lower: list[sp.Expr], upper: list[sp.Expr], rest: lis
     def tightest(bounds: list[sp.Expr], side: int) -> sp.Expr | None:
         best = next(iter(bounds), None)
         for bound in bounds[1:]:
-            best = bound if plain_sign(side * (bound - best)) == 1 else best
+            best = bound if sign(side * (bound - best)) == 1 else best
         return best
 
     low, high = tightest(lower, 1), tightest(upper, -1)

@@ -20,6 +20,7 @@ Ratio = tuple[Polynomial, Polynomial]
 
 # FLINT aborts the process when memory runs out, so sizes are checked first.
 MAX_DEGREE = 5000
+MAX_FACTORED_DEGREE = 400
 MAX_TERMS = 500_000
 MAX_PRODUCTS = 10**8
 # The equations that tie n roots of a polynomial together have about 2^n terms.
@@ -87,7 +88,7 @@ class Field:
         self._context = fmpq_mpoly_ctx.get(("x", max(len(keys), 1)), "lex")
         self._values = [values[key] for key in keys]
         self._generators = dict(zip(keys, self._context.gens(), strict=False))
-        self._one = self._context.constant(1)
+        self.one = self._context.constant(1)
         self._ratios: dict[sp.Expr, Ratio] = {}
         self._relations = self._find_relations()
 
@@ -113,7 +114,7 @@ class Field:
         relations = []
 
         def monic(t: Polynomial, degree: int, polynomial: Polynomial) -> None:
-            relations.append((t, degree, (t**degree - polynomial, self._one)))
+            relations.append((t, degree, (t**degree - polynomial, self.one)))
 
         def at(t: Polynomial, polynomial: sp.Poly) -> Polynomial:
             return reduce(lambda total, c: total * t + fmpq(c.p, c.q), polynomial.monic().all_coeffs(), 0)
@@ -151,29 +152,29 @@ class Field:
 
     def _convert(self, expr: sp.Expr) -> Ratio:
         if expr.is_Rational:
-            return self._context.constant(fmpq(expr.p, expr.q)), self._one
+            return self._context.constant(fmpq(expr.p, expr.q)), self.one
         if expr in self._ratios:
             return self._ratios[expr]
         if _is_power(expr):
             powers = (
-                _power((self._generators[base, term], self._one), int(c * self._orders[base, term]))
+                _power((self._generators[base, term], self.one), int(c * self._orders[base, term]))
                 for base, exponent in _factors(expr)
                 for term, c in self._parts[base, exponent].items()
             )
-            ratio = reduce(_multiply, powers, (self._one, self._one))
+            ratio = reduce(_multiply, powers, (self.one, self.one))
         elif expr.is_Pow:
             ratio = _power(self._convert(expr.base), int(expr.exp))
         elif expr.is_Add or expr.is_Mul:
             ratio = reduce(_add if expr.is_Add else _multiply, map(self._convert, expr.args))
         elif expr is sp.I and (unity := (sp.E, sp.I * sp.pi)) in self._orders:
-            ratio = self._generators[unity] ** (self._orders[unity] // 2), self._one
+            ratio = self._generators[unity] ** (self._orders[unity] // 2), self.one
         else:
-            ratio = self._generators[expr], self._one
+            ratio = self._generators[expr], self.one
         self._ratios[expr] = ratio
         return ratio
 
     def _reduce(self, top: Polynomial) -> Ratio:
-        bottom = self._one
+        bottom = self.one
         for t, degree, (numerator, denominator) in self._relations:
             while True:
                 high, low = divmod(top, t**degree)
@@ -205,6 +206,44 @@ class Field:
     def expression(self, polynomial: Polynomial) -> sp.Expr:
         """Return a polynomial as an expression."""
         return sp.Add(*(c * monomial for monomial, c in self.terms(polynomial)))
+
+    def quotient(self, top: Polynomial, bottom: Polynomial) -> sp.Expr:
+        """Return a ratio of polynomials as an expression in lowest terms."""
+        top, bottom = _lowest(top, bottom)
+        return self.expression(top) / self.expression(bottom)
+
+    def reduced(self, polynomial: Polynomial) -> Polynomial:
+        """Return a polynomial with its radicals' equations used, unless they bring a denominator."""
+        top, bottom = self._reduce(polynomial)
+        return top if bottom.is_one() else polynomial
+
+    def numerators(self, expressions: list[sp.Expr]) -> list[Polynomial]:
+        """Return the numerators of some of the expressions over their least common denominator."""
+        ratios = [self.ratio(expr) for expr in expressions]
+        common = reduce(lambda a, b: _times(a, b / a.gcd(b)), (bottom for _, bottom in ratios))
+        return [_times(top, common / bottom) for top, bottom in ratios]
+
+    def degree(self, polynomial: Polynomial, t: sp.Symbol) -> int:
+        """Return the degree in a symbol that is one of the expressions."""
+        return int(polynomial.degrees()[self._values.index(t)])
+
+    def coefficients(
+        self, polynomial: Polynomial, t: sp.Symbol, itself: bool = True
+    ) -> dict[tuple[int, ...], Polynomial]:
+        """Gather the terms by their powers of the functions of t, and of t itself unless told not to."""
+        gathered = [value.has(t) and (itself or value != t) for value in self._values]
+        groups: dict[tuple[int, ...], dict] = defaultdict(dict)
+        for powers, c in polynomial.terms():
+            key = tuple(int(n) * chosen for n, chosen in zip(powers, gathered, strict=True))
+            groups[key][tuple(n - m for n, m in zip(powers, key, strict=True))] = c
+        return {key: self._context.from_dict(terms) for key, terms in groups.items()}
+
+    def monomials(self, polynomial: Polynomial, t: sp.Symbol) -> set[sp.Expr]:
+        """Return the products of functions of t that occur in a polynomial."""
+        return {
+            sp.Mul(*(value**n for value, n in zip(self._values, key, strict=True) if value != t))
+            for key in self.coefficients(polynomial, t)
+        }
 
     def vanishes(self, expr: sp.Expr) -> bool:
         """Return whether one of the expressions is shown to be zero."""
@@ -274,12 +313,24 @@ def cancelled(expr: sp.Expr) -> sp.Expr:
     )
 
 
+def divided(expr: sp.Expr) -> sp.Expr:
+    """Return a ratio as a polynomial plus a remainder, so that adding a number changes only the former."""
+    field = Field([expr])
+    top, bottom = field.ratio(expr)
+    whole, rest = divmod(top, bottom)
+    return field.expression(whole) + cancelled(field.quotient(rest, bottom))
+
+
 def factored(expr: sp.Expr) -> list[tuple[sp.Expr, int]]:
-    """Return the irreducible factors of an expression with their multiplicities, negative below the line."""
+    """Return the irreducible factors of an expression with their multiplicities, negative below the line.
+
+    A polynomial of very high degree is left whole.
+    """
     field = Field([expr])
     factors = []
     for polynomial, side in zip(field.ratio(expr), (1, -1), strict=True):
-        content, irreducible = polynomial.factor()
+        is_huge = polynomial.total_degree() > MAX_FACTORED_DEGREE and len(polynomial) > 1
+        content, irreducible = (fmpq(1), [(polynomial, 1)]) if is_huge else polynomial.factor()
         factors.append((sp.Rational(int(content.p), int(content.q)), side))
         factors += [(field.expression(factor), side * int(count)) for factor, count in irreducible]
     return factors

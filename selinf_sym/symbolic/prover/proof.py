@@ -1,126 +1,240 @@
-"""Show that an expression is zero by exact reasoning."""
+"""Search for a proof that an expression is zero wherever it is defined."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from enum import IntEnum
+from functools import partial
 
 import sympy as sp
-from sympy.core.relational import Relational
 
-from .basis import MAX_SHIFT, in_basis, range_facts
-from .contiguous import HYPERGEOMETRIC, align_sums, relate_hypergeometric
-from .field import Field, OutOfReach, cancelled, factored
+from .algebra import vanishes
+from .asymptotics import U, limit
+from .basis import in_basis
+from .cases import by_cases, free_conditions, on_charts, settled
+from .certificate import NOTHING, Proof, Prove, step
+from .claims import by_simplify, claimed_value
+from .derivatives import differentiated
+from .domain import fresh
+from .enclosure import enclose
+from .equations import by_derivative, by_differential_equation, by_induction, by_recurrence
+from .field import cancelled
+from .integrals import in_pieces, integral_value
+from .kinks import with_conditions
+from .regularity import analytic, continuous_symbols
+from .sums import sum_value
+from .totals import UNEVALUATED, is_single, outermost, smooth, with_bound_variables
 
 # Each condition makes three cases.
-MAX_CONDITIONS = 5
+MAX_CONDITIONS = 8
+# The search is bounded by counts and not by the clock, so its outcome is the same on every machine.
+MAX_DEPTH = 3
+MAX_ATTEMPTS = 150
 # What SymPy raises when one of its algorithms meets a case that it does not cover.
-GAVE_UP = (NotImplementedError, RecursionError, TypeError, ValueError, sp.PolynomialError, sp.PoleError)
-_KINKS = (sp.Abs, sp.sign, sp.Heaviside, sp.Min, sp.Max)
+GAVE_UP = (
+    *(
+        ArithmeticError,
+        NotImplementedError,
+        RecursionError,
+        TypeError,
+        ValueError,
+        AttributeError,
+        LookupError,
+    ),
+    *(sp.polys.polyerrors.BasePolynomialError, sp.PoleError),
+)
+Value = tuple[sp.Expr, Proof] | None
 
 
-def is_zero(expr: sp.Expr) -> bool:
-    """Return whether `expr` is shown to vanish wherever it is defined. False means not shown."""
-    with suppress(*GAVE_UP):
-        return _by_algebra(expr) or _by_cases(_with_conditions(expr), MAX_CONDITIONS) or _by_induction(expr)
-    return False
+class Reach(IntEnum):
+    """The methods that a search may use. Each includes those before it."""
+
+    ALGEBRA = 0
+    CALCULUS = 1
+    SYMPY = 2
 
 
-def _by_algebra(expr: sp.Expr) -> bool:
-    def vanishes(form: sp.Expr) -> bool:
-        form = in_basis(form)
-        return Field([form]).vanishes(form)
-
-    with suppress(OutOfReach):
-        expr = align_sums(expr)
-        return vanishes(expr) or (expr.has(*HYPERGEOMETRIC) and vanishes(relate_hypergeometric(expr)))
-    return False
-
-
-def _with_conditions(expr: sp.Expr) -> sp.Expr:
-    """Write absolute values, signs and extremes of real arguments as Piecewise."""
-    return expr.replace(
-        lambda e: isinstance(e, _KINKS) and all(argument.is_real for argument in e.args),
-        lambda e: e.rewrite(sp.Piecewise, deep=False),
-    )
+def _limit_value(expr: sp.Limit) -> Value:
+    f, x, target, direction = expr.args
+    sides = [{"+": 1, "-": -1}[side] for side in direction.name]
+    points = [sp.sign(target) * U] if target.is_infinite else [target + side / U for side in sides]
+    values = [limit(f.subs(x, point)) for point in points]
+    if any(value is None or value.is_infinite for value in values) or not vanishes(values[0] - values[-1]):
+        return None
+    return values[0], step("leading terms", "{} = {}, by the leading terms.", expr, values[0])
 
 
-def _by_cases(expr: sp.Expr, depth: int) -> bool:
-    """Take the two sides of a condition to be in each possible order, and show every case."""
-    bound = {v for part in expr.atoms(sp.Integral, sp.Sum, sp.Product, sp.Subs) for v in part.variables}
-    gaps = {c: sp.expand(c.lhs - c.rhs) for c in expr.atoms(Relational) if not c.free_symbols & bound}
-    if not gaps or not depth:
-        return False
-    gap = min(gaps.values(), key=sp.default_sort_key)
-    multiples = {c: ratio for c, other in gaps.items() if (ratio := sp.cancel(other / gap)).is_Rational}
-    if not multiples or not (gap.is_real or all(isinstance(c, sp.Eq | sp.Ne) for c in multiples)):
-        return False
-    for sign, possible in ((1, gap.is_positive), (-1, gap.is_negative), (0, gap.is_zero)):
-        # A complex gap that is not zero is neither positive nor negative, and these cases stand for it.
-        if possible is False and (gap.is_real or sign == 0):
-            continue
-        case = expr.xreplace({c: c.func(ratio * sign, 0) for c, ratio in multiples.items()})
-        forms = [case, *(_solved(case, gap, sign) if gap.is_real or sign == 0 else ())]
-        if not any(_by_algebra(form) or _by_cases(form, depth - 1) for form in forms):
-            return False
-    return True
+def exact_value(part: sp.Expr) -> Value:
+    """Return the value of one integral, sum or limit with no other inside, by the methods of this package."""
+    if isinstance(part, sp.Limit):
+        return _limit_value(part)
+    if not is_single(part):
+        return None
+    return integral_value(part) if isinstance(part, sp.Integral) else sum_value(part)
 
 
-def _solved(expr: sp.Expr, gap: sp.Expr, sign: int) -> Iterator[sp.Expr]:
-    """Yield `expr` with a symbol eliminated so that `gap` has the given sign."""
-    for symbol in sorted(gap.free_symbols, key=sp.default_sort_key):
-        slope = gap.diff(symbol)
-        if slope.is_Rational and slope != 0 and not (rest := gap - slope * symbol).has(symbol):
-            yield expr.subs(symbol, (sign * sp.Dummy(positive=True) - rest) / slope)
+def worked_out(expr: sp.Expr, value_of: Callable[[sp.Expr], Value]) -> tuple[sp.Expr, Proof]:
+    """Replace each integral, sum, product and limit that has a value, innermost first."""
+    whole, values = NOTHING, {}
+    for part in outermost(expr, UNEVALUATED):
+        body, *rest = part.args
+        if not isinstance(part, sp.Limit) and len(part.limits) > 1:
+            body, rest = part.func(body, *rest[:-1]), rest[-1:]
+        inner, proof = worked_out(body, value_of)
+        values[part] = rebuilt = part if inner == body else part.func(inner, *rest)
+        whole += proof
+        if rebuilt.func == part.func and not inner.has(*UNEVALUATED):
+            with suppress(*GAVE_UP):
+                if found := value_of(rebuilt):
+                    values[part], whole = found[0], whole + found[1]
+    return expr.xreplace(values), whole
+
+
+def without_kinks(expr: sp.Expr) -> tuple[sp.Expr, sp.Expr | None]:
+    """Cut the innermost integrals at their kinks, and name a sign that must be known to go on, if any."""
+    for _ in range(64):
+        for integral in sorted(expr.atoms(sp.Integral), key=sp.default_sort_key):
+            inner = sp.Integral(integral.function, integral.limits[0])
+            if is_single(inner):
+                pieces, unknown = in_pieces(inner)
+                if pieces != inner:
+                    outer = sp.Integral(pieces, *integral.limits[1:]) if integral.limits[1:] else pieces
+                    expr = with_bound_variables(expr.xreplace({integral: outer}))
+                    break
+                if unknown is not None and unknown.free_symbols <= expr.free_symbols:
+                    return expr, unknown
+        else:
+            break
+    return expr, None
+
+
+def _by_logarithms(expr: sp.Expr) -> Proof | None:
+    """A number whose exponential is 1 is a multiple of 2 pi i, and so is zero if it is small."""
+    form = sp.expand_mul(cancelled(in_basis(expr)))
+    if not form.has(sp.log):
+        return None
+    common = math.lcm(*(term.as_coeff_Mul(rational=True)[0].q for term in sp.Add.make_args(form)))
+    for factor in (common * sp.I, common) if common <= 1000 else ():
+        if vanishes(sp.exp(sp.expand_mul(factor * form), evaluate=False) - 1):
+            balls = enclose([factor * expr], {}, 128)
+            if balls and abs(balls[0]) < 1:
+                text = "For the difference d, exp({}) = 1 by algebra, and |{}| < 1 by enclosure."
+                return step("logarithms", text, *[factor * sp.Symbol("d")] * 2)
+    return None
+
+
+def by_sign_of_symbol(expr: sp.Expr, prove: Prove) -> Iterator[Proof | None]:
+    """Take apart the signs of each symbol that has more than one."""
+    for x in sorted(expr.free_symbols, key=sp.default_sort_key):
+        if x.is_Symbol and x.is_real and not x.is_positive:
+            yield by_cases(expr, x, prove)
+
+
+class Search:
+    """One search, which remembers what it has tried."""
+
+    def __init__(self, reach: Reach) -> None:
+        self.reach = reach
+        self.attempts = MAX_ATTEMPTS
+        self._known: dict[tuple[sp.Expr, int], Proof | None] = {}
+
+    def __call__(self, expr: sp.Expr) -> Proof | None:
+        """Return the least deeply nested proof that is found."""
+        depths = range(1, MAX_DEPTH + 1) if self.reach else [0]
+        return next(filter(None, (self.prove(expr, depth) for depth in depths)), None)
+
+    def prove(self, expr: sp.Expr, depth: int, conditions: int = MAX_CONDITIONS) -> Proof | None:
+        """Return a proof that nests at most `depth` arguments from calculus."""
+        if (expr, depth) not in self._known:
+            self._known[expr, depth] = None
+            with suppress(*GAVE_UP):
+                self._known[expr, depth] = self._prove(sp.S(expr), depth, conditions)
+        return self._known[expr, depth]
+
+    def _prove(self, expr: sp.Expr, depth: int, conditions: int) -> Proof | None:
+        if vanishes(expr):
+            return (
+                step("algebra", "{} reduces to zero by algebra.", expr)
+                if expr != 0
+                else step("algebra", "The sides are the same.")
+            )
+        same_depth = partial(self.prove, depth=depth, conditions=conditions - 1)
+        plain = settled(with_conditions(with_bound_variables(differentiated(expr, [{}]))))
+        if not conditions:
+            return None
+        if gaps := free_conditions(plain).values():
+            return by_cases(plain, min(gaps, key=sp.default_sort_key), same_depth)
+        if plain != expr and vanishes(plain):
+            return step("algebra", "{} reduces to zero by algebra.", plain)
+        if not self.reach:
+            return None
+        cut, unknown = without_kinks(plain)
+        if unknown is not None:
+            return by_cases(cut, unknown, same_depth)
+        change = NOTHING if cut == plain else step("cases", "Cut at the kinks, the difference is {}.", cut)
+        for attempt in self._attempts(cut, depth, same_depth):
+            with suppress(*GAVE_UP):
+                if proof := attempt():
+                    return change + proof
+        return None
+
+    def _attempts(self, h: sp.Expr, depth: int, same_depth: Prove) -> Iterator[Callable[[], Proof | None]]:
+        def with_values(value_of: Callable[[sp.Expr], Value]) -> Proof | None:
+            closed, steps = worked_out(h, value_of)
+            if closed == h and value_of is claimed_value:
+                for part in outermost(h, (sp.Derivative,)):
+                    if found := claimed_value(part):
+                        closed, steps = closed.xreplace({part: found[0]}), steps + found[1]
+            proof = same_depth(closed) if closed != h else None
+            return proof and steps + proof
+
+        deeper = partial(self.prove, depth=depth - 1)
+        symbols = sorted((x for x in h.free_symbols if x.is_Symbol), key=sp.default_sort_key)
+        limits = {x for total in outermost(h) for x in sp.Tuple(*total.limits[-1][1:]).free_symbols}
+        yield partial(with_values, exact_value)
+        if not symbols and not h.has(*UNEVALUATED):
+            yield partial(_by_logarithms, h)
+        if h.has(sp.Sum):
+            yield from (
+                partial(by_induction, h, x, partial(self.prove, depth=0)) for x in symbols if x in limits
+            )
+        if self.reach == Reach.SYMPY:
+            yield partial(with_values, claimed_value)
+            yield partial(by_simplify, h)
+        if not depth:
             return
+        counts = sorted(
+            (x for x in symbols if x.is_integer and x.is_nonnegative), key=lambda x: x not in limits
+        )
+        reals = sorted(
+            (x for x in continuous_symbols(h) if x.is_real and not x.is_nonpositive),
+            key=lambda x: x not in limits,
+        )
+        methods = [(by_recurrence, x) for x in counts if x in limits] + [(by_derivative, x) for x in reals]
+        methods += [(by_recurrence, x) for x in counts if x not in limits] + [
+            (by_differential_equation, x) for x in reals
+        ]
+        for method, x in methods:
+            self.attempts -= 1
+            if self.attempts >= 0:
+                yield partial(method, h, x, deeper)
+        if self.attempts >= 0:
+            yield partial(self._widened, h, limits, same_depth)
+            if not smooth(h, h.free_symbols) or h.has(sp.Integral):
+                yield lambda: next(filter(None, by_sign_of_symbol(h, deeper)), None)
 
-
-def merged(expr: sp.Expr) -> tuple[sp.Expr, sp.Sum | sp.Integral] | None:
-    """Write `expr` as a rest plus one sum or integral, if it is linear in several over one range."""
-    parts = sorted(expr.atoms(sp.Sum, sp.Integral), key=sp.default_sort_key)
-    if len({(part.func, *(limit[1:] for limit in part.limits)) for part in parts}) != 1:
+    def _widened(self, h: sp.Expr, limits: set[sp.Symbol], prove: Prove) -> Proof | None:
+        """Prove a stronger claim, or one that implies the claim, in symbols that calculus can use."""
+        if negative := [x for x in continuous_symbols(h) if x.is_negative]:
+            return on_charts(h, [{x: -fresh(positive=True) for x in negative}], prove)
+        planes = [x for x in continuous_symbols(h) if x.is_real is None]
+        if planes and not h.has(sp.core.function.AppliedUndef) and (analytic(h) or smooth(h)):
+            proof = on_charts(h, [{x: fresh(real=True) for x in planes}], prove)
+            return proof and step(
+                "analytic continuation", "The difference is analytic, so real values decide:", by=proof
+            )
+        counts = [x for x in h.free_symbols - limits if x.is_integer and x.is_nonnegative]
+        if counts and h.has(sp.Sum) and limits:
+            facts = [{"positive": True} if x.is_positive else {"nonnegative": True} for x in counts]
+            return on_charts(h, [{x: fresh(**own) for x, own in zip(counts, facts, strict=True)}], prove)
         return None
-    (_, *ends), *outer = parts[0].limits
-    if outer or len(ends) != 2:
-        return None
-    index, unknowns = sp.Dummy(**range_facts(parts[0])), [sp.Dummy() for _ in parts]
-    linear = expr.xreplace(dict(zip(parts, unknowns, strict=True)))
-    slopes = [linear.diff(unknown) for unknown in unknowns]
-    if any(slope.has(*unknowns, sp.Derivative, sp.DiracDelta) for slope in slopes):
-        return None
-    rest = linear.xreplace(dict.fromkeys(unknowns, sp.S.Zero))
-    if not _by_algebra(linear - rest - sum(c * u for c, u in zip(slopes, unknowns, strict=True))):
-        return None
-    body = sum(
-        c * part.function.subs(part.variables[0], index) for c, part in zip(slopes, parts, strict=True)
-    )
-    return rest, parts[0].func(body, (index, *ends))
-
-
-def _by_induction(expr: sp.Expr) -> bool:
-    """Show that rest + c Sum(f(j), (j, first, last)) = 0, by induction on the number of terms."""
-    with suppress(OutOfReach):
-        if expr.has(sp.Sum) and (parts := merged(align_sums(expr))) and isinstance(parts[1], sp.Sum):
-            rest, total = parts
-            _, first, last = total.limits[0]
-            return any(_induct(-rest, total, symbol) for symbol in last.free_symbols - first.free_symbols)
-    return False
-
-
-def _induct(closed: sp.Expr, total: sp.Sum, symbol: sp.Symbol) -> bool:
-    j, first, last = total.limits[0]
-    count, n = last - first + 1, sp.Dummy("n", integer=True, nonnegative=True)
-    slope = count.diff(symbol)
-    if not (slope.is_Rational and slope != 0 and count.is_nonnegative):
-        return False
-    least = count.subs(symbol, 1 if symbol.is_integer and symbol.is_positive else 0)
-    if not (symbol.is_nonnegative and slope > 0 and least.is_Integer and 0 <= least <= MAX_SHIFT):
-        least = 0
-    counted = {symbol: sp.expand(symbol + (least + n - count) / slope)}
-    summand = total.function.subs(counted)
-    scale = sp.Mul(*(f**power for f, power in factored(in_basis(summand)))).as_independent(j, as_Add=False)[0]
-    term, closed = summand / scale, closed.subs(counted) / scale
-    if not scale.is_nonzero or cancelled(in_basis(term)).has(n):
-        return False
-    start = closed.subs(n, 0) - sum(term.subs({n: 0, j: first + i}) for i in range(least))
-    return _by_algebra(start) and _by_algebra(
-        closed.subs(n, n + 1) - closed - term.subs(j, first + least + n)
-    )

@@ -1,0 +1,111 @@
+"""Take a result from SymPy only after an independent evaluation has agreed with it across the assumptions."""
+
+from functools import lru_cache
+
+import sympy as sp
+
+from ..._contexts import flint_precision
+from .algebra import vanishes
+from .cases import settled
+from .certificate import Proof, step
+from .enclosure import Evaluator, NotEnclosed, Point, enclose
+from .estimate import SPARE, Budget, Estimator, NotConverged
+from .totals import UNEVALUATED, converges, is_single
+from .witness import ESTIMATE_BITS, counted, digits_in_common, sample
+
+POINTS = 40
+EVALUATIONS = 500_000
+LEAST_DIGITS = 12
+# SymPy's simplify sees only differences of this many operations.
+MAX_SIMPLIFY = 120
+
+
+def _spans(x: sp.Symbol, values: set[sp.Expr]) -> bool:
+    """Return whether values reach every kind that a symbol allows: either sign, small, large and complex."""
+    reals = [value for value in values if value.is_real]
+    return all(
+        (
+            x.is_positive is False or any(value > 0 for value in reals),
+            x.is_negative is False or any(value < 0 for value in reals),
+            x.is_real or len(reals) < len(values),
+            any(abs(value) <= (2 if x.is_integer else sp.Rational(1, 3)) for value in values),
+            any(abs(value) >= 5 for value in values),
+        )
+    )
+
+
+def _reaches_every_branch(value: sp.Expr, points: list[Point]) -> bool:
+    for choice in value.atoms(sp.Piecewise):
+        taken = set()
+        for point in points:
+            try:
+                with flint_precision(128):
+                    taken.add(next(i for i, (_, c) in enumerate(choice.args) if Evaluator(point).holds(c)))
+            except (NotEnclosed, ZeroDivisionError, StopIteration):
+                pass
+        if len(taken) < len(choice.args):
+            return False
+    return True
+
+
+def _confirmed(expr: sp.Expr, value: sp.Expr) -> str | None:
+    """Return a sentence on how well numerical values bear out a formula, or None if they do not."""
+    budget, agreed, digits = Budget(EVALUATIONS), [], 10**6
+    for point in sample(sp.Tuple(expr, value), POINTS):
+        try:
+            with flint_precision(SPARE * ESTIMATE_BITS):
+                claimed = Estimator(point, budget)(value)
+        except ZeroDivisionError:
+            continue
+        except NotEnclosed:
+            return None
+        try:
+            with flint_precision(SPARE * ESTIMATE_BITS):
+                found = Estimator(point, budget)(expr)
+        except NotConverged:
+            if not (is_single(expr) and converges(expr)):
+                return None
+        except (NotEnclosed, ZeroDivisionError):
+            pass
+        else:
+            if not found.overlaps(claimed):
+                return None
+            if (common := digits_in_common(found, claimed)) >= LEAST_DIGITS:
+                agreed.append(point)
+                digits = min(digits, common, 70)
+    spanned = all(_spans(x, {point[x] for point in agreed}) for x in expr.free_symbols)
+    if agreed and spanned and _reaches_every_branch(value, agreed):
+        return f"Evaluation bears this out at {counted(len(agreed))}, to {digits} digits or more."
+    return None
+
+
+@lru_cache(maxsize=256)
+def claimed_value(expr: sp.Expr) -> tuple[sp.Expr, Proof] | None:
+    """Return SymPy's value of an integral, sum, product, limit or derivative, if it is confirmed."""
+    method = "SymPy's closed form"
+    if isinstance(expr, sp.Integral) and len(expr.limits[0]) == 1:
+        value = expr.doit()
+        if value.has(*UNEVALUATED) or not vanishes(value.diff(*expr.variables) - expr.function):
+            return None
+        return value, step(
+            method, "{} stands for SymPy's antiderivative {}, whose slope is right.", expr, value
+        )
+    if expr.has(sp.core.function.AppliedUndef):
+        return None
+    value = expr.doit(deep=not isinstance(expr, sp.Derivative))
+    value = settled(sp.unpolarify(value)) if isinstance(value, sp.Expr) else expr
+    if value.has(expr.func, *(() if isinstance(expr, sp.Derivative) else UNEVALUATED), sp.AccumBounds):
+        return None
+    sentence = _confirmed(expr, value)
+    return (value, step(method, "SymPy gives {} = {}. {}", expr, value, sentence)) if sentence else None
+
+
+def by_simplify(expr: sp.Expr) -> Proof | None:
+    """Return a proof if SymPy's `simplify` makes an expression zero, and evaluation agrees."""
+    if expr.has(*UNEVALUATED) or sp.count_ops(expr) > MAX_SIMPLIFY:
+        return None
+    if not any(enclose([expr], point, 64) for point in sample(expr, 8)):
+        return None
+    if (sentence := _confirmed(expr, sp.S.Zero)) and vanishes(sp.simplify(sp.hyperexpand(expr), doit=False)):
+        return step("SymPy's simplify", "SymPy simplifies {} to zero. {}", expr, sentence)
+    return None

@@ -1,0 +1,219 @@
+"""Work out a definite integral from a checked antiderivative and its limits at the ends."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import takewhile
+
+import sympy as sp
+from sympy.core.relational import Relational
+from sympy.functions.elementary.hyperbolic import HyperbolicFunction
+from sympy.functions.elementary.trigonometric import TrigonometricFunction
+
+from .algebra import vanishes
+from .asymptotics import limit
+from .basis import in_basis
+from .certificate import NOTHING, Proof, step
+from .field import OutOfReach, cancelled, factored
+from .kinks import cuts, switches, with_conditions
+from .regularity import analytic, seldom_zero
+from .signs import line_in, positive, real, sign, signs
+from .telescoping import telescope
+from .totals import approaches, converges, has_plain_range, inside, is_smooth_inside
+
+MAX_TERMS = 30
+MAX_QUARTERS = 8
+_V = sp.Dummy("v", positive=True)
+
+
+def in_pieces(integral: sp.Integral) -> tuple[sp.Expr, sp.Expr | None]:
+    """Remove one kink or inner singularity from an integral, or else name a sign that must be known first."""
+    t, a, b = integral.limits[0]
+    f, (chart,) = with_conditions(integral.function), inside(integral)
+    gaps = [gap for gap in switches(f) if gap.has(t)]
+    if not has_plain_range(integral) or (not gaps and is_smooth_inside(f, integral)):
+        return integral, None
+    decided = {}
+    for condition in f.atoms(Relational):
+        gap = (condition.lhs - condition.rhs).xreplace(chart)
+        possible = signs(gap) or frozenset({-1, 0, 1})
+        if condition.has(t) and analytic(gap) and seldom_zero(gap):  # single points do not count
+            possible -= {0}
+        if len(outcomes := {condition.func(side, 0) for side in possible}) == 1:
+            decided[condition] = outcomes.pop()
+    if decided:
+        return sp.Integral(f.xreplace(decided), (t, a, b)), None
+    unknown = [factor for gap in gaps for factor, _ in factored(gap) if not factor.has(t)]
+    for root in cuts(f, t):
+        rooms = [sp.sign(room) if room.is_infinite else room for room in (root - a, b - root)]
+        if sign(rooms[0]) and sign(rooms[0]) == sign(rooms[1]):
+            return sp.Integral(f, (t, a, root)) + sp.Integral(f, (t, root, b)), None
+        unknown += rooms
+    return integral, next(
+        (gap for gap in unknown if gap.free_symbols and real(gap) and sign(gap) is None), None
+    )
+
+
+def _by_quarters(f: sp.Expr, t: sp.Symbol, a: sp.Expr, b: sp.Expr) -> Iterator[tuple[sp.Integral, str]]:
+    """Fold a function of sin(t) and cos(t) onto a quarter turn, with cot or sin for the variable."""
+    first, last = 2 * a / sp.pi, 2 * b / sp.pi
+    if not (first.is_Integer and last.is_Integer and 0 < last - first <= MAX_QUARTERS):
+        return
+    f = sp.expand_trig(f)
+    for name, sine, cosine, slope, end in (
+        ("|cot({})|", 1 / sp.sqrt(1 + _V**2), _V / sp.sqrt(1 + _V**2), 1 / (1 + _V**2), sp.oo),
+        ("|sin({})|", _V, sp.sqrt(1 - _V**2), 1 / sp.sqrt(1 - _V**2), 1),
+    ):
+        body = sp.S.Zero
+        for quarter in range(first, last):
+            s, c = sine * (-1) ** (quarter // 2 % 2), cosine * (-1) ** ((quarter + 1) // 2 % 2)
+            ratios = {sp.sin: s, sp.cos: c, sp.tan: s / c, sp.cot: c / s, sp.sec: 1 / c, sp.csc: 1 / s}
+            body += f.xreplace({kind(t): value for kind, value in ratios.items()})
+        if not body.has(t):
+            yield sp.Integral(body * slope, (_V, 0, end)), name
+
+
+def substitutions(integral: sp.Integral) -> Iterator[tuple[sp.Integral, Proof]]:
+    """Yield an integral, and equal ones in other variables, each with the step that leads to it."""
+    f, (t, a, b) = integral.function, integral.limits[0]
+    # In terms of exp(i t), a root of a trigonometric function has no plain sign.
+    roots = [power.base for power in f.atoms(sp.Pow) if not power.exp.is_integer]
+    if not any(wave.has(t) for root in roots for wave in root.atoms(TrigonometricFunction)):
+        yield integral, NOTHING
+    if not converges(integral) or a is sp.oo or b is -sp.oo:
+        return
+    found: list[tuple[sp.Integral, str]] = []
+    moving = [part for part in f.atoms(sp.Function) if part.has(t)]
+    if any(isinstance(part, TrigonometricFunction) for part in moving):
+        found += _by_quarters(f, t, a, b)
+    if any(isinstance(part, sp.exp | HyperbolicFunction) for part in moving):
+        with suppress(OutOfReach):
+            body = in_basis(f.xreplace({t: sp.log(_V)}) / _V)
+            if body.is_polynomial(sp.log(_V)) or not body.has(sp.log(_V)):
+                found.append((sp.Integral(body, (_V, sp.exp(a), sp.exp(b))), "exp({})"))
+    if a.is_infinite and b.is_infinite:
+        found.append((sp.Integral(f.xreplace({t: _V}) + f.xreplace({t: -_V}), (_V, 0, sp.oo)), "|{}|"))
+    elif a.is_infinite or b.is_infinite:
+        if a != 0:
+            shifted = f.xreplace({t: b - _V if a.is_infinite else a + _V})
+            found.append((sp.Integral(shifted, (_V, 0, sp.oo)), "the distance of {} from the finite end"))
+    elif (a, b) != (0, 1):
+        scaled = f.xreplace({t: a + (b - a) * _V}) * (b - a)
+        found.append((sp.Integral(scaled, (_V, 0, 1)), "the share of the range below {}"))
+    for other, name in found:
+        yield other, step("algebra", f"With v for {name}, the integral is {{}}.", t, other)
+
+
+def across(antiderivative: sp.Expr, integral: sp.Integral) -> sp.Expr | None:
+    """Return the change of a function over the range, if it is analytic inside and has limits at the ends."""
+    t, *ends = integral.limits[0]
+    if not is_smooth_inside(antiderivative, integral):
+        return None
+    values = []
+    for end, point in zip(ends, approaches(integral), strict=True):
+        plain = not end.is_infinite and analytic(antiderivative, {t}, {t: end})
+        value = antiderivative.xreplace({t: end}) if plain else limit(antiderivative.xreplace({t: point}))
+        if value is None or value.has(sp.oo, -sp.oo, sp.nan, sp.zoo):
+            return None
+        values.append(value)
+    return values[1] - values[0]
+
+
+def _euler(term: sp.Expr, t: sp.Symbol) -> sp.Expr | None:
+    """Return an antiderivative of C t^a exp(-b t^c) or C t^a (1 + b t^c)^e, known by its log slope."""
+    slope = cancelled(in_basis(t * sp.Add(*(f.diff(t) / f for f in sp.Mul.make_args(term)))))
+    exponents = {power.exp for power in slope.atoms(sp.Pow) if power.base == t and not power.exp.is_Rational}
+    exponents = exponents or {power.exp for power in slope.atoms(sp.Pow) if power.base == t} or {sp.S.One}
+    y = sp.Dummy(positive=True)
+    for c in [side * e for e in sorted(exponents, key=sp.default_sort_key)[:2] for side in (1, -1)]:
+        top, bottom = sp.fraction(cancelled(in_basis(slope.xreplace({t: y ** (1 / c)}))))
+        above, below = line_in(top, y), line_in(bottom, y)
+        if not (above and below and sign(c)) or below[0] == 0:
+            continue
+        power, b = cancelled(above[0] / below[0]), cancelled(below[1] / below[0])
+        shape, rate = cancelled((power + 1) / c), cancelled((power * b - above[1] / below[0]) / c)
+        if b == 0 and positive(rate):
+            model, z = sp.exp(-rate * t**c), rate * t**c
+            whole = (sp.lowergamma(shape, z) if positive(shape) else -sp.uppergamma(shape, z)) / rate**shape
+        elif (side := sign(b)) and positive(shape):
+            e = cancelled(-rate / b)
+            model, z = (1 + b * t**c) ** e, side * b * t**c
+            arguments = (e + 1, 0, z) if side < 0 else (-e - shape, 0, z / (1 + z))
+            whole = sp.betainc(shape, *arguments) / (side * b) ** shape
+        else:
+            continue
+        if not (constant := cancelled(in_basis(term / (t**power * model)))).has(t):
+            return constant * whole / c
+    return None
+
+
+def _antiderivatives(f: sp.Expr, t: sp.Symbol) -> Iterator[sp.Expr]:
+    eulerian = []
+    with suppress(OutOfReach):
+        terms = sp.Add.make_args(f.expand(deep=False, power_exp=False, power_base=False, log=False))
+        parts = list(takewhile(bool, (_euler(term, t) for term in terms[:MAX_TERMS] if t.is_positive)))
+        if len(parts) == len(terms) and vanishes(sp.Add(*parts).diff(t) - f):
+            eulerian = [sp.Add(*parts)]
+    # With plain numbers for parameters, the incomplete beta function may hide an elementary one.
+    hidden = any(sp.Tuple(*b.args[:2]).free_symbols == set() for g in eulerian for b in g.atoms(sp.betainc))
+    yield from [] if hidden else eulerian
+    if found := telescope((f,), t):
+        yield sp.Add(*found.terms) / found.coefficients[0]
+    yield from eulerian if hidden else []
+
+
+def _by_antiderivative(integral: sp.Integral) -> tuple[sp.Expr, Proof] | None:
+    for variant, change in substitutions(integral):
+        f, (t, _, _) = variant.function, variant.limits[0]
+        if has_plain_range(variant) and is_smooth_inside(f, variant):
+            for antiderivative in _antiderivatives(f, t):
+                value = across(antiderivative, variant)
+                # At a pole of the antiderivative in another symbol, the value follows by continuity.
+                if value is not None and (
+                    is_smooth_inside(antiderivative, variant, variant.free_symbols) or converges(variant)
+                ):
+                    text = "{} = {}, since the integrand is the derivative of {}."
+                    return value, change + step("antiderivative", text, variant, value, antiderivative)
+    return None
+
+
+def _by_exponent(integral: sp.Integral) -> tuple[sp.Expr, Proof] | None:
+    """A factor log(g)^m is the m-th derivative of g^e at e = 0."""
+    (t, *ends), e = integral.limits[0], sp.Dummy("e", nonnegative=True)
+    value, whole = sp.S.Zero, NOTHING
+    for term in sp.Add.make_args(sp.expand_mul(sp.expand_log(integral.function))):
+        logs = [
+            f.as_base_exp()
+            for f in sp.Mul.make_args(term)
+            if f.has(t) and isinstance(f.as_base_exp()[0], sp.log)
+        ]
+        logarithm, order = logs[0] if logs else (sp.S.Zero, sp.S.Zero)
+        if not (order.is_Integer and 0 <= order <= 4):
+            return None
+        family = sp.Integral(term / logarithm**order * sp.exp(e * logarithm), (t, *ends))
+        raised = (sp.Integral(family.function * logarithm**i, (t, *ends)) for i in range(order + 1))
+        if not all(converges(part, frozenset({e})) for part in raised) or not (
+            found := integral_value(family)
+        ):
+            return None
+        if not analytic(found[0], {e}):
+            return None
+        value, whole = value + found[0].diff(e, order).xreplace({e: sp.S.Zero}), whole + found[1]
+    if value.has(sp.Derivative, sp.Subs, sp.meijerg):
+        return None
+    return value, whole + step("antiderivative", "Derivatives at e = 0 give {} = {}.", integral, value)
+
+
+@lru_cache(maxsize=512)
+def integral_value(integral: sp.Integral) -> tuple[sp.Expr, Proof] | None:
+    """Return the value of a single integral, with its proof."""
+    t = integral.variables[0]
+    with suppress(OutOfReach):
+        if found := _by_antiderivative(integral):
+            return found
+        factors = (
+            f for term in sp.Add.make_args(sp.expand_mul(integral.function)) for f in sp.Mul.make_args(term)
+        )
+        if any(f.has(t) and isinstance(f.as_base_exp()[0], sp.log) for f in factors):
+            return _by_exponent(integral)
+    return None

@@ -1,93 +1,130 @@
 """The normal prior: its posterior, its evidence, and the James-Stein factor that estimates it."""
 
+from typing import Any
+
 import sympy as sp
 
 from selinf_sym.derive.derivation import Derivation
 from selinf_sym.precision.primitives import ndtr
 
-from .normal_tail import density
+from .normal_tail import normal, phi
+
+x, theta, m, t, z = sp.symbols("x theta m t z", real=True)
+se, tau, sd, p, square = sp.symbols("sigma tau s p S", positive=True)
 
 
-def derive() -> Derivation:
-    page = Derivation("The conjugate normal posterior")
-    x, theta, m, t = sp.symbols("x theta m t", real=True)
-    se, tau, sd = sp.symbols("sigma tau sd", positive=True)
-
-    def normal(value: sp.Expr, mean: sp.Expr, scale: sp.Expr) -> sp.Expr:
-        return density((value - mean) / scale) / scale
-
-    # Written with ratios, the shares hold for tau = 0 and tau = infinity and square no large number.
-    own, pooled = 1 / (1 + (se / tau) ** 2), 1 / (1 + (tau / se) ** 2)
-    page.say(r"Let $X \sim N(\theta, \sigma^2)$ and $\theta \sim N(m, \tau^2)$.")
-    page.check(
-        r"The joint density is the marginal times a normal posterior with variance $w\sigma^2$, where "
-        r"$w = \tau^2/(\tau^2 + \sigma^2)$. Koenker's slides print $\sigma$ for $\sigma^2$ in $w$.",
+def posterior(page: Derivation) -> None:
+    """The posterior for a known prior mean."""
+    joint = page.define(
+        r"Let $X \sim N(\theta, \sigma^2)$ and $\theta \sim N(m, \tau^2)$. Their joint density is",
+        "f",
+        (x, theta, m, se, tau),
         normal(x, theta, se) * normal(theta, m, tau),
-        normal(x, m, sp.sqrt(tau**2 + se**2)) * normal(theta, own * x + pooled * m, se * sp.sqrt(own)),
+    )(x, theta, m, se, tau)
+    w, marginal = sp.Symbol("w", positive=True), normal(x, m, sp.sqrt(tau**2 + se**2))
+    page.check(
+        r"It is the marginal times a normal posterior with variance $w\sigma^2$. Koenker's slides print "
+        r"$\sigma$ for $\sigma^2$ in $w$.",
+        joint,
+        marginal * normal(theta, w * x + (1 - w) * m, se * sp.sqrt(w)),
+        where={w: tau**2 / (tau**2 + se**2)},
     )
-    ratio, inverse, small, large = sp.symbols("ratio inverse small large", positive=True)
+    page.say(
+        r"So the posterior's precision is the curvature of $-\log f$ in $\theta$, and its mean is where the "
+        r"slope vanishes. Written with ratios, the kernels hold for $\tau = 0$ and $\tau = \infty$, and "
+        r"square no large number."
+    )
+    precision = -sp.Derivative(sp.log(joint), theta, 2)
+    ratio, inverse, small, large = sp.symbols("rho kappa a b", positive=True)
     page.emit(
         "shares",
         (se, tau),
-        (own.subs(se / tau, ratio), pooled.subs(tau / se, inverse)),
+        (1 / (1 + ratio**2), 1 / (1 + inverse**2)),
+        equals=[sp.Derivative(sp.log(joint), theta, source) / precision for source in (x, m)],
         doc="The shares of the observation and of the prior mean in the posterior mean.",
         where={ratio: se / tau, inverse: tau / se},
-    )
-    spread = small / sp.sqrt(1 + ratio**2)
-    page.check(
-        r"The standard deviation is symmetric in $\sigma$ and $\tau$, so the smaller can go on top.",
-        se * sp.sqrt(own),
-        spread.subs({small: se, ratio: se / tau}),
     )
     page.emit(
         "deviation",
         (se, tau),
-        spread,
+        small / sp.sqrt(1 + ratio**2),
+        equals=1 / sp.sqrt(precision),
         doc="The posterior standard deviation for a known prior mean.",
         where={small: sp.Min(se, tau), large: sp.Max(se, tau), ratio: small / large},
     )
+    page.emit(
+        "precision",
+        (se, tau),
+        1 / (se**2 + tau**2),
+        equals=-sp.Derivative(sp.log(marginal), x, 2),
+        doc="The marginal precision of an observation.",
+    )
 
-    total, squares, logs, free = sp.symbols("total squares logs free", positive=True)
-    centre = sp.Symbol("centre", real=True)
-    page.emit("precision", (se, tau), 1 / (se**2 + tau**2), doc="The marginal precision of an observation.")
-    evidence = (logs - squares - free * sp.log(total)) / 2
+
+def evidence(page: Derivation) -> None:
+    """The likelihood of tau, and the components of the posterior that averages over it."""
+    total, squares, free = sp.symbols("T S eta", positive=True)
+    logs, centre = sp.symbols("ell c", real=True)
+    likelihood = page.define(
+        r"Let the marginal precisions have the sum $T$ and the sum of logarithms $\ell$, and weight the "
+        r"observations to a mean $c$ and a sum of squares $S$ about it. The likelihood is proportional to",
+        "L",
+        (m, centre, total, logs, squares),
+        sp.exp((logs - squares - total * (m - centre) ** 2) / 2),
+    )
+    whole = sp.Integral(likelihood(m, centre, total, logs, squares), (m, -sp.oo, sp.oo))
     page.check(
-        "Let the marginal precisions have sum `total` and sum of logarithms `logs`, and weight the "
-        "observations to a mean `centre` and a sum of `squares` about it. Under a flat prior $m$ is normal "
-        "about the centre, and what remains is the evidence for $\\tau$.",
-        sp.exp((logs - squares - total * (m - centre) ** 2) / 2) / sp.sqrt(2 * sp.pi),
-        sp.exp(evidence.subs(free, 1)) * normal(m, centre, 1 / sp.sqrt(total)),
+        r"Under a flat prior, $m$ is normal about $c$, and what remains is the evidence for $\tau$.",
+        whole,
+        sp.sqrt(2 * sp.pi / total) * sp.exp((logs - squares) / 2),
     )
     page.emit(
         "log_evidence",
         (total, logs, squares, free),
-        evidence,
-        doc="The log-likelihood of tau up to a constant: free = 1 integrates the prior mean out, 0 fixes it.",
+        (logs - squares - free * sp.log(total)) / 2,
+        equals=free * sp.log(whole / sp.sqrt(2 * sp.pi))
+        + (1 - free) * sp.log(likelihood(centre, centre, total, logs, squares)),
+        doc="The log-likelihood of tau up to a constant. eta is 1 to integrate m out, and 0 to fix it.",
     )
-    z = sp.Symbol("z", real=True)
+    below = sp.Integral(normal(theta, m, sd), (theta, -sp.oo, t))
     page.check(
-        "A quantile of a mixture needs each component's slope.", ndtr((t - m) / sd).diff(t), normal(t, m, sd)
+        "A quantile of the mixture needs each component's distribution function.", below, ndtr((t - m) / sd)
     )
     page.emit(
         "component",
         (t, m, sd),
-        (ndtr(z), density(z) / sd),
-        doc="The distribution function and density of N(m, sd^2).",
+        (ndtr(z), phi(z) / sd),
+        equals=(below, sp.Derivative(below, t)),
+        doc="The distribution function and density of one component.",
         where={z: (t - m) / sd},
     )
 
-    p, s = sp.symbols("p S", positive=True)
-    factor = 1 - (p - 2) / s
 
-    def chi_square(df: sp.Expr) -> sp.Expr:
-        scale = 2 * (1 + tau**2)
-        return s ** (df / 2 - 1) * sp.exp(-s / scale) / (scale ** (df / 2) * sp.gamma(df / 2))
-
-    page.check(
-        r"With $m = 0$ and $\sigma = 1$, $S = |X|^2$ is $(1 + \tau^2)\chi^2_p$. Its density times $(p-2)/S$ "
-        r"is $1 - w$ times another density, so the James-Stein factor $1 - (p-2)/S$ is unbiased for $w$.",
-        (1 - factor) * chi_square(p),
-        pooled.subs(se, 1) * chi_square(p - 2),
+def unbiasing_constant(page: Derivation) -> Any:
+    """Return the function c(p) for which c(p)/S is unbiased for 1 - w."""
+    y = sp.Symbol("y", positive=True)
+    mean_inverse = sp.Integral(y ** (p / 2 - 2) * sp.exp(-y / 2), (y, 0, sp.oo))
+    constant = page.define(
+        r"With $m = 0$ and $\sigma = 1$, $S = |X|^2$ is $\chi^2_p/(1 - w)$. So the James-Stein factor "
+        r"$1 - c(p)/S$ is unbiased for $w$ if $1/c(p)$ is the mean of $1/\chi^2_p$:",
+        "c",
+        p,
+        2 ** (p / 2) * sp.gamma(p / 2) / mean_inverse,
     )
-    page.emit("james_stein", (p, s), factor, doc="The James-Stein factor, before its positive part is taken.")
+    page.check("That is", constant(p), p - 2, assume=p > 2)
+    return constant
+
+
+def derive() -> Derivation:
+    page = Derivation("The conjugate normal posterior")
+    posterior(page)
+    evidence(page)
+    page.emit(
+        "james_stein",
+        (p, square),
+        1 - (p - 2) / square,
+        equals=1 - unbiasing_constant(page)(p) / square,
+        assume=p > 2,
+        doc="The James-Stein factor, before its positive part is taken.",
+    )
     return page

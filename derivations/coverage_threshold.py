@@ -2,10 +2,11 @@
 
 import sympy as sp
 
-from derivations.coverage_means import STRETCH, above, q, s
-from derivations.normal_tail import density as phi
 from selinf_sym.derive.derivation import Derivation
 from selinf_sym.precision.primitives import erfcx, log1p, log_ndtr, ndtr, switch
+
+from .coverage_means import STRETCH, above, q, s
+from .normal_tail import phi
 
 t = sp.Symbol("t", real=True)
 p, k, a, i, j = sp.symbols("p k a i j", positive=True)
@@ -25,13 +26,13 @@ def ways(count: sp.Expr) -> sp.Expr:
     return 2**count * sp.binomial(a, count) * sp.binomial(p - a, k - count)
 
 
-def rest(within: sp.Expr, below: sp.Expr) -> sp.Expr:
+def rest(tail: sp.Expr) -> sp.Expr:
     """The probability that the p - k others lie below the threshold, when i of the top k are two-sided."""
-    return within ** (a - i) * below ** (p - a - k + i)
+    return (1 - 2 * tail) ** (a - i) * (1 - tail) ** (p - a - k + i)
 
 
-def derive() -> Derivation:
-    page = Derivation("A sum of the largest squared errors")
+def threshold(page: Derivation) -> None:
+    """The density of the k-th largest."""
     page.say(
         r"Take $a$ terms $|Z|$ and $p - a$ terms $Z$, and let $D$ be the sum of the squares of the $k$ "
         r"largest. With $a = k$ it is the matching bound, with $a = p$ the bound for any selection, and "
@@ -40,7 +41,7 @@ def derive() -> Derivation:
         r"choices weigh",
         ways(i),
     )
-    page.say("and the others lie below $t$ with the probability", rest(1 - 2 * Q, 1 - Q))
+    page.say("and the others lie below $t$ with the probability", rest(Q))
     page.say(
         r"Let $R(t)$ be the sum over $i$ of the product of the two. One of the $k$ is at $t$ and the others "
         r"are above it, so the threshold has the density $k\,\varphi(t)\,Q^{k-1} R(t)$."
@@ -48,71 +49,86 @@ def derive() -> Derivation:
     u = sp.Symbol("u")
     for case in CASES:
         values = dict(zip((p, k, a), case, strict=True))
-        term = k * Q ** (k - 1) * ways(i) * rest(1 - 2 * Q, 1 - Q)
+        term = k * Q ** (k - 1) * ways(i) * rest(Q)
         density = sum(term.subs({**values, i: count}) for count in range(case[1] + 1))
         counts = sp.Poly(((1 - 2 * Q + 2 * Q * u) ** a * (1 - Q + Q * u) ** (p - a)).subs(values), u)
         fewer = sum(counts.coeff_monomial(u**n) for n in range(case[1]))
         page.check(
             f"For $(p, k, a) = {case}$ it is the slope of the probability that fewer than $k$ exceed $t$.",
             density,
-            -sp.diff(fewer, Q),
+            -sp.Derivative(fewer, Q),
         )
 
-    ratio = 2 * (a - i) * (k - i) / ((i + 1) * (p - a - k + i + 1))
-    page.check(
-        "Binomial coefficients of a large $p$ lose digits in logarithms, but their ratios are plain.",
-        ways(i + 1) / ways(i),
-        ratio,
-    )
-    page.emit("log_ways_ratio", (i, p, k, a), sp.log(ratio), doc="log of ways(i + 1) / ways(i).")
 
+def others(page: Derivation) -> None:
+    """The factors of R(t), in logarithms."""
+    page.say("Binomial coefficients of a large $p$ lose digits in logarithms, but their ratios are plain.")
+    page.emit(
+        "log_ways_ratio",
+        (i, p, k, a),
+        sp.log(2 * (a - i) * (k - i) / ((i + 1) * (p - a - k + i + 1))),
+        equals=sp.log(ways(i + 1) / ways(i)),
+        doc="The log of the ratio of successive weights.",
+    )
     w, b = sp.symbols("w b", real=True)
-    logs = {w: log_within(t), b: log_ndtr(t)}
-    log_rest = (a - i) * w + (p - a - k + i) * b
-    page.check(
-        r"Powers are taken in logarithms. Let $b = \log\Phi(t)$, and let $w$ be",
-        logs[w],
-        sp.log(1 - 2 * ndtr(-t)),
+    level = sp.Symbol("t", positive=True)
+    logs, below = {w: log_within(level), b: log_ndtr(level)}, rest(ndtr(-level))
+    page.emit(
+        "log_rest",
+        (level, i, p, k, a),
+        (a - i) * w + (p - a - k + i) * b,
+        equals=sp.log(below),
+        doc="The log probability that the p - k others lie below t.",
+        where=logs,
     )
-    page.check(
-        "Then the others lie below $t$ with the probability", sp.exp(log_rest), rest(sp.exp(w), sp.exp(b))
-    )
-    page.emit("log_rest", (t, i, p, k, a), log_rest, doc="log P(the p - k others lie below t).", where=logs)
     page.emit(
         "log_rest_ratio",
-        (t,),
-        sp.expand(log_rest.subs(i, i + 1) - log_rest),
-        doc="The change of log_rest from i to i + 1.",
+        (level,),
+        b - w,
+        equals=sp.log(below.subs(i, i + 1) / below),
+        doc="Its change from i to i + 1.",
         where=logs,
     )
     page.emit(
         "log_signed_rest",
         (t, p, k),
-        log_rest.subs({a: 0, i: 0}),
-        doc="log_rest without two-sided terms, where t may be negative.",
-        where={b: logs[b]},
+        (p - k) * b,
+        equals=sp.log(rest(ndtr(-t)).subs({a: 0, i: 0})),
+        doc="The same without two-sided terms, where t may be negative.",
+        where={b: log_ndtr(t)},
     )
 
+
+def top(page: Derivation) -> None:
+    """The factor of the k largest in the transform."""
+    beyond = page.define(r"In $E\,e^{-sD}$, a term above $t$ has the weight", "A", (t, s), above(t, STRETCH))
+    falling = t**2 * (s + sp.S.Half) + sp.log(STRETCH)
+    log_beyond = page.define(
+        "For a complex $s$, this branch of its logarithm does not jump:",
+        "Lambda",
+        (t, s),
+        sp.log(beyond(t, s) * STRETCH * sp.exp(t**2 * (s + sp.S.Half))) - falling,
+    )
+    page.check("It is a logarithm of $A$.", sp.exp(log_beyond(t, s)), beyond(t, s))
     page.say(
-        r"In $E\,e^{-sD}$ the top $k$ weigh as below, with $j$ more means at infinity. The transform is the "
-        r"integral of $k R(t)$ times this. The scaled function erfcx keeps it from underflow.",
-        top := phi(t) * sp.exp(-s * t**2) * above(t, q) ** (k - 1) / q**j,
+        r"One of the top $k$ is at $t$, the others are above it, and each of $j$ more means at infinity "
+        r"weighs $1/\sqrt{1 + 2s}$. The transform is the integral of $k R(t)$ times their product. The "
+        r"scaled error function keeps it from underflow."
     )
-    tail, stretch = sp.symbols("tau kappa", real=True)
-    steps = {q: STRETCH, stretch: sp.log(q), tail: sp.log(erfcx(t * q / sp.sqrt(2)) / 2)}
-    log_top = (k - 1) * tail - (k - 1 + j) * stretch - k * t**2 * (s + sp.S.Half) - sp.log(2 * sp.pi) / 2
-    log_above = tail - stretch - t**2 * (s + sp.S.Half)
-    page.check(
-        r"With $\kappa = \log q$ and $e^\tau = \operatorname{erfcx}(tq/\sqrt{2})/2$, one weight above $t$ is",
-        sp.exp(log_above.subs(steps).subs(q, STRETCH)),
-        above(t, STRETCH),
-    )
-    page.check(
-        "and the logarithm of the whole product is",
-        log_top,
-        (k - 1) * log_above - j * stretch + sp.expand_log(sp.log(top.subs({k: 1, j: 0})), force=True),
-    )
+    tail, stretch = sp.symbols("tau kappa")
     page.emit(
-        "log_top", (t, s, k, j), log_top, doc="log of the weight of the top k and j leaders.", where=steps
+        "log_top",
+        (t, s, k, j),
+        (k - 1) * tail - (k - 1 + j) * stretch - k * t**2 * (s + sp.S.Half) - sp.log(2 * sp.pi) / 2,
+        equals=sp.log(phi(t)) - s * t**2 + (k - 1) * log_beyond(t, s) - j * sp.log(STRETCH),
+        doc="The log of the weight of the top k and j leaders.",
+        where={q: STRETCH, stretch: sp.log(q), tail: sp.log(erfcx(t * q / sp.sqrt(2)) / 2)},
     )
+
+
+def derive() -> Derivation:
+    page = Derivation("A sum of the largest squared errors")
+    threshold(page)
+    others(page)
+    top(page)
     return page

@@ -82,7 +82,8 @@ def tail_variance(u: sp.Expr) -> sp.Expr:
 
 def derive() -> Derivation:
     page = Derivation("The tail of the normal distribution")
-    u, n, z = sp.Symbol("u", real=True), *sp.symbols("n z", positive=True)
+    u = sp.Symbol("u", real=True)
+    n, z = sp.symbols("n z", positive=True)
     tail = ndtr(-u)
     rate = page.define("The hazard is the density over the tail.", "h", u, phi(u) / tail)(u)
     _, beyond, variance = forms = _from_hazard(u, rate)

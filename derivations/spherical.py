@@ -10,11 +10,15 @@ from .normal_tail import phi
 # From this R on, the first term that Debye's expansion omits is below 2e-16.
 LARGE = 200
 TERMS = 7
+# The slope of that term in log R is at most this, over R^TERMS.
+SLOPE = 13
 # Below this argument the scaled Bessel function of an order up to LARGE can underflow.
 SMALL = 8
 
 nu = sp.Symbol("nu", real=True)
 y, radius, s, w = sp.symbols("y R s w", positive=True)
+
+Pair = tuple[sp.Expr, sp.Expr]
 
 
 def _debye_polynomials(count: int) -> list[sp.Expr]:
@@ -27,8 +31,8 @@ def _debye_polynomials(count: int) -> list[sp.Expr]:
     return [(u.as_expr() / t**k).expand().subs(t, sp.sqrt(w)) for k, u in enumerate(polynomials)]
 
 
-def _debye(page: Derivation) -> tuple[sp.Expr, sp.Expr, sp.Expr, dict[sp.Symbol, sp.Expr]]:
-    """Return the expansions of log E and of the ratio, a bound for the first, and their steps."""
+def _debye(page: Derivation) -> tuple[Pair, Pair, dict[sp.Symbol, sp.Expr]]:
+    """Return the expansions of log E and of the ratio, their error bounds, and their steps."""
     *polynomials, omitted = _debye_polynomials(TERMS + 1)
     series = sum(q * s**k for k, q in enumerate(polynomials))
     root = sp.sqrt(nu**2 + y**2)
@@ -74,9 +78,14 @@ def _debye(page: Derivation) -> tuple[sp.Expr, sp.Expr, sp.Expr, dict[sp.Symbol,
         total: nested(series),
         slope: nested(by_radius(series).doit()),
     }
-    # Twice the variation of the omitted polynomial, which its coefficients bound.
-    bound = sp.ceiling(3 * sum(map(abs, sp.Poly(omitted, w).coeffs()))) * s**TERMS
-    return leading + sp.log(total), rate + s**2 * slope / total, bound, steps
+    page.check(
+        r"The error of $U$ is about twice the variation of $T$ along $R$ (DLMF 10.41(iv)), and that of "
+        r"the ratio is $s^2$ times its slope. The kernel allows three times each. The slope is small:",
+        sp.Abs(by_radius(last) / s**TERMS, evaluate=False) <= SLOPE,
+        assume=w <= 1,
+    )
+    bounds = sp.Rational(3 * SLOPE, TERMS) * s**TERMS, 3 * SLOPE * s ** (TERMS + 2)
+    return (leading + sp.log(total), rate + s**2 * slope / total), bounds, steps
 
 
 def derive() -> Derivation:
@@ -126,8 +135,8 @@ def derive() -> Derivation:
     )
     page.check("For a small $y$ the power series avoids underflow.", sp.log(scaled), near[0], assume=nu > -1)
     middle = sp.log(ive(nu, y)) - nu * sp.log(y), ratio
-    *expansions, bound, steps = _debye(page)
-    far = [approximation(value, bound, exact) for value, exact in zip(expansions, near, strict=True)]
+    expansions, bounds, steps = _debye(page)
+    far = [approximation(*parts) for parts in zip(expansions, bounds, near, strict=True)]
     page.emit(
         "bessel",
         (nu, y),

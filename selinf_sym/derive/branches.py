@@ -1,5 +1,6 @@
 """Prove that a formula equals its definition on every path that a kernel can take through it."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -18,10 +19,6 @@ class StepFailed(Exception):
     """A step of a derivation is false, or could not be proved."""
 
 
-class NoSuchCase(ValueError):
-    """Conditions hold nowhere."""
-
-
 def is_switch(node: Any) -> bool:
     """Tell a Piecewise whose conditions are judged on rounded values, so that its forms must be equal."""
     return isinstance(node, sp.Piecewise) and any(case.cond.has(midpoint) for case in node.args)
@@ -29,7 +26,8 @@ def is_switch(node: Any) -> bool:
 
 def cases(node: sp.Piecewise) -> list[tuple[sp.Expr, Conditions]]:
     """Return each form of a Piecewise, with the conditions under which it is the one taken."""
-    found, earlier = [], []
+    found = []
+    earlier: list[Any] = []
     for form, test in node.args:
         found.append((form, tuple(part for both in (*earlier, test) for part in sp.And.make_args(both))))
         earlier.append(sp.Not(test).to_nnf(simplify=False) if test != sp.true else sp.false)
@@ -44,17 +42,18 @@ class Proofs:
         self._proved: set[Any] = set()
         self._closed_forms: list[tuple[sp.Expr, sp.Expr, Conditions]] = []
 
-    def equality(self, what: str, lhs: sp.Expr, rhs: sp.Expr, assume: Conditions) -> None:
-        """Prove lhs = rhs, in each branch of either side, or raise StepFailed."""
-        both = sp.Tuple(lhs, rhs)
+    def equality(self, what: str, sides: Iterable[sp.Expr], assume: Conditions) -> None:
+        """Prove two sides equal, in each branch of either, or raise StepFailed."""
+        both = sp.Tuple(*sides)
         if node := _outermost(both, lambda part: isinstance(part, sp.Piecewise) and not is_switch(part)):
             for form, tests in cases(node):
                 taken = (*assume, *map(spell_out, tests))
-                sides = self._at_point(both.xreplace({node: form}), taken)
-                with suppress(NoSuchCase):
-                    self.equality(f"{what}, where {sp.And(*tests)},", *sides, taken)
+                branch = self._at_point(both.xreplace({node: form}), taken)
+                with suppress(symbolic.EmptyDomain):
+                    self.equality(f"{what}, where {sp.And(*tests)},", branch, taken)
             return
-        self._identity(what, *(self._one_form(what, side, assume) for side in both), assume)
+        lhs, rhs = (self._one_form(what, side, assume) for side in both)
+        self._identity(what, lhs, rhs, assume)
 
     def inequality(self, what: str, claim: Any, assume: Conditions) -> None:
         """Prove an inequality, or raise StepFailed."""
@@ -77,7 +76,7 @@ class Proofs:
                 continue
             plain, step = spell_out(sides), sp.Dummy("h", positive=True)
             if substitute(plain, {symbol: point}).has(sp.nan, sp.zoo):
-                with suppress(StepFailed, NoSuchCase):
+                with suppress(StepFailed, symbolic.EmptyDomain):
                     self._identity("the branch is one point", symbol, point, tests)
                     return [sp.Limit(substitute(side, {symbol: point + step}), step, 0) for side in plain]
         return sides
@@ -110,12 +109,7 @@ class Proofs:
         if lhs == rhs or (lhs, rhs, assume) in self._proved:
             return
         sides = [self._closed(side, assume) for side in (lhs, rhs)]
-        try:
-            verdict = symbolic.check_identity(*sides, **self._options(assume))
-        except ValueError as error:
-            if str(error).startswith("no value of the symbols"):
-                raise NoSuchCase(error) from None
-            raise
+        verdict = symbolic.check_identity(*sides, **self._options(assume))
         if verdict != "proved":
             raise StepFailed(f"{what} is {verdict!r}.")
         self._proved.add((lhs, rhs, assume))

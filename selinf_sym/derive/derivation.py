@@ -1,6 +1,7 @@
 """A derivation as a page of a paper: prose, proved steps, and the formulas that become kernels."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -10,6 +11,7 @@ from sympy.logic.boolalg import Boolean
 
 from ..render.escape import escape_markdown
 from ..render.files import PathLike, write_text
+from ..symbolic import EmptyDomain
 from . import remainders
 from .branches import Conditions, Proofs, StepFailed
 from .checked import checked, count_nodes
@@ -98,7 +100,7 @@ class Derivation:
             self._proofs.inequality(what, written_out(sides[0], steps), conditions)
         else:
             sides = [_expression("lhs", lhs), _expression("rhs", rhs)]
-            self._proofs.equality(what, *(written_out(side, steps) for side in sides), conditions)
+            self._proofs.equality(what, (written_out(side, steps) for side in sides), conditions)
         notes = (f"for {inline(*tests)}.",) if tests else ()
         self._add(Step(f"✓ {prose(text)}", (tuple(sides),), used_steps(sides, steps), notes))
 
@@ -152,6 +154,11 @@ class Derivation:
             If a branch or an error bound is false or is not proved. The page is then unchanged.
         """
         require_name(name)
+        if equals is None and cited is None:
+            raise ValueError(
+                f"{name} needs equals=, the definition to prove it equal to, or cited=, the source of a "
+                "formula that is itself a definition."
+            )
         if equals is not None and cited is not None:
             raise ValueError(f"give {name} either equals= or cited=, not both.")
         if cited is not None and not _text("cited", cited).strip():
@@ -168,9 +175,9 @@ class Derivation:
 
         heading = f"**Kernel** `{name}` of {inline(*args)}. {escape_markdown(doc)}".strip()
         notes = [f"for {inline(*tests)}."] if tests else []
-        if equals is None:
+        if cited is not None:
             displays: list[tuple[Any, ...]] = [(output,) for output in outputs]
-            notes.append(f"This is a definition, cited from {escape_markdown(cited or '')} and not proved.")
+            notes.append(f"This is a definition, cited from {escape_markdown(cited)} and not proved.")
         else:
             definitions = _expressions("equals", equals)
             self._tie(formula, definitions, values)
@@ -208,7 +215,7 @@ class Derivation:
             output = f"output {place} of {formula.name}" if len(definitions) > 1 else formula.name
             sides = written_out(pair[0], formula.where), written_out(pair[1])
             what = f"{self.title}: that {output} equals its definition"
-            self._proofs.equality(what, *(substitute(side, values) for side in sides), conditions)
+            self._proofs.equality(what, (substitute(side, values) for side in sides), conditions)
 
     def _bound_errors(self, formula: Formula, cited_bounds: Mapping[sp.Expr, str]) -> list[str]:
         """Prove or test the bound of each approximation, and return what the page says of them."""
@@ -226,7 +233,8 @@ class Derivation:
                 )
             else:
                 for path in paths:
-                    remainders.prove(self._proofs, what, form, path, formula)
+                    with suppress(EmptyDomain):
+                        remainders.prove(self._proofs, what, form, path, formula)
                 status = "is proved."
             notes.append(f"{approximated(form)} That bound {status}")
         return notes
@@ -238,7 +246,7 @@ class Derivation:
         if self._show:
             from IPython.display import display
 
-            display(self.steps[list(self._steps).index(key)])  # type: ignore[no-untyped-call]
+            display(self.steps[list(self._steps).index(key)])
 
     def _repr_markdown_(self) -> str:
         return "\n\n".join(step._repr_markdown_() for step in self.steps)
@@ -308,7 +316,7 @@ def _symbols(name: str, value: Any) -> tuple[sp.Symbol, ...]:
     return symbols
 
 
-def _mapping(name: str, value: Any) -> dict[sp.Symbol, sp.Expr]:
+def _mapping(name: str, value: Any) -> Steps:
     if not isinstance(value, Mapping | None):
         raise TypeError(f"{name} must map symbols to expressions, got {value!r}.")
     value = value or {}

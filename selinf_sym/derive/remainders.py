@@ -106,7 +106,7 @@ def _points(args: Sequence[sp.Symbol], inside: Kernel) -> list[list[float]]:
             draws = np.array([_draw(symbol, decades, generator) for symbol in args])
             if (taken := holds(draws)).any():
                 break
-        count = min(EDGE_POINTS, np.count_nonzero(taken), np.count_nonzero(~taken))
+        count = min(EDGE_POINTS, int(taken.sum()), int((~taken).sum()))
         near, far = draws[:, taken][:, :count], draws[:, ~taken][:, :count]
         whole = np.array([bool(symbol.is_integer) for symbol in args])[:, None]
         far = np.where(whole, near, far)

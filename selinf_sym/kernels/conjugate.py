@@ -10,9 +10,9 @@ require_format(1)
 
 def _shares(ar: Arithmetic, sigma: Number, tau: Number) -> Number:
     """The shares of the observation and of the prior mean in the posterior mean."""
-    ratio = sigma / tau
-    inverse = tau / sigma
-    return 1 / (ratio**2 + 1), 1 / (inverse**2 + 1)
+    rho = sigma / tau
+    kappa = tau / sigma
+    return 1 / (rho**2 + 1), 1 / (kappa**2 + 1)
 
 
 shares = DerivedKernel(_shares, rtol=1e-13, domain=["sigma >= 0", "tau >= 0"])
@@ -20,10 +20,10 @@ shares = DerivedKernel(_shares, rtol=1e-13, domain=["sigma >= 0", "tau >= 0"])
 
 def _deviation(ar: Arithmetic, sigma: Number, tau: Number) -> Number:
     """The posterior standard deviation for a known prior mean."""
-    small = ar.minimum(sigma, tau)
-    large = ar.maximum(sigma, tau)
-    ratio = small / large
-    return small / ar.sqrt(ratio**2 + 1)
+    a = ar.minimum(sigma, tau)
+    b = ar.maximum(sigma, tau)
+    rho = a / b
+    return a / ar.sqrt(rho**2 + 1)
 
 
 deviation = DerivedKernel(_deviation, rtol=1e-13, domain=["sigma >= 0", "tau >= 0"])
@@ -37,21 +37,21 @@ def _precision(ar: Arithmetic, sigma: Number, tau: Number) -> Number:
 precision = DerivedKernel(_precision, rtol=1e-13, domain=["sigma >= 0", "tau >= 0"])
 
 
-def _log_evidence(ar: Arithmetic, total: Number, logs: Number, squares: Number, free: Number) -> Number:
-    """The log-likelihood of tau up to a constant: free = 1 integrates the prior mean out, 0 fixes it."""
-    return logs / 2 - squares / 2 - free * ar.log(total) / 2
+def _log_evidence(ar: Arithmetic, T: Number, ell: Number, S: Number, eta: Number) -> Number:
+    """The log-likelihood of tau up to a constant. eta is 1 to integrate m out, and 0 to fix it."""
+    return ell / 2 - S / 2 - eta * ar.log(T) / 2
 
 
-log_evidence = DerivedKernel(_log_evidence, rtol=1e-13, domain=["total >= 0", "logs >= 0", "squares >= 0", "free >= 0"])
+log_evidence = DerivedKernel(_log_evidence, rtol=1e-13, domain=["T >= 0", "ell real", "S >= 0", "eta >= 0"])
 
 
-def _component(ar: Arithmetic, t: Number, m: Number, sd: Number) -> Number:
-    """The distribution function and density of N(m, sd^2)."""
-    z = (t - m) / sd
-    return ar.ndtr(z), ar.sqrt(2) * ar.exp(-z**2 / 2) / ar.sqrt(ar.pi) / sd / 2
+def _component(ar: Arithmetic, t: Number, m: Number, s: Number) -> Number:
+    """The distribution function and density of one component."""
+    z = (t - m) / s
+    return ar.ndtr(z), ar.sqrt(2) * ar.exp(-z**2 / 2) / ar.sqrt(ar.pi) / s / 2
 
 
-component = DerivedKernel(_component, rtol=1e-13, domain=["t real", "m real", "sd >= 0"])
+component = DerivedKernel(_component, rtol=1e-13, domain=["t real", "m real", "s >= 0"])
 
 
 def _james_stein(ar: Arithmetic, p: Number, S: Number) -> Number:
@@ -59,4 +59,4 @@ def _james_stein(ar: Arithmetic, p: Number, S: Number) -> Number:
     return 1 - (p - 2) / S
 
 
-james_stein = DerivedKernel(_james_stein, rtol=1e-13, domain=["p >= 0", "S >= 0"])
+james_stein = DerivedKernel(_james_stein, rtol=1e-13, domain=["p > 2", "p >= 0", "S >= 0"])

@@ -9,7 +9,7 @@ require_format(1)
 
 
 def _log_below(ar: Arithmetic, d: Number) -> Number:
-    """log P(Z < d)."""
+    """The log of the weight below."""
     return ar.log_ndtr(d)
 
 
@@ -26,19 +26,19 @@ def _mills(ar: Arithmetic, d: Number, s: Number) -> Number:
 mills = DerivedKernel(_mills, rtol=1e-13, domain=["d real"])
 
 
-def _above_and_at(ar: Arithmetic, d: Number, s: Number, negative: Number, ratio: Number) -> Number:
-    """E[exp(-s Z^2); Z > d] and minus its slope, from [d < 0] and mills(|d|, s) with the sign of d."""
-    height = ar.sqrt(2) / ar.sqrt(ar.pi) / 2
-    at = height * ar.exp(d**2 * (-s - ar.ratio(1, 2)))
-    whole = 1 / ar.sqrt(2 * s + 1)
-    return at * ratio + negative * whole, at
+def _above_and_at(ar: Arithmetic, d: Number, s: Number, n: Number, rho: Number) -> Number:
+    """The weights above and at d, from whether d is negative and Mills' ratio at |d| with d's sign."""
+    W = 1 / ar.sqrt(2 * s + 1)
+    c = ar.sqrt(2) / ar.sqrt(ar.pi) / 2
+    w = c * ar.exp(d**2 * (-s - ar.ratio(1, 2)))
+    return W * n + rho * w, w
 
 
 above_and_at = DerivedKernel(_above_and_at, rtol=1e-13, domain=["d real"])
 
 
 def _leaders(ar: Arithmetic, s: Number, j: Number) -> Number:
-    """E exp(-s chi^2_j), the factor of j infinite means."""
+    """The weight of j infinite means."""
     return ar.power(2 * s + 1, -j / 2)
 
 
@@ -46,7 +46,7 @@ leaders = DerivedKernel(_leaders, rtol=1e-13, domain=["j >= 0"])
 
 
 def _pair_coverage(ar: Arithmetic, h: Number) -> Number:
-    """P(|error| <= h) for the larger of two, at any means."""
+    """The coverage of the larger of two, at any means."""
     return ar.erf(h * ar.sqrt(2) / 2)
 
 

@@ -9,7 +9,7 @@ require_format(1)
 
 
 def _log_ways_ratio(ar: Arithmetic, i: Number, p: Number, k: Number, a: Number) -> Number:
-    """log of ways(i + 1) / ways(i)."""
+    """The log of the ratio of successive weights."""
     return ar.log((k - i) * (2 * a - 2 * i) / (i + 1) / (i + p + 1 - a - k))
 
 
@@ -17,7 +17,7 @@ log_ways_ratio = DerivedKernel(_log_ways_ratio, rtol=1e-13, domain=["i >= 0", "p
 
 
 def _log_rest(ar: Arithmetic, t: Number, i: Number, p: Number, k: Number, a: Number) -> Number:
-    """log P(the p - k others lie below t)."""
+    """The log probability that the p - k others lie below t."""
     b = ar.log_ndtr(t)
 
     def case1(t: Number) -> Number:
@@ -34,11 +34,11 @@ def _log_rest(ar: Arithmetic, t: Number, i: Number, p: Number, k: Number, a: Num
     return b * (i + p - a - k) + w * (a - i)
 
 
-log_rest = DerivedKernel(_log_rest, rtol=1e-13, domain=["t real", "i >= 0", "p >= 0", "k >= 0", "a >= 0"])
+log_rest = DerivedKernel(_log_rest, rtol=1e-13, domain=["t >= 0", "i >= 0", "p >= 0", "k >= 0", "a >= 0"])
 
 
 def _log_rest_ratio(ar: Arithmetic, t: Number) -> Number:
-    """The change of log_rest from i to i + 1."""
+    """Its change from i to i + 1."""
     b = ar.log_ndtr(t)
 
     def case1(t: Number) -> Number:
@@ -55,11 +55,11 @@ def _log_rest_ratio(ar: Arithmetic, t: Number) -> Number:
     return b - w
 
 
-log_rest_ratio = DerivedKernel(_log_rest_ratio, rtol=1e-13, domain=["t real"])
+log_rest_ratio = DerivedKernel(_log_rest_ratio, rtol=1e-13, domain=["t >= 0"])
 
 
 def _log_signed_rest(ar: Arithmetic, t: Number, p: Number, k: Number) -> Number:
-    """log_rest without two-sided terms, where t may be negative."""
+    """The same without two-sided terms, where t may be negative."""
     b = ar.log_ndtr(t)
     return b * (p - k)
 
@@ -68,7 +68,7 @@ log_signed_rest = DerivedKernel(_log_signed_rest, rtol=1e-13, domain=["t real", 
 
 
 def _log_top(ar: Arithmetic, t: Number, s: Number, k: Number, j: Number) -> Number:
-    """log of the weight of the top k and j leaders."""
+    """The log of the weight of the top k and j leaders."""
     q = ar.sqrt(2 * s + 1)
     tau = ar.log(ar.erfcx(q * t * ar.sqrt(2) / 2) / 2)
     kappa = ar.log(q)

@@ -53,7 +53,7 @@ def _bessel(ar: Arithmetic, nu: Number, y: Number) -> Number:
 
         def bound1(R: Number, nu: Number, y: Number) -> Number:
             s = 1 / R
-            return (125519 * ar.power(s, 7),)
+            return (39 * ar.power(s, 7) / 7,)
 
         def exact1(R: Number, nu: Number, y: Number) -> Number:
             t13 = nu + 1
@@ -89,7 +89,7 @@ def _bessel(ar: Arithmetic, nu: Number, y: Number) -> Number:
 
         def bound2(R: Number, nu: Number, y: Number) -> Number:
             s = 1 / R
-            return (125519 * ar.power(s, 7),)
+            return (39 * ar.power(s, 9),)
 
         def exact2(R: Number, nu: Number, y: Number) -> Number:
             t35 = y**2 / 4

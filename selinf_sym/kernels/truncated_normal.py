@@ -9,216 +9,215 @@ require_format(1)
 
 
 def _log_mass(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
-    """The log of the integral of exp(-z u - u^2/2) over a < u < a + w."""
-    s_start = z + a
-    tilt = w * (s_start + w / 2)
+    """The log of the mass between the offsets a and a + w."""
+    s_0 = z + a
+    tau = w * (s_0 + w / 2)
 
-    def test1(s_start: Number, tilt: Number, w: Number) -> Number:
-        t1 = ar.less(ar.midpoint(2 * ar.midpoint(w) + ar.abs(ar.midpoint(tilt))), ar.ratio(1, 8))
+    def test1(s_0: Number, tau: Number, w: Number) -> Number:
+        t1 = ar.less(ar.midpoint(2 * ar.midpoint(w) + ar.abs(ar.midpoint(tau))), ar.ratio(1, 8))
         return t1
 
-    def case1(s_start: Number, tilt: Number, w: Number) -> Number:
+    def case1(s_0: Number, tau: Number, w: Number) -> Number:
 
-        def value1(tilt: Number, w: Number) -> Number:
-            t2 = tilt**2
+        def value1(s_0: Number, tau: Number, w: Number) -> Number:
+            t2 = tau**2
             t3 = w**2
             t4 = t2 * (t2 * (t2 + 168) + 13440) + t3 * (t2 * (45 * t3 - 15 * t2 - 1008) + t3 * (504 - 15 * t3) - 13440)
             return (t4 / 322560 + 1,)
 
-        def exact1(tilt: Number, w: Number) -> Number:
+        def exact1(s_0: Number, tau: Number, w: Number) -> Number:
             t5 = ar.sqrt(2)
-            t6 = tilt / w
-            t7 = ar.erfcx(t5 * (t6 - w / 2) / 2) - ar.erfcx(t5 * (w / 2 + t6) / 2) * ar.exp(-tilt)
-            return (t5 * ar.sqrt(ar.pi) * t7 * ar.exp(w * (t6 - w / 4) / 2) / w / 2,)
+            s = ar.maximum(s_0, -s_0 - w)
+            t6 = ar.erfcx(s * t5 / 2) - ar.erfcx(t5 * (s + w) / 2) * ar.exp(-w * (s + w / 2))
+            return (t5 * ar.sqrt(ar.pi) * t6 * ar.exp(w * (s + w / 4) / 2) / w / 2,)
 
-        t8 = ar.approximation((tilt, w), value1, lambda tilt, w: (ar.ratio(11, 15585577323724800),), exact1)
-        return (w**2 / 8 + ar.log(w * t8) - tilt / 2,)
+        t7 = ar.approximation((s_0, tau, w), value1, lambda s_0, tau, w: (ar.ratio(11, 15585577323724800),), exact1)
+        return (w**2 / 8 + ar.log(w * t7) - tau / 2,)
 
-    def test2(s_start: Number, tilt: Number, w: Number) -> Number:
-        t9 = ar.midpoint(s_start)
-        return ar.less(ar.midpoint(ar.maximum(t9, -t9 - ar.midpoint(w))), -9)
+    def test2(s_0: Number, tau: Number, w: Number) -> Number:
+        t8 = ar.midpoint(s_0)
+        return ar.less(ar.midpoint(ar.maximum(t8, -t8 - ar.midpoint(w))), -9)
 
-    def case2(s_start: Number, tilt: Number, w: Number) -> Number:
+    def case2(s_0: Number, tau: Number, w: Number) -> Number:
 
-        def value2(s_start: Number, w: Number) -> Number:
-            return (s_start**2 / 2 + ar.log(2 * ar.pi) / 2,)
+        def value2(s_0: Number, w: Number) -> Number:
+            return (s_0**2 / 2 + ar.log(2 * ar.pi) / 2,)
 
-        def bound1(s_start: Number, w: Number) -> Number:
+        def bound1(s_0: Number, w: Number) -> Number:
             return (ar.ratio(3, 10000000000000000000),)
 
-        def exact2(s_start: Number, w: Number) -> Number:
-            t10 = ar.sqrt(2)
-            t11 = ar.erfcx(s_start * t10 / 2) - ar.erfcx(t10 * (s_start + w) / 2) * ar.exp(-w * (s_start + w / 2))
-            return (ar.log(t10 * ar.sqrt(ar.pi) * t11 / 2),)
+        def exact2(s_0: Number, w: Number) -> Number:
+            t9 = ar.sqrt(2)
+            t10 = ar.erfcx(s_0 * t9 / 2) - ar.erfcx(t9 * (s_0 + w) / 2) * ar.exp(-w * (s_0 + w / 2))
+            return (ar.log(t9 * ar.sqrt(ar.pi) * t10 / 2),)
 
-        return (ar.approximation((s_start, w), value2, bound1, exact2),)
+        return (ar.approximation((s_0, w), value2, bound1, exact2),)
 
-    def case3(s_start: Number, tilt: Number, w: Number) -> Number:
-        t12 = ar.sqrt(2)
-        factor = t12 * ar.sqrt(ar.pi) / 2
-        root = t12 / 2
-        s = ar.maximum(s_start, -s_start - w)
+    def case3(s_0: Number, tau: Number, w: Number) -> Number:
+        t11 = ar.sqrt(2)
+        c = t11 * ar.sqrt(ar.pi) / 2
+        r = t11 / 2
+        s = ar.maximum(s_0, -s_0 - w)
 
-        def value3(tilt: Number) -> Number:
-            return (ar.exp(-ar.minimum(100, ar.abs(tilt))),)
+        def value3(tau: Number) -> Number:
+            return (ar.exp(-ar.minimum(100, ar.abs(tau))),)
 
-        def bound2(tilt: Number) -> Number:
+        def bound2(tau: Number) -> Number:
             return (ar.ratio(1, 10000000000000000000000000000000000000000000),)
 
-        decay = ar.approximation((tilt,), value3, bound2, lambda tilt: (ar.exp(-ar.abs(tilt)),))
-        j = factor * (ar.erfcx(root * s) - decay * ar.erfcx(root * (s + w)))
-        return (ar.maximum(0, -tilt) + ar.log(j),)
+        d = ar.approximation((tau,), value3, bound2, lambda tau: (ar.exp(-ar.abs(tau)),))
+        j = c * (ar.erfcx(r * s) - d * ar.erfcx(r * (s + w)))
+        return (ar.maximum(0, -tau) + ar.log(j),)
 
-    (t13,) = ar.piecewise(
-        (s_start, tilt, w),
+    (t12,) = ar.piecewise(
+        (s_0, tau, w),
         (test1, case1),
         (test2, case2),
         (None, case3),
     )
-    return t13 - a * (z + a / 2)
+    return t12 - a * (z + a / 2)
 
 
 log_mass = DerivedKernel(_log_mass, rtol=1e-13, domain=["z real", "a >= 0", "w >= 0"])
 
 
 def _cell(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
-    """The log of the integral of exp(-z u - u^2/2) over a < u < a + w, and the mean of u."""
-    s_start = z + a
-    tilt = w * (s_start + w / 2)
+    """The log of the mass between the offsets a and a + w, and the mean of u."""
+    s_0 = z + a
+    tau = w * (s_0 + w / 2)
 
-    def test1(s_start: Number, tilt: Number, w: Number) -> Number:
-        t1 = ar.less(ar.midpoint(2 * ar.midpoint(w) + ar.abs(ar.midpoint(tilt))), ar.ratio(1, 8))
+    def test1(s_0: Number, tau: Number, w: Number) -> Number:
+        t1 = ar.less(ar.midpoint(2 * ar.midpoint(w) + ar.abs(ar.midpoint(tau))), ar.ratio(1, 8))
         return t1
 
-    def case1(s_start: Number, tilt: Number, w: Number) -> Number:
+    def case1(s_0: Number, tau: Number, w: Number) -> Number:
 
-        def value1(tilt: Number, w: Number) -> Number:
-            t2 = tilt**2
+        def value1(s_0: Number, tau: Number, w: Number) -> Number:
+            t2 = tau**2
             t3 = w**2
             t4 = t2 * (t2 * (t2 + 168) + 13440) + t3 * (t2 * (45 * t3 - 15 * t2 - 1008) + t3 * (504 - 15 * t3) - 13440)
             return (t4 / 322560 + 1,)
 
-        def exact1(tilt: Number, w: Number) -> Number:
+        def exact1(s_0: Number, tau: Number, w: Number) -> Number:
             t5 = ar.sqrt(2)
-            t6 = tilt / w
-            t7 = ar.erfcx(t5 * (t6 - w / 2) / 2) - ar.erfcx(t5 * (w / 2 + t6) / 2) * ar.exp(-tilt)
-            return (t5 * ar.sqrt(ar.pi) * t7 * ar.exp(w * (t6 - w / 4) / 2) / w / 2,)
+            s = ar.maximum(s_0, -s_0 - w)
+            t6 = ar.erfcx(s * t5 / 2) - ar.erfcx(t5 * (s + w) / 2) * ar.exp(-w * (s + w / 2))
+            return (t5 * ar.sqrt(ar.pi) * t6 * ar.exp(w * (s + w / 4) / 2) / w / 2,)
 
-        t8 = ar.approximation((tilt, w), value1, lambda tilt, w: (ar.ratio(11, 15585577323724800),), exact1)
+        t7 = ar.approximation((s_0, tau, w), value1, lambda s_0, tau, w: (ar.ratio(11, 15585577323724800),), exact1)
 
-        def exact2(s_start: Number, tilt: Number, w: Number) -> Number:
-            t9 = -s_start
+        def exact2(s_0: Number, tau: Number, w: Number) -> Number:
+            t8 = -s_0
 
-            def value2(tilt: Number) -> Number:
-                return (ar.exp(-ar.minimum(100, ar.abs(tilt))),)
+            def value2(tau: Number) -> Number:
+                return (ar.exp(-ar.minimum(100, ar.abs(tau))),)
 
-            def bound1(tilt: Number) -> Number:
+            def bound1(tau: Number) -> Number:
                 return (ar.ratio(1, 10000000000000000000000000000000000000000000),)
 
-            decay = ar.approximation((tilt,), value2, bound1, lambda tilt: (ar.exp(-ar.abs(tilt)),))
-            t10 = ar.sqrt(2)
-            factor = t10 * ar.sqrt(ar.pi) / 2
-            root = t10 / 2
-            s = ar.maximum(s_start, t9 - w)
-            j = factor * (ar.erfcx(root * s) - decay * ar.erfcx(root * (s + w)))
-            return (t9 + (decay + 1) * ar.tanh(tilt / 2) / j,)
+            d = ar.approximation((tau,), value2, bound1, lambda tau: (ar.exp(-ar.abs(tau)),))
+            t9 = ar.sqrt(2)
+            c = t9 * ar.sqrt(ar.pi) / 2
+            r = t9 / 2
+            s = ar.maximum(s_0, t8 - w)
+            j = c * (ar.erfcx(r * s) - d * ar.erfcx(r * (s + w)))
+            return (t8 + (d + 1) * ar.tanh(tau / 2) / j,)
 
-        t11 = ar.approximation((s_start, tilt, w), lambda s_start, tilt, w: (w * (6 - tilt) / 12,), lambda s_start, tilt, w: (w / 1000,), exact2)
-        return (w**2 / 8 + ar.log(w * t8) - tilt / 2, t11)
+        t10 = ar.approximation((s_0, tau, w), lambda s_0, tau, w: (w * (6 - tau) / 12,), lambda s_0, tau, w: (w / 1000,), exact2)
+        return (w**2 / 8 + ar.log(w * t7) - tau / 2, t10)
 
-    def test2(s_start: Number, tilt: Number, w: Number) -> Number:
-        t12 = ar.midpoint(s_start)
-        return ar.less(ar.midpoint(ar.maximum(t12, -t12 - ar.midpoint(w))), -9)
+    def test2(s_0: Number, tau: Number, w: Number) -> Number:
+        t11 = ar.midpoint(s_0)
+        return ar.less(ar.midpoint(ar.maximum(t11, -t11 - ar.midpoint(w))), -9)
 
-    def case2(s_start: Number, tilt: Number, w: Number) -> Number:
+    def case2(s_0: Number, tau: Number, w: Number) -> Number:
 
-        def value3(s_start: Number, w: Number) -> Number:
-            return (s_start**2 / 2 + ar.log(2 * ar.pi) / 2,)
+        def value3(s_0: Number, w: Number) -> Number:
+            return (s_0**2 / 2 + ar.log(2 * ar.pi) / 2,)
 
-        def bound2(s_start: Number, w: Number) -> Number:
+        def bound2(s_0: Number, w: Number) -> Number:
             return (ar.ratio(3, 10000000000000000000),)
 
-        def exact3(s_start: Number, w: Number) -> Number:
-            t13 = ar.sqrt(2)
-            t14 = ar.erfcx(s_start * t13 / 2) - ar.erfcx(t13 * (s_start + w) / 2) * ar.exp(-w * (s_start + w / 2))
-            return (ar.log(t13 * ar.sqrt(ar.pi) * t14 / 2),)
+        def exact3(s_0: Number, w: Number) -> Number:
+            t12 = ar.sqrt(2)
+            t13 = ar.erfcx(s_0 * t12 / 2) - ar.erfcx(t12 * (s_0 + w) / 2) * ar.exp(-w * (s_0 + w / 2))
+            return (ar.log(t12 * ar.sqrt(ar.pi) * t13 / 2),)
 
-        def exact4(s_start: Number, tilt: Number, w: Number) -> Number:
-            t15 = -s_start
+        def exact4(s_0: Number, tau: Number, w: Number) -> Number:
+            t14 = -s_0
 
-            def value4(tilt: Number) -> Number:
-                return (ar.exp(-ar.minimum(100, ar.abs(tilt))),)
+            def value4(tau: Number) -> Number:
+                return (ar.exp(-ar.minimum(100, ar.abs(tau))),)
 
-            def bound3(tilt: Number) -> Number:
+            def bound3(tau: Number) -> Number:
                 return (ar.ratio(1, 10000000000000000000000000000000000000000000),)
 
-            decay = ar.approximation((tilt,), value4, bound3, lambda tilt: (ar.exp(-ar.abs(tilt)),))
-            t16 = ar.sqrt(2)
-            factor = t16 * ar.sqrt(ar.pi) / 2
-            root = t16 / 2
-            s = ar.maximum(s_start, t15 - w)
-            j = factor * (ar.erfcx(root * s) - decay * ar.erfcx(root * (s + w)))
-            return (t15 + (decay + 1) * ar.tanh(tilt / 2) / j,)
+            d = ar.approximation((tau,), value4, bound3, lambda tau: (ar.exp(-ar.abs(tau)),))
+            t15 = ar.sqrt(2)
+            c = t15 * ar.sqrt(ar.pi) / 2
+            r = t15 / 2
+            s = ar.maximum(s_0, t14 - w)
+            j = c * (ar.erfcx(r * s) - d * ar.erfcx(r * (s + w)))
+            return (t14 + (d + 1) * ar.tanh(tau / 2) / j,)
 
-        t17 = ar.approximation((s_start, tilt, w), lambda s_start, tilt, w: (-s_start,), lambda s_start, tilt, w: (ar.ratio(1, 100000000000000000),), exact4)
-        return (ar.approximation((s_start, w), value3, bound2, exact3), t17)
+        t16 = ar.approximation((s_0, tau, w), lambda s_0, tau, w: (-s_0,), lambda s_0, tau, w: (ar.ratio(1, 100000000000000000),), exact4)
+        return (ar.approximation((s_0, w), value3, bound2, exact3), t16)
 
-    def test3(s_start: Number, tilt: Number, w: Number) -> Number:
-        t18 = ar.midpoint(s_start)
-        return ar.less(2000, ar.midpoint(ar.maximum(t18, -t18 - ar.midpoint(w))))
+    def test3(s_0: Number, tau: Number, w: Number) -> Number:
+        t17 = ar.midpoint(s_0)
+        return ar.less(2000, ar.midpoint(ar.maximum(t17, -t17 - ar.midpoint(w))))
 
-    def case3(s_start: Number, tilt: Number, w: Number) -> Number:
+    def case3(s_0: Number, tau: Number, w: Number) -> Number:
+        t18 = ar.sqrt(2)
+        c = t18 * ar.sqrt(ar.pi) / 2
+        r = t18 / 2
+        s = ar.maximum(s_0, -s_0 - w)
+
+        def value5(tau: Number) -> Number:
+            return (ar.exp(-ar.minimum(100, ar.abs(tau))),)
+
+        def bound4(tau: Number) -> Number:
+            return (ar.ratio(1, 10000000000000000000000000000000000000000000),)
+
+        d = ar.approximation((tau,), value5, bound4, lambda tau: (ar.exp(-ar.abs(tau)),))
+        j = c * (ar.erfcx(r * s) - d * ar.erfcx(r * (s + w)))
+
+        def value6(d: Number, j: Number, s: Number, s_0: Number, tau: Number, w: Number) -> Number:
+            return (1 / s_0 + w * (1 - 1 / ar.tanh(s_0 * w / 2)) / 2,)
+
+        def bound5(d: Number, j: Number, s: Number, s_0: Number, tau: Number, w: Number) -> Number:
+            return ((4 / s_0 + 2 * w * (1 - 1 / ar.tanh(s_0 * w / 2))) / s**2,)
+
+        def exact5(d: Number, j: Number, s: Number, s_0: Number, tau: Number, w: Number) -> Number:
+            return ((d + 1) * ar.tanh(tau / 2) / j - s_0,)
+
+        return (ar.maximum(0, -tau) + ar.log(j), ar.approximation((d, j, s, s_0, tau, w), value6, bound5, exact5))
+
+    def case4(s_0: Number, tau: Number, w: Number) -> Number:
         t19 = ar.sqrt(2)
-        factor = t19 * ar.sqrt(ar.pi) / 2
-        root = t19 / 2
-        s = ar.maximum(s_start, -s_start - w)
+        c = t19 * ar.sqrt(ar.pi) / 2
+        r = t19 / 2
+        t20 = -s_0
+        s = ar.maximum(s_0, t20 - w)
 
-        def value5(tilt: Number) -> Number:
-            return (ar.exp(-ar.minimum(100, ar.abs(tilt))),)
+        def value7(tau: Number) -> Number:
+            return (ar.exp(-ar.minimum(100, ar.abs(tau))),)
 
-        def bound4(tilt: Number) -> Number:
+        def bound6(tau: Number) -> Number:
             return (ar.ratio(1, 10000000000000000000000000000000000000000000),)
 
-        decay = ar.approximation((tilt,), value5, bound4, lambda tilt: (ar.exp(-ar.abs(tilt)),))
-        j = factor * (ar.erfcx(root * s) - decay * ar.erfcx(root * (s + w)))
+        d = ar.approximation((tau,), value7, bound6, lambda tau: (ar.exp(-ar.abs(tau)),))
+        j = c * (ar.erfcx(r * s) - d * ar.erfcx(r * (s + w)))
+        return (ar.maximum(0, -tau) + ar.log(j), t20 + (d + 1) * ar.tanh(tau / 2) / j)
 
-        def value6(decay: Number, j: Number, s: Number, s_start: Number, tilt: Number, w: Number) -> Number:
-            return (1 / s_start + w * (1 - 1 / ar.tanh(s_start * w / 2)) / 2,)
-
-        def bound5(decay: Number, j: Number, s: Number, s_start: Number, tilt: Number, w: Number) -> Number:
-            return ((4 / s_start + 2 * w * (1 - 1 / ar.tanh(s_start * w / 2))) / s**2,)
-
-        def exact5(decay: Number, j: Number, s: Number, s_start: Number, tilt: Number, w: Number) -> Number:
-            return ((decay + 1) * ar.tanh(tilt / 2) / j - s_start,)
-
-        t20 = ar.approximation((decay, j, s, s_start, tilt, w), value6, bound5, exact5)
-        return (ar.maximum(0, -tilt) + ar.log(j), t20)
-
-    def case4(s_start: Number, tilt: Number, w: Number) -> Number:
-        t21 = ar.sqrt(2)
-        factor = t21 * ar.sqrt(ar.pi) / 2
-        root = t21 / 2
-        t22 = -s_start
-        s = ar.maximum(s_start, t22 - w)
-
-        def value7(tilt: Number) -> Number:
-            return (ar.exp(-ar.minimum(100, ar.abs(tilt))),)
-
-        def bound6(tilt: Number) -> Number:
-            return (ar.ratio(1, 10000000000000000000000000000000000000000000),)
-
-        decay = ar.approximation((tilt,), value7, bound6, lambda tilt: (ar.exp(-ar.abs(tilt)),))
-        j = factor * (ar.erfcx(root * s) - decay * ar.erfcx(root * (s + w)))
-        return (ar.maximum(0, -tilt) + ar.log(j), t22 + (decay + 1) * ar.tanh(tilt / 2) / j)
-
-    (t23, t24) = ar.piecewise(
-        (s_start, tilt, w),
+    (t21, t22) = ar.piecewise(
+        (s_0, tau, w),
         (test1, case1),
         (test2, case2),
         (test3, case3),
         (None, case4),
     )
-    return t23 - a * (z + a / 2), a + t24
+    return t21 - a * (z + a / 2), a + t22
 
 
 cell = DerivedKernel(_cell, rtol=1e-13, domain=["z real", "a >= 0", "w >= 0"])
@@ -229,11 +228,11 @@ def _median(ar: Arithmetic, a: Number, b: Number, d: Number) -> Number:
     t1 = a**2
     t2 = b**2
     t3 = t1 + t2
-    rough = -2 * d / t3
-    t4 = rough**2
-    t5 = d * (t4 - 1) * (t1 + t2 + a * b) / 3 + rough * (t4 - 3) * (ar.power(a, 4) + ar.power(b, 4)) / 12
-    e = (ar.abs(rough) + 2) * (a + b)
-    return rough - t5 / t3, ar.power(e, 4)
+    z_0 = -2 * d / t3
+    t4 = z_0**2
+    t5 = d * (t4 - 1) * (t1 + t2 + a * b) / 3 + z_0 * (t4 - 3) * (ar.power(a, 4) + ar.power(b, 4)) / 12
+    epsilon = (ar.abs(z_0) + 2) * (a + b)
+    return z_0 - t5 / t3, ar.power(epsilon, 4)
 
 
 median = DerivedKernel(_median, rtol=1e-13, domain=["a >= 0", "b >= 0", "d real"])

@@ -12,6 +12,7 @@ import numpy as np
 
 from . import Arithmetic, Kernel, Number
 from .arguments import convert, exactly
+from .raw import HUGE
 
 __all__ = ["Arithmetic", "DerivedKernel", "Number", "require_format"]
 
@@ -24,7 +25,7 @@ _BREAKS: dict[str, Callable[..., Any]] = {
     "<": operator.ge,
     "<=": operator.gt,
     "!=": operator.eq,
-    "real": lambda x: np.False_,
+    "real": lambda x: False,
     "integer": lambda x: x % 1 > 0,
     "even": lambda x: x % 2 > 0,
     "odd": lambda x: abs(x % 2 - 1) > 0,
@@ -72,13 +73,15 @@ class DerivedKernel(Kernel):
         """Every checked call takes its arguments through here."""
         args = super()._in_order(args, named)
         given = dict(zip(self.names, args, strict=True))
-        parts = {name: _parts(name, given[name]) for name in {name for _, name, _, _ in self._conditions}}
-        with np.errstate(all="ignore"):
-            for text, name, kind, limit in self._conditions:
-                real, is_complex = parts[name]
-                broken = _BREAKS[kind](real, *limit) | is_complex
-                if broken.any() if broken.ndim else broken:
-                    self._refuse(text, {name: given[name]}, broken)
+        for text, name, kind, limit in self._conditions:
+            if isinstance(x := given[name], float | int) and -HUGE < x < HUGE:
+                if _BREAKS[kind](x, *limit):
+                    self._refuse(text, {name: x}, np.True_)
+                continue
+            real, is_complex = _parts(name, x)
+            with np.errstate(all="ignore"):
+                if (broken := np.asarray(_BREAKS[kind](real, *limit) | is_complex)).any():
+                    self._refuse(text, {name: x}, broken)
         if self._relations and (broken := np.asarray(self._relations(*args) == 0)).any():
             self._refuse(self.domain[-1], given, broken)
         return args

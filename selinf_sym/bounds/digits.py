@@ -8,7 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -55,6 +55,8 @@ class Closed:
 
     def at(self, h: Any) -> tuple[Any, Any]:
         law = self.law
+        if h > self.farthest:
+            return widened(arb(1), to_ball(math.exp(-self.depth))), arb(0)
         if isinstance(law, Largest):
             law, h = Cube(law.p, law.p), h * to_ball(law.p).sqrt()
         if isinstance(law, Chi):
@@ -66,6 +68,10 @@ class Closed:
     def support(self) -> tuple[float, float]:
         low, high = self.law.bracket(np.exp([-self.depth - 3]))
         return low[0], high[0]
+
+    @cached_property
+    def farthest(self) -> float:
+        return self.support()[1]
 
 
 @dataclass(frozen=True)
@@ -110,7 +116,7 @@ class Best:
         if depth > MAX_DEPTH:
             raise PrecisionError(
                 f"this needs the coverage to more than {MAX_DEPTH / math.log(10):.0f} decimals, which is the "
-                "limit: ask for fewer digits."
+                "limit: the coverage is too small, or the digits too many."
             )
         if df is not None:
             reach *= float(chi_bracket(float(df), depth + 3)[1])

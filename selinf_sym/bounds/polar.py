@@ -35,7 +35,7 @@ class Polar:
         if depth > MAX_DEPTH:
             raise PrecisionError(
                 f"this needs the coverage to {depth / math.log(10):.0f} decimals, past the limit of "
-                f"{MAX_DEPTH / math.log(10):.0f}: ask for fewer digits."
+                f"{MAX_DEPTH / math.log(10):.0f}: the coverage or alpha is too small for so many digits."
             )
         self.top_sum, self.k, self.depth = top_sum, top_sum.k, depth + SPARE_DEPTH
         # The length is a 1-Lipschitz function of the errors, so it seldom passes its mean by much.
@@ -43,7 +43,9 @@ class Polar:
             2 * self.depth
         )
         (self.low, self.high), sides = self._box(min(reach, farthest))
-        self.rest_series, self.powers = self._rest_polynomial()
+        self.rest_series, self.powers = self._rest_polynomial(
+            np.multiply((self.low, self.high), sides) / math.sqrt(self.k)
+        )
         self.width = to_ball(self.high) - self.low
         counts, directions = [int(FIRST_NODES * depth) + 8] * 2, {}
         while max(counts) <= MOST_NODES * self.depth:
@@ -131,12 +133,17 @@ class Polar:
             weights.append((sum(terms) - terms[0] / 2) * step / arb.pi() * span / k.sqrt())
         return least_coordinates, np.array(weights)
 
-    def _rest_polynomial(self) -> tuple[Any, tuple[Any, Any]]:
-        """Return the weights of the choices of the top k, and the powers in the first term of R."""
+    def _rest_polynomial(self, thresholds: Floats) -> tuple[Any, tuple[Any, Any]]:
+        """Return the terms of R that count between two thresholds: their weights, and the first powers."""
         top_sum = self.top_sum
-        p, k, a, first = top_sum.p, self.k, top_sum.two_sided, int(top_sum.counts[0])
+        steps = coverage_threshold.log_rest_ratio.value(thresholds.clip(1e-300))
+        logs = top_sum.log_ways + steps[:, None] * top_sum.counts
+        large = top_sum.counts[
+            (logs >= logs.max(axis=1, keepdims=True) - self.depth - SPARE_DEPTH).any(axis=0)
+        ]
+        p, k, a, first = top_sum.p, self.k, top_sum.two_sided, int(large[0])
         ways = arb(2) ** first * arb.bin_uiui(a, first) * arb.bin_uiui(p - a, k - first)
-        ratios = np.exp(enclose(coverage_threshold.log_ways_ratio, top_sum.counts[:-1], p, k, a))
+        ratios = np.exp(enclose(coverage_threshold.log_ways_ratio, np.arange(first, large[-1]), p, k, a))
         return arb_poly(np.append(ways, ratios).cumprod().tolist()), (
             to_ball(a - first),
             to_ball(p - a - k + first),

@@ -16,7 +16,7 @@ from ..kernels import coverage_closed as kernels
 from ..precision import Kernel
 from ..quadrature import gauss_jacobi
 
-NODES = (48, 72, 108, 162, 243, 364, 546, 819)
+NODES = (48, 72, 108, 162, 243, 364, 546, 819, 1228, 1842)
 # Past this SciPy's incomplete gamma function loses the tails, and the estimate is too narrow to need a cut.
 MAX_DF_TO_CUT = 1e5
 
@@ -86,9 +86,8 @@ class SigmaAverage:
         rows = np.arange(self.mass.size) if rows is None else rows
         sigma, weights = self._rule(n, rows)
         with np.errstate(divide="ignore", over="ignore"):
-            allowed = (
-                self.atol[rows, None] / 8 * (1 / self.mass[rows, None] + 1 / (n * weights)).astype(float)
-            )
+            shares = 1 / self.mass[rows, None].astype(float) + 1 / (n * weights.astype(float))
+            allowed = self.atol[rows, None] / 8 * shares
         sums = np.array(
             [(part * weights).sum(axis=1) for part in conditional(sigma, rows, allowed.clip(0, 1))]
         )

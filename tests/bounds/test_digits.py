@@ -64,7 +64,9 @@ def test_a_coverage_keeps_its_significant_digits(p, k, select, h):
     assert agree(found, by_threshold(p, k, two_sided, h, 40, 40), 18)
 
 
-@pytest.mark.parametrize(("p", "k", "method"), [(10**9, 3, "matching"), (900, 300, "any_selection")])
+@pytest.mark.parametrize(
+    ("p", "k", "method"), [(10**9, 3, "matching"), (900, 300, "any_selection"), (900, 400, "matching")]
+)
 def test_the_density_has_total_mass_one(p, k, method):
     assert agree(coverage_bound(p, k, 1000, method, digits=14), 1, 14)
 
@@ -97,6 +99,11 @@ def test_an_estimated_variance(df):
     assert agree(radius(2, 2, "0.01", df=df, digits=25), exact, 25)
 
 
+def test_a_tiny_coverage_with_an_estimated_variance():
+    # For two terms the coverage is 1 - (1 + h^2/df)^(-df/2).
+    assert agree(coverage_bound(2, 2, "1e-30", df=30, digits=15), mp.mpf("5e-61"), 15)
+
+
 def test_an_estimated_variance_under_the_matching_bound():
     assert float(radius(8, 3, df=6, digits=12)) == pytest.approx(radius(8, 3, df=6), abs=1e-9)
 
@@ -113,7 +120,7 @@ def test_the_cubature_is_the_ball_rule(p, k, m):
 
 
 def test_shapes_and_zero():
-    bounds = coverage_bound(3, 2, [[0, "1e-20"], [2, 50]], digits=20)
+    bounds = coverage_bound(3, 2, [[0, "1e-20"], [2, 1e100]], digits=20)
     assert bounds.shape == (2, 2) and bounds[0, 0] == 0
     assert agree(bounds[0, 1], mp.mpf("5e-41"), 20) and agree(bounds[1, 0], 1 - mp.exp(-2), 20)
     assert radius(3, 2, [], digits=5).shape == coverage_bound(3, 2, [], digits=5).shape == (0,)

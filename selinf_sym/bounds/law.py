@@ -1,6 +1,6 @@
 """What every method provides: a coverage as a function of the radius. And the radius that solves it."""
 
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +15,8 @@ from ..numerics.roots import solve_increasing
 RADIUS_ERROR = 1e-9
 # The error asked of a tail, relative to its value at the root.
 TAIL_RTOL = 4e-10
+# Newton's method leaves about the square of its last step in log h, so it can usually stop at the first.
+EARLY_STOP, LAST_STEP = 3e-6, 1e-10
 
 
 class Tails(NamedTuple):
@@ -78,10 +80,16 @@ def solve_radius(law: Law, alpha: Floats, between: tuple[Floats, Floats] | None 
         start, between = np.where(alpha <= 0.5, high, low), (0 * alpha, np.inf * alpha)
     else:
         start = between[1]
-    h = _newton(law, alpha, start, between, plain)
-    if (rows := _doubtful(law, alpha, h, bounded)).size:
-        h[rows] = _newton(law, alpha[rows], h[rows], (between[0][rows], between[1][rows]), refined)
-        rows = rows[_doubtful(law, alpha[rows], h[rows], refined)]
+    h, rows = start.copy(), np.arange(alpha.size)
+    for iterate, judge, last_step in (
+        (plain, bounded, EARLY_STOP),
+        (plain, bounded, LAST_STEP),
+        (refined, refined, LAST_STEP),
+    ):
+        if rows.size:
+            h[rows] = _newton(law, alpha[rows], h[rows], [end[rows] for end in between], iterate, last_step)
+            h[rows], sure = _judged(law, alpha[rows], h[rows], judge)
+            rows = rows[~sure]
     if rows.size:
         raise PrecisionError(
             f"the radius at alpha = {alpha[rows[0]]} cannot be given to {RADIUS_ERROR} in float64: "
@@ -91,7 +99,7 @@ def solve_radius(law: Law, alpha: Floats, between: tuple[Floats, Floats] | None 
 
 
 def _newton(
-    law: Law, alpha: Floats, start: Floats, between: tuple[Floats, Floats], evaluate: Evaluate
+    law: Law, alpha: Floats, start: Floats, between: list[Floats], evaluate: Evaluate, last_step: float
 ) -> Floats:
     atol, target = tolerance(alpha), -logit(alpha)
 
@@ -101,12 +109,13 @@ def _newton(
         return np.log(covered) - np.log(missed.clip(0)) - target[rows], slope / (covered * missed)
 
     return np.exp(
-        solve_increasing(log_odds, *np.log([start, *between]), rtol=0, atol=1e-10, what="the radius")
+        solve_increasing(log_odds, *np.log([start, *between]), rtol=0, atol=last_step, what="the radius")
     )
 
 
-def _doubtful(law: Law, alpha: Floats, h: Floats, evaluate: Evaluate) -> Indices:
-    """Return where the residual and the error of the coverage, over its slope, may exceed RADIUS_ERROR."""
+def _judged(law: Law, alpha: Floats, h: Floats, evaluate: Evaluate) -> tuple[Floats, Any]:
+    """Return h after one more step, and where the residual and the error of the coverage are small enough."""
     covered, missed, slope, error = law.tails(h, tolerance(alpha), evaluate)
-    residual = np.where(alpha < 0.5, missed - alpha, covered - (1 - alpha))
-    return np.flatnonzero(~((error + np.abs(residual)) * np.minimum(h, 1) <= RADIUS_ERROR * np.abs(slope)))
+    residual = np.where(alpha < 0.5, alpha - missed, covered - (1 - alpha))
+    sure = (error + np.abs(residual)) * np.minimum(h, 1) < RADIUS_ERROR * np.abs(slope)
+    return np.where(sure, h - h * residual / slope, h), sure

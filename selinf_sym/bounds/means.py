@@ -26,7 +26,7 @@ CHUNK = 2**16
 class Selected:
     """The sum of the squared errors of the k largest observations, at the given means."""
 
-    noise = 1e-13
+    noise = 1e-12
 
     def __init__(self, theta: Floats, k: int) -> None:
         boundary = np.partition(theta, -k)[-k]

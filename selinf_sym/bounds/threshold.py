@@ -1,13 +1,16 @@
 """The transform of a sum of the k largest squared errors, as one integral over the k-th, the threshold."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from .._validate import Floats
 from ..kernels import coverage_threshold as kernels
-from ..numerics.judging import UNIT, Evaluate, exponential, plain
+from ..numerics.judging import UNIT, Evaluate, bounded, exponential, plain
 from ..numerics.laplace import Complexes, Refinement
 from ..numerics.variance import jacobi_rule
 from ..precision import Bounded
@@ -39,6 +42,12 @@ def find_mass(
             return low, high, peak[:, 0] + np.log(np.exp(logs - peak).sum(axis=1) * step)
 
 
+def _log_binomial(n: int, k: int) -> float:
+    """Return log C(n, k) as a sum of positive terms, since log-gamma functions of a large n would cancel."""
+    below = np.arange(min(k, n - k))
+    return math.fsum(np.log((n - below) / (below + 1)).tolist())
+
+
 class TopSum:
     """The sum of the squares of the k largest of p standard normal errors.
 
@@ -56,14 +65,18 @@ class TopSum:
         leading = np.round(self.log_ratios * 2**30) / 2**30
         self.log_ways = np.append(0, leading.cumsum() + (self.log_ratios - leading).cumsum())
 
+        # Any of the k may be at the threshold, and `log_ways` leaves out the ways at the first count.
+        first = int(self.counts[0])
+        choices = _log_binomial(two_sided, first) + _log_binomial(self.p - two_sided, self.k - first)
+        self.log_constant = math.log(self.k) + first * math.log(2) + choices
+
         self.tilts = ladder(k, np.arange(-REACH, REACH + 1.0))
         low, high, cumulants = self._find_mass(self.tilts)
         self.ranges = {c: (a, b) for c, a, b in zip(self.tilts, low, high, strict=True)}
         self.cumulants = cumulants - cumulants[REACH]
-        self.log_totals: dict[Evaluate, Bounded] = {}
 
     def log_rest(self, t: Floats, evaluate: Evaluate = plain, rough: bool = False) -> Bounded:
-        """Return the logarithm of the weight with which the other p - k lie below `t`, up to a constant."""
+        """Return the log of the weight with which the other p - k lie below `t`, less `log_constant`."""
         if not self.two_sided:
             return evaluate(kernels.log_signed_rest, t, self.p, self.k)
         if self.counts.size == 1:
@@ -80,25 +93,16 @@ class TopSum:
         value = peak.value + ways + np.log(total)
         if evaluate is plain:
             return Bounded(value, 0.0)
-        ratios = kernels.log_ways_ratio.bounded(self.counts[:-1], self.p, self.k, self.two_sided)
         error = peak.error + np.vecdot(shares, np.abs(apart)) / total * (step.error + 2 * UNIT * step.value)
         return Bounded(
-            value, error + ratios.error.sum() + UNIT * (5 * np.abs(ways) + np.abs(peak.value) + width)
+            value, error + self.ways_error + UNIT * (5 * np.abs(ways) + np.abs(peak.value) + width)
         )
 
-    def log_total(self, evaluate: Evaluate) -> Bounded:
-        """Return the logarithm of the integral at s = 0, which fixes the constant."""
-        if evaluate not in self.log_totals:
-            t, weights = self.rule(0.0, 4)
-            top, rest = evaluate(kernels.log_top, t, 0, self.k, self.leaders), self.log_rest(t, evaluate)
-            logs = top.value + rest.value
-            terms = exponential(Bounded(logs - logs.max(), top.error + rest.error))
-            total = weights @ terms.value
-            error = (weights * terms.error).sum() / total + 2 * UNIT * abs(logs.max())
-            self.log_totals[evaluate] = Bounded(logs.max() + np.log(total), error)
-        return self.log_totals[evaluate]
+    @cached_property
+    def ways_error(self) -> float:
+        return kernels.log_ways_ratio.bounded(self.counts[:-1], self.p, self.k, self.two_sided).error.sum()
 
-    def _find_mass(self, c: Floats) -> tuple[Floats, Floats, Floats]:
+    def _find_mass(self, c: Floats, within: Any = None) -> tuple[Floats, Floats, Floats]:
         """Return the range of the threshold under each tilt, and the logarithm of the transform, roughly."""
         scale = 1 / np.sqrt(1 + 2 * c)
         low = np.zeros_like(c) if self.two_sided else -11 * scale
@@ -110,12 +114,17 @@ class TopSum:
                 + self.log_rest(t, rough=True).value
             )
 
-        return find_mass(log_integrand, low, high, 36)
+        return find_mass(log_integrand, *((low, high) if within is None else within), 36)
 
     def rule(self, c: float, panels: int) -> tuple[Floats, Floats]:
         """Return Gauss-Legendre panels on the range of the threshold under the tilt `c`."""
         if c not in self.ranges:
-            (low,), (high,), _ = self._find_mass(np.array([c]))
+            # The range moves steadily with the tilt, so those of its neighbours on the ladder hold it.
+            place, within = np.searchsorted(self.tilts, c), None
+            if 0 < place < self.tilts.size:
+                ends = [self.ranges[tilt] for tilt in self.tilts[place - 1 : place + 1]]
+                within = np.array([[np.min(ends)], [np.max(ends)]])
+            (low,), (high,), _ = self._find_mass(np.array([c]), within)
             self.ranges[c] = low, high
         low, high = self.ranges[c]
         x, w = jacobi_rule(PANEL_NODES)
@@ -136,19 +145,26 @@ class _Panels:
     panels: float
 
     def values(self, level: int, s: Complexes, previous: Complexes | None) -> Complexes:
-        return self._sum(level, s, plain).value
+        return self._sum(self._count(level), s, plain).value
 
     def judged(self, level: int, s: Complexes, values: Complexes, evaluate: Evaluate) -> Bounded:
-        return self._sum(level, s, evaluate)
+        if evaluate is bounded:
+            # The sum of the terms' bounds has no waves, so one panel gives it well within this factor.
+            return Bounded(values, 1.25 * self._sum(1, s, evaluate).error)
+        return self._sum(self._count(level), s, evaluate)
 
-    def _sum(self, level: int, s: Complexes, evaluate: Evaluate) -> Bounded:
+    def _count(self, level: int) -> int:
+        return int(self.panels * 1.35**level) + level
+
+    def _sum(self, panels: int, s: Complexes, evaluate: Evaluate) -> Bounded:
         top_sum = self.transform
-        t, weights = top_sum.rule(s[0].real, int(self.panels * 1.35**level) + level)
-        top = evaluate(kernels.log_top, t[:, None], s, top_sum.k, top_sum.leaders)
-        rest, total = top_sum.log_rest(t[:, None], evaluate), top_sum.log_total(evaluate)
-        logs = top.value + (rest.value - total.value) + s * self.x
+        t, weights = top_sum.rule(s[0].real, panels)
+        rest = top_sum.log_rest(t, evaluate)
+        top = evaluate(kernels.log_top, t, s[:, None], top_sum.k, top_sum.leaders)
+        phases = s[:, None] * self.x + top_sum.log_constant
+        logs = top.value + rest.value + phases
         if evaluate is plain:
-            return Bounded(weights @ np.exp(logs), 0.0)
-        sizes = np.abs(top.value) + np.abs(rest.value) + abs(total.value) + np.abs(s * self.x)
-        terms = exponential(Bounded(logs, top.error + rest.error + total.error + 2 * UNIT * sizes))
-        return Bounded(weights @ terms.value, weights @ terms.error)
+            return Bounded(np.exp(logs) @ weights, 0.0)
+        sizes = np.abs(top.value) + np.abs(rest.value) + np.abs(phases)
+        terms = exponential(Bounded(logs, top.error + rest.error + 4 * UNIT * sizes))
+        return Bounded(terms.value @ weights, terms.error @ weights)

@@ -98,6 +98,11 @@ def timings() -> Iterator[Timing]:
         (50, 5, {"method": "attained"}),
         (101, 100, {"method": "attained"}),
         (50, 5, {"method": "cubature", "m": 8}),
+        (50, 5, {"digits": 30}),
+        (50, 5, {"digits": 30, "df": 10}),
+        (50, 5, {"digits": 30, "method": "cube"}),
+        (50, 5, {"digits": 30, "method": "cubature", "m": 8}),
+        (10**6, 1000, {"digits": 30}),
     ]
     for p, k, options in radii:
         size = ", ".join(f"{name} = {value}" for name, value in {"p": p, "k": k, **options}.items())
@@ -109,6 +114,14 @@ def timings() -> Iterator[Timing]:
     for count in (1, 1000, 10**5):
         h = np.linspace(5, 1, count)
         yield Timing("coverage_bound", f"p = 50, k = 5, {count} radii", partial(ss.coverage_bound, 50, 5, h))
+
+    falling_back = partial(ss.coverage_bound, 10**9, 10**4, 462.9, select="absolute")
+    yield Timing("coverage_bound", "p = 1e9, k = 1e4, which falls back", falling_back)
+    for df in (None, 3):
+        arms = partial(ss.infer, np.arange(101.0), np.r_[1, np.geomspace(0.03, 30, 100)], control=0, df=df)
+        yield Timing(
+            "infer", f"100 very unequal arms and a control, df = {df}", partial(arms, method="projection")
+        )
 
     rng = np.random.default_rng(0)
     for p, k, radius in [

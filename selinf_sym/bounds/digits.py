@@ -120,7 +120,7 @@ class Best:
             )
         if df is not None:
             reach *= float(chi_bracket(float(df), depth + 3)[1])
-        self.laws = [_in_balls(law, depth, reach * (1 + 1e-15)) for law in laws]
+        self.laws: list[Any] = [_in_balls(law, depth, reach * (1 + 1e-15)) for law in laws]
         if df is not None:
             self.laws = [Averaged(law, df, depth, int(not isinstance(law, Summed))) for law in self.laws]
 

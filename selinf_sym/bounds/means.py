@@ -63,7 +63,7 @@ class Selected:
 
     def weights(self, t: Floats, s: NDArray, cut: float, evaluate: Evaluate) -> Weights:
         """Return the weights for these thresholds and the means from `cut` up."""
-        ends = self.means[[np.searchsorted(self.means, cut), -1]]
+        ends = self.means[[int(np.searchsorted(self.means, cut)), -1]]
         return Weights(s, np.abs(t[:, None] - ends).max(initial=0), evaluate)
 
     def integrand(self, t: Floats, s: NDArray, cut: float = -np.inf, evaluate: Evaluate = plain) -> NDArray:

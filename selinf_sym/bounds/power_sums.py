@@ -37,7 +37,7 @@ class PowerSums(NamedTuple):
         if 2 * count > members:
             return None
         grid = chebyshev(count)
-        weights = grid.summing_weights((means[:members] - low) / span, sizes[:members] * 1.0)
+        weights = grid.summing_weights((means[:members] - low) / span, sizes[:members].astype(float))
         return cls(members, low + span * grid.nodes, weights)
 
     def product(self, t: Floats, weights: Weights, degrees: int) -> NDArray:

@@ -107,6 +107,8 @@ class TopSum:
         scale = 1 / np.sqrt(1 + 2 * c)
         low = np.zeros_like(c) if self.two_sided else -11 * scale
         high = np.minimum(np.sqrt(2 * np.log(self.p)), np.sqrt(self.p) * scale) + 10 * scale
+        if within is not None:
+            low, high = within
 
         def log_integrand(t: Floats) -> Floats:
             return (
@@ -114,7 +116,7 @@ class TopSum:
                 + self.log_rest(t, rough=True).value
             )
 
-        return find_mass(log_integrand, *((low, high) if within is None else within), 36)
+        return find_mass(log_integrand, low, high, 36)
 
     def rule(self, c: float, panels: int) -> tuple[Floats, Floats]:
         """Return Gauss-Legendre panels on the range of the threshold under the tilt `c`."""

@@ -88,7 +88,7 @@ def _with_shared_error(own: Floats, alpha: float, df: float | None, cap: float) 
     if df is not None:
         # Every step of the search averages over the same range of r, so one interpolant serves them all.
         first, last = chi_bracket(df, np.log(64 / (TOLERANCE * alpha)))
-        low, high = min(least * first, farthest / 2), min(cap * last, farthest)
+        low, high = min(float(least * first), farthest / 2), min(float(cap * last), farthest)
         series = fit_series(lambda u: known(low + (high - low) * u), INTERPOLATION_ERROR, "the largest error")
 
     def tail(c: Floats, _: Indices) -> tuple[Floats, Floats]:

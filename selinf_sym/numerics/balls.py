@@ -75,7 +75,7 @@ class BallChebyshev:
 
     def roughness(self, values: Any) -> Any:
         """Return the largest of the rows' estimates of their error."""
-        return max(sum(map(abs, row)).upper() for row in (values * self._to_last).tolist())
+        return max(sum(map(abs, row), arb(0)).upper() for row in (values * self._to_last).tolist())
 
 
 def series_and_integral(series: list[Any], place: Any) -> tuple[Any, Any]:

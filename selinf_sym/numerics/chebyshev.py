@@ -59,7 +59,7 @@ class Chebyshev:
 
     def basis(self, places: Floats) -> Floats:
         """Return the Chebyshev polynomials at `places`, along a new last axis."""
-        return chebvander(2 * places - 1, self.count - 1)
+        return np.asarray(chebvander(2 * places - 1, self.count - 1), float)
 
     def summing_weights(self, places: Floats, sizes: Floats) -> Floats:
         """Return the weights with which the roots stand for many `places`, each counted `sizes` times."""

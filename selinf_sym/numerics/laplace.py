@@ -80,6 +80,9 @@ def tapers(count: int, turn: float, depth: float) -> Floats:
 class Line:
     """The series on Re s = c, scaled for squared radii near `anchor`. It grows as it is asked for more."""
 
+    judge: Evaluate
+    """How the present values were last judged, which gave `rounding`."""
+
     def __init__(self, transform: Transform, c: float, period: float, anchor: float, floor: float) -> None:
         self.transform, self.c, self.period, self.anchor, self.floor = transform, c, period, anchor, floor
         # A first guess at the terms over which a taper removes the singularity at L = 0.
@@ -154,7 +157,7 @@ class Line:
 
     def _tabulate(self) -> None:
         """For each length of taper, lay out the series of the tail, the density and each error estimate."""
-        self.judge: Evaluate = plain
+        self.judge = plain
         weights = self._weights()
         terms, count = self.fine * weights, self.s.size
         depth = np.log(max(np.abs(terms[count // 4 :]).max() / self.floor, 1)) + 1

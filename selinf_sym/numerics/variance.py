@@ -4,7 +4,7 @@ sigma is the estimated standard error over the true one, so df sigma^2 is chi-sq
 constant outside some range of sigma, which leaves two chi-squared tails and a Gauss rule between them.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -22,7 +22,7 @@ MAX_DF_TO_CUT = 1e5
 
 # Takes sigma, with one row for each of the problems numbered `rows`, and the error allowed at each sigma.
 # Returns arrays like sigma: the probabilities of covering and of missing, any slopes, and last their error.
-Conditional = Callable[[Floats, Indices, Floats], Sequence[Any]]
+Conditional = Callable[[Floats, Indices, Floats], Iterable[Any]]
 
 
 @lru_cache(32)

@@ -1,18 +1,11 @@
 """What a reader of `infer`'s table should know, beyond the guarantee."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from ..selection import listing
-from ..selection.ranks import TIES_SHOWN, Ranks
+from ..selection import TIES_SHOWN, listing
 from .contests import Solved
 from .methods.conditional import NEAR_TIE
-
-# If all values are this many standard errors to one side of 0, as scores are, z against 0 says nothing.
-FAR_FROM_ZERO = 5
 
 
 def tie_notes(ties: Sequence[str]) -> list[str]:
@@ -45,19 +38,13 @@ def notes(solved: Sequence[Solved], rows: dict[str, Any], p: int) -> list[str]:
             f"A near-tie, within {NEAR_TIE} standard errors, drives the result for "
             f"{listing(rows['label'][rows['near_tie']])}. The default method is not sensitive to near-ties."
         )
-    if 2 * (others := sum(map(_not_picked_by_z, solved))) > count:
+    others = sum(
+        each.problem.selection.replaced_by_z(x, each.problem.noise, batch.picks)
+        for each, x, batch in (part.outcome for part in solved)
+    )
+    if 2 * others > count:
         found.append(
             f"Ranking by size favours noisy items here: rank_by='z' would replace {others} of the "
             f"{count} selected."
         )
     return list(dict.fromkeys(found))
-
-
-def _not_picked_by_z(part: Solved) -> int:
-    procedure, x, batch = part.outcome
-    rule, noise = procedure.problem.selection, procedure.problem.noise
-    if not isinstance(rule, Ranks) or rule.by_z or not rule.top or noise.equal:
-        return 0
-    if (z := x / noise.se).min() > FAR_FROM_ZERO or z.max() < -FAR_FROM_ZERO:
-        return 0
-    return int(np.count_nonzero(~batch.picks.take(replace(rule, by_z=True).keeps(x, noise))))

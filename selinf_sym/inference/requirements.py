@@ -77,9 +77,11 @@ def known_errors(problem: Problem) -> str | None:
 
 
 def nearly_known_errors(problem: Problem) -> str | None:
-    if (df := problem.noise.df) is None or df >= MANY_DF:
+    # A low estimate of a common factor makes many hits at once: at df = 100, 2000 items cover only 93.4%.
+    needed = max(MANY_DF, min(problem.p // 5, 10 * MANY_DF))
+    if (df := problem.noise.df) is None or df >= needed:
         return None
-    return f"needs known standard errors or {MANY_DF} degrees of freedom, and these have df = {df:g}"
+    return f"needs known standard errors or {needed} degrees of freedom, and these have df = {df:g}"
 
 
 def tau_or_two_items(problem: Problem) -> str | None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._validate import Floats
 from ..kernels import total as kernels
-from ..selection.rule import Edges
+from ..selection import Edges
 
 # An item further from an edge, in standard errors, adds under 1e-15 of its error to any sum.
 REACH = 24

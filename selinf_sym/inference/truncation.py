@@ -8,8 +8,7 @@ import numpy as np
 
 from .._validate import Floats, Indices
 from ..data.noise import MAX_CORRELATED, Noise
-from ..selection import Selection, Steps
-from ..selection.ranks import rank_items
+from ..selection import Selection, Steps, rank_items
 
 # Stands for infinity, in standard errors: beyond any mean that can be a root, yet its square is finite.
 FAR = 1e120

@@ -3,6 +3,18 @@
 from .line import Line, Steps, lines
 from .options import read_selection
 from .picks import Picks, listing
-from .rule import Selection
+from .ranks import TIES_SHOWN, rank_items
+from .rule import Edges, Selection
 
-__all__ = ["Line", "Picks", "Selection", "Steps", "lines", "listing", "read_selection"]
+__all__ = [
+    "TIES_SHOWN",
+    "Edges",
+    "Line",
+    "Picks",
+    "Selection",
+    "Steps",
+    "lines",
+    "listing",
+    "rank_items",
+    "read_selection",
+]

@@ -1,6 +1,6 @@
 """Selection of fixed ranks. A few ranks cost O(p)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from .picks import Mask, Picks, by_label, listing
 from .rule import Edges, Selection
 
 TIES_SHOWN = 3
+# If all values are this many standard errors to one side of 0, as scores are, z against 0 says nothing.
+FAR_FROM_ZERO = 5
 
 
 def rank_items(score: Floats, ranks: Indices) -> Indices:
@@ -106,6 +108,13 @@ class Ranks(Selection):
                 (side * edge, jump * (self.direction or 1)) for side in (1, -1) if side != -self.direction
             ]
         return edges
+
+    def replaced_by_z(self, x: Floats, noise: Noise, picks: Picks) -> int:
+        if self.by_z or not self.top or noise.equal:
+            return 0
+        if (z := x / noise.se).min() > FAR_FROM_ZERO or z.max() < -FAR_FROM_ZERO:
+            return 0
+        return int(np.count_nonzero(~picks.take(replace(self, by_z=True).keeps(x, noise))))
 
     def break_ties(self, index: Indices, score: Floats, data: Estimates) -> tuple[Indices, list[str]]:
         best, worst = score[index[0]], score[index[-1]]

@@ -108,6 +108,10 @@ class Selection(ABC):
         tied = (score[index[1:]] == score[index[:-1]]).any()
         return by_label(index, score, data) if tied else index, []
 
+    def replaced_by_z(self, x: Floats, noise: Noise, picks: Picks) -> int:
+        """Return how many of the picks a rule that ranks by size would lose if it ranked by z."""
+        return 0
+
     def oriented(self, values: Floats) -> Floats:
         """Return the values with the favoured direction upwards."""
         return values if self.direction > 0 else -values if self.direction else np.abs(values)

@@ -44,6 +44,8 @@ def procedure_for(
     problem: Problem, means: Floats, interval: Any, region: Any, estimator: Any, total: bool
 ) -> Procedure:
     """Return the procedure for the arguments of `simulate` that have these names."""
+    if region is not None and not problem.k:
+        raise ValueError("a region is for a fixed number of items: give k, or simulate an interval.")
     kind, given = ("interval", interval) if region is None else ("region", region)
     method, point = find(kind, given, kind, means), find("estimator", estimator, "estimator", means)
     if total or (isinstance(estimator, str) and estimator == DEFAULT and region is None):

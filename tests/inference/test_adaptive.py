@@ -215,6 +215,7 @@ def test_the_default_is_chosen_without_the_values():
         assert ss.infer(x, 1, k=20).method == ss.infer(x, 1, df=100).method == "adaptive"
         assert ss.infer(x, cov=strong, k=20, cover="average").method == "adaptive"
         assert ss.infer(x, cov=strong, k=20).method == ss.infer(x, 1, df=99).method == "simultaneous"
+    assert ss.infer(np.arange(2000), 1, df=100).method == "simultaneous"
     assert ss.infer(np.arange(6000), 1, control=0, p_below=1e-9).method == "simultaneous"
 
 

@@ -243,6 +243,7 @@ def test_the_loss_comes_from_the_kernel(monkeypatch):
         ({"interval": "naive", "region": "naive"}, "not both"),
         ({"interval": "proved"}, "interval must be one of"),
         ({"region": "proved", "ranks": [2]}, "first k ranks"),
+        ({"region": lambda x: (x, 1), "p_below": 0.1}, "fixed number of items"),
         ({"region": "proved", "tau": 1}, "tau is the scale"),
         ({"region": "normal_bayes", "estimator": "horseshoe", "tau": 1}, "cannot serve both"),
         ({"interval": "naive", "m": 1}, "m is the order"),

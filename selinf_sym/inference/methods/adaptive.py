@@ -13,8 +13,7 @@ from scipy.special import ndtr
 
 from ..._validate import Floats
 from ...kernels import adaptive as kernels
-from ...selection import Picks, Selection, lines
-from ...selection.ranks import rank_items
+from ...selection import Picks, Selection, lines, rank_items
 from .. import guarantees
 from ..acceptance import PICKED, Reserve, outermost_roots
 from ..constants import quantile

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._validate import public
+from ..._validate import SELECTIONS, choice, public
 from ...data import competing
 from ...selection import Picks
 from ..method import Method
@@ -81,6 +81,7 @@ def confidence_set(
         raise ValueError(
             "a confidence set is for one contest, and these estimates are in groups. Use infer()."
         )
+    select = choice("select", select, SELECTIONS)
     noise, problem = data.noise, read_problem(data.noise, k=k, alpha=alpha, select=select, tau=tau, m=m)
     maker = find("region", method, "method") or default("region", problem)
     procedure, rule = combine(problem, maker, None), problem.selection

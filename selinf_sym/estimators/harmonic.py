@@ -5,17 +5,35 @@ from typing import Any
 
 import numpy as np
 
+from .._contexts import flint_precision
 from .._validate import MAX_DIGITS, MAX_ITEMS, Floats, exact_array, finite, integer, public, require
 from ..kernels import harmonic
+from ..precision import Kernel
 from ._inputs import observations
 
 # The factor magnifies the error of |x|^2 by up to sqrt(p)/2, so longer rows are summed exactly.
 PAIRWISE_UP_TO = 10_000
 # From this squared norm on, the factor rounds to 1.
 UNSHRUNK = 1e30
+# Up to this p, one value takes a third of the time in ball arithmetic that it takes with NumPy's scalars.
+SCALAR_UP_TO, SCALAR_BITS = 200, 80
 
 
-def _dimension_and_norm(p: Any, norm: Any, digits: int | None) -> tuple[Any, Any]:
+def _at_norm(kernel: Kernel, p: Any, norm: Any, digits: int | None) -> Any:
+    """Check the arguments of a kernel of p and the norm, and evaluate it."""
+    if (
+        digits is None
+        and type(p) is int
+        and 3 <= p <= SCALAR_UP_TO
+        and isinstance(norm, float | int)
+        and 0 < norm < UNSHRUNK
+    ):
+        from ..precision.balls import evaluate
+
+        with flint_precision(SCALAR_BITS):
+            ball = evaluate(kernel, p, norm)
+            if ball.rel_accuracy_bits() >= 50 and abs(ball) > 1e-300:
+                return np.float64(ball)
     if np.ndim(p):
         p = finite("p", p)
         require("p", p, (p % 1 == 0) & (p >= 3) & (p <= MAX_ITEMS), f"an integer from 3 to {MAX_ITEMS}")
@@ -23,7 +41,7 @@ def _dimension_and_norm(p: Any, norm: Any, digits: int | None) -> tuple[Any, Any
         p = integer("p", p, 3, MAX_ITEMS)
     norm = finite("norm", norm) if digits is None else exact_array("norm", norm)
     require("norm", norm, np.asarray(norm >= 0), "at least 0")
-    return p, norm
+    return kernel(p, norm, digits=digits)
 
 
 @public
@@ -47,7 +65,7 @@ def harmonic_factor(p: Any, norm: Any, *, digits: int | None = None) -> Any:
     >>> harmonic_factor(4, [0, 100])
     array([0.5   , 0.9998])
     """
-    return harmonic.factor(*_dimension_and_norm(p, norm, digits), digits=digits)
+    return _at_norm(harmonic.factor, p, norm, digits)
 
 
 @public
@@ -61,7 +79,7 @@ def harmonic_log_marginal(p: Any, norm: Any, *, digits: int | None = None) -> An
     >>> print(f"{np.exp(harmonic_log_marginal(4, 0)):.12f}")
     0.500000000000
     """
-    return harmonic.log_marginal(*_dimension_and_norm(p, norm, digits), digits=digits)
+    return _at_norm(harmonic.log_marginal, p, norm, digits)
 
 
 @public

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from .._validate import Floats, finite, floats, probability, public, require, scalar
 from ._inputs import chunks, observations
 from .hyperprior import Evidence, Priors, integrate_tau
-from .normal_mixture import moments, quantiles
+from .normal_mixture import MAX_SE, moments, quantiles
 
 # The values and standard errors of a row, measured from their geometric middle, must have finite squares.
 MAX_RANGE = 1e250
@@ -173,6 +173,7 @@ def normal_posterior(
     # A prior that is given in full needs no other items, so a single number will do.
     row = observed if tau is None or unknown else np.atleast_1d(observed)
     values, errors = observations(row, se, 1, "the normal posterior")
+    require("se", errors, errors <= MAX_SE, f"at most {MAX_SE:g}")
     batch, p = values.shape[:-1], values.shape[-1]
     scale = centre = None
     if tau is not None:

@@ -22,8 +22,8 @@ from .quantile import mixture_quantile
 SD_TOLERANCE, SIZE_TOLERANCE = 1e-12, 1e-14
 # Enough for a cancellation across the whole range of float64.
 FALLBACK_BITS = 2200
-# The prior is flat from this tau on.
-FLAT = 1e300
+# The prior is flat from this tau on, for any standard error up to the limit.
+FLAT, MAX_SE = 1e300, 1e280
 
 
 class _Float64:

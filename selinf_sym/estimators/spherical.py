@@ -16,6 +16,8 @@ RTOL = 1e-12
 # The log density is of the size of p log p, and its rounding is noise in every weight.
 RTOL_PER_ITEM = 1e-14
 MAX_NORM = 1e250
+# If the prior raises on some radii of the scan, they are halved down to this many.
+FEWEST_RETRIED = 64
 
 LogPrior = Callable[[Floats], ArrayLike]
 
@@ -33,7 +35,12 @@ def _values(log_prior: LogPrior, r: Floats) -> Floats:
 
 def _lenient(log_prior: LogPrior, r: Floats) -> Floats:
     """Return -inf where the function fails, for radii that the posterior may never reach."""
-    values = _values(log_prior, r)
+    try:
+        values = _values(log_prior, r)
+    except (ArithmeticError, ValueError):
+        if r.size <= FEWEST_RETRIED:
+            return np.full(r.shape, -np.inf)
+        return np.concatenate([_lenient(log_prior, half) for half in np.array_split(r, 2)])
     return np.where(values < np.inf, values, -np.inf)
 
 

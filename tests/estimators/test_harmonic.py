@@ -110,3 +110,10 @@ def test_the_estimate_comes_from_the_kernel(monkeypatch):
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("function", [harmonic_factor, harmonic_log_marginal])
+@pytest.mark.parametrize("p", [3, 40, 200, 201])
+def test_one_value_agrees_with_an_array(function, p):
+    norms = [0, 1e-200, 0.3, 1, p**0.5, 50, 1e20, 1e100]
+    np.testing.assert_allclose([function(p, norm) for norm in norms], function(p, norms), rtol=2e-12)

@@ -122,6 +122,7 @@ def test_the_result_does_not_follow_later_changes_to_the_data():
         (lambda: normal_posterior([1, 2], tau=[1, 2]), "one for each row"),
         (lambda: normal_posterior([1, 2], prior_mean="mean"), "prior_mean"),
         (lambda: normal_posterior([1e200, 2, 3], 1e-200), "past the limit"),
+        (lambda: normal_posterior([1, 2], 1e299, np.inf), "se must be at most"),
         (lambda: normal_posterior([1, 2]).quantile(1), "strictly between"),
         (lambda: normal_posterior([1, 2]).quantile(0.5, [2]), "among 2 items"),
     ],

@@ -1,3 +1,5 @@
+import math
+
 import mpmath
 import numpy as np
 import pytest
@@ -150,8 +152,11 @@ def test_a_prior_that_is_one_shell_and_nothing_else():
     assert found == pytest.approx(by_quadrature(5, 3, lambda r: 1, [1.008, 1.012]), rel=1e-12, abs=0)
 
 
-def test_a_prior_may_overflow_where_the_posterior_has_no_mass():
-    assert factor(10, 3, lambda r: np.log(r**-8)) == pytest.approx(harmonic_factor(10, 3), rel=1e-12)
+@pytest.mark.parametrize(
+    "log_prior", [lambda r: np.log(r**-8), np.vectorize(lambda r: math.log(float(r) ** -8))]
+)
+def test_a_prior_may_fail_where_the_posterior_has_no_mass(log_prior):
+    assert factor(10, 3, log_prior) == pytest.approx(harmonic_factor(10, 3), rel=1e-12)
 
 
 def test_inaccurate_bessel_functions_are_caught_and_replaced(monkeypatch):

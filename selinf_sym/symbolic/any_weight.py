@@ -18,8 +18,8 @@ from ..errors import PrecisionError
 from .constants import ascending, enclose_constant, sign
 from .gauss import ExactRule
 from .moments import closed_form, exactly, summed
+from .prover.algebra import vanishes
 from .prover.enclosure import enclose
-from .prover.identity import check_identity
 from .weights import Weight, checked_limits, checked_moments, checked_weight
 
 # The most nodes, for rational moments and for those with constants such as pi, whose formulas grow quickly.
@@ -58,10 +58,9 @@ class WeightRule(ExactRule):
         # No rule with positive weights is exact for P^2.
         for j in range(min(degree, 2 * size) + 1):
             product = sp.Add(*(c * self.moment(j - i) for i, c in enumerate(p[: j + 1])))
-            verdict = check_identity(product, q[j] if j < size else 0)
-            if verdict == "undecided":
-                raise PrecisionError(f"whether the rule is exact at degree {j} could not be decided.")
-            if not verdict:
+            error = product - (q[j] if j < size else 0)
+            # The sign of an error that neither vanishes nor can be told from 0 raises.
+            if not vanishes(error) and sign(error):
                 return False
         return True
 

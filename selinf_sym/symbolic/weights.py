@@ -3,12 +3,13 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cache
+from itertools import islice, pairwise
 from numbers import Rational, Real
 from typing import Any, NamedTuple
 
 import sympy as sp
-from flint import acb, arb, fmpq
+from flint import acb, arb, ctx, fmpq
 
 from .._contexts import flint_precision
 from .._validate import exact
@@ -16,8 +17,8 @@ from ..precision.primitives import spell_out
 from .constants import ascending, constant, enclose_constant, sign
 from .parameters import without_floats
 from .parse import parse
+from .prover.algebra import vanishes
 from .prover.enclosure import Evaluator, NotEnclosed, enclose
-from .prover.identity import check_identity
 
 # The variable of every weight, once it is checked.
 X = sp.Dummy("x", real=True)
@@ -125,7 +126,7 @@ def checked_weight(weight: Any, limits: Any) -> Weight:
         raise TypeError("weight must be a SymPy expression or a string, since a function cannot be enclosed.")
     elif not isinstance(weight, sp.Expr):
         weight = number("weight", weight)
-    if sum(1 for _ in zip(range(MAX_PARTS + 1), sp.preorder_traversal(weight), strict=False)) > MAX_PARTS:
+    if len([*islice(sp.preorder_traversal(weight), MAX_PARTS + 1)]) > MAX_PARTS:
         raise ValueError(f"the weight is past the limit of {MAX_PARTS} parts.")
     symbols = weight.free_symbols | ({x} if x else set())
     if len(symbols) > 1:
@@ -151,9 +152,12 @@ def checked_weight(weight: Any, limits: Any) -> Weight:
 def ball_function(expr: sp.Expr, x: sp.Symbol) -> Callable[[Any, bool], Any]:
     """Return f(ball, analytic), which is not finite if it has no bound or, if asked, no derivative."""
 
+    # A compiled function holds its constants at the precision that it was made at.
+    compiled = cache(lambda bits: Evaluator({}).function(expr, x))
+
     def function(ball: Any, analytic: bool) -> Any:
         try:
-            return Evaluator({}, (x, ball, analytic))(expr)
+            return compiled(ctx.prec)(ball, analytic)
         except (NotEnclosed, ZeroDivisionError):
             return acb("nan")
 
@@ -193,12 +197,19 @@ def centre(poly: sp.Poly) -> sp.Expr:
 
 
 def _is_even(expr: sp.Expr, end: sp.Expr) -> bool:
-    mirrored = expr.xreplace({X: -X})
-    if mirrored == expr:
-        return True
-    point = sp.Rational(5, 7) * (1 if end == sp.oo else end)
-    values = enclose([expr, mirrored], {X: point}, SEARCH_BITS)
-    return bool(values and values[0].overlaps(values[1]) and check_identity(expr, mirrored, timeout=2))
+    """Prove that the two halves have the same pieces. That makes the odd moments exactly 0."""
+    halves = (
+        islice(_pieces(Piece(half, sp.S.Zero, end)), MAX_PIECES + 1)
+        for half in (expr, expr.xreplace({X: -X}))
+    )
+    for right, left in zip(*halves, strict=False):
+        if right[1:] != left[1:]:
+            return False
+        if right != left:
+            values = enclose([right.expr, left.expr], {X: right.inside}, SEARCH_BITS)
+            if not (values and values[0].overlaps(values[1]) and vanishes(right.expr - left.expr)):
+                return False
+    return right.upper == end
 
 
 def _tests(expr: sp.Expr) -> dict[sp.Basic, sp.Expr]:

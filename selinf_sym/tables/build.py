@@ -14,7 +14,7 @@ from .rules import FAMILIES, Rules, rule_columns
 
 KINDS = (*FAMILIES, "radius")
 DEFAULT_DIGITS = 15
-# A ball rule with this many values takes about 10 s and 650 MB to compute and write.
+# A ball rule with this many values takes up to 11 s and 1 GB to compute and write.
 MAX_VALUES = 2 * 10**6
 MAX_DIGITS_IN_ALL = 10**8
 # What an exact value counts for against that limit: about its length in the largest rule.

@@ -54,10 +54,11 @@ def _tie_prover(rules: Rules, case: dict[str, Any]) -> Callable[[str, int, Fract
     import sympy as sp
 
     from .. import symbolic
+    from ..symbolic.prover.algebra import vanishes
 
     try:
         exact = rule_columns(rules.kind, rules.make(symbolic, case))
     except ValueError:
         return lambda *_: False
-    proves = cache(lambda value, midpoint: bool(symbolic.check_identity(value, sp.Rational(midpoint))))
+    proves = cache(lambda value, midpoint: vanishes(value - sp.Rational(midpoint)))
     return lambda name, row, midpoint: proves(exact[name][row], midpoint)

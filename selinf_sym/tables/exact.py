@@ -10,6 +10,8 @@ from ..symbolic.gauss import printable
 
 # LaTeX cannot break a fraction or a radical across lines, so a longer term is written flat.
 MAX_TYPESET = 36
+# A complete value repeats a root's polynomial for each of its powers, so one rule can run to gigabytes.
+MAX_CHARACTERS = 10**8
 
 
 def symbol(name: str) -> sp.Symbol:
@@ -33,10 +35,23 @@ class ExactWriter:
     def __init__(self) -> None:
         self._polynomials: dict[sp.PurePoly, tuple[int, str]] = {}
         self._cells: dict[sp.Expr, Formula] = {}
+        self._characters = 0
 
     def columns(self, values: dict[str, Any]) -> dict[str, list[Formula]]:
         """Return the cells for the columns of a rule."""
-        return {name: [self.cell(sp.S(value)) for value in column] for name, column in values.items()}
+        return {name: self._column(column) for name, column in values.items()}
+
+    def _column(self, values: Any) -> list[Formula]:
+        cells = []
+        for value in values:
+            cells.append(self.cell(sp.S(value)))
+            self._characters += len(cells[-1].text)
+            if self._characters > MAX_CHARACTERS:
+                raise ValueError(
+                    f"the exact values are past the limit of {MAX_CHARACTERS} characters: ask for fewer or "
+                    "smaller rules, or for digits."
+                )
+        return cells
 
     def notes(self) -> list[Formula]:
         """Return the definitions of the roots that the short forms use."""

@@ -155,6 +155,11 @@ def test_a_node_at_zero_without_symmetry_is_exact(digits):
     assert ss.gauss_rule(2, moments=[1, 1, 2, 4], digits=digits).nodes[0] == 0
 
 
+def test_symmetry_is_seen_in_pieces():
+    weight = sp.Piecewise((sp.cos(x) + x, x < 0), (sp.cos(x) - x, True))
+    assert ss.gauss_rule(3, weight, (x, "-1/2", "1/2"), digits=20).nodes[1] == 0
+
+
 def test_nodes_that_float64_cannot_tell_apart():
     points = [Fraction(1), 2 - Fraction(1, 10**25), Fraction(2), Fraction(10**6)]
     moments = [sum(point**j for point in points) for j in range(8)]

@@ -73,6 +73,12 @@ def test_exact_values_past_the_length_that_python_writes(h, k):
     assert table.to_latex() and repr(ss.symbolic.radial_rule(0, k, h))
 
 
+def test_an_exact_table_is_refused_once_it_is_too_long(monkeypatch):
+    monkeypatch.setattr("selinf_sym.tables.exact.MAX_CHARACTERS", 1000)
+    with pytest.raises(ValueError, match="limit of 1000 characters"):
+        ss.table("radial", m=4, k=3, exact=True)
+
+
 def test_thousands_of_digits():
     with mpmath.workdps(5050):
         expected = rounded(mpmath.pi / 2, 5000)

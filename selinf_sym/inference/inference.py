@@ -120,7 +120,7 @@ def infer(
 
     >>> close, clear = infer(range(10), 3.0), infer([*range(9), 100], 3.0)
     >>> (close.observed - close.lower).round(1), (clear.observed - clear.lower).round(1)
-    (array([8.8]), array([6.2]))
+    (array([9.]), array([5.9]))
     """
     given = {"labels": labels, "items": items, "control": control, "versus_mean": versus_mean, "by": by}
     data = competing(x, se, cov=cov, df=df, new_se=new_se, **given)

@@ -68,10 +68,8 @@ def totals(outcomes: Sequence[Outcome], arrange: Callable[[list[Any]], Any]) -> 
 
 def _by_stein(outcomes: Sequence[Outcome], arrange: Callable[[list[Any]], Any]) -> tuple[Any, Any]:
     """Return the draws in which Stein's estimate applies, and it with its limits."""
-    alpha, unit = (
-        outcomes[0].procedure.problem.alpha,
-        max(each.procedure.problem.noise.se.max() for each in outcomes),
-    )
+    alpha = outcomes[0].procedure.problem.alpha
+    unit = max(each.procedure.problem.noise.se.max() for each in outcomes)
     noises = [_independent_but_for_a_control(each.procedure.problem.noise) for each in outcomes]
     rules = [each.procedure.problem.selection for each in outcomes]
     variances = [
@@ -127,6 +125,5 @@ def _added_limits(outcome: Outcome, contests: int) -> tuple[Floats, Floats]:
     if contests > 1 or procedure.problem.cover != "all" or not (procedure.method and procedure.method.joint):
         problem = replace(procedure.problem, alpha=procedure.problem.alpha / contests, cover="all", tau=None)
         batch = combine(problem, default("interval", problem), None)(x, batch.picks)
-    return outcome.add(np.where(rising, batch.lower, batch.upper)), outcome.add(
-        np.where(rising, batch.upper, batch.lower)
-    )
+    least, greatest = np.where(rising, [batch.lower, batch.upper], [batch.upper, batch.lower])
+    return outcome.add(least), outcome.add(greatest)

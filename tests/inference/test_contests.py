@@ -30,6 +30,7 @@ def source(kind, rows=slice(None)):
         ("normal", {"control": "U", "p_below": 0.3}),
         ("normal", {"control": "U", "method": "simultaneous", "rank_by": "z"}),
         ("normal", {"versus_mean": True, "df": 150}),
+        ("normal", {"control": "U", "method": "simultaneous", "cover": "average", "select": "absolute"}),
         ("normal", {"fdr": 0.2}),
         ("normal", {"threshold": 1, "df": 8}),
         ("normal", {"method": "zoom", "estimator": lambda x, se: x - se}),

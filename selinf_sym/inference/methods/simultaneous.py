@@ -54,24 +54,30 @@ def _span(problem: Problem) -> tuple[int, int] | None:
     return None if problem.selection.by_z and not problem.noise.normal else problem.selection.span
 
 
-def _averaged(problem: Problem) -> bool:
-    """Return whether the intervals are Benjamini and Yekutieli's, which spend alpha/p for each pick."""
+def _averaged(problem: Problem) -> Any:
+    """Return whether the intervals are Benjamini and Yekutieli's: a column for a stack of contests."""
     if problem.cover != "average":
         return False
     if problem.k:
         # With a fixed number of picks the union bound proves them, for any correlation.
         length = 2 * _level_width(problem, problem.k)
         widths = joint_widths(problem, length)
-        return bool(np.all(length < widths.below + widths.above))
+        return length < widths.below + widths.above
     return problem.selection.simple and problem.noise.independent and not nearly_known_errors(problem)
 
 
 def _level_width(problem: Problem, count: Any) -> Any:
+    """Return the half width that spends alpha/p for each of `count` picks."""
     return quantile(problem.alpha * np.maximum(count, 1) / (2 * problem.p), problem.noise.df)
 
 
 def prepare(problem: Problem) -> Widths | Problem:
-    return problem if _averaged(problem) else joint_widths(problem)
+    """Return the widths, or the problem itself if they wait on the number picked."""
+    averaged = _averaged(problem)
+    if np.all(averaged):
+        return problem
+    noise, *joint = joint_widths(problem)
+    return Widths(noise, *(np.where(averaged, _level_width(problem, problem.k or 1), each) for each in joint))
 
 
 def limits(x: Floats, picks: Picks, prepared: Widths | Problem) -> Limits:
@@ -82,7 +88,7 @@ def limits(x: Floats, picks: Picks, prepared: Widths | Problem) -> Limits:
 
 
 def guarantee(problem: Problem) -> str:
-    if _averaged(problem):
+    if np.any(_averaged(problem)):
         return guarantees.average(problem)
     return guarantees.joint(problem, independent=_span(problem) is not None)
 

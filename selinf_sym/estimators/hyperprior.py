@@ -17,7 +17,7 @@ DEPTH = 36.0
 LONGEST_STEP, SHARPEST_BEND = 1 / 8, 0.4
 # No rise or fall of the log density is narrower than this, so a first grid of this step sees every peak.
 FIRST_STEP = 0.75
-FEWEST_CELLS = 12
+FEWEST_STEPS = 12
 MAX_PASSES = 40
 
 
@@ -65,10 +65,10 @@ def integrate_tau(evidence: Evidence, spread: Floats) -> Priors:
     # Beyond the spread, the density of u falls as exp(-(p - 1 - free) u).
     high = np.arcsinh(spread / base) + 1.5 + DEPTH / (p - 1 - evidence.free)
     low = np.zeros_like(high)
-    cells = max(FEWEST_CELLS, int(high.max() / FIRST_STEP))
+    steps = max(FEWEST_STEPS, int(high.max() / FIRST_STEP))
     for _ in range(MAX_PASSES):
-        step = (high - low) / cells
-        u = low + step * np.arange(cells + 1)
+        step = (high - low) / steps
+        u = low + step * np.arange(steps + 1)
         tau = base * np.sinh(u)
         height, centre, centre_sd = evidence.at(tau)
         height += np.logaddexp(u, -u)
@@ -84,7 +84,7 @@ def integrate_tau(evidence: Evidence, spread: Floats) -> Priors:
             weight[:, 0] /= 2
             return Priors(weight / weight.sum(axis=1, keepdims=True), tau, centre, centre_sd)
         kept = peak | (height > -DEPTH)
-        first, last = kept.argmax(axis=1)[:, None] - 1, cells + 1 - kept[:, ::-1].argmax(axis=1)[:, None]
-        low, high = low + step * np.maximum(first, 0), low + step * np.minimum(last, cells)
-        cells = max(FEWEST_CELLS, int(((high - low) / np.maximum(0.85 * wanted, step / 8)).max()) + 1)
+        first, last = kept.argmax(axis=1)[:, None] - 1, steps + 1 - kept[:, ::-1].argmax(axis=1)[:, None]
+        low, high = low + step * np.maximum(first, 0), low + step * np.minimum(last, steps)
+        steps = max(FEWEST_STEPS, int(((high - low) / np.maximum(0.85 * wanted, step / 8)).max()) + 1)
     raise PrecisionError("the integral over tau did not converge.")

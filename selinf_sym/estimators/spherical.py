@@ -101,6 +101,7 @@ def spherical_bayes(
     -------
     ndarray
         The estimates, in the shape of `x`, to a relative error of 1e-12 or 1e-14 p, whichever is larger.
+        Rounding inside `log_prior` comes on top: about 1e-16 times its values where the posterior lies.
 
     Examples
     --------

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -23,48 +25,67 @@ SHUFFLED = TRIAL.sample(frac=1, random_state=0)
 ARMS = ["C(arm)[T.b]", "C(arm)[T.c]", "C(arm)[T.d]"]
 
 
-def bell_mccaffrey(design, residuals, groups, contrast):
-    """The standard error and degrees of freedom, from the n by n matrices of their definition."""
+def bell_mccaffrey(design, residuals, groups, contrast, used):
+    """The variance and degrees of freedom of the clusters `used`, from n by n matrices."""
     bread = np.linalg.inv(design.T @ design)
     annihilator = np.eye(len(design)) - design @ bread @ design.T
     variance, columns = 0, []
-    for rows in (groups == group for group in np.unique(groups)):
+    for rows in (groups == group for group in np.unique(groups[used])):
         weights = linalg.inv(linalg.sqrtm(annihilator[rows][:, rows])) @ design[rows] @ bread @ contrast
         variance += (weights @ residuals[rows]) ** 2
         columns.append(annihilator[:, rows] @ weights)
     values = np.linalg.eigvalsh(np.dot(columns, np.transpose(columns)))
-    return np.sqrt(variance), values.sum() ** 2 / (values**2).sum()
+    return variance, values.sum() ** 2 / (values**2).sum()
+
+
+def clustered(formula, weights=1.0):
+    fit = smf.wls(formula, SHUFFLED, weights=weights).fit(
+        cov_type="cluster", cov_kwds={"groups": SHUFFLED.site}
+    )
+    return fit, partial(bell_mccaffrey, fit.model.wexog, fit.wresid.to_numpy(), SHUFFLED.site.to_numpy())
 
 
 @pytest.mark.parametrize("control", [None, ARMS[1]])
-def test_a_clustered_fit_gets_bell_and_mccaffreys_interval(control):
-    model = smf.wls("revenue ~ C(arm) + pre", SHUFFLED, weights=SHUFFLED.weight)
-    fit = model.fit(cov_type="cluster", cov_kwds={"groups": SHUFFLED.site})
-    result = ss.infer(fit, items="C(arm)", control=control, method="naive")
+def test_a_clustered_fit_gets_bell_and_mccaffreys_errors(control):
+    fit, reference = clustered("revenue ~ C(arm) + pre", SHUFFLED.weight)
+    result = ss.infer(fit, items="C(arm)", control=control)
     contrast = np.eye(5)[result.index[0]] - (np.eye(5)[2] if control else 0)
-    se, df = bell_mccaffrey(model.wexog, fit.wresid.to_numpy(), SHUFFLED.site.to_numpy(), contrast)
-    assert result.se[0] == pytest.approx(se, rel=1e-9)
-    assert (result.lower[0], result.upper[0]) == pytest.approx(
-        stats.t.interval(0.95, df, fit.params @ contrast, se)
+    assert result.se[0] ** 2 == pytest.approx(reference(contrast, slice(None))[0], rel=1e-9)
+
+
+def test_an_effect_within_clusters_gets_their_degrees_of_freedom():
+    fit, reference = clustered("revenue ~ C(arm) + female")
+    variance, df = reference(np.eye(5)[4], slice(None))
+    result, expected = (
+        ss.infer(fit, items="female"),
+        stats.t.interval(0.95, df, fit.params["female"], variance**0.5),
     )
+    assert (result.lower[0], result.upper[0]) == pytest.approx(expected, rel=1e-7)
+
+
+def test_an_arm_and_its_reference_keep_their_own_degrees_of_freedom():
+    fit, reference = clustered("revenue ~ C(arm)", SHUFFLED.weight)
+    variances, df = np.transpose([reference(np.eye(4)[1], (SHUFFLED.arm == arm).to_numpy()) for arm in "ab"])
+    result = ss.infer(fit, items=ARMS[0])
+    assert result.upper - result.observed == pytest.approx(np.sqrt(variances @ stats.t.isf(0.025, df) ** 2))
 
 
 @pytest.mark.parametrize("kind", ["HC0", "HC3"])
-def test_a_robust_fit_of_two_arms_has_welchs_error(kind):
+def test_a_robust_fit_of_two_arms_is_a_difference_of_their_means(kind):
     y = np.r_[-2:3, 3 * np.r_[-2:3] + 1.0]
     result = ss.infer(sm.OLS(y, sm.add_constant(np.repeat([0, 1], 5))).fit(cov_type=kind))
-    assert (result.lower[0], result.upper[0]) == pytest.approx(stats.t.interval(0.95, 8, 1, np.sqrt(5)))
+    assert (result.lower[0], result.upper[0]) == pytest.approx(stats.t.interval(0.95, 4, 1, np.sqrt(5)))
     assert "approximate" in result.guarantee and "McCaffrey" in " ".join(result.notes)
 
 
 def test_generalised_fits_of_a_linear_model_agree_with_least_squares():
-    formula, clustered = (
+    formula, options = (
         "revenue ~ C(arm) + pre",
         {"cov_type": "cluster", "cov_kwds": {"groups": SHUFFLED.site}},
     )
     fits = (
-        smf.ols(formula, SHUFFLED).fit(**clustered),
-        smf.glm(formula, SHUFFLED).fit(**clustered),
+        smf.ols(formula, SHUFFLED).fit(**options),
+        smf.glm(formula, SHUFFLED).fit(**options),
         smf.gee(formula, "site", SHUFFLED).fit(),
     )
     first, *others = (ss.infer(fit, items="C(arm)", k=3) for fit in fits)

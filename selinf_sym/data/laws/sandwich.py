@@ -16,6 +16,8 @@ EXACT_FIT = 1e-9
 MANY_DF = 500
 # Residuals count as skewed if their skewness is this many standard errors from 0.
 SKEWED = 2.5
+# A part with less than this share of the variance, at equal errors, takes the whole's degrees of freedom.
+MINOR = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,43 +26,54 @@ class Design:
 
     `adjusted` is the basis with each cluster's rows multiplied by (I - H)^(-1/2), where H is its block of the
     hat matrix. Clusters begin at `starts`, and each has a row of `scores`: its share in the error of the
-    basis' coefficients. `unseen` is the part of the identity for which the residuals show no variance.
-    `skewness` is that of the clusters' residuals.
+    basis' coefficients. `slack` is 1 less each cluster's greatest leverage, where it leaves a residual.
+    `unseen` is the part of the identity for which the residuals show no variance. `skewness` is that of the
+    clusters' residuals.
     """
 
     basis: Floats
     adjusted: Floats
     starts: Indices
     scores: Floats
+    slack: Floats
     unseen: Floats
     skewness: float
 
-    def sides(self, contrast: Floats) -> tuple[Floats, Floats]:
-        """Return the share of the variance, and the skewness, of what a contrast adds and subtracts.
+    def parts(self, contrast: Floats) -> Floats:
+        """Return the degrees of freedom, shares of the variance and skewness of the parts of a unit contrast.
 
-        An arm and its reference are kept apart. Their skewness cancels only if their spreads are equal, and a
-        sample that has missed the long tail understates its spread.
+        The parts are the clusters that it adds, subtracts, and compares within. So an arm and its reference
+        are kept apart: pooling their degrees of freedom, or cancelling their skewness, would assume that
+        their spreads are equal. With spreads 4 times apart, that covered 0.93.
         """
         weights = self.basis @ contrast
-        sums = np.add.reduceat(weights, self.starts) / np.sqrt(np.diff(self.starts, append=weights.size))
-        parts = np.array([sums > 0, sums <= 0], float)
-        variances = parts @ (self.scores @ contrast) ** 2
-        squares = np.maximum(parts @ np.add.reduceat(weights**2, self.starts), 1e-100)
+        sizes = np.diff(self.starts, append=weights.size)
+        sums, squares = (np.add.reduceat(each, self.starts) for each in (weights, weights**2))
+        sums /= np.sqrt(sizes)
+        kind = np.sign(sums) * (4 * sums**2 > squares)
+        parts = kind == np.array([[1], [-1], [0]])
+        expected, variances = parts @ squares, parts @ (self.scores @ contrast) ** 2
         shares = variances / (variances.sum() or 1)
-        # A side that holds next to no variance is rounding error, or the adjustment for a covariate.
-        return shares, np.where(shares > 1e-6, self.skewness * (parts @ sums**3) / squares**1.5, 0)
+        adjusted = self.adjusted @ contrast
+        whole = self._df(adjusted)
+        df = [
+            self._df(adjusted * np.repeat(part, sizes)) if share > MINOR else whole
+            for part, share in zip(parts, expected, strict=True)
+        ]
+        skewness = self.skewness * (parts @ sums**3) / np.maximum(expected, 1e-6) ** 1.5
+        return np.array([df, shares, skewness])
 
-    def df(self, contrast: Floats) -> float:
-        """Return Satterthwaite's degrees of freedom for a contrast's variance, were the errors all alike."""
-        weights = self.adjusted @ contrast
+    def _df(self, weights: Floats) -> float:
+        """Return Satterthwaite's degrees of freedom for the variance with these weights, at equal errors."""
         squares = np.add.reduceat(weights**2, self.starts)
-        mean = contrast @ contrast - contrast @ self.unseen @ contrast
-        if mean**2 >= MANY_DF * (squares @ squares):
-            return float(mean**2 / (squares @ squares))
+        # A cluster's residuals keep at least 1 - leverage of their variance.
+        if (bound := (squares @ self.slack) ** 2 / (squares @ squares)) >= MANY_DF:
+            return float(bound)
         fitted = np.add.reduceat(self.basis * weights[:, None], self.starts)
-        gram = fitted.T @ fitted if len(fitted) > contrast.size else fitted @ fitted.T
-        variance = squares @ squares - 2 * squares @ (fitted**2).sum(axis=1) + (gram**2).sum()
-        return max(float(mean**2 / variance), 1.0)
+        lost = (fitted**2).sum(axis=1)
+        gram = fitted.T @ fitted if len(fitted) > fitted.shape[1] else fitted @ fitted.T
+        variance = squares @ squares - 2 * squares @ lost + (gram**2).sum()
+        return max(float((squares - lost).sum() ** 2 / variance), 1.0)
 
 
 def clustered_design(basis: Floats, residuals: Floats, cluster: Indices | None) -> Design:
@@ -73,17 +86,22 @@ def clustered_design(basis: Floats, residuals: Floats, cluster: Indices | None) 
         order, sizes = np.argsort(cluster, kind="stable"), np.bincount(cluster)
         basis, residuals, starts = basis[order], residuals[order], np.cumsum(sizes) - sizes
         adjusted, unseen = np.empty_like(basis), np.zeros((basis.shape[1],) * 2)
+        slack = np.empty(sizes.size)
         for size in np.unique(sizes):
             rows = starts[sizes == size, None] + np.arange(size)
             left, values, right = np.linalg.svd(basis[rows], full_matrices=False)
-            slack = 1 - values**2
-            adjusted[rows] = left * (values * _inverse_root(slack))[:, None] @ right
-            unseen += right[slack < EXACT_FIT].T @ right[slack < EXACT_FIT]
+            left_over = 1 - values**2
+            adjusted[rows] = left * (values * _inverse_root(left_over))[:, None] @ right
+            exact = right[left_over < EXACT_FIT]
+            unseen += exact.T @ exact
+            slack[sizes == size] = np.where(left_over < EXACT_FIT, 1, left_over).min(axis=1)
     scores = np.add.reduceat(adjusted * residuals[:, None], starts)
     totals = np.add.reduceat(residuals, starts) / np.sqrt(np.diff(starts, append=residuals.size))
     # With a column for each cluster, their totals are rounding error.
     informative = np.abs(totals).max() > 1e-6 * np.abs(residuals).max()
-    return Design(basis, adjusted, starts, scores, unseen, residual_skewness(totals) if informative else 0.0)
+    return Design(
+        basis, adjusted, starts, scores, slack, unseen, residual_skewness(totals) if informative else 0.0
+    )
 
 
 def residual_skewness(residuals: Floats) -> float:
@@ -118,11 +136,10 @@ class Sandwich(Law):
         return scores.T @ scores
 
     @cached_property
-    def _shapes(self) -> tuple[Floats, Floats, Floats]:
-        """Each contrast's degrees of freedom, and the shares and skewness of its two sides."""
+    def _shapes(self) -> Floats:
+        """The degrees of freedom, shares and skewness: a row for each contrast, a column for each part."""
         units = self.contrasts / np.linalg.norm(self.contrasts, axis=1, keepdims=True)
-        sides = np.array([self.design.sides(unit) for unit in units])
-        return np.array([self.design.df(unit) for unit in units]), sides[:, 0], sides[:, 1]
+        return np.stack([self.design.parts(unit) for unit in units], axis=1)
 
     @property
     def nearly_normal(self) -> bool:
@@ -138,7 +155,7 @@ class Sandwich(Law):
 
     def _quantile(self, index: Indices, z: Any, side: int) -> Floats:
         df, shares, skewness = (each[index] for each in self._shapes)
-        quantiles = skewed_quantile(df[..., None], np.asarray(z)[..., None], side * skewness)
+        quantiles = skewed_quantile(df, np.asarray(z)[..., None], side * skewness)
         return np.copysign(np.sqrt((shares * quantiles**2).sum(axis=-1)), z)
 
     def difference_reach(self, first: Indices, second: Indices, z: Any, side: int) -> Floats:

@@ -1,16 +1,19 @@
 """Arguments of a checked call: as float64 for the first attempt, and exactly for the fallback."""
 
+import math
 import numbers
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._validate import exact, refuse_masked
+from .._validate import exact, refuse_masked, require
 from .raw import HUGE, TINY, UNIT
 
 # The real and imaginary parts of a number.
 Exact = tuple[Fraction, Fraction]
+
+_INFINITY = np.float64(np.inf).view(np.uint64)
 
 
 class Argument(NamedTuple):
@@ -45,9 +48,28 @@ def as_given(name: str, argument: Any) -> Any:
     return array.astype(int) if array.dtype.kind == "b" else array
 
 
+def is_plain_number(argument: Any) -> bool:
+    """Tell one finite number that is a float64, or an integer that float64 holds."""
+    return (
+        math.isfinite(argument)
+        if isinstance(argument, float)
+        else type(argument) is int and abs(argument) <= 2**53
+    )
+
+
+def finite_sign(name: str, part: Any, whole: Argument) -> int:
+    """Return 1 if a part of an argument has no negative number, else 0. Raise if it is not finite."""
+    # As integers, the finite floats without a sign are those below infinity. One pass tells both things.
+    if part.dtype.kind == "f" and part.view(np.uint64).max(initial=0) < _INFINITY:
+        return 1
+    if not np.isfinite(part).all():
+        require(name, whole.value, np.isfinite(whole.value), "finite")
+    return 0
+
+
 def convert(name: str, argument: Any) -> Argument:
     """Return one argument, with NumPy scalars for a single number."""
-    if isinstance(argument, float) or (type(argument) is int and abs(argument) <= 2**53):
+    if is_plain_number(argument):
         return Argument(np.float64(argument), None, argument)
     given = as_given(name, argument)
     kind, width = given.dtype.kind, given.dtype.itemsize

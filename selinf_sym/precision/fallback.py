@@ -77,8 +77,6 @@ class Settled(NamedTuple):
 
 def settle(request: Request) -> Iterator[Settled]:
     """Yield every row once, with balls that meet the request, or raise PrecisionError."""
-    from ..render import progress_bar
-
     done, batch, begun = 0, 1, time.monotonic()
     advance = None
     with ExitStack() as stack:
@@ -98,6 +96,8 @@ def settle(request: Request) -> Iterator[Settled]:
             if advance is not None:
                 advance(rows.size)
             elif now - begun > PROGRESS_AFTER_SECONDS and done < request.size:
+                from ..render import progress_bar
+
                 advance = stack.enter_context(progress_bar("Evaluating beyond float64", request.size))
                 advance(done)
 

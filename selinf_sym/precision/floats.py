@@ -1,5 +1,6 @@
 """The NumPy arithmetic with a running error bound."""
 
+import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -10,11 +11,11 @@ import numpy as np
 from .arithmetic import Number, Part
 from .branches import Truth, count_terms
 from .elementary import ELEMENTARY, NEAR, STEEPENING, inherited_error
-from .plain import COMPOSED, MAX_SQUARED_POWER, Plain, ufunc
+from .plain import COMPOSED, MAX_SQUARED_POWER, Plain, quiet_scipy, ufunc
 from .raw import HUGE, TINY, UNIT, Raw
 from .remainders import tracked_remainder
 from .series import sum_series
-from .special import COMPLEX_MODELS, NEVER_NEGATIVE, REAL_MODELS, SHORT_FORMS
+from .special import COMPLEX_MODELS, NEVER_NEGATIVE, REAL_MODELS, SHORT_FORMS, SMALL_BETA
 from .tracked import MAX_ROUNDINGS, SAFETY, Tracked, plus, whole_power
 
 # The error of the C library's elementary functions, in units of roundoff, as measured by the tests.
@@ -35,7 +36,7 @@ class Floats(Plain):
         self.euler = Tracked(self, np.float64(np.euler_gamma), 1, None, 1, True)
         self.i = Tracked(self, np.complex128(1j), 0, None, 0, False)
 
-    def track(self, number: Any) -> Tracked:
+    def track(self, number: Any, sign: int | None = None) -> Tracked:
         """Return a tracked number as it is, and an integer or exact float64 values as one."""
         if type(number) is Tracked:
             return number
@@ -45,7 +46,7 @@ class Floats(Plain):
             return Tracked(self, np.float64(number), 0, None, 1 if number >= 0 else -1, True)
         if number.dtype.kind == "c":
             return self.result(number, 0, None, 0, False)
-        return Tracked(self, number, 0, None, int(number.min(initial=0) >= 0), True)
+        return Tracked(self, number, 0, None, int(number.min(initial=0) >= 0) if sign is None else sign, True)
 
     _number = track
 
@@ -112,7 +113,7 @@ class Floats(Plain):
         if model is None or (name in SHORT_FORMS and len(args) > 1):
             return self.undefined(f"{name} is left to FLINT") * (1 if real else self.i)
         values = [x.value for x in args]
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), quiet_scipy():
             value = ufunc(name)(*values)
             noise, sensitivities = model(*values, value)
             error = UNIT * noise
@@ -150,6 +151,37 @@ class Floats(Plain):
         """Return zero, unknown where the transformations fail: at a lower parameter of 0, -1, -2, ..."""
         pole = (lower.value <= 0) & (lower.value % 1 == 0)
         return self.track(0).widened(Raw.where(pole, np.nan, 0))
+
+    def beta_p(self, a: Number, b: Number, x: Number) -> Tracked:
+        return self._beta_tail("beta_p", a, b, x)
+
+    def beta_q(self, a: Number, b: Number, x: Number) -> Tracked:
+        return self._beta_tail("beta_q", a, b, x)
+
+    def _beta_tail(self, name: str, *numbers: Number) -> Tracked:
+        """Sum the smaller tail (DLMF 8.17.8), or for large parameters ask SciPy."""
+        args = tuple(map(self.track, numbers))
+        if not all(x.real for x in args):
+            return self._special(name, *args)
+
+        def is_large(a: Tracked, b: Tracked, x: Tracked) -> Truth:
+            least = np.minimum(a.value, b.value)
+            return Truth((least > SMALL_BETA) | (least <= 0) | (a.value + b.value > 170), np.False_)
+
+        def is_below(a: Tracked, b: Tracked, x: Tracked) -> Truth:
+            return Truth(x.value * (a.value + b.value + 2) < a.value + 1, np.False_)
+
+        def tail(a: Tracked, b: Tracked, x: Tracked, y: Tracked, wanted: bool) -> tuple[Tracked]:
+            lead = self.power(x, a) * self.power(y, b) / a / self.beta(a, b)
+            share = lead * self._series(2, a + b, self.track(1), a + 1, x)
+            return (share if wanted else 1 - share,)
+
+        return self.piecewise(
+            args,
+            (is_large, lambda *args: (self._special(name, *args),)),
+            (is_below, lambda a, b, x: tail(a, b, x, 1 - x, name == "beta_p")),
+            (None, lambda a, b, x: tail(b, a, 1 - x, x, name == "beta_q")),
+        )[0]
 
     def _series(self, count_upper: int, *args: Tracked) -> Tracked:
         given = [(x.value, x.radius()) for x in args]
@@ -307,19 +339,20 @@ class Floats(Plain):
 _QUICK, _CAREFUL = Floats(careful=False), Floats(careful=True)
 
 
-def run_bounded(formula: Callable[..., Any], args: Any, errors: Any) -> list[Tracked]:
+def run_bounded(formula: Callable[..., Any], args: Any, errors: Any, signs: Any = None) -> list[Tracked]:
     """Return each output of `formula` at float64 `args`, whose `errors` are None where exact."""
+    signs = signs or [None] * len(args)
     try:
         with np.errstate(all="raise"):
-            return _run(_QUICK, formula, args, errors)
+            return _run(_QUICK, formula, args, errors, signs)
     except FloatingPointError:
         with np.errstate(all="ignore"):
-            return _run(_CAREFUL, formula, args, errors)
+            return _run(_CAREFUL, formula, args, errors, signs)
 
 
-def _run(ar: Floats, formula: Callable[..., Any], args: Any, errors: Any) -> list[Tracked]:
+def _run(ar: Floats, formula: Callable[..., Any], args: Any, errors: Any, signs: Any) -> list[Tracked]:
     numbers = [
-        ar.track(x) if e is None else ar.track(x).widened(e) for x, e in zip(args, errors, strict=True)
+        x if e is None else x.widened(e) for x, e in zip(map(ar.track, args, signs), errors, strict=True)
     ]
     outputs = formula(ar, *numbers)
     return [ar.track(x) for x in outputs] if type(outputs) is tuple else [ar.track(outputs)]
@@ -333,7 +366,8 @@ def misses(outputs: Sequence[Tracked], rtol: float, atol: float) -> Any:
         spare = rtol / (SAFETY * (1 + rtol)) - x.roundings * UNIT
         if x.error is None and spare >= 0:
             continue
-        allowed = spare * (x.size() if x.value.ndim else float(x.size()))
+        # On one number, Python's own floats keep clear of the caller's error state.
+        allowed = spare * (x.size() if x.value.ndim else math.hypot(x.value.real, x.value.imag))
         if atol:
             allowed += atol / (SAFETY * (1 + rtol))
         meets = np.less_equal(0, allowed) if x.error is None else x.error <= allowed

@@ -1,17 +1,16 @@
 """An emitted formula, callable plainly, with a bound, or checked against a tolerance."""
 
-import cmath
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from .._contexts import flint_precision
-from .._validate import MAX_DIGITS, broadcast_shape, integer, public, require
-from .arguments import Argument, Exact, as_given, convert
+from .._validate import MAX_DIGITS, broadcast_shape, integer, public, refuse_masked, require
+from .arguments import Argument, Exact, as_given, convert, finite_sign, is_plain_number
 from .floats import misses, run_bounded
 from .plain import Plain
 from .raw import UNIT, Raw, common_shape
@@ -174,7 +173,6 @@ class Kernel:
             else self._assembled(outputs if type(outputs) is tuple else [outputs])
         )
 
-    @public
     def bounded(self, *args: Any) -> Any:
         """Return a `Bounded`, or one for each output, and never fall back. Arguments may be `Bounded`.
 
@@ -190,28 +188,26 @@ class Kernel:
             return Bounded(*map(self._assembled, zip(*bounded, strict=True)))
         return self._assembled(bounded)
 
-    @public
     def __call__(self, /, *args: Any, digits: int | None = None, **named: Any) -> Any:
         """Return the value within `atol + rtol * |value|`, or to `digits` digits, or raise PrecisionError."""
         args = self._in_order(args, named)
         if digits is not None:
             return self._to_digits(args, digits, explain=False)
-        arguments = [convert(name, x) for name, x in zip(self.names, args, strict=True)]
-        if all(x.value.ndim == 0 and x.error is None and cmath.isfinite(x.value) for x in arguments):
-            values = [x.value for x in arguments]
-            for formula in self._formulas(values):
-                outputs = run_bounded(formula, values, [None] * len(args))
-                if misses(outputs, self.rtol, self.atol) is None:
-                    return self._assembled([x.value for x in outputs])
-        return self._to_floats(arguments, explain=False)
+        if not all(map(is_plain_number, args)):
+            return self._to_floats(args, explain=False)
+        values = list(map(np.float64, args))
+        for formula in self._formulas(values):
+            outputs = run_bounded(formula, values, [None] * len(args))
+            if misses(outputs, self.rtol, self.atol) is None:
+                return self._assembled([x.value for x in outputs])
+        return self._to_floats(args, explain=False, forms=False)
 
-    @public
     def explain(self, /, *args: Any, digits: int | None = None, **named: Any) -> Explanation:
         """Make the same call, and tell how each element was obtained and what its error bound is."""
         args = self._in_order(args, named)
         if digits is not None:
             return self._to_digits(args, digits, explain=True)
-        return self._to_floats([convert(n, x) for n, x in zip(self.names, args, strict=True)], explain=True)
+        return self._to_floats(args, explain=True)
 
     @public
     def enclose(self, /, *args: Any, digits: int | None = None, **named: Any) -> tuple[Any, Any]:
@@ -256,7 +252,9 @@ class Kernel:
         if all(x.dtype.kind == "f" for x in args):
             yield from self.forms
 
-    def _to_floats(self, arguments: list[Argument], explain: bool) -> Any:
+    @public
+    def _to_floats(self, args: Sequence[Any], explain: bool, forms: bool = True) -> Any:
+        arguments = [convert(name, x) for name, x in zip(self.names, args, strict=True)]
         shape = broadcast_shape({name: x.value for name, x in zip(self.names, arguments, strict=True)})
         results = _Results(math.prod(shape), explain)
         values, errors = ([_scalar(_flat(x[part], shape)) for x in arguments] for part in (0, 1))
@@ -265,18 +263,21 @@ class Kernel:
             for start in range(0, max(results.size, 1), CHUNK):
                 rows = slice(start, min(start + CHUNK, results.size))
                 chunk = [_cut(x, rows) for x in values]
-                for name, part, whole in zip(self.names, chunk, arguments, strict=True):
-                    if not np.isfinite(part).all():
-                        require(name, whole.value, np.isfinite(whole.value), "finite")
-                left += self._in_float64(chunk, [_cut(x, rows) for x in errors], rows, results)
+                signs = [finite_sign(*named) for named in zip(self.names, chunk, arguments, strict=True)]
+                formulas = self._formulas(chunk) if forms else [self.formula]
+                left += self._in_float64(
+                    formulas, chunk, [_cut(x, rows) for x in errors], signs, rows, results
+                )
             if left and results.size:
                 self._in_balls(arguments, shape, np.concatenate(left), results)
         return self._finished(results, shape)
 
-    def _in_float64(self, args: list[Any], errors: list[Any], rows: Any, results: _Results) -> list[Any]:
-        """Try the formula, and then each stable form on what is left. Return the rows that remain, if any."""
-        for number, formula in enumerate(self._formulas(args)):
-            outputs = run_bounded(formula, args, errors)
+    def _in_float64(
+        self, formulas: Iterable[Formula], args: Any, errors: Any, signs: Any, rows: Any, results: _Results
+    ) -> list[Any]:
+        """Try each formula on what the earlier ones missed. Return the rows that remain, if any."""
+        for number, formula in enumerate(formulas):
+            outputs = run_bounded(formula, args, errors, signs)
             missed = misses(outputs, self.rtol, self.atol)
             everywhere = missed is not None and Raw.all(missed)
             if not (number and everywhere):
@@ -311,6 +312,7 @@ class Kernel:
         if distinct.size < rows.size:
             results.repeat(rows, rows[twins])
 
+    @public
     def _to_digits(self, args: Sequence[Any], digits: int, explain: bool) -> Any:
         from . import fallback
 
@@ -340,7 +342,8 @@ class Kernel:
     def _nothing(self, columns: Sequence[Any], explain: bool) -> _Results:
         """Return the results at no points, which still tell how many outputs there are."""
         results = _Results(0, explain)
-        self._in_float64([np.empty(0) for _ in columns], [None] * len(columns), slice(0, 0), results)
+        args, errors = [np.empty(0)] * len(columns), [None] * len(columns)
+        self._in_float64([self.formula], args, errors, None, slice(0, 0), results)
         return results
 
     def _finished(self, results: _Results, shape: tuple[int, ...]) -> Any:
@@ -385,6 +388,7 @@ def _floating(x: Any) -> Any:
         return x
     if isinstance(x, float | int):
         return np.float64(x)
+    refuse_masked("an argument", x)
     x = np.asarray(x)
     return x.astype(np.result_type(x, np.float64), copy=False)[()]
 

@@ -16,6 +16,8 @@ from .budget import OverBudget, afford
 # Past these the integral, at 1 to 3 ms, is quicker or more accurate than FLINT's own function.
 LARGE_GAMMA = 5000
 LARGE_BETA = 500
+# Up to this a q, the other tail of the beta function is a short series, and 1 less it loses under 64 bits.
+FEW_TERMS = 40
 # A series with a parameter past LARGE_SERIES is summed here, at a microsecond a term, if it is this short.
 LARGE_SERIES = 30
 SERIES_TERMS = 200_000
@@ -142,6 +144,8 @@ def beta_share(a: Any, b: Any, p: Any, q: Any) -> Any:
 def _lower_beta_tail(a: Any, b: Any, p: Any, q: Any) -> Any:
     if not (a > LARGE_BETA or (a > 100 and q < 0.5)):
         return p.beta_lower(a, b, regularized=1)
+    if not b > LARGE_BETA and a * q < FEW_TERMS:
+        return 1 - q.beta_lower(b, a, regularized=1)
     n = a + b
 
     def bend(u: Any, wide: bool) -> Any:

@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache, partial
 from typing import Any, ClassVar
 
@@ -15,8 +16,8 @@ from .raw import common_shape
 from .series import sum_series
 from .tracked import whole_power
 
-# The terms of a sum are evaluated in arrays of about this size.
-BLOCK = 2**14
+# For fewer elements than this, a sum takes several terms at a time.
+BLOCK = 2**11
 # Up to here squaring is quicker than pow, and loses few bits.
 MAX_SQUARED_POWER = 32
 
@@ -73,6 +74,15 @@ def ufunc(name: str, real: bool = True) -> Callable[..., Any]:
     return function
 
 
+def quiet_scipy() -> AbstractContextManager[Any]:
+    """Keep SciPy from warning or raising, if the caller has told it to. Asking is quicker than setting."""
+    import scipy.special
+
+    state = scipy.special.geterr()
+    state.pop("memory", None)
+    return scipy.special.errstate(all="ignore") if {*state.values()} != {"ignore"} else nullcontext()
+
+
 class Plain(Branching):
     """Values alone. What SciPy lacks raises NotImplementedError."""
 
@@ -124,13 +134,17 @@ class Plain(Branching):
         partial_sums: list[Number] = []
         with nested_terms(longest):
             for count, begin in enumerate(range(0, longest, block)):
-                steps = np.arange(begin, begin + block, 1.0).reshape(-1, *[1] * len(shape))
+                steps = (
+                    np.arange(begin, begin + block, 1.0).reshape(-1, *[1] * len(shape))
+                    if block > 1
+                    else np.float64(begin)
+                )
                 (addend,) = self.piecewise(
                     (self._number(length - steps), self._number(start + steps), *args),
                     (lambda left, *_: self.less(0, left), lambda _, *rest: term(*rest)),
                     (None, lambda *_: (0,)),
                 )
-                addend = self._add_rows(addend, (block, *shape))
+                addend = self._add_rows(addend, (block, *shape)) if block > 1 else addend
                 # Each trailing one of `count` in binary marks a partial sum as long as the addend.
                 for _ in range((~count & (count + 1)).bit_length() - 1):
                     addend = partial_sums.pop() + addend

@@ -21,6 +21,8 @@ _ERF_SLOPE = 2 / np.sqrt(np.pi)
 _FLAT = 40.0
 # The slope of erfcx, about 1/x^2, underflows soon after this.
 _LAST_SLOPE = 1e140
+# With a parameter below this SciPy's incomplete beta function is erratic: 1e-12 off at (9, 111.5, 0.148).
+SMALL_BETA = 41
 
 
 def _within(trusted: Any, noise: Any) -> Any:
@@ -150,14 +152,10 @@ def _incomplete_gamma(a: Any, x: Any, value: Any) -> Model:
 def _incomplete_beta(a: Any, b: Any, x: Any, value: Any) -> Model:
     n, smaller = a + b, Raw.minimum(value, 1 - value + UNIT)
     gap, depth = abs(a - n * x), -np.log(Raw.maximum(smaller, 1e-300))
-    # Boost raises x and 1 - x to the powers a and b through their distances from the mean. For a small whole
-    # parameter it sums binomial terms instead, and (1 - x)^b carries the rounding of 1 - x.
-    whole = (Raw.minimum(a, b) <= 40) & ((a % 1 == 0) | (b % 1 == 0))
     spread = np.sqrt(a * b / n)
-    # With one parameter in the hundreds and the other small, it loses up to 13 units for each unit of n.
-    extra = 1.5 * n * whole + 30 * Raw.minimum(n, 700) * (n > 50)
-    noise = 24 * value + smaller * (100 + 12 * (gap + spread + depth) + extra)
-    trusted = (Raw.minimum(a, b) > 0.01) & (n < 1e9) & (x > 1e-290) & (x < 1) & (value > 1e-250)
+    # SciPy raises x and 1 - x to the powers a and b through their distances from the mean.
+    noise = 24 * value + smaller * (400 + 16 * (gap + spread + depth))
+    trusted = (Raw.minimum(a, b) > SMALL_BETA) & (n < 1e9) & (x > 1e-290) & (x < 1) & (value > 1e-250)
 
     def sensitivities() -> list[tuple[Any, Any]]:
         log_x, log_y, psi = np.log(x), np.log1p(-x), ufunc("digamma")

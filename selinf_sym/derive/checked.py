@@ -106,9 +106,6 @@ def count_nodes(outputs: Sequence[sp.Expr]) -> int:
     raise ValueError(f"the expression is nested past the limit of {MAX_DEPTH} levels.")
 
 
-_count_nodes = count_nodes
-
-
 def _expression(expr: Any) -> sp.Expr:
     try:
         # Strict, because parsing text would run it as Python.

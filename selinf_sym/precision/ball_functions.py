@@ -95,6 +95,14 @@ def _binomial(n: Any, k: Any) -> Any:
     return arb(0) if (whole(k) or 0) < 0 else _rising(n - k + 1, k) / (k + 1).gamma()
 
 
+def _beta(a: Any, b: Any) -> Any:
+    if (value := a.gamma() * b.gamma() * (a + b).rgamma()).is_finite():
+        return value
+    # Beside a positive integer, the poles of two gamma functions cancel.
+    n, x = (a, b) if (whole(a) or 0) > 0 else (b, a)
+    return n.gamma() / x.rising(whole(n)) if (whole(n) or 0) > 0 else NAN
+
+
 def _lambertw(x: Any, branch: Any = None) -> Any:
     k = 0 if branch is None else whole(branch)
     return NAN if k is None or (type(x) is arb and k not in (0, -1)) else x.lambertw(k)
@@ -153,7 +161,7 @@ FUNCTIONS: dict[str, Function] = {
     "polygamma": _special(_polygamma, on_reals=False),
     "rf": _special(_rising),
     "binomial": _special(_binomial),
-    "beta": lambda a, b: a.gamma() * b.gamma() * (a + b).rgamma(),
+    "beta": _beta,
     "gamma_p": _special(lambda a, x: incomplete_gamma(a, x, upper=False, regularised=True)),
     "gamma_q": _special(lambda a, x: incomplete_gamma(a, x, upper=True, regularised=True)),
     "lowergamma": _special(lambda a, x: incomplete_gamma(a, x, upper=False, regularised=False)),

@@ -12,9 +12,17 @@ from .raw import Raw, common_shape, flatten
 
 MAX_TERMS = 100_000
 MAX_NESTED_TERMS = 10_000_000
+# A checked call takes fewer elements at a time where they would have more terms than this in all.
+MAX_TERMS_AT_ONCE = 2**25
 
 _ALWAYS: tuple[Any, Any] = (np.True_, None)
 _OUTER_TERMS = ContextVar("outer_terms", default=1)
+# How many elements a checked call is evaluating, and could take apart.
+ELEMENTS = ContextVar("elements", default=1)
+
+
+class TooManyAtOnce(Exception):
+    """The sums are too long for so many elements to go without a sign of progress."""
 
 
 class Truth(NamedTuple):
@@ -54,6 +62,8 @@ def nested_terms(length: int) -> Iterator[None]:
     terms = _OUTER_TERMS.get() * length
     if terms > MAX_NESTED_TERMS:
         raise ValueError(f"nested sums of {terms} terms are past the limit of {MAX_NESTED_TERMS}.")
+    if ELEMENTS.get() > 1 and terms * ELEMENTS.get() > MAX_TERMS_AT_ONCE:
+        raise TooManyAtOnce
     token = _OUTER_TERMS.set(terms)
     try:
         yield

@@ -139,7 +139,7 @@ class Rationals:
             return Value(self, ball.real, ball.imag)
         exact = all(x.is_exact() for x in args)
         if any(abs(x) > arb(2) ** (self.bits // 2) for x in args):
-            reason = f"an argument of {name} is past the limit of size"
+            reason = f"an argument of {name} is past the limit of 2^{self.bits // 2}"
         elif name in MAY_FAIL and not (args[0] == 1 if name == "zeta" else args[-1].is_zero()):
             reason = f"FLINT finds no digit of {name} there"
         elif exact and not ball.is_finite():
@@ -159,6 +159,18 @@ class Rationals:
                 return Value(self, root)
         return self._call("sqrt", FUNCTIONS["sqrt"], x)
 
+    def polygamma(self, order: Number, x: Number) -> Value:
+        if (n := _whole(self.value(order))) is None or n < 0:
+            raise Undefined("the order of polygamma must be 0, 1, 2, ...")
+        if _is_pole(self.value(x)):
+            raise Undefined("polygamma has no finite value there")
+        return self._call("polygamma", FUNCTIONS["polygamma"], order, x)
+
+    def lowergamma(self, a: Number, x: Number) -> Value:
+        if _is_pole(self.value(a)):
+            raise Undefined("lowergamma has no finite value there")
+        return self._call("lowergamma", FUNCTIONS["lowergamma"], a, x)
+
     def power(self, base: Number, exponent: Number) -> Value:
         base, n = self.value(base), self.value(exponent).rational()
         if n is not None and n.q == 1 and abs(n) < 2**1100:
@@ -173,8 +185,7 @@ class Rationals:
     def hyper(self, upper: tuple[Number, ...], lower: tuple[Number, ...], z: Number) -> Value:
         upper, lower = tuple(map(self.value, upper)), tuple(map(self.value, lower))
         degree, pole = (
-            min((-a for a in map(_whole, row) if a is not None and a <= 0), default=math.inf)
-            for row in (upper, lower)
+            min((-_whole(a) for a in row if _is_pole(a)), default=math.inf) for row in (upper, lower)
         )
         if pole < degree:
             raise Undefined("hyper has no finite value there")
@@ -201,7 +212,8 @@ class Rationals:
             ball = acb(args[3]).hypgeom_2f1(
                 *args[:3], **{key: _whole(x) is not None for key, x in gaps.items()}
             )
-        if not ball.is_finite() and self.allow_mpmath and self.bits > MPMATH_BITS:
+        lacking = p > max(len(lower), 2) or p > len(lower) + 1
+        if not ball.is_finite() and self.allow_mpmath and (lacking or self.bits > MPMATH_BITS):
             from .mpmath_hyper import hyper
 
             ball, self.used_mpmath = hyper(p, args, self.bits), True
@@ -306,6 +318,10 @@ class Rationals:
 def _whole(x: Value) -> Any:
     number = x.rational()
     return int(number.p) if number is not None and number.q == 1 else None
+
+
+def _is_pole(x: Value) -> bool:
+    return (n := _whole(x)) is not None and n <= 0
 
 
 def _decided(holds: bool, fails: bool) -> Truth:

@@ -4,7 +4,7 @@ import math
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from functools import cache
 from operator import methodcaller
 from typing import Any, NamedTuple
@@ -32,7 +32,6 @@ SHARED_LOST_BITS = 1000
 # Batches grow while they take less than this, which is also how long other threads wait for FLINT.
 BATCH_SECONDS = 0.02
 MAX_BATCH = 4096
-PROGRESS_AFTER_SECONDS = 2
 
 _ACCURACY = np.frompyfunc(methodcaller("rel_accuracy_bits"), 1, 1)
 _TYPE = np.frompyfunc(type, 1, 1)
@@ -77,33 +76,26 @@ class Settled(NamedTuple):
 
 def settle(request: Request) -> Iterator[Settled]:
     """Yield every row once, with balls that meet the request, or raise PrecisionError."""
-    done, batch, begun = 0, 1, time.monotonic()
-    advance = None
-    with ExitStack() as stack:
-        while done < request.size:
-            rows, start = np.arange(done, min(done + batch, request.size)), time.monotonic()
-            try:
-                settled, left = _together(request, rows)
-            except OverBudget:
-                if batch == 1:
-                    raise request.fail(done, _over_budget("")) from None
-                batch = 1
-                continue
-            yield from settled
-            yield from (_alone(request, row) for row in left)
-            done, now = done + rows.size, time.monotonic()
-            batch = min(4 * batch, MAX_BATCH) if now - start < BATCH_SECONDS else max(batch // 2, 1)
-            if advance is not None:
-                advance(rows.size)
-            elif now - begun > PROGRESS_AFTER_SECONDS and done < request.size:
-                from ..render import progress_bar
-
-                advance = stack.enter_context(progress_bar("Evaluating beyond float64", request.size))
-                advance(done)
+    done, batch = 0, 1
+    while done < request.size:
+        rows, start = np.arange(done, min(done + batch, request.size)), time.thread_time()
+        try:
+            settled, left = _together(request, rows)
+        except OverBudget:
+            if batch == 1:
+                raise request.fail(done, _over_budget("")) from None
+            batch = 1
+            continue
+        yield from settled
+        yield from (_alone(request, row) for row in left)
+        done += rows.size
+        batch = (
+            min(4 * batch, MAX_BATCH) if time.thread_time() - start < BATCH_SECONDS else max(batch // 2, 1)
+        )
 
 
-def _over_budget(progress: str) -> str:
-    return f"it needs more than the {SECONDS:g} seconds of work that one element may take{progress}"
+def _over_budget(state: str) -> str:
+    return f"it needs more than the {SECONDS:g} seconds of work that one element may take{state}"
 
 
 def _together(request: Request, rows: Any) -> tuple[list[Settled], Any]:
@@ -123,7 +115,8 @@ def _together(request: Request, rows: Any) -> tuple[list[Settled], Any]:
             if good.any():
                 settled.append(Settled(rows[good], [x[good] for x in balls], bits))
             rows, bits = rows[~good], 2 * bits
-            if time.thread_time() - start > 8 * BATCH_SECONDS:
+            # The next pass might take eight times as long, in calls that cannot be stopped.
+            if time.thread_time() - start > SECONDS / 8:
                 break
     return settled, rows
 
@@ -211,7 +204,7 @@ def _by_other_means(request: Request, exact: Sequence[Exact], attempt: _Attempt,
             if max((other := _attempt(request._replace(formula=form), exact, attempt.ar.bits)).missing) <= 0:
                 return other
     for place in range(len(attempt.balls)):
-        if attempt.missing[place] == math.inf and vanishes(place):
+        if attempt.missing[place] == math.inf and not attempt.ar.blame and vanishes(place):
             attempt.balls[place], attempt.missing[place] = arb(0), 0
     return attempt
 

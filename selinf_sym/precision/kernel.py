@@ -11,8 +11,10 @@ import numpy as np
 from .._contexts import flint_precision
 from .._validate import MAX_DIGITS, broadcast_shape, integer, public, refuse_masked, require
 from .arguments import Argument, Exact, as_given, convert, finite_sign, is_plain_number
+from .branches import ELEMENTS, TooManyAtOnce
 from .floats import misses, run_bounded
 from .plain import Plain
+from .progress import Progress
 from .raw import UNIT, Raw, common_shape
 from .tracked import SAFETY, Bounded, Tracked, plus
 
@@ -229,7 +231,7 @@ class Kernel:
             self._nothing(columns, explain=False) if not request.size else _Results(request.size, False)
             for _ in range(2)
         ]
-        for rows, balls, bits, by in fallback.settle(request):
+        for rows, balls, bits, by in _with_progress(request):
             for side, results in zip((-1, 1), ends, strict=True):
                 for place, column in enumerate(balls):
                     values = np.array([fallback.end_of(x, side, digits and bits) for x in column])
@@ -258,24 +260,31 @@ class Kernel:
         shape = broadcast_shape({name: x.value for name, x in zip(self.names, arguments, strict=True)})
         results = _Results(math.prod(shape), explain)
         values, errors = ([_scalar(_flat(x[part], shape)) for x in arguments] for part in (0, 1))
-        left = []
-        with np.errstate(all="ignore"):
-            for start in range(0, max(results.size, 1), CHUNK):
-                rows = slice(start, min(start + CHUNK, results.size))
-                chunk = [_cut(x, rows) for x in values]
+        start, step = 0, CHUNK
+        with np.errstate(all="ignore"), Progress(results.size) as progress:
+            while start < max(results.size, 1):
+                rows = slice(start, min(start + step, results.size))
+                chunk, inexact = [_cut(x, rows) for x in values], [_cut(x, rows) for x in errors]
                 signs = [finite_sign(*named) for named in zip(self.names, chunk, arguments, strict=True)]
                 formulas = self._formulas(chunk) if forms else [self.formula]
-                left += self._in_float64(
-                    formulas, chunk, [_cut(x, rows) for x in errors], signs, rows, results
-                )
-            if left and results.size:
-                self._in_balls(arguments, shape, np.concatenate(left), results)
+                token = ELEMENTS.set(rows.stop - start)
+                try:
+                    left = self._in_float64(formulas, chunk, inexact, signs, rows, results)
+                except TooManyAtOnce:
+                    step = max((rows.stop - start) // 4, 1)
+                    continue
+                finally:
+                    ELEMENTS.reset(token)
+                progress.advance(rows.stop - start - len(left))
+                if len(left):
+                    self._in_balls(arguments, shape, left, results, progress)
+                start += step
         return self._finished(results, shape)
 
     def _in_float64(
         self, formulas: Iterable[Formula], args: Any, errors: Any, signs: Any, rows: Any, results: _Results
-    ) -> list[Any]:
-        """Try each formula on what the earlier ones missed. Return the rows that remain, if any."""
+    ) -> Any:
+        """Try each formula on what the earlier ones missed. Return the rows that remain."""
         for number, formula in enumerate(formulas):
             outputs = run_bounded(formula, args, errors, signs)
             missed = misses(outputs, self.rtol, self.atol)
@@ -292,12 +301,15 @@ class Kernel:
                 kept = missed.nonzero()[0]
                 rows = kept + rows.start if type(rows) is slice else rows[kept]
                 args, errors = [_cut(x, kept) for x in args], [_cut(x, kept) for x in errors]
-        return [np.arange(rows.start, rows.stop) if type(rows) is slice else rows]
+        return np.arange(rows.start, rows.stop) if type(rows) is slice else rows
 
-    def _in_balls(self, arguments: list[Argument], shape: Any, rows: Any, results: _Results) -> None:
+    def _in_balls(
+        self, arguments: list[Argument], shape: Any, rows: Any, results: _Results, progress: Progress
+    ) -> None:
         from . import fallback
 
-        columns = [np.asarray(_cut(_flat(np.asarray(x.given), shape), rows)) for x in arguments]
+        given = (np.asarray(x.given) for x in arguments)
+        columns = [x.reshape(()) if x.size == 1 else np.broadcast_to(x, shape).flat[rows] for x in given]
         distinct, twins = _distinct(columns, rows.size)
         columns = [_cut(column, distinct) for column in columns]
         request = fallback.Request(
@@ -309,6 +321,7 @@ class Kernel:
                 must_be_real = real and results.values[place].dtype.kind == "f"
                 rounded = fallback.as_floats(request, settled, column, must_be_real, self.rtol)
                 results.put(place, rows[distinct[settled]], *rounded, bits, by)
+            progress.advance(settled.size * rows.size / distinct.size)
         if distinct.size < rows.size:
             results.repeat(rows, rows[twins])
 
@@ -322,7 +335,7 @@ class Kernel:
             self.formula, self.names, columns, math.prod(shape), self.vanishes, self.forms, goal
         )
         results = _Results(request.size, explain) if request.size else self._nothing(columns, explain)
-        for rows, balls, bits, by in fallback.settle(request._replace(last_atol=self.atol)):
+        for rows, balls, bits, by in _with_progress(request._replace(last_atol=self.atol)):
             for place, column in enumerate(balls):
                 values = np.array([fallback.as_mpmath(x) for x in column])
                 errors = np.array([fallback.as_mpmath(x.rad()) for x in column]) if explain else None
@@ -363,6 +376,15 @@ class Kernel:
             return outputs[0] if len(outputs) == 1 else tuple(outputs)
         stacked = np.stack(np.broadcast_arrays(*outputs), axis=-1)
         return stacked.reshape(*stacked.shape[:-1], *self.shape)
+
+
+def _with_progress(request: Any) -> Iterator[Any]:
+    from . import fallback
+
+    with Progress(request.size) as progress:
+        for settled in fallback.settle(request):
+            yield settled
+            progress.advance(settled.rows.size)
 
 
 def _bits(digits: int) -> int:

@@ -11,7 +11,7 @@ from typing import Any
 from flint import acb, arb, ctx
 
 from .._contexts import flint_precision
-from .budget import OverBudget, afford
+from .budget import afford
 
 # Past these the integral, at 1 to 3 ms, is quicker or more accurate than FLINT's own function.
 LARGE_GAMMA = 5000
@@ -28,17 +28,22 @@ GUARD_BITS = 32
 
 
 def integrate(function: Callable[[Any, bool], Any], low: Any, high: Any, **options: Any) -> Any:
-    """Run FLINT's integrator within the budget. An exception cannot pass through it."""
+    """Run FLINT's integrator within the budget, and raise afterwards what the function raised."""
+    raised: list[BaseException] = []
 
     def guarded(t: Any, analytic: bool) -> Any:
         try:
-            afford()
-            return acb(function(t, analytic))
-        except OverBudget:
-            return acb(0)
+            if not raised:
+                afford()
+                return acb(function(t, analytic))
+        except BaseException as error:
+            raised.append(error)
+        # This ends the integration at once.
+        return acb(0)
 
     value = acb.integral(guarded, low, high, **options)
-    afford()
+    if raised:
+        raise raised[0]
     return value
 
 

@@ -14,7 +14,7 @@ import sympy as sp
 
 import selinf_sym as ss
 from selinf_sym.kernels import harmonic
-from selinf_sym.precision import Arithmetic, budget, fallback
+from selinf_sym.precision import Arithmetic, branches, budget, progress
 from selinf_sym.precision.ball_functions import FUNCTIONS
 from selinf_sym.symbolic.vocabulary import METHODS
 
@@ -136,9 +136,7 @@ def test_mpmath_serves_what_flint_lacks_but_proves_nothing():
     f = ss.checked(x, sp.hyper([1, 1, 1], [2, 2], x))
     report = f.explain([-3.0])
     assert report.served_by.tolist() == ["mpmath"]
-    assert report.value == pytest.approx(
-        [scipy.special.spence(4) / -3], rel=1e-13
-    )
+    assert report.value == pytest.approx([scipy.special.spence(4) / -3], rel=1e-13)
     with pytest.raises(ss.PrecisionError, match="FLINT finds no digit of hyper"):
         f.enclose(-3.0)
 
@@ -211,9 +209,15 @@ def test_a_long_array_shows_progress(monkeypatch):
     f = ss.checked(x, sp.polygamma(1, x))
     f(np.arange(1.0, 100))
     assert not steps
-    monkeypatch.setattr(fallback, "PROGRESS_AFTER_SECONDS", 0)
+    monkeypatch.setattr(progress, "SHOW_AFTER_SECONDS", 0)
     f(np.arange(1.0, 100))
     assert len(steps) > 1 and sum(steps) == 99
+    steps.clear()
+    monkeypatch.setattr(branches, "MAX_TERMS_AT_ONCE", 1000)
+    assert ss.checked(x, sp.Sum(x * j, (j, 1, 100)))(np.arange(99.0)).tolist() == [
+        5050 * n for n in range(99)
+    ]
+    assert len(steps) > 9 and sum(steps) == 99
 
 
 def test_results_ignore_the_callers_state_and_other_threads():

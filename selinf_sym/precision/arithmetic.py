@@ -10,6 +10,8 @@ from typing import Any, Protocol, TypeAlias
 Number: TypeAlias = Any
 # The result of a comparison. It has & | and ~.
 Condition: TypeAlias = Any
+# formula(ar, *args) returns a number, or a tuple of them.
+Formula: TypeAlias = Callable[..., Any]
 # A part of a formula that runs only if it is needed, and returns a tuple.
 Part: TypeAlias = Callable[..., tuple[Number, ...]]
 # A test, or None for the last case, and the part that applies where it is the first to hold.

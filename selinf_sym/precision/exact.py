@@ -138,6 +138,8 @@ class Rationals:
         if ball.is_finite() and ball.rel_accuracy_bits() > 8:
             return Value(self, ball.real, ball.imag)
         exact = all(x.is_exact() for x in args)
+        if name in ("erfinv", "erfcinv") and (args[0].imag != 0 or (exact and not ball.is_finite())):
+            raise Undefined(f"{name} takes only real arguments strictly between the limits of {name[:-3]}")
         if any(abs(x) > arb(2) ** (self.bits // 2) for x in args):
             reason = f"an argument of {name} is past the limit of 2^{self.bits // 2}"
         elif name in MAY_FAIL and not (args[0] == 1 if name == "zeta" else args[-1].is_zero()):
@@ -148,9 +150,13 @@ class Rationals:
             reason = f"an argument of {name} cannot be told from a singularity or a branch cut"
         if not ball.is_finite():
             raise Undecided(reason)
-        if not abs(ball) < arb(2) ** (-self.bits // 4) and all(x.rel_accuracy_bits() > 8 for x in args):
+        if self._is_lost(ball) and all(x.rel_accuracy_bits() > 8 for x in args):
             self.blame = self.blame or reason
         return Value(self, ball.real, ball.imag)
+
+    def _is_lost(self, ball: Any) -> bool:
+        """Tell a ball with no known digit that is also too wide to come from a true zero."""
+        return ball.rel_accuracy_bits() <= 8 and not abs(ball) < arb(2) ** (-self.bits // 4)
 
     def sqrt(self, x: Number) -> Value:
         if (square := self.value(x).rational()) is not None and square > 0:
@@ -307,11 +313,15 @@ class Rationals:
     def integral(self, args: tuple[Number, ...], low: Number, high: Number, integrand: Part) -> Value:
         if str not in (type(low), type(high)) and (self.value(low) - high).rational() == 0:
             return self.value(0)
+        if any(type(x) is Value and x.imag != 0 for x in (low, high)):
+            raise Undefined("a limit of the integral is not real")
         limits = [x if type(x) is str else arb(self._ordered(x)) for x in (low, high)]
         ball = BALLS.integral(tuple(self.value(x).ball() for x in args), *limits, integrand)
         if not ball.is_finite():
             reason = "the integral cannot be enclosed: its integrand may be singular, or fall too slowly"
             raise (Undecided if self.bits < INTEGRAL_BITS else Undefined)(reason)
+        if self._is_lost(ball):
+            self.blame = self.blame or "the integral needs more nodes than are allowed"
         return Value(self, ball.real, ball.imag)
 
 

@@ -15,6 +15,7 @@ from flint import acb, arb, fmpq
 from .._contexts import flint_precision
 from ..errors import PrecisionError
 from .arguments import Exact, exactly
+from .arithmetic import Formula
 from .balls import BALLS, to_ball
 from .budget import SECONDS, OverBudget, afford, budget
 from .exact import Rationals, Undecided, Undefined, Value
@@ -46,12 +47,12 @@ class Request(NamedTuple):
     `proved`, mpmath is not used.
     """
 
-    formula: Callable[..., Any]
+    formula: Formula
     names: Sequence[str]
     columns: Sequence[Any]
     size: int
     vanishes: Callable[[int, Sequence[Exact]], bool]
-    forms: Iterable[Callable[..., Any]]
+    forms: Iterable[Formula]
     goal: int = FLOAT_GOAL
     atol: Any = 0
     last_atol: float = 0

@@ -1,146 +1,28 @@
 """An emitted formula, callable plainly, with a bound, or checked against a tolerance."""
 
-import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from .._contexts import flint_precision
-from .._validate import MAX_DIGITS, broadcast_shape, integer, public, refuse_masked, require
+from .._validate import MAX_DIGITS, broadcast_shape, integer, refuse_masked, require
 from .arguments import Argument, Exact, as_given, convert, finite_sign, is_plain_number
+from .arithmetic import Formula
 from .branches import ELEMENTS, TooManyAtOnce
 from .floats import misses, run_bounded
+from .forms import StableForms
 from .plain import Plain
 from .progress import Progress
 from .raw import UNIT, Raw, common_shape
+from .results import Explanation, Results
 from .tracked import SAFETY, Bounded, Tracked, plus
 
 # Elements per pass. The temporaries stay in the cache, and from 2^14 to here the time still falls.
 CHUNK = 2**16
 FLOAT_BITS = 53
-# The values at a probe only guide the search for a stable form.
-PROBE_BITS = 192
 
 _PLAIN = Plain()
-
-Formula = Callable[..., Any]
-
-
-@dataclass(frozen=True)
-class Explanation:
-    """How each element of a checked call was obtained.
-
-    Attributes
-    ----------
-    value
-        What the call returns.
-    error_bound
-        A bound on the absolute error of `value`.
-    fell_back
-        True where the formula as written missed the tolerance in float64.
-    float_bound
-        The bound that it reached, infinite where it gave none.
-    bits
-        The working precision that met the tolerance.
-    served_by
-        "formula" or a stable form such as "form1", in float64; "FLINT"; or "mpmath" if some step needed it.
-    """
-
-    value: Any
-    error_bound: Any
-    fell_back: Any
-    float_bound: Any
-    bits: Any
-    served_by: Any
-
-    def __repr__(self) -> str:
-        shown = ("value", "error_bound", "served_by", "float_bound", "bits")
-        rows = (
-            f"{name:<12}{np.array2string(np.asarray(getattr(self, name)), prefix=' ' * 12)}" for name in shown
-        )
-        names, counts = np.unique(np.asarray(self.served_by)[np.asarray(self.fell_back)], return_counts=True)
-        shares = ", ".join(f"{count} to {name}" for name, count in zip(names, counts, strict=True))
-        count = (
-            f"{counts.sum()} of {np.size(self.fell_back)} elements fell back{': ' if shares else ''}{shares}"
-        )
-        return "\n".join([count, *rows])
-
-
-class _Results:
-    """The flat values of each output and, to explain a call, how each element was obtained."""
-
-    def __init__(self, size: int, explain: bool) -> None:
-        self.size, self.explain = size, explain
-        self.values: dict[int, Any] = {}
-        self.errors: dict[int, Any] = {}
-        self.float_bounds: dict[int, Any] = {}
-        if explain:
-            self.bits, self.served_by = np.zeros(size, int), np.zeros(size, "U7")
-
-    def _store(self, columns: dict[int, Any], place: int, rows: Any, part: Any) -> None:
-        if place not in columns:
-            columns[place] = np.empty(self.size, part.dtype)
-        elif part.dtype.kind == "c":
-            columns[place] = columns[place].astype(complex, copy=False)
-        columns[place][rows] = part
-
-    def put(self, place: int, rows: Any, values: Any, errors: Any, bits: int, served_by: str) -> None:
-        self._store(self.values, place, rows, values)
-        if self.explain:
-            self._store(self.errors, place, rows, errors)
-            self.bits[rows], self.served_by[rows] = bits, served_by
-            if served_by == "formula":
-                self._store(self.float_bounds, place, rows, errors)
-
-    def repeat(self, rows: Any, sources: Any) -> None:
-        """Give rows the results of others, which have the same arguments."""
-        for column in (*self.values.values(), *self.errors.values()):
-            column[rows] = column[sources]
-        if self.explain:
-            self.bits[rows], self.served_by[rows] = self.bits[sources], self.served_by[sources]
-
-
-class _StableForms:
-    """The stable forms of a formula, each derived when an element first gets that far, and their `source`."""
-
-    def __init__(self, *request: Any) -> None:
-        self._request = request
-        self._found: list[Formula] = []
-        self._more: Iterator[tuple[Formula, str]] | None = None
-        self._complete = False
-        self.source = ""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _StableForms, self._request
-
-    def __iter__(self) -> Iterator[Formula]:
-        for number in itertools.count():
-            if number == len(self._found) and not self._complete:
-                self._derive(number)
-            if number == len(self._found):
-                return
-            yield self._found[number]
-
-    def _derive(self, number: int) -> None:
-        from .stable import derive_forms
-
-        # This also makes threads take turns.
-        with flint_precision(PROBE_BITS):
-            if number < len(self._found):
-                return
-            # An interrupt ends a generator, so the next call starts a new one.
-            more, self._more = (
-                self._more or itertools.islice(derive_forms(*self._request), number, None),
-                None,
-            )
-            if (found := next(more, None)) is None:
-                self._complete = True
-            else:
-                self._found.append(found[0])
-                self._more, self.source = more, f"{self.source}\n\n{found[1]}"
 
 
 class Kernel:
@@ -160,7 +42,7 @@ class Kernel:
         self.rtol = rtol
         self.atol = atol
         self.names = formula.__code__.co_varnames[1 : formula.__code__.co_argcount]
-        self.forms = _StableForms(formula, self.names, rtol, atol)
+        self.forms = StableForms(formula, self.names, rtol, atol)
         self.__doc__ = formula.__doc__
 
     def value(self, *args: Any) -> Any:
@@ -211,7 +93,7 @@ class Kernel:
             return self._to_digits(args, digits, explain=True)
         return self._to_floats(args, explain=True)
 
-    @public
+    @np.errstate(all="ignore")
     def enclose(self, /, *args: Any, digits: int | None = None, **named: Any) -> tuple[Any, Any]:
         """Return `(lower, upper)`, proved in ball arithmetic to hold the true value.
 
@@ -228,7 +110,7 @@ class Kernel:
         # An enclosure may hold zero: it need only be as narrow as float64, or any precision, can make it.
         request = request._replace(atol=0 if digits else math.ulp(0), last_atol=math.inf, proved=True)
         ends = [
-            self._nothing(columns, explain=False) if not request.size else _Results(request.size, False)
+            self._nothing(columns, explain=False) if not request.size else Results(request.size, False)
             for _ in range(2)
         ]
         for rows, balls, bits, by in _with_progress(request):
@@ -254,14 +136,14 @@ class Kernel:
         if all(x.dtype.kind == "f" for x in args):
             yield from self.forms
 
-    @public
+    @np.errstate(all="ignore")
     def _to_floats(self, args: Sequence[Any], explain: bool, forms: bool = True) -> Any:
         arguments = [convert(name, x) for name, x in zip(self.names, args, strict=True)]
         shape = broadcast_shape({name: x.value for name, x in zip(self.names, arguments, strict=True)})
-        results = _Results(math.prod(shape), explain)
+        results = Results(math.prod(shape), explain)
         values, errors = ([_scalar(_flat(x[part], shape)) for x in arguments] for part in (0, 1))
         start, step = 0, CHUNK
-        with np.errstate(all="ignore"), Progress(results.size) as progress:
+        with Progress(results.size) as progress:
             while start < max(results.size, 1):
                 rows = slice(start, min(start + step, results.size))
                 chunk, inexact = [_cut(x, rows) for x in values], [_cut(x, rows) for x in errors]
@@ -282,7 +164,7 @@ class Kernel:
         return self._finished(results, shape)
 
     def _in_float64(
-        self, formulas: Iterable[Formula], args: Any, errors: Any, signs: Any, rows: Any, results: _Results
+        self, formulas: Iterable[Formula], args: Any, errors: Any, signs: Any, rows: Any, results: Results
     ) -> Any:
         """Try each formula on what the earlier ones missed. Return the rows that remain."""
         for number, formula in enumerate(formulas):
@@ -304,7 +186,7 @@ class Kernel:
         return np.arange(rows.start, rows.stop) if type(rows) is slice else rows
 
     def _in_balls(
-        self, arguments: list[Argument], shape: Any, rows: Any, results: _Results, progress: Progress
+        self, arguments: list[Argument], shape: Any, rows: Any, results: Results, progress: Progress
     ) -> None:
         from . import fallback
 
@@ -325,7 +207,7 @@ class Kernel:
         if distinct.size < rows.size:
             results.repeat(rows, rows[twins])
 
-    @public
+    @np.errstate(all="ignore")
     def _to_digits(self, args: Sequence[Any], digits: int, explain: bool) -> Any:
         from . import fallback
 
@@ -334,7 +216,7 @@ class Kernel:
         request = fallback.Request(
             self.formula, self.names, columns, math.prod(shape), self.vanishes, self.forms, goal
         )
-        results = _Results(request.size, explain) if request.size else self._nothing(columns, explain)
+        results = Results(request.size, explain) if request.size else self._nothing(columns, explain)
         for rows, balls, bits, by in _with_progress(request._replace(last_atol=self.atol)):
             for place, column in enumerate(balls):
                 values = np.array([fallback.as_mpmath(x) for x in column])
@@ -352,14 +234,14 @@ class Kernel:
         shape = broadcast_shape(dict(zip(self.names, given, strict=True)))
         return [_flat(x, shape) for x in given], shape
 
-    def _nothing(self, columns: Sequence[Any], explain: bool) -> _Results:
+    def _nothing(self, columns: Sequence[Any], explain: bool) -> Results:
         """Return the results at no points, which still tell how many outputs there are."""
-        results = _Results(0, explain)
+        results = Results(0, explain)
         args, errors = [np.empty(0)] * len(columns), [None] * len(columns)
         self._in_float64([self.formula], args, errors, None, slice(0, 0), results)
         return results
 
-    def _finished(self, results: _Results, shape: tuple[int, ...]) -> Any:
+    def _finished(self, results: Results, shape: tuple[int, ...]) -> Any:
         def shaped(columns: dict[int, Any]) -> Any:
             return self._assembled([column.reshape(shape)[()] for column in columns.values()])
 

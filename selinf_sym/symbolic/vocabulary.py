@@ -78,13 +78,29 @@ def _harmonic(n: Any, order: Any = sp.S.One) -> sp.Expr:
 
 
 def _hermite(n: Any, x: Any) -> sp.Expr:
-    """DLMF 18.5.13, by the parity of a whole degree."""
+    """DLMF 13.6.16 and 13.6.17 for a whole degree, and Hermite's function for any other."""
     m = sp.floor(n / 2, evaluate=False)
     scale = (-1) ** m * sp.RisingFactorial(m + 1, n - m, evaluate=False)
+    even = sp.hyper([-n / 2], [sp.S.Half], x**2) / sp.gamma((1 - n) / 2)
+    odd = 2 * x * sp.hyper([(1 - n) / 2], [3 * sp.S.Half], x**2) / sp.gamma(-n / 2)
     return _cases(
         (scale * sp.hyper([-m], [sp.S.Half], x**2), _is(2 * m, n) & _below(-1, n)),
         (scale * 2 * x * sp.hyper([-m], [3 * sp.S.Half], x**2), _is(2 * m + 1, n) & _below(0, n)),
+        (2**n * sp.sqrt(sp.pi) * (even - odd), True),
     )
+
+
+def _chebyshev(n: Any, x: Any, second_kind: bool) -> sp.Expr:
+    """The series of a high degree cancels through hundreds of digits, and the angle does not."""
+    angle = sp.acos(x)
+    if second_kind:
+        series, by_angle = (
+            (n + 1) * _jacobi_series(n, sp.S.Half, sp.S.Half, x),
+            sp.sin((n + 1) * angle) / sp.sin(angle),
+        )
+    else:
+        series, by_angle = _jacobi_series(n, -sp.S.Half, -sp.S.Half, x), sp.cos(n * angle)
+    return _cases((by_angle, _below(8, sp.re(n)) & sp.Ne(x**2, 1, evaluate=False)), (series, True))
 
 
 def _jacobi_series(n: Any, a: Any, b: Any, x: Any) -> sp.Expr:
@@ -131,8 +147,8 @@ REWRITES: dict[Any, Callable[..., sp.Expr]] = {
     sp.gegenbauer: lambda n, a, x: (
         _binomial(n + 2 * a - 1, n) * _jacobi_series(n, a - sp.S.Half, a - sp.S.Half, x)
     ),
-    sp.chebyshevt: lambda n, x: _jacobi_series(n, -sp.S.Half, -sp.S.Half, x),
-    sp.chebyshevu: lambda n, x: (n + 1) * _jacobi_series(n, sp.S.Half, sp.S.Half, x),
+    sp.chebyshevt: lambda n, x: _chebyshev(n, x, second_kind=False),
+    sp.chebyshevu: lambda n, x: _chebyshev(n, x, second_kind=True),
     sp.laguerre: lambda n, x: sp.hyper([-n], [1], x),
     sp.assoc_laguerre: lambda n, a, x: _binomial(n + a, n) * sp.hyper([-n], [a + 1], x),
     sp.hermite: _hermite,

@@ -63,6 +63,18 @@ def test_wider_vocabulary_agrees_with_sympy(expr, points):
         assert f(point) == pytest.approx(complex(truth), rel=1e-13, abs=0)
 
 
+def test_polynomials_of_high_or_fractional_degree():
+    f, points = (
+        ss.checked((y, x), [sp.chebyshevt(y, x), sp.chebyshevu(y, x)]),
+        np.array([-1.001, -1, 0.3, 1, 1.001]),
+    )
+    first, second = f(2001, points)
+    np.testing.assert_allclose(first, scipy.special.eval_chebyt(2001, points), rtol=1e-10)
+    np.testing.assert_allclose(second, scipy.special.eval_chebyu(2001, points), rtol=1e-10)
+    assert f(2001, 0) == (0, 0) and f(1e9, 0.5)[0] == pytest.approx(-0.5, rel=1e-13)
+    assert ss.checked(y, sp.hermite(y, 2))(2.5) == pytest.approx(float(mpmath.hermite(2.5, 2)), rel=1e-13)
+
+
 def test_plain_values_exist_for_what_scipy_lacks():
     assert ss.checked(x, sp.polylog(2, x) + sp.zeta(2, x)).value(1.0) == pytest.approx(math.pi**2 / 3)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..arithmetic import Formula
 from ..floats import misses, run_bounded
 from ..raw import HUGE, TINY
 from .probes import Place, probes
@@ -20,8 +21,6 @@ PROBE_WORK = 3000
 TOTAL_WORK = 15_000
 # A complex constant, a loop, or a sign that the formula's author has chosen its forms already.
 _LEFT_ALONE = {"i", "hyper", "sum", "integral", "midpoint", "approximation"}
-
-Formula = Callable[..., Any]
 
 
 def derive_forms(

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from flint import acb, arb, fmpq
 
-from .arithmetic import Case, Number, Part
+from .arithmetic import Arithmetic, Case, Number, Part
 from .ball_functions import FUNCTIONS, NAN, real_part, whole
 from .branches import Branching, Truth, count_terms, nested_terms
 from .budget import afford
@@ -67,7 +67,9 @@ class Balls(Branching):
 
     i = acb(0, 1)
     midpoint = staticmethod(_elementwise(lambda x: x.mid() if x.is_finite() else NAN))
-    _number = staticmethod(to_ball)
+
+    def _number(self, number: Any) -> Number:
+        return to_ball(number)
 
     def _function(self, name: str) -> Callable[..., Any]:
         return _elementwise(FUNCTIONS[name])
@@ -139,7 +141,7 @@ class Balls(Branching):
         return merged[()]
 
 
-BALLS = Balls()
+BALLS: Arithmetic = Balls()
 
 
 def evaluate(kernel: Any, *args: Any) -> Any:

@@ -315,8 +315,8 @@ class Rationals:
             return self.value(0)
         if any(type(x) is Value and x.imag != 0 for x in (low, high)):
             raise Undefined("a limit of the integral is not real")
-        limits = [x if type(x) is str else arb(self._ordered(x)) for x in (low, high)]
-        ball = BALLS.integral(tuple(self.value(x).ball() for x in args), *limits, integrand)
+        low, high = [x if type(x) is str else arb(self._ordered(x)) for x in (low, high)]
+        ball = BALLS.integral(tuple(self.value(x).ball() for x in args), low, high, integrand)
         if not ball.is_finite():
             reason = "the integral cannot be enclosed: its integrand may be singular, or fall too slowly"
             raise (Undecided if self.bits < INTEGRAL_BITS else Undefined)(reason)

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._validate import MAX_DIGITS, broadcast_shape, integer, refuse_masked, require
 from .arguments import Argument, Exact, as_given, convert, finite_sign, is_plain_number
-from .arithmetic import Formula
+from .arithmetic import Arithmetic, Formula
 from .branches import ELEMENTS, TooManyAtOnce
 from .floats import misses, run_bounded
 from .forms import StableForms
@@ -22,7 +22,7 @@ from .tracked import SAFETY, Bounded, Tracked, plus
 CHUNK = 2**16
 FLOAT_BITS = 53
 
-_PLAIN = Plain()
+_PLAIN: Arithmetic = Plain()
 
 
 class Kernel:

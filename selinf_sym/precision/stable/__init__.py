@@ -1,6 +1,6 @@
 """Stable forms of a formula: equal expressions that do not cancel or overflow where it does."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from types import CodeType
 from typing import Any
 

@@ -15,7 +15,7 @@ CLOSE = 1 + 2.0**-26
 # The commonest troubles come first, since every element meets the forms in the order of their probes.
 _EXTREMES = [1e-8, 1e8, 25.0, -25.0, -1e8, -1e-8, 800.0, -800.0, 6.5, -6.5]
 _TURNS = [math.pi / 2, math.pi]
-_CENTRES = [1, -1, Fraction(1, 2), 2]
+_CENTRES: list[int | Fraction] = [1, -1, Fraction(1, 2), 2]
 
 
 class Place(NamedTuple):

@@ -1,10 +1,10 @@
 """Expressions as sums of products of atoms, in which equal terms cancel exactly."""
 
 from collections.abc import Iterable
-from fractions import Fraction
 from typing import Any, TypeAlias
 
-Rational: TypeAlias = int | Fraction
+# An int or a Fraction. The type checker loses their union at the first `abs`.
+Rational: TypeAlias = Any
 # Atoms with their exponents, in the order of `Atom.serial`.
 Product: TypeAlias = tuple[tuple["Atom", Rational], ...]
 # Products with their coefficients. A sum is never changed once it is made.

@@ -246,15 +246,22 @@ def _as_float(request: Request, row: int, ball: Any, real: bool, rtol: float) ->
 
 
 def as_mpmath(ball: Any) -> Any:
-    """Return the midpoint as a number of the global mpmath context, unrounded."""
+    """Return the midpoint as a number of the global mpmath context: unrounded, and real if it may be."""
     import mpmath
 
     parts = [mpmath.libmp.from_man_exp(*map(int, x.mid().man_exp())) for x in (ball.real, ball.imag)]
-    return mpmath.mp.make_mpf(parts[0]) if ball.imag.mid().is_zero() else mpmath.mp.make_mpc(tuple(parts))
+    return mpmath.mp.make_mpf(parts[0]) if ball.imag.contains(0) else mpmath.mp.make_mpc(tuple(parts))
 
 
-def end_of(ball: Any, side: int, bits: int | None) -> Any:
+def error_of(ball: Any) -> Any:
+    """Return a bound on the error of `as_mpmath`."""
+    with flint_precision(FLOAT_GOAL):
+        return as_mpmath((2 * ball.rad()).upper())
+
+
+def end_of(ball: Any, side: int, bits: int | None, real: bool) -> Any:
     """Return the lower (-1) or upper (1) end, or corner, as an mpmath number of `bits` bits or as a float."""
+    ball = ball.real if real and ball.imag.contains(0) else ball
     with flint_precision(bits or sys.float_info.mant_dig):
         ends = [x.upper() if side > 0 else x.lower() for x in (ball.real, ball.imag)]
         if bits:

@@ -109,14 +109,14 @@ class Kernel:
         )
         # An enclosure may hold zero: it need only be as narrow as float64, or any precision, can make it.
         request = request._replace(atol=0 if digits else math.ulp(0), last_atol=math.inf, proved=True)
-        ends = [
-            self._nothing(columns, explain=False) if not request.size else Results(request.size, False)
-            for _ in range(2)
-        ]
+        given = [convert(name, x).value for name, x in zip(self.names, columns, strict=True)]
+        empty = self._nothing(columns, explain=False)
+        real = not any(map(np.iscomplexobj, (*given, *empty.values.values())))
+        ends = [Results(request.size, explain=False) if request.size else empty for _ in range(2)]
         for rows, balls, bits, by in _with_progress(request):
             for side, results in zip((-1, 1), ends, strict=True):
                 for place, column in enumerate(balls):
-                    values = np.array([fallback.end_of(x, side, digits and bits) for x in column])
+                    values = np.array([fallback.end_of(x, side, digits and bits, real) for x in column])
                     results.put(place, rows, values, None, bits, by)
         return self._finished(ends[0], shape), self._finished(ends[1], shape)
 
@@ -220,7 +220,7 @@ class Kernel:
         for rows, balls, bits, by in _with_progress(request._replace(last_atol=self.atol)):
             for place, column in enumerate(balls):
                 values = np.array([fallback.as_mpmath(x) for x in column])
-                errors = np.array([fallback.as_mpmath(x.rad()) for x in column]) if explain else None
+                errors = np.array([fallback.error_of(x) for x in column]) if explain else None
                 results.put(place, rows, values, errors, bits, by)
         results.float_bounds = dict.fromkeys(results.values, np.full(request.size, np.inf))
         return self._finished(results, shape)

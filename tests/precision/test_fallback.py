@@ -173,6 +173,8 @@ def test_enclose_gives_neighbouring_floats_or_digits():
     lower, upper = ss.checked(x, sp.sqrt(x)).enclose(2, digits=60)
     with mpmath.workdps(200):
         assert lower**2 < 2 < upper**2 and upper - lower < 1e-60
+    lower, upper = ss.checked(x, sp.elliptic_pi(x, 0)).enclose(0.75)
+    assert lower.dtype == float and lower == math.pi < upper
     assert f.enclose([])[0][1].shape == (0,)
 
 
@@ -182,7 +184,7 @@ def test_enclose_answers_where_no_float_is_near():
     lower, upper = ss.checked(x, sp.zeta(x) - 1).enclose(1e6)
     assert -1e-320 < lower <= 0 < upper < 1e-320
     lower, upper = ss.checked(x, sp.exp(x)).enclose(2j)
-    assert lower.real < flint.arb(2).cos() + 1e-15 and upper - lower == pytest.approx(0, abs=3e-16)
+    assert lower.real <= math.cos(2) <= upper.real and abs(upper - lower) < 3e-16
     assert lower.imag <= math.sin(2) <= upper.imag
 
 

@@ -19,6 +19,7 @@ from ..balls import to_ball
 from ..branches import Truth
 from ..elementary import ELEMENTARY
 from ..plain import COMPOSED
+from ..raw import HUGE
 from ..remainders import SERIES
 from ..special import REAL_MODELS
 from .rules import LIMITS, ON_SIGHT, POWER_SHIFTS, SHIFTS, SMALL, Identity
@@ -146,7 +147,7 @@ class Rewriter:
     def _product(self, factors: Sequence[tuple[Atom, Rational]], coefficient: Rational) -> Sum:
         """Collect powers of one atom, join the exponentials, and move whole powers of numbers in front."""
         self.work -= 1
-        if self.work < 0:
+        if self.work < 0 or max(map(abs, coefficient.as_integer_ratio())) > HUGE:
             raise NoForm
         exponents: dict[Atom, Rational] = {}
         for atom, n in factors:
@@ -396,6 +397,8 @@ class Rewriter:
         return self.power(x, Fraction(1, 2))
 
     def ratio(self, numerator: int, denominator: int) -> Expression:
+        if max(abs(numerator), denominator) > HUGE:
+            raise NoForm
         return Expression(self, constant(Fraction(numerator, denominator)))
 
     def remainder(self, series: str, terms: int, x: Number) -> Expression:

@@ -14,7 +14,7 @@ se, tau, sd, p, square = sp.symbols("sigma tau s p S", positive=True)
 
 
 def posterior(page: Derivation) -> None:
-    """The posterior for a known prior mean."""
+    """The posterior for a known prior mean, and the marginal."""
     joint = page.define(
         r"Let $X \sim N(\theta, \sigma^2)$ and $\theta \sim N(m, \tau^2)$. Their joint density is",
         "f",
@@ -28,29 +28,6 @@ def posterior(page: Derivation) -> None:
         joint,
         marginal * normal(theta, w * x + (1 - w) * m, se * sp.sqrt(w)),
         where={w: tau**2 / (tau**2 + se**2)},
-    )
-    page.say(
-        r"So the posterior's precision is the curvature of $-\log f$ in $\theta$, and its mean is where the "
-        r"slope vanishes. Written with ratios, the kernels hold for $\tau = 0$ and $\tau = \infty$, and "
-        r"square no large number."
-    )
-    precision = -sp.Derivative(sp.log(joint), theta, 2)
-    ratio, inverse, small, large = sp.symbols("rho kappa a b", positive=True)
-    page.emit(
-        "shares",
-        (se, tau),
-        (1 / (1 + ratio**2), 1 / (1 + inverse**2)),
-        equals=[sp.Derivative(sp.log(joint), theta, source) / precision for source in (x, m)],
-        doc="The shares of the observation and of the prior mean in the posterior mean.",
-        where={ratio: se / tau, inverse: tau / se},
-    )
-    page.emit(
-        "deviation",
-        (se, tau),
-        small / sp.sqrt(1 + ratio**2),
-        equals=1 / sp.sqrt(precision),
-        doc="The posterior standard deviation for a known prior mean.",
-        where={small: sp.Min(se, tau), large: sp.Max(se, tau), ratio: small / large},
     )
     page.emit(
         "precision",

@@ -18,6 +18,7 @@ NARROW = sp.Rational(1, 8)
 TERMS = 4
 # Below this s the interval holds all but 2 Phi(-9) = 2.3e-19 of the line, and erfcx(s/sqrt 2) soon overflows.
 INSIDE = -9
+INSIDE_LOG, INSIDE_MEAN = sp.Rational(3, 10**19), sp.Rational(1, 10**17)
 # Exponents stop here, so that float64 does not underflow: exp(-100) < 1e-43.
 DEEPEST = 100
 # Past this s the mean's closed form loses 2 log2(s) bits, and an exponential density is as good.
@@ -94,9 +95,12 @@ def narrow_interval(page: Derivation) -> tuple[sp.Expr, sp.Expr]:
         series,
         where={tilt: w * m},
     )
+    page.check(
+        "The next derivative is small while the interval is narrow,",
+        abs(sp.hermite_prob(2 * TERMS, a)) <= (a + sp.Rational(9, 5)) ** (2 * TERMS),
+    )
     page.say(
-        r"As $|\mathrm{He}_8(t)| \le E|t + iZ|^8 \le (|t| + 1.8)^8$, and the density stays within a "
-        r"tenth of that at the midpoint, Lagrange's remainder is at most",
+        "and the density stays within a tenth of that at the midpoint. So Lagrange's remainder is at most",
         remainder := sp.Rational(11, 10) * (NARROW / 2) ** (2 * TERMS) / sp.factorial(2 * TERMS + 1),
     )
     page.check("The midpoint has the weight", weight(m - w / 2, w / 2), sp.exp(y / 8 - w * m / 2))
@@ -118,6 +122,10 @@ def interval(page: Derivation) -> None:
         mass(s, w),
         sp.exp(whole_line) * (1 - ndtr(s) - ndtr(-s - w)),
     )
+    e, tails = sp.Symbol("epsilon", positive=True), sp.Rational(24, 10**20)
+    page.check("Far inside, the tails are small.", 2 * ndtr(s) <= tails, assume=s < INSIDE)
+    page.check("So is their effect on the logarithm,", -sp.log(1 - e) <= INSIDE_LOG, assume=e <= tails)
+    page.check("and on the mean.", phi(s) / (1 - tails) <= INSIDE_MEAN, assume=s < INSIDE)
     whole = sp.Integral(weight(z, u), (u, a, a + w))
     page.check("The mass of any interval is then", whole, weight(z, a) * mass(z + a, w))
 
@@ -134,7 +142,7 @@ def interval(page: Derivation) -> None:
     # The tests need no error bounds, so they see only the computed values.
     computed = {x: midpoint(x) for x in (near, tilt, w)}
     narrow, steepness = (abs(tilt) + 2 * w).xreplace(computed) < NARROW, steps[s].xreplace(computed)
-    inside_log = approximation(whole_line.subs(s, near), sp.Rational(3, 10**19), sp.log(mass(near, w)))
+    inside_log = approximation(whole_line.subs(s, near), INSIDE_LOG, sp.log(mass(near, w)))
     cases = [
         (sp.log(w * average) + (w**2 / 8 - tilt / 2), narrow),
         (inside_log, steepness < INSIDE),
@@ -142,7 +150,7 @@ def interval(page: Derivation) -> None:
         (sp.log(j) + sp.Max(-tilt, 0), True),
     ]
     start = -a * (z + a / 2)
-    sources = {average: "Lagrange's remainder, above", inside_log: r"the two tails above, with $s < -9$"}
+    sources = {average: "Lagrange's remainder, above", inside_log: "the inequalities for the tails, above"}
     doc = "log of the mass between the offsets a and a + w"
     page.emit(
         "log_mass",
@@ -175,7 +183,7 @@ def interval(page: Derivation) -> None:
     cases.insert(2, (cases[2][0], steepness > STEEP))
     means = {
         approximation(narrow_mean, w / 1000, mean): "the expansion in the tilt, above",
-        approximation(-near, sp.Rational(1, 10**17), mean): sources[inside_log],
+        approximation(-near, INSIDE_MEAN, mean): sources[inside_log],
         approximation(exponential, 4 * exponential / s**2, mean): "the exponential density, above",
     }
     offset = switch(*((form, test) for form, (_, test) in zip([*means, mean], cases, strict=True)))

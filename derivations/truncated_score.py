@@ -57,7 +57,10 @@ def derive() -> Derivation:
         (t, c, d),
         (switch((low, c < 1), (high, True)), slope),
         equals=(mean - c - d, sp.Derivative(mean, t)),
-        cited_bounds={truncated_fraction(u): "Laplace's continued fraction" for u in ends},
+        cited_bounds={
+            truncated_fraction(u): "the inequalities proved in “The tail of the normal distribution”"
+            for u in ends
+        },
         doc="The mean of Y beyond the threshold less the observation c + d, and its slope in t.",
         where=steps,
         rtol=1e-6,

@@ -13,7 +13,7 @@ from ..precision.primitives import approximation, spell_out
 from .branches import Conditions, Proofs, StepFailed, cases
 from .emit import emit_function
 from .module import Formula
-from .notation import written_out
+from .notation import Steps, written_out
 
 # Arguments are drawn from 10^-n to 10^n in size, for the first n that reaches the branch.
 DECADES = (4, 20, 300)
@@ -50,24 +50,24 @@ def uses(formula: Formula) -> dict[approximation, list[Conditions]]:
 
 def prove(proofs: Proofs, what: str, form: approximation, path: Conditions, formula: Formula) -> None:
     """Prove a bound: for any values of the steps that it names if that will do, or else in the arguments."""
-    value, bound, exact = form.args
-    claim = sp.Le(sp.Abs(value - exact, evaluate=False), sp.Abs(bound), evaluate=False)
     tests = (*formula.assume, *path)
-    if named := claim.free_symbols & formula.where.keys():
-        steps = {symbol: spell_out(written_out(symbol, formula.where)) for symbol in named}
+
+    def both_sides(steps: Steps, tests: Sequence[Any]) -> None:
+        value, bound, exact = written_out(sp.Tuple(*form.args), steps)
+        conditions = tuple(written_out(test, steps) for test in tests)
+        for error in (value - exact, exact - value):
+            proofs.inequality(what, sp.Le(error, abs(bound), evaluate=False), conditions)
+
+    if named := form.free_symbols & formula.where.keys():
         facts = ("real", "positive", "nonnegative")
+        steps = {symbol: spell_out(written_out(symbol, formula.where)) for symbol in named}
         free = {
             symbol: sp.Dummy(symbol.name, **{fact: True for fact in facts if getattr(step, f"is_{fact}")})
             for symbol, step in steps.items()
         }
-        relevant = [test for test in tests if test.free_symbols <= claim.free_symbols]
-        with suppress(StepFailed):
-            return proofs.inequality(
-                what, written_out(claim, free), tuple(written_out(test, free) for test in relevant)
-            )
-    proofs.inequality(
-        what, written_out(claim, formula.where), tuple(written_out(test, formula.where) for test in tests)
-    )
+        with suppress(StepFailed, TypeError):  # A step that is not known to be real has no order.
+            return both_sides(free, [test for test in tests if test.free_symbols <= form.free_symbols])
+    both_sides(formula.where, tests)
 
 
 def sample(what: str, form: approximation, paths: Sequence[Conditions], formula: Formula) -> int:

@@ -8,27 +8,6 @@ from selinf_sym.precision.stored import Arithmetic, DerivedKernel, Number, requi
 require_format(1)
 
 
-def _shares(ar: Arithmetic, sigma: Number, tau: Number) -> Number:
-    """The shares of the observation and of the prior mean in the posterior mean."""
-    rho = sigma / tau
-    kappa = tau / sigma
-    return 1 / (rho**2 + 1), 1 / (kappa**2 + 1)
-
-
-shares = DerivedKernel(_shares, rtol=1e-13, domain=["sigma >= 0", "tau >= 0"])
-
-
-def _deviation(ar: Arithmetic, sigma: Number, tau: Number) -> Number:
-    """The posterior standard deviation for a known prior mean."""
-    a = ar.minimum(sigma, tau)
-    b = ar.maximum(sigma, tau)
-    rho = a / b
-    return a / ar.sqrt(rho**2 + 1)
-
-
-deviation = DerivedKernel(_deviation, rtol=1e-13, domain=["sigma >= 0", "tau >= 0"])
-
-
 def _precision(ar: Arithmetic, sigma: Number, tau: Number) -> Number:
     """The marginal precision of an observation."""
     return 1 / (sigma**2 + tau**2)

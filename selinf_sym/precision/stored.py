@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 
 from . import Arithmetic, Kernel, Number
-from .arguments import convert, exactly
-from .raw import HUGE
+from .arguments import convert, exactly, is_plain_number
 
 __all__ = ["Arithmetic", "DerivedKernel", "Number", "require_format"]
 
@@ -74,7 +73,7 @@ class DerivedKernel(Kernel):
         args = super()._in_order(args, named)
         given = dict(zip(self.names, args, strict=True))
         for text, name, kind, limit in self._conditions:
-            if isinstance(x := given[name], float | int) and -HUGE < x < HUGE:
+            if is_plain_number(x := given[name]):
                 if _BREAKS[kind](x, *limit):
                     self._refuse(text, {name: x}, np.True_)
                 continue

@@ -275,7 +275,7 @@ def _span(path: _Path, count: int) -> tuple[float, float]:
             if step == 4 * MAX_DEPTH:
                 # An integrand that neither falls nor bends down on the way to t = e^100 is taken to diverge.
                 first, second, third = np.reshape(recent[-3 * MAX_DEPTH :], (3, -1, count)).max(axis=1)
-                growing |= third - second >= np.maximum(second - first, 0) - 1
+                growing |= (third > -1e17) & (third - second >= np.maximum(second - first, 0) - 1)
             if growing.any():
                 raise diverges(int(growing.argmax()))
             peaks = np.maximum(peaks, sizes)

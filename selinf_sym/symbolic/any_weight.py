@@ -27,7 +27,9 @@ MAX_NODES = 31
 MAX_IRRATIONAL_NODES = 8
 # The products of constants in one coefficient. At 462, five nodes in six constants, a rule takes 6 seconds.
 MAX_MONOMIALS = 500
+MAX_POWER = 1000
 CHECK_BITS = 1024
+INSTEAD = "use .polynomial, .variable and .weight_function, or the numeric gauss_rule for digits."
 
 x = sp.Symbol("x")
 
@@ -66,13 +68,12 @@ class WeightRule(ExactRule):
 
     @cached_property
     def _solution(self) -> tuple[list[sp.Expr], list[sp.Expr]]:
-        if all(
-            c.is_Rational
-            for part in (self.polynomial, *sp.fraction(self.share))
-            for c in sp.Poly(part, x).coeffs()
-        ):
-            return super()._solution
-        roots = ascending(root for factor in self.factors for root in _radicals(factor))
+        try:
+            if all(c.is_Rational for p in (self.polynomial, self.residues) for c in sp.Poly(p, x).coeffs()):
+                return super()._solution
+            roots = ascending(root for factor in self.factors for root in _radicals(factor))
+        except OverflowError:  # SymPy 1.14, on the square root of an integer past 1e308
+            raise ValueError(f"the nodes are too long to write as radicals: {INSTEAD}") from None
         return roots, [self.share.xreplace({x: root}) for root in roots]
 
 
@@ -90,10 +91,7 @@ def _radicals(factor: sp.Expr) -> list[sp.Expr]:
         return [side * sp.sqrt(square) for square in squares for side in (-1, 1)] + [sp.S.Zero] * (
             1 - len(coefficients) % 2
         )
-    raise ValueError(
-        "the nodes have no closed form in real radicals: use .polynomial, .variable and .weight_function, or "
-        "the numeric gauss_rule for digits."
-    )
+    raise ValueError(f"the nodes have no closed form in real radicals: {INSTEAD}")
 
 
 def gauss_rule(
@@ -129,7 +127,7 @@ def gauss_rule(
         ends = (-sp.oo, sp.oo) if limits is None else checked_limits(limits)[1:]
         source = partial(_given_moments, moments, constants)
     else:
-        checked = checked_weight(weight, limits)
+        checked = checked_weight(weight, limits, MAX_POWER)
         source, ends = partial(_closed_moments, checked, constants), checked.limits
     values = source(request.degree + 1)
     if sign(mass := constants.restored(values[0])) <= 0:

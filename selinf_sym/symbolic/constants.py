@@ -41,6 +41,16 @@ def constant(name: str, value: Any) -> sp.Expr:
     return value
 
 
+def longest(expr: sp.Basic) -> int:
+    """Return the most bits, after the first, of a numerator or a denominator in an expression."""
+    return max((max(abs(r.p), r.q).bit_length() - 1 for r in expr.atoms(sp.Rational)), default=0)
+
+
+def largest(expr: sp.Basic) -> sp.Rational:
+    """Return the largest size of a fraction in an expression, and at least 1."""
+    return max([sp.S.One, *map(abs, expr.atoms(sp.Rational))])
+
+
 def ascending(values: Iterable[sp.Expr]) -> list[sp.Expr]:
     """Return real constants in their proved order."""
 

@@ -10,6 +10,7 @@ import sympy as sp
 
 from .._contexts import flint_precision
 from .._validate import exact
+from .constants import largest, longest
 from .prover.enclosure import enclose
 
 MAX_LENGTH = 2000
@@ -70,7 +71,7 @@ def parse(name: str, text: str, variable: sp.Symbol | None = None) -> sp.Expr:
             case _:
                 raise refuse(node)
         arguments = [build(part, depth + 1) for part in parts]
-        if _too_costly(function, arguments) or _bits(result := function(*arguments)) > MAX_BITS:
+        if _too_costly(function, arguments) or longest(result := function(*arguments)) > MAX_BITS:
             problem = f"needs a number past the limit of {MAX_BITS} bits"
         elif result.has(sp.zoo, sp.nan, sp.oo, -sp.oo, sp.I) or not _is_moderate(result):
             problem = f"is not a real number below 2^{MAX_BITS}"
@@ -88,24 +89,16 @@ def parse(name: str, text: str, variable: sp.Symbol | None = None) -> sp.Expr:
     return build(tree, 0)
 
 
-def _bits(expr: sp.Expr) -> int:
-    return max((max(abs(r.p), r.q).bit_length() - 1 for r in expr.atoms(sp.Rational)), default=0)
-
-
-def _largest(expr: sp.Expr) -> Any:
-    return max(map(abs, expr.atoms(sp.Rational)), default=1)
-
-
 def _too_costly(function: Any, arguments: list[sp.Expr]) -> bool:
     if function is sp.Pow and arguments[0] != sp.E:
         base, power = arguments
         # A power of a sum in the variable is left as it is.
         if base.is_Add and base.free_symbols:
             return False
-        return bool(max(_bits(base), _bits(power) * power.has(sp.log)) * _largest(power) > MAX_BITS)
+        return bool(max(longest(base), longest(power) * power.has(sp.log)) * largest(power) > MAX_BITS)
     if function in (sp.exp, sp.Pow) and arguments[-1].has(sp.log):
-        return bool(_bits(arguments[-1]) * _largest(arguments[-1]) > MAX_BITS)
-    return function is sp.gamma and bool(_largest(arguments[0]) > MAX_GAMMA)
+        return bool(longest(arguments[-1]) * largest(arguments[-1]) > MAX_BITS)
+    return function is sp.gamma and bool(largest(arguments[0]) > MAX_GAMMA)
 
 
 def _is_moderate(expr: sp.Expr) -> bool:

@@ -13,6 +13,7 @@ import sympy as sp
 from .._validate import integer
 from . import jacobi
 from .any_weight import gauss_rule
+from .constants import longest
 from .gauss import ExactRule, printable
 from .jacobi import rising
 from .parameters import above, whole
@@ -108,8 +109,7 @@ def radial_rule(m: Any, k: Any, h: Any = 1) -> RadialRule:
     (True, False)
     """
     m, k, h = whole("m", m, 0, MAX_M), whole("k", k, 1, MAX_DIMENSION), above("h", h, 0)
-    bits = max((max(abs(part.p), part.q).bit_length() for part in h.atoms(sp.Rational)), default=0)
-    if bits * (k if k.is_Integer else 1) > MAX_MASS_BITS:
+    if longest(h) * (k if k.is_Integer else 1) > MAX_MASS_BITS:
         raise ValueError(
             f"h^k is past the limit of {MAX_MASS_BITS} bits: give a shorter h, or leave it a symbol."
         )

@@ -14,7 +14,7 @@ from flint import acb, arb, ctx, fmpq
 from .._contexts import flint_precision
 from .._validate import exact
 from ..precision.primitives import spell_out
-from .constants import ascending, constant, enclose_constant, sign
+from .constants import ascending, constant, enclose_constant, largest, longest, sign
 from .parameters import without_floats
 from .parse import parse
 from .prover.algebra import vanishes
@@ -27,11 +27,20 @@ MAX_PARTS = 2000
 MAX_PIECES = 50
 # SymPy expands a polynomial to find its roots.
 MAX_DEGREE = 24
+# Past a quadratic, the most that its degree times the bits of a coefficient may be for that.
+MAX_ROOT_BITS = 300
+# SymPy works out a power of an exact number in full.
+MAX_POWER = 10**5
+MAX_POWER_BITS = 4 * 10**6
 # Intervals that the search for a negative value may open on each piece, in about 50 ms.
 MAX_SEARCHED = 300
 SEARCH_BITS = 128
 
-_INFINITIES = {"oo": sp.oo, "inf": sp.oo, "+oo": sp.oo, "+inf": sp.oo, "-oo": -sp.oo, "-inf": -sp.oo}
+_INFINITIES = {
+    side + word: -sp.oo if side == "-" else sp.oo
+    for side in ("", "+", "-")
+    for word in ("oo", "inf", "infinity")
+}
 
 
 class Piece(NamedTuple):
@@ -63,8 +72,10 @@ def checked_limits(limits: Any) -> tuple[sp.Symbol | None, sp.Expr, sp.Expr]:
     if isinstance(limits, str) or not hasattr(limits, "__len__") or len(limits) not in (2, 3):
         raise TypeError(f"limits must be (x, a, b) or (a, b), got {limits!r}.")
     *named, lower, upper = limits
+    if named and isinstance(named[0], str) and named[0].strip().isidentifier():
+        named = [sp.Symbol(named[0].strip())]
     if named and not isinstance(named[0], sp.Symbol):
-        raise TypeError(f"the first of three limits must be a SymPy symbol, got {named[0]!r}.")
+        raise TypeError(f"the first of three limits must be the variable, got {named[0]!r}.")
     lower, upper = (
         _INFINITIES.get(str(end).strip().lower()) or number("a limit", end) for end in (lower, upper)
     )
@@ -115,7 +126,7 @@ def diverges(j: int) -> ValueError:
     return ValueError(f"moment {j} of the weight diverges: {advice}.")
 
 
-def checked_weight(weight: Any, limits: Any) -> Weight:
+def checked_weight(weight: Any, limits: Any, max_power: int = MAX_POWER) -> Weight:
     """Return a weight in pieces, or raise ValueError if it is seen to be negative or not real somewhere."""
     if limits is None:
         raise TypeError("a weight needs limits=(x, a, b).")
@@ -133,9 +144,7 @@ def checked_weight(weight: Any, limits: Any) -> Weight:
         names = ", ".join(sorted(map(str, symbols)))
         raise ValueError(f"the weight may have one variable, got {names}: substitute numbers for the others.")
     expr = spell_out(without_floats(weight)).xreplace(dict.fromkeys(symbols, X))
-    expr = expr.replace(
-        lambda node: isinstance(node, sp.Min | sp.Max), lambda node: node.rewrite(sp.Piecewise)
-    )
+    _check_powers(expr, [end for end in (lower, upper) if end.is_finite], max_power)
     even = lower == -upper and _is_even(expr, upper)
     pieces = []
     for piece in _pieces(Piece(expr, sp.S.Zero if even else lower, upper)):
@@ -147,6 +156,27 @@ def checked_weight(weight: Any, limits: Any) -> Weight:
     if not pieces:
         raise ValueError("the weight is 0 on the whole range.")
     return Weight(tuple(pieces), (lower, upper), even)
+
+
+def _check_powers(expr: sp.Expr, ends: list[sp.Expr], limit: int) -> None:
+    """Refuse a weight whose powers would be too long to work out at an exact point."""
+
+    def power(node: sp.Basic) -> Any:
+        if not node.has(X):
+            return 1
+        inner = max(map(power, node.args), default=1)
+        if node.is_Pow and not node.exp.has(X):
+            return inner * largest(node.exp)
+        # 2^x is a power whose exponent is as large as x.
+        if node.is_Pow or (node.func is sp.exp and any(not log.has(X) for log in node.atoms(sp.log))):
+            return inner * largest(node.exp) * largest(sp.Tuple(*ends)) ** min(int(inner), MAX_DEGREE)
+        return inner
+
+    bases = (node.base for node in expr.atoms(sp.Pow) if node.has(X))
+    if (highest := power(expr)) > limit or highest * longest(sp.Tuple(*bases, *ends)) > MAX_POWER_BITS:
+        raise ValueError(
+            f"a power in the weight is past the limit of {limit}, or of {MAX_POWER_BITS} bits at the limits."
+        )
 
 
 def ball_function(expr: sp.Expr, x: sp.Symbol) -> Callable[[Any, bool], Any]:
@@ -182,7 +212,8 @@ def real_roots(expr: sp.Expr) -> list[sp.Expr] | None:
     if (poly := polynomial(expr)) is None or poly.degree() < 1:
         return None
     if all(c.is_Rational for c in poly.coeffs()):
-        return list(poly.real_roots())
+        small = poly.degree() < 3 or poly.degree() * longest(poly.as_expr()) <= MAX_ROOT_BITS
+        return list(poly.real_roots()) if small else None
     if poly.degree() > 2:
         return None
     if poly.degree() == 1:
@@ -215,6 +246,7 @@ def _is_even(expr: sp.Expr, end: sp.Expr) -> bool:
 def _tests(expr: sp.Expr) -> dict[sp.Basic, sp.Expr]:
     """Return the parts that switch between formulas, each with the function whose sign decides."""
     tests = {node: node.args[0] for node in expr.atoms(sp.Abs, sp.sign, sp.Heaviside)}
+    tests |= {node: node.args[0] - node.args[1] for node in expr.atoms(sp.Min, sp.Max)}
     return tests | {node: node.lhs - node.rhs for node in expr.atoms(sp.Rel)}
 
 
@@ -232,6 +264,8 @@ def _pieces(piece: Piece) -> Iterator[Piece]:
                 side = sign(test.xreplace({X: part.inside}))
                 if isinstance(node, sp.Abs):
                     branch = side * test
+                elif isinstance(node, sp.Min | sp.Max):
+                    branch = node.func(node.args[(side > 0) == isinstance(node, sp.Min)], *node.args[2:])
                 else:
                     branch = node.func(side, 0) if node.is_Relational else node.func(side)
                 yield from _pieces(part._replace(expr=part.expr.xreplace({node: branch})))

@@ -46,6 +46,7 @@ def test_known_polynomials_and_where_exactness_ends():
     ("args", "options", "words"),
     [
         ((2, "-log(x)", (0, 1)), {}, "give them as moments"),
+        ((3, "exp(-x**2)", (0, sp.oo)), {}, "no closed form in real radicals"),
         ((32, "1", (0, 1)), {}, "limit of 31"),
         ((9, "exp(-x**2)", (0, sp.oo)), {}, "past the limit of size"),
         ((3, "exp(-x**2)", (-sp.oo, sp.oo)), {"kind": "kronrod"}, "no Kronrod rule"),
@@ -55,4 +56,4 @@ def test_known_polynomials_and_where_exactness_ends():
 )
 def test_bad_input(args, options, words):
     with pytest.raises(ValueError, match=words):
-        gauss_rule(*args, **options)
+        tuple(gauss_rule(*args, **options))

@@ -21,7 +21,7 @@ def gauss_rule(
     """Return the n-point rule for a weight function, or for the weight that has the given moments.
 
     Nodes ascend. The moments are enclosed in balls, and every value is proved: to `digits` significant
-    digits, or in float64 to the last bit or two. Where a moment can be estimated but not enclosed, `.status`
+    digits, or in float64 to 4e-16 of its size. Where a moment can be estimated but not enclosed, `.status`
     is "converged" and `.certified` is false.
 
     Parameters

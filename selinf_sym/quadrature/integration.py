@@ -15,13 +15,9 @@ import numpy as np
 import sympy as sp
 from flint import acb, arb, arb_mat, ctx
 
-from ..symbolic.constants import sign
-from ..symbolic.weights import Piece, X, ball_function, diverges, polynomial
+from ..symbolic.weights import Piece, diverges
 from .enclosures import to_array
-from .tails import NoBound, envelope, tail
-
-T = sp.Dummy("t", real=True)
-HYPERBOLIC = sp.sinh, sp.cosh, sp.sech, sp.csch, sp.coth
+from .paths import Path
 
 # The precision of bounds, beyond the bits that a narrow panel needs.
 BOUND_BITS = 64
@@ -37,92 +33,6 @@ BATCH = 500
 # A trapezoid sum whose step has fallen this far without FIRST_BITS of agreement is not going to converge.
 COARSE_STEP = 2.0**-7
 FIRST_BITS = 40
-# Where the estimate of a tail without a bound begins: at 0.03% of the way from a singular end, or 64 along.
-SINGULAR_CUT, INFINITE_CUT = 8, 64
-
-
-class _Path:
-    """Half of a piece as x(t), less the origin, from t = 0 inside it to t = 1 or infinity at one end.
-
-    A singular end is approached exponentially, which turns a power or a logarithm there into a smooth tail.
-    From t = `cut`, unless that is None, the integral has no bound and is estimated.
-    """
-
-    def __init__(self, piece: Piece, end: sp.Expr, origin: sp.Expr, degree: int) -> None:
-        start, self.bounded = piece.inside, False
-        side = sign(end - start)
-        length = sp.S.One if end.is_infinite else side * (end - start)
-        if end.is_finite:
-            near = ball_function(end + X * length, X)(acb(arb(0, 2**-50), arb(0, 2**-50)), False)
-            self.bounded = ball_function(piece.expr, X)(near, True).is_finite()
-        if self.bounded or end.is_infinite:
-            self.x = start + side * length * T
-            self.density = piece.expr.xreplace({X: self.x}) * length
-        else:
-            gap = sp.Dummy(positive=True)
-            self.x = end - side * length * sp.exp(-T)
-            near_end = _factored(piece.expr, end - side * length * gap) * length * gap
-            self.density = near_end.xreplace({gap: sp.exp(-T)})
-        self.x -= origin
-        if not self.bounded:
-            self.density = _without_growth(self.density)
-        self.point, self.value = ball_function(self.x, T), ball_function(self.density, T)
-        self.cut: int | None = None
-        if not any(self.value(acb(arb(t, 2**-50), arb(0, 2**-50)), True).is_finite() for t in (0.3, 0.7)):
-            self.cut = 0
-        elif not (self.bounded or any(self.tail(arb(2) ** 2**k, degree)[0].is_finite() for k in range(10))):
-            self.cut = INFINITE_CUT if end.is_infinite else SINGULAR_CUT
-
-    def tail(self, start: Any, degree: int) -> tuple[Any, Any]:
-        """Return K and R such that K R^j bounds the part of moment j past t = `start`."""
-        try:
-            point = envelope(self.x, T, start)
-            return tail(
-                envelope(self.density, T, start), point, start, degree
-            ).abs_upper(), point.factor.abs_upper()
-        except NoBound:
-            return arb("inf"), arb("inf")
-
-    def at(self, t: Any) -> tuple[Any, Any]:
-        """Return x and the density at a real t."""
-        t = acb(t)
-        value = self.value(t, False)
-        return self.point(t, False).real, value.real if value.imag.contains(0) else arb("nan")
-
-
-def _factored(expr: sp.Expr, x: sp.Expr) -> sp.Expr:
-    """Return an expression at x, with the powers of a positive symbol taken out of each polynomial."""
-    if (poly := polynomial(expr)) is not None and not (expr.is_Mul or expr.is_Pow):
-        return sp.factor_terms(sp.expand(poly.as_expr().xreplace({X: x})))
-    if not expr.has(X):
-        return expr
-    whole = expr.func(*(_factored(part, x) for part in expr.args))
-    return sp.expand_log(sp.expand_power_base(whole, deep=False), deep=False)
-
-
-def _without_growth(density: sp.Expr) -> sp.Expr:
-    """Take the largest exponential out of each sum under a power.
-
-    On a wide complex box an exponential turns about 0, so that a ball around 1/cosh(t) is not finite.
-    """
-
-    def pulled(power: sp.Pow) -> sp.Expr:
-        terms = power.base.args
-        growths = [
-            sp.Mul(*(f for f in sp.Mul.make_args(term) if f.func is sp.exp and f.has(T))) for term in terms
-        ]
-        largest = max(growths, key=lambda f: ball_function(f, T)(acb(2**20), False).real.mid())
-        if not largest.is_positive:
-            return power
-        return (
-            largest**power.exp
-            * sp.Add(*(sp.powsimp(term / largest, combine="exp") for term in terms)) ** power.exp
-        )
-
-    density = density.replace(
-        lambda node: isinstance(node, HYPERBOLIC), lambda node: node.rewrite(sp.exp, deep=False)
-    )
-    return density.replace(lambda node: node.is_Pow and node.base.is_Add and node.base.has(sp.exp), pulled)
 
 
 class _Panel(NamedTuple):
@@ -131,7 +41,7 @@ class _Panel(NamedTuple):
     A tail has no `stop` and no points. `mass` and `place` are rough values of its integral and of x.
     """
 
-    path: _Path
+    path: Path
     start: Any
     stop: Any
     depth: int
@@ -141,7 +51,7 @@ class _Panel(NamedTuple):
     place: Any
 
 
-def _panel(path: _Path, start: Any, stop: Any, depth: int, degree: int) -> _Panel:
+def _panel(path: Path, start: Any, stop: Any, depth: int, degree: int) -> _Panel:
     with ctx.workprec(BOUND_BITS + MAX_DEPTH):
         if stop is None:
             return _Panel(path, start, stop, depth, *path.tail(start, degree), arb(0), arb(1))
@@ -175,7 +85,7 @@ def _work(points: int) -> float:
     return points * max(1, ctx.prec / 1000) ** 2
 
 
-def _plan(paths: Sequence[_Path], count: int) -> list[tuple[_Panel, int]]:
+def _plan(paths: Sequence[Path], count: int) -> list[tuple[_Panel, int]]:
     """Return panels and their numbers of points, so that each moment gets about the current precision."""
     bits, degree = ctx.prec, count - 1
     # Few sizes of rule are used, since each has to be computed.
@@ -215,7 +125,7 @@ def _power_sums(points: Sequence[Any], weights: Sequence[Any], count: int) -> An
     return to_array(total.entries()[:count])
 
 
-def _enclosed(paths: Sequence[_Path], count: int) -> Any:
+def _enclosed(paths: Sequence[Path], count: int) -> Any:
     """Return balls around the moments, by Gauss-Legendre rules on panels, with a bound on each error."""
 
     @cache
@@ -241,7 +151,7 @@ def _enclosed(paths: Sequence[_Path], count: int) -> Any:
     return moments + errors * arb(0, 1)
 
 
-def _sample(path: _Path, tau: float) -> tuple[Any, Any]:
+def _sample(path: Path, tau: float) -> tuple[Any, Any]:
     """Return x and the integrand in tau, where t tends to its ends double-exponentially if x does not."""
     s = arb(tau)
     if path.bounded:
@@ -260,7 +170,7 @@ def _sample(path: _Path, tau: float) -> tuple[Any, Any]:
     return x, value * slope
 
 
-def _span(path: _Path, count: int) -> tuple[float, float]:
+def _span(path: Path, count: int) -> tuple[float, float]:
     """Return the range of tau outside which the integrands of all the moments are negligible."""
     bits, peaks, ends = ctx.prec, np.full(count, -1e18), []
     for direction in -0.25, 0.25:
@@ -288,7 +198,7 @@ def _span(path: _Path, count: int) -> tuple[float, float]:
     return ends[0], ends[1]
 
 
-def _estimated(path: _Path, count: int) -> Any:
+def _estimated(path: Path, count: int) -> Any:
     """Return trapezoid sums in tau, each widened by its distance from the sum with twice the step."""
     first, last = _span(path, count)
     bits, step, taus = ctx.prec, 0.25, np.arange(first, last + 0.125, 0.25)
@@ -323,7 +233,7 @@ def integrals(pieces: Sequence[Piece], count: int, origin: sp.Expr) -> tuple[Any
     that is only costly.
     """
     with ctx.workprec(BOUND_BITS + MAX_DEPTH):
-        paths = [_Path(piece, end, origin, count - 1) for piece in pieces for end in piece[1:]]
+        paths = [Path(piece, end, origin, count - 1) for piece in pieces for end in piece[1:]]
     estimates = [_estimated(path, count) for path in paths if path.cut is not None]
     bounded = [path for path in paths if path.cut != 0]
     return sum(

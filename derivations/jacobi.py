@@ -14,7 +14,8 @@ from selinf_sym.derive.derivation import Derivation
 from selinf_sym.symbolic import jacobi as exact
 
 a, b, u, v, e = sp.symbols("a b u v epsilon", positive=True)
-n, j, k = sp.symbols("n j k", integer=True, positive=True)
+n, k = sp.symbols("n k", integer=True, positive=True)
+j = sp.Symbol("j", integer=True, nonnegative=True)
 t = sp.Symbol("t", real=True)
 # A parameter may be tiny, so the whole numbers in a sum are combined, as w, before it is added.
 w = sp.Symbol("w", nonnegative=True)
@@ -98,7 +99,7 @@ def recurrence(page: Derivation, monic: Any) -> None:
     page.check(
         r"Every power of $u$ gives the same $\zeta_{2k}$,", (p(k, j) - q(k, j)) / q(k - 1, j), even, j < k
     )
-    page.check(r"and the same $\zeta_{2k+1}$.", (q(k, j - 1) - p(k + 1, j)) / p(k, j), odd, j <= k)
+    page.check(r"and the same $\zeta_{2k+1}$.", (q(k, j - 1) - p(k + 1, j)) / p(k, j), odd, [j > 0, j <= k])
     page.say("Seen from the other end, $a$ and $b$ change places.")
     mirror = {a: b, b: a}
     page.emit(
@@ -165,6 +166,7 @@ def recurrence(page: Derivation, monic: Any) -> None:
 
 
 def taylor_series(page: Derivation) -> None:
+    k = sp.Symbol("k", integer=True, nonnegative=True)
     c0, c1, c2 = sp.symbols("c_0:3", real=True)
     series = c0 * t**k + c1 * t ** (k + 1) + c2 * t ** (k + 2)
     residual = sp.expand(operator(series, t, u + t, v - e * t).doit() / t**k).coeff(t, 0)

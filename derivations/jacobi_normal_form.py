@@ -67,6 +67,8 @@ def equation(page: Derivation) -> Any:
 
     u0, v0 = sp.symbols("u_0 v_0", positive=True)
     shift = sp.Symbol("delta", real=True)
+    # Any two points inside the interval are these steps from one that lies before both.
+    left, right, before, after = sp.symbols("p q r_0 r", positive=True)
 
     def log_ratio(point: sp.Expr, origin: sp.Expr, step: sp.Expr) -> sp.Expr:
         return switch((log1p(step / origin), 2 * point > origin), (sp.log(point / origin), True))
@@ -76,7 +78,13 @@ def equation(page: Derivation) -> Any:
         (a, b, u, v, u0, v0, shift),
         b * log_ratio(u, u0, shift) + a * log_ratio(v, v0, -shift),
         equals=2 * sp.log(envelope(a, b, u, v) / envelope(a, b, u0, v0)),
-        assume=[sp.Eq(u, u0 + shift), sp.Eq(v, v0 - shift)],
+        given={
+            u: left + after,
+            u0: left + before,
+            v: right + before,
+            v0: right + after,
+            shift: after - before,
+        },
         doc="The logarithm of E^2 over its value at u_0, where delta = u - u_0.",
     )
 

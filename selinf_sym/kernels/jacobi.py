@@ -11,7 +11,7 @@ require_format(1)
 def _coefficient_ratio(ar: Arithmetic, j: Number, n: Number, a: Number, b: Number, epsilon: Number) -> Number:
     """The coefficient of u^(j+1) over that of u^j."""
     w = j + n - 1
-    return (a + epsilon * (w + b)) * (j - n) / (j + 1) / (b + j)
+    return (j - n) * (a + epsilon * (w + b)) / (j + 1) / (j + b)
 
 
 def __coefficient_ratio(ar: Arithmetic, j: Number, n: Number, a: Number, b: Number, epsilon: Number) -> Number:
@@ -24,7 +24,7 @@ def __coefficient_ratio(ar: Arithmetic, j: Number, n: Number, a: Number, b: Numb
     return t1
 
 
-coefficient_ratio = DerivedKernel(_coefficient_ratio, rtol=1e-13, domain=["j integer", "j > 0", "n integer", "n > 0", "a >= 0", "b >= 0", "epsilon >= 0"], assume=('j < n', __coefficient_ratio))
+coefficient_ratio = DerivedKernel(_coefficient_ratio, rtol=1e-13, domain=["j integer", "j >= 0", "n integer", "n > 0", "a >= 0", "b >= 0", "epsilon >= 0"], assume=('j < n', __coefficient_ratio))
 
 
 def _mean(ar: Arithmetic, a: Number, b: Number) -> Number:
@@ -80,14 +80,14 @@ inner_share = DerivedKernel(_inner_share, rtol=1e-13, domain=["a >= 0", "b >= 0"
 def _taylor(ar: Arithmetic, k: Number, n: Number, a: Number, b: Number, epsilon: Number, u: Number, v: Number, c_0: Number, c_1: Number) -> Number:
     """The Taylor coefficient k + 2 of the polynomial at u, from coefficients k and k + 1."""
     t1 = k + 2
-    r = (a + epsilon * k) / t1
-    f = (b + k) / t1
+    r = (a + k * epsilon) / t1
+    f = (k + b) / t1
     w = k + n - 1
     s = (a + epsilon * (w + b)) * (n - k) / (k + 1) / t1
     return (c_1 * (r * u - f * v) - c_0 * s) / u / v
 
 
-taylor = DerivedKernel(_taylor, rtol=1e-13, domain=["k integer", "k > 0", "n integer", "n > 0", "a >= 0", "b >= 0", "epsilon >= 0", "u >= 0", "v >= 0", "c_0 real", "c_1 real"])
+taylor = DerivedKernel(_taylor, rtol=1e-13, domain=["k integer", "k >= 0", "n integer", "n > 0", "a >= 0", "b >= 0", "epsilon >= 0", "u >= 0", "v >= 0", "c_0 real", "c_1 real"])
 
 
 def _growth(ar: Arithmetic, n: Number, a: Number, b: Number, epsilon: Number, u: Number, v: Number) -> Number:

@@ -51,21 +51,7 @@ def _log_envelope(ar: Arithmetic, a: Number, b: Number, u: Number, v: Number, u_
     return a * t1 + b * t2
 
 
-def __log_envelope(ar: Arithmetic, a: Number, b: Number, u: Number, v: Number, u_0: Number, v_0: Number, delta: Number) -> Number:
-    """1 where the proof holds."""
-
-    def test1(delta: Number, u: Number, u_0: Number, v: Number, v_0: Number) -> Number:
-        return ar.equal(u, delta + u_0) & ar.equal(v, v_0 - delta)
-
-    (t1,) = ar.piecewise(
-        (delta, u, u_0, v, v_0),
-        (test1, lambda delta, u, u_0, v, v_0: (1,)),
-        (None, lambda delta, u, u_0, v, v_0: (0,)),
-    )
-    return t1
-
-
-log_envelope = DerivedKernel(_log_envelope, rtol=1e-13, domain=["a >= 0", "b >= 0", "u >= 0", "v >= 0", "u_0 >= 0", "v_0 >= 0", "delta real"], assume=('Eq(u, delta + u_0) and Eq(v, -delta + v_0)', __log_envelope))
+log_envelope = DerivedKernel(_log_envelope, rtol=1e-13, domain=["a >= 0", "b >= 0", "u >= 0", "v >= 0", "u_0 >= 0", "v_0 >= 0", "delta real"])
 
 
 def _turning_odds(ar: Arithmetic, n: Number, a: Number, b: Number) -> Number:

@@ -50,7 +50,7 @@ def cases():
     for rule in (*rules.ON_SIGHT, *rules.LIMITS):
         args = (a, b, x)[4 - rule.rewrite.__code__.co_argcount :]
         yield rule, args, args
-    for rule in rules.SHIFTS:
+    for rule in (*rules.ADDITIONS, *rules.SHIFTS):
         yield rule, (h, r), (h + r,)
     for rule in rules.POWER_SHIFTS:
         exponent = next((n for n in (-1, sp.S.Half) if rule.when(float(n)) and not rule.when(3.0)), p)

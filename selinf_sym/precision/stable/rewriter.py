@@ -22,7 +22,7 @@ from ..plain import COMPOSED
 from ..raw import HUGE
 from ..remainders import SERIES
 from ..special import REAL_MODELS
-from .rules import LIMITS, ON_SIGHT, POWER_SHIFTS, SHIFTS, SMALL, Identity
+from .rules import ADDITIONS, LARGE, LIMITS, ON_SIGHT, POWER_SHIFTS, SHIFTS, SMALL, Identity
 from .terms import (
     ONE,
     Atom,
@@ -144,8 +144,11 @@ class Rewriter:
     def value(self, terms: Sum) -> Any:
         return sum((self._term(*term) for term in terms.items()), arb(0)).mid()
 
+    def _largest(self, terms: Sum) -> Product:
+        return max(terms, key=lambda product: abs(self._term(product, terms[product])).mid())
+
     def _product(self, factors: Sequence[tuple[Atom, Rational]], coefficient: Rational) -> Sum:
-        """Collect powers of one atom, join the exponentials, and move whole powers of numbers in front."""
+        """Collect powers of one atom, join the exponentials, and drop brackets around one term."""
         self.work -= 1
         if self.work < 0 or max(map(abs, coefficient.as_integer_ratio())) > HUGE:
             raise NoForm
@@ -157,8 +160,10 @@ class Rewriter:
             total = self.settled(added(scaled(atom.args[0], exponents.pop(atom)) for atom, _ in growth))
             exponents.update({self._atom("exp", total): 1} if total else {})
         for atom, n in exponents.items():
-            if atom.name == "group" and (number := as_constant(atom.args[0])):
-                coefficient, exponents[atom] = coefficient * Fraction(number) ** math.floor(n), n % 1
+            if atom.name == "group" and len(atom.args[0]) == 1 and (whole := math.floor(n)):
+                ((product, number),) = atom.args[0].items()
+                freed = [*exponents.items(), (atom, -whole), *((x, m * whole) for x, m in product)]
+                return self._product(freed, coefficient * Fraction(number) ** whole)
         return {ordered(exponents): coefficient}
 
     def expand(self, left: Sum, right: Sum) -> Sum:
@@ -168,8 +173,7 @@ class Rewriter:
         """Return one term, or none: a sum is put in brackets, without an exponential that could overflow."""
         if len(terms := self.settled(terms)) < 2:
             return terms
-        largest = max(terms, key=lambda product: abs(self._term(product, terms[product])).mid())
-        for atom, _ in largest:
+        for atom, _ in self._largest(terms):
             if atom.name == "exp" and not 1 / EXTREME < atom.value < EXTREME:
                 rest = self.expand(terms, self._product([(atom, -1)], 1))
                 return self.expand(lone(atom), self.as_product(rest))
@@ -351,6 +355,10 @@ class Rewriter:
         for rule in ON_SIGHT:
             if rule.function == name and rule.when(*values):
                 return Expression(self, self._apply(rule, *args))
+        for rule in ADDITIONS:
+            if rule.function == name and len(args[0]) > 1 and abs(values[0]) > LARGE:
+                head = {(largest := self._largest(args[0])): args[0][largest]}
+                return Expression(self, self._apply(rule, head, added([args[0], scaled(head, -1)])))
         if name in ("exp", "expm1", "log1p") and not args[0]:
             return Expression(self, ONE if name == "exp" else {})
         atom = self._atom(name, *args, options=options)

@@ -58,6 +58,13 @@ ON_SIGHT = [
     Identity("atanh", lambda ar, u: (ar.log(1 + u) - ar.log(1 - u)) / 2, lambda u: abs(u) > 1 - SMALL),
 ]
 
+# Applied to f(h + r) where h is so large that rounding the sum would change the value.
+ADDITIONS = [
+    Identity("sin", lambda ar, h, r: ar.sin(h) * ar.cos(r) + ar.cos(h) * ar.sin(r)),
+    Identity("cos", lambda ar, h, r: ar.cos(h) * ar.cos(r) - ar.sin(h) * ar.sin(r)),
+    Identity("tan", lambda ar, h, r: ar.sin(h + r) / ar.cos(h + r)),
+]
+
 # Applied in a sum that cancels: f(h + r), with r small, as f(h) and a difference that does not cancel.
 SHIFTS = [
     Identity("exp", lambda ar, h, r: ar.exp(h) + ar.exp(h) * ar.expm1(r)),
@@ -103,7 +110,8 @@ LIMITS = [
     Identity("atan", lambda ar, u: -ar.pi / 2 - ar.atan(1 / u), lambda u: u < -LARGE, lambda u: (-u,)),
     Identity("asin", lambda ar, u: ar.pi / 2 - ar.acos(u), lambda u: _small(u - 1)),
     Identity("acos", lambda ar, u: ar.pi / 2 - ar.asin(u), _small),
-    Identity("asinh", lambda ar, u: ar.log(u + ar.sqrt(u**2 + 1)), lambda u: abs(u) > LARGE),
+    Identity("asinh", lambda ar, u: ar.log(u + ar.sqrt(u**2 + 1)), lambda u: u > LARGE),
+    Identity("asinh", lambda ar, u: -ar.log(ar.sqrt(u**2 + 1) - u), lambda u: u < -LARGE),
     Identity("acosh", lambda ar, u: ar.log(u + ar.sqrt(u**2 - 1)), lambda u: u > LARGE, _is_positive),
     Identity("erf", lambda ar, u: 1 - ar.erfc(u), lambda u: u > 1),
     Identity("erf", lambda ar, u: ar.erfc(-u) - 1, lambda u: u < -1),

@@ -8,7 +8,7 @@ import sympy as sp
 
 from .. import symbolic
 from ..precision.primitives import midpoint, spell_out
-from .notation import substitute
+from .notation import rebuilt, substitute
 
 _BINDERS = (sp.Integral, sp.Sum, sp.Product, sp.Limit, sp.Subs)
 
@@ -45,10 +45,10 @@ class Proofs:
     def equality(self, what: str, sides: Iterable[sp.Expr], assume: Conditions) -> None:
         """Prove two sides equal, in each branch of either, or raise StepFailed."""
         both = sp.Tuple(*sides)
-        if node := _outermost(both, lambda part: isinstance(part, sp.Piecewise) and not is_switch(part)):
+        if (node := _branching(both)) is not None:
             for form, tests in cases(node):
                 taken = (*assume, *map(spell_out, tests))
-                branch = self._at_point(both.xreplace({node: form}), taken)
+                branch = self._at_point(_chosen(both, node, form), taken)
                 with suppress(symbolic.EmptyDomain):
                     self.equality(f"{what}, where {sp.And(*tests)},", branch, taken)
             return
@@ -57,14 +57,12 @@ class Proofs:
 
     def inequality(self, what: str, claim: Any, assume: Conditions) -> None:
         """Prove an inequality, or raise StepFailed."""
-        if not claim.is_Relational:
-            if claim == sp.true:
-                return
-            raise StepFailed(f"{what} is refuted: SymPy reduces it to {claim}.")
-        sides = (self._closed(self._one_form(what, side, assume), assume) for side in claim.args)
-        verdict = symbolic.check_inequality(claim.func(*sides, evaluate=False), **self._options(assume))
-        if verdict != "proved":
-            raise StepFailed(f"{what} is {verdict!r}.")
+        for part in sp.And.make_args(claim):
+            if part.is_Relational:
+                sides = (self._closed(self._one_form(what, side, assume), assume) for side in part.args)
+                part = part.func(*sides, evaluate=False)
+            if (verdict := symbolic.check_inequality(part, **self._options(assume))) != "proved":
+                raise StepFailed(f"{what} is {verdict!r}.")
 
     def _at_point(self, sides: Any, tests: Conditions) -> Any:
         """Take limits from above if a branch is one point, such as x = 0, and a side is 0/0 there."""
@@ -136,12 +134,22 @@ class Proofs:
         return {"assume": list(assume), "timeout": self.timeout}
 
 
-def _outermost(expr: Any, wanted: Any) -> Any:
-    """Return the first wanted part that is outside all integrals, sums, limits and derivatives, or None."""
-    walk = sp.preorder_traversal(expr)
-    for node in walk:
-        if wanted(node):
-            return node
-        if isinstance(node, (*_BINDERS, sp.Derivative)) or not node.has(sp.Piecewise):
-            walk.skip()
-    return None
+def _is_opaque(node: Any) -> bool:
+    """Tell a part with no branch to choose. An integral or a derivative reads its contents elsewhere too."""
+    return isinstance(node, (*_BINDERS, sp.Derivative)) or not node.has(sp.Piecewise)
+
+
+def _branching(expr: Any) -> sp.Piecewise | None:
+    """Return the outermost Piecewise that is not a switch."""
+    if _is_opaque(expr):
+        return None
+    if isinstance(expr, sp.Piecewise) and not is_switch(expr):
+        return expr
+    return next((node for node in map(_branching, expr.args) if node is not None), None)
+
+
+def _chosen(expr: Any, node: sp.Piecewise, form: sp.Expr) -> Any:
+    """Replace a Piecewise by one of its forms."""
+    if expr == node:
+        return form
+    return expr if _is_opaque(expr) else rebuilt(expr, [_chosen(part, node, form) for part in expr.args])

@@ -12,9 +12,9 @@ from sympy.logic.boolalg import Boolean
 from ..render.escape import escape_markdown
 from ..render.files import PathLike, write_text
 from ..symbolic import EmptyDomain
-from . import remainders
+from . import inputs, remainders
 from .branches import Conditions, Proofs, StepFailed
-from .checked import checked, count_nodes
+from .checked import checked
 from .module import Derived, Formula, module_source, require_name
 from .notation import Steps, define, listed, substitute, used_steps, written_out
 from .typeset import Step, approximated, inline, prose
@@ -46,7 +46,7 @@ class Derivation:
     """
 
     def __init__(self, title: str, *, show: bool = False, timeout: float = 120) -> None:
-        self.title = _text("title", title).rstrip(".")
+        self.title = inputs.text("title", title).rstrip(".")
         self.formulas: dict[str, Formula] = {}
         self._show = show
         self._proofs = Proofs(timeout)
@@ -67,14 +67,14 @@ class Derivation:
 
     def say(self, text: str, expr: Any = None) -> None:
         """Add prose, in Markdown with mathematics between `$` signs, and an expression to display."""
-        displays = () if expr is None else ((_sympified("expr", expr),),)
-        self._add(Step(prose(_text("text", text)), displays))
+        displays = () if expr is None else ((inputs.sympified("expr", expr),),)
+        self._add(Step(prose(inputs.text("text", text)), displays))
 
     def define(self, text: str, name: str, args: Any, expr: Any) -> Any:
         """Return a SymPy function that the page shows by its name, and that proofs replace by `expr`."""
-        args, body = _symbols("args", args), _expression("expr", expr)
-        function = define(_text("name", name), args, body)
-        self._add(Step(prose(_text("text", text)), ((function(*args), body),)))
+        args, body = inputs.symbols("args", args), inputs.expression("expr", expr)
+        function = define(inputs.text("name", name), args, body)
+        self._add(Step(prose(inputs.text("text", text)), ((function(*args), body),)))
         return function
 
     def check(
@@ -90,16 +90,16 @@ class Derivation:
 
         `assume` is a relation or a list of them. `where` maps symbols in the sides to what they stand for.
         """
-        what = f"{self.title}: the step '{_text('text', text)}'"
-        steps, tests = _mapping("where", where), _relations(assume)
+        what = f"{self.title}: the step '{inputs.text('text', text)}'"
+        steps, tests = inputs.mapping("where", where), inputs.relations(assume)
         conditions = tuple(written_out(test, steps) for test in tests)
         if rhs is None:
-            sides = [_sympified("lhs", lhs)]
+            sides = [inputs.sympified("lhs", lhs)]
             if not isinstance(sides[0], Boolean) or sides[0].is_Symbol or isinstance(sides[0], sp.Eq):
                 raise TypeError(f"check takes two sides, or one inequality such as x < 1; got only {lhs}.")
             self._proofs.inequality(what, written_out(sides[0], steps), conditions)
         else:
-            sides = [_expression("lhs", lhs), _expression("rhs", rhs)]
+            sides = [inputs.expression("lhs", lhs), inputs.expression("rhs", rhs)]
             self._proofs.equality(what, (written_out(side, steps) for side in sides), conditions)
         notes = (f"for {inline(*tests)}.",) if tests else ()
         self._add(Step(f"✓ {prose(text)}", (tuple(sides),), used_steps(sides, steps), notes))
@@ -161,16 +161,20 @@ class Derivation:
             )
         if equals is not None and cited is not None:
             raise ValueError(f"give {name} either equals= or cited=, not both.")
-        if cited is not None and not _text("cited", cited).strip():
+        if cited is not None and not inputs.text("cited", cited).strip():
             raise ValueError("cited must name a source, such as '(4.18)'; got a blank.")
-        args, steps, values = _symbols("args", args), _mapping("where", where), _mapping("given", given)
+        args, steps, values = (
+            inputs.symbols("args", args),
+            inputs.mapping("where", where),
+            inputs.mapping("given", given),
+        )
         if both := set(args) & steps.keys():
             raise ValueError(f"{listed(both)} cannot be both an argument and a step of where.")
         if strays := values.keys() - set(args):
             raise ValueError(f"given names {listed(strays)}, which the arguments do not list.")
-        outputs, tests = _expressions("expr", expr), _relations(assume)
+        outputs, tests = inputs.expressions("expr", expr), inputs.relations(assume)
         steps = used_steps([*outputs, *tests], steps)
-        formula = _formula(name, args, outputs, steps, tests, _text("doc", doc), rtol, atol)
+        formula = _formula(name, args, outputs, steps, tests, inputs.text("doc", doc), rtol, atol)
         function = Derived(formula)
 
         heading = f"**Kernel** `{name}` of {inline(*args)}. {escape_markdown(doc)}".strip()
@@ -179,7 +183,7 @@ class Derivation:
             displays: list[tuple[Any, ...]] = [(output,) for output in outputs]
             notes.append(f"This is a definition, cited from {escape_markdown(cited)} and not proved.")
         else:
-            definitions = _expressions("equals", equals)
+            definitions = inputs.expressions("equals", equals)
             self._tie(formula, definitions, values)
             heading = f"✓ {heading}"
             displays = list(zip(definitions, outputs, strict=True))
@@ -209,6 +213,12 @@ class Derivation:
                 f"equals uses {listed(shared)} from where, so a wrong step would change both sides alike: "
                 "write the definition in the arguments."
             )
+        others = sp.Tuple(*definitions).free_symbols - {
+            *formula.args,
+            *sp.Tuple(*given.values()).free_symbols,
+        }
+        if twins := {symbol.name for symbol in others} & {symbol.name for symbol in formula.args}:
+            raise ValueError(f"{listed(twins)} has other assumptions in equals than in args: use one symbol.")
         values = {symbol: written_out(value) for symbol, value in given.items()}
         conditions = tuple(substitute(test, values) for test in formula.assume)
         for place, pair in enumerate(zip(formula.outputs, definitions, strict=True), 1):
@@ -219,7 +229,9 @@ class Derivation:
 
     def _bound_errors(self, formula: Formula, cited_bounds: Mapping[sp.Expr, str]) -> list[str]:
         """Prove or test the bound of each approximation, and return what the page says of them."""
-        sources = {written_out(form): _text("a cited bound", text) for form, text in cited_bounds.items()}
+        sources = {
+            written_out(form): inputs.text("a cited bound", text) for form, text in cited_bounds.items()
+        }
         found, notes = remainders.uses(formula), []
         if sources.keys() - found.keys():
             raise ValueError(f"cited_bounds has a key that is no approximation in {formula.name}.")
@@ -274,59 +286,3 @@ def _formula(
     if unknown := sp.Tuple(*tests).free_symbols - set(args):
         raise ValueError(f"assume depends on {listed(unknown)}, which the arguments do not list.")
     return Formula(name, args, outputs, steps, tests, doc, float(limits.rtol), float(limits.atol))
-
-
-def _text(name: str, value: Any) -> str:
-    if not isinstance(value, str):
-        raise TypeError(f"{name} must be a string, got {value!r}.")
-    return value
-
-
-def _sympified(name: str, value: Any) -> Any:
-    try:
-        # Strict, because parsing text would run it as Python.
-        return sp.sympify(
-            sp.Tuple(*_each(name, value)) if isinstance(value, list | tuple) else value, strict=True
-        )
-    except sp.SympifyError:
-        raise TypeError(f"{name} must be made of SymPy objects or numbers, got {value!r}.") from None
-
-
-def _each(name: str, value: Any) -> tuple[Any, ...]:
-    parts = value if isinstance(value, list | tuple | sp.Tuple) else [value]
-    return tuple(_sympified(name, part) for part in parts)
-
-
-def _expression(name: str, value: Any) -> sp.Expr:
-    expr = _sympified(name, value)
-    if not isinstance(expr, sp.Expr) or expr.is_Matrix:
-        raise TypeError(f"{name} must be a scalar expression, got a {type(expr).__name__}.")
-    count_nodes([expr])
-    return expr
-
-
-def _expressions(name: str, value: Any) -> list[sp.Expr]:
-    return [_expression(name, part) for part in _each(name, value)]
-
-
-def _symbols(name: str, value: Any) -> tuple[sp.Symbol, ...]:
-    symbols = _each(name, value)
-    if not all(isinstance(symbol, sp.Symbol) for symbol in symbols) or len(set(symbols)) < len(symbols):
-        raise TypeError(f"{name} must be distinct SymPy symbols, got {value!r}.")
-    return symbols
-
-
-def _mapping(name: str, value: Any) -> Steps:
-    if not isinstance(value, Mapping | None):
-        raise TypeError(f"{name} must map symbols to expressions, got {value!r}.")
-    value = value or {}
-    return dict(
-        zip(_symbols(f"the keys of {name}", [*value]), _expressions(name, [*value.values()]), strict=True)
-    )
-
-
-def _relations(assume: Any) -> Conditions:
-    tests = () if assume is None else _each("assume", assume)
-    if not all(isinstance(test, Boolean) and not test.is_Symbol for test in tests):
-        raise TypeError(f"assume must be a relation such as x < 1, or a list of them; got {assume!r}.")
-    return tuple(part for test in tests for part in sp.And.make_args(test) if part != sp.true)

@@ -37,6 +37,8 @@ def test_a_false_step_stops_a_derivation_and_leaves_no_trace(page):
 def test_inequalities_are_steps(page):
     page.check("A tangent.", sp.exp(x) >= 1 + x)
     page.check("A square.", y < x, assume=[x > 0, x < 1], where={y: x**2})
+    page.check("Two at once.", (sp.tanh(x) < 1) & (sp.exp(x) > x))
+    page.check("A sign.", r > 0)
     assert r"e^{x} \geq x + 1" in page._repr_markdown_()
     with pytest.raises(StepFailed, match="refuted"):
         page.check("A square.", x**2 < x, assume=x > 0)
@@ -104,6 +106,12 @@ def test_a_branch_outside_the_domain_needs_no_proof_and_is_never_reached(page):
     f = page.emit("f", x, sp.Piecewise((x, x > 1), (7, True)), equals=abs(x), assume=x > 2)
     with pytest.raises(ValueError, match="proved only for x > 2, got x = 0"):
         f(0)
+
+
+def test_a_branch_is_not_chosen_under_an_integral_sign(page):
+    step = sp.Piecewise((1, x > 0), (0, True))
+    with pytest.raises(StepFailed):
+        page.emit("f", x, (x + 1) * step, equals=sp.Integral(step, (x, -1, x)))
 
 
 def test_each_output_is_proved(page):
@@ -185,6 +193,7 @@ def test_a_call_outside_the_proof_is_refused(page, facts, assume, inside, outsid
         ({"cited": "(1)"}, ValueError, "not both"),
         ({"equals": None, "cited": " "}, ValueError, "must name a source"),
         ({"equals": (x, x)}, ValueError, "one definition for each"),
+        ({"equals": sp.Symbol("x")}, ValueError, "other assumptions"),
         ({"equals": "x"}, TypeError, "SymPy"),
         ({"expr": "__import__('os')"}, TypeError, "SymPy"),
         ({"expr": y}, ValueError, "depends on y"),

@@ -18,12 +18,13 @@ from .basis import in_basis
 from .field import OutOfReach, cancelled
 from .regularity import analytic
 from .signs import nonnegative, nonzero, off_cut, positive, real, sign
+from .slopes import slope_of
 
 # The pairs (p, l), largest first, with their coefficients. The pair (0, 0) stands for log(log(u)).
 Scale = tuple[tuple[tuple[sp.Expr, int], sp.Expr], ...]
 _LOG, _LOG_LOG = (sp.S.Zero, 1), (sp.S.Zero, 0)
 MAX_ORDER = 8
-MAX_TERMS = 24
+MAX_TERMS = 60
 # small(u, label) is some quantity that tends to zero.
 small = sp.Function("small")
 
@@ -128,14 +129,14 @@ def _taylor(expr: sp.Expr, u: sp.Symbol) -> list[Term] | None:
         else:
             while cancelled(in_basis(value := part.xreplace({w: sp.S.Zero}))) == 0 and order < MAX_ORDER:
                 order += 1
-                part = part.diff(w) / order
+                part = slope_of(part, w) / order
         orders.append((value, order))
     (top, zeros), (bottom, poles) = orders
     return [Term(top / bottom, _combined((poles - zeros, ((_LOG, sp.S.One),))))] if nonzero(bottom) else None
 
 
 def _sum(expr: sp.Add, u: sp.Symbol) -> list[Term]:
-    terms = _collected([term for part in expr.args for term in _terms(part, u)])
+    terms = reduce(lambda done, part: _collected(done + _terms(part, u)), expr.args, [])
     if all(term.c != 0 for term in terms):
         return terms
     # The leading terms cancel. Gather the analytic factors of like terms, and take their Taylor series.
@@ -268,7 +269,7 @@ def _function(expr: sp.Expr, u: sp.Symbol) -> list[Term]:
         function = expr.func(*orders, x)
         if analytic(function, {x}, {x: value}):
             if (limit := function.xreplace({x: value})) == 0 and nonzero(
-                slope := function.diff(x).subs(x, value)
+                slope := slope_of(function, x).subs(x, value)
             ):
                 return _terms(slope * (z - value), u)
             return [Term(limit)]
@@ -419,7 +420,10 @@ U = sp.Dummy("u", positive=True)
 def limit(expr: sp.Expr) -> sp.Expr | None:
     """Return the limit as U grows, which may be oo or -oo, or None if it is not found."""
     with suppress(OutOfReach):
-        terms = _terms(_recentred(sp.S(expr), U), U)
+        form = _recentred(sp.S(expr), U)
+        # A limit needs no Taylor series of what is left when leading terms cancel.
+        terms = _collected([term for part in sp.Add.make_args(form) for term in _terms(part, U)])
+        terms = _terms(form, U) if _finite_limit(terms) is None else terms
         if (value := _finite_limit(terms)) is not None:
             return value
         if side := _infinite_sign(terms):

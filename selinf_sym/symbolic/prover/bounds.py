@@ -18,14 +18,15 @@ from .intervals import subdivide
 from .kinks import with_conditions
 from .proof import GAVE_UP, MAX_CONDITIONS, exact_value, without_kinks, worked_out
 from .regularity import analytic, seldom_zero
-from .signs import line_in, nonnegative, positive, real, sign
+from .signs import REAL, line_in, nonnegative, positive, real, sign, signs
+from .slopes import slope_of
 from .totals import inside, is_single, limit_at, outermost, smooth, with_bound_variables
 from .witness import sample
 
 MAX_DEPTH = 8
 MAX_ATTEMPTS = 250
-# Boxes for each step inside a proof. The claim as a whole gets more.
-BOXES = 120
+# The effort of subdivision for each step inside a proof. The claim as a whole gets more.
+EFFORT = 1000
 _STEPPED = (sp.loggamma, sp.polygamma, sp.gamma)
 
 
@@ -79,11 +80,11 @@ class Search:
         if h is -sp.oo or -1 in _seen_signs(h) or self.attempts < 0 or not (depth and conditions):
             return None
         same = partial(self.prove, strict=strict, depth=depth, conditions=conditions - 1)
+        if proof := self._by_kink(h, strict, depth):
+            return proof
         plain = settled(with_conditions(with_bound_variables(h)))
         if gaps := free_conditions(plain).values():
-            return self._by_kink(h, strict, depth) or by_cases(
-                plain, min(gaps, key=sp.default_sort_key), same
-            )
+            return by_cases(plain, min(gaps, key=sp.default_sort_key), same)
         cut, unknown = without_kinks(plain)
         if unknown is not None:
             return by_cases(cut, unknown, same)
@@ -99,27 +100,16 @@ class Search:
     def _attempts(self, h: sp.Expr, strict: bool, depth: int) -> Iterator[Callable[[], Proof | None]]:
         symbols = sorted((x for x in h.free_symbols if x.is_Symbol), key=sp.default_sort_key)
         deeper = partial(self.prove, strict=strict, depth=depth)
-        if h.has(sp.Integral, sp.Sum):
-            yield partial(self._by_terms, h, depth) if not strict else lambda: None
-        else:
-            yield partial(self._by_factors, h, strict, depth)
+        if h.has(*_STEPPED):
+            yield from (partial(self._by_steps, h, x, strict, depth) for x in symbols if x.is_positive)
+        yield partial(self._by_terms if outermost(h) else self._by_factors, h, strict, depth)
         for x in symbols:
             if x.is_integer and x.is_nonnegative and not h.has(sp.Sum):
-                yield partial(
-                    on_charts,
-                    h,
-                    [{x: 1 + fresh(nonnegative=True)}] + [{x: sp.S.Zero}] * (not x.is_positive),
-                    deeper,
-                )
-            elif (
-                x.is_real
-                and not x.is_integer
-                and (x.is_positive or not (x.is_nonnegative or x.is_nonpositive))
-            ):
+                charts = [{x: 1 + fresh(nonnegative=True)}] + [{x: sp.S.Zero}] * (not x.is_positive)
+                yield partial(on_charts, h, charts, deeper)
+            elif not x.is_integer and (x.is_positive or signs(x) == REAL):
                 yield from (partial(self._by_slope, g, x, strict, depth, h) for g in _isolated(h, x))
-                if x.is_positive and h.has(*_STEPPED):
-                    yield partial(self._by_steps, h, x, strict, depth)
-        yield lambda: by_boxes(h, strict, sp.true, BOXES)[0]
+        yield lambda: by_boxes(h, strict, sp.true, EFFORT)[0]
         yield partial(self._by_logarithms, h, strict, depth)
         for x in symbols:
             # Split where the sides meet, since a claim that is tight there is monotone on either side.
@@ -156,7 +146,7 @@ class Search:
             whole += proof
         return step(method, text, value, by=whole)
 
-    def _by_terms(self, h: sp.Expr, depth: int) -> Proof | None:
+    def _by_terms(self, h: sp.Expr, strict: bool, depth: int) -> Proof | None:
         """A sum or an integral of what is at least zero is so too."""
         totals = outermost(h)
         if len({(t.func, t.limits[0][1:]) for t in totals}) > 1 or not all(map(is_single, totals)):
@@ -167,7 +157,7 @@ class Search:
         _, a, b = total.limits[0]
         if not (a is -sp.oo or b is sp.oo or nonnegative(b - a + int(isinstance(total, sp.Sum)))):
             return None
-        goals = [(total.function.xreplace(chart), False) for chart in inside(total)] + [(rest, False)]
+        goals = [(total.function.xreplace(chart), False) for chart in inside(total)] + [(rest, strict)]
         return self._all(
             "terms", "What is under the sign in {} is at least 0, and so is the rest:", total, goals, depth
         )
@@ -214,7 +204,7 @@ class Search:
 
     def _by_slope(self, g: sp.Expr, x: sp.Symbol, strict: bool, depth: int, h: sp.Expr) -> Proof | None:
         """A smooth function is least at an end, or where its slope turns from falling to rising."""
-        if not (smooth(g, g.free_symbols) and smooth(slope := g.diff(x), g.free_symbols)):
+        if not (smooth(g, g.free_symbols) and smooth(slope := slope_of(g, x), g.free_symbols)):
             return None
         slope = worked_out(slope, exact_value)[0]
         ends = [sp.S.Zero if x.is_positive else -sp.oo, sp.oo]
@@ -244,13 +234,13 @@ class Search:
         if (
             len(turning) == 1
             and (never_flat or not strict)
-            and len(seen := _seen_signs(turning[0].diff(x))) == 1
+            and len(seen := _seen_signs(slope_of(turning[0], x))) == 1
         ):
             # The slope must go from positive to negative, if it changes at all.
             side = -min(seen)
             others = cancelled(_in_real_basis(slope) / turning[0])
             text = f"The slope of {{}} has the sign of a function that falls with {x.name}; so see the ends:"
-            goals = [(side * others, False), (-side * turning[0].diff(x), False)]
+            goals = [(side * others, False), (-side * slope_of(turning[0], x), False)]
             if proof := self._all("monotonicity", text, g, goals, depth):
                 return scaled + proof + both
         charts = [chart for f in turning if f.has(x) for chart in cover([Condition(f, "==")])]
@@ -265,21 +255,22 @@ def _isolated(h: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:
     """Return positive multiples of h in which one function stands alone, so that a derivative removes it."""
     found = []
     functions = [f for f in h.atoms(sp.Function) if f.has(x) and f.free_symbols <= h.free_symbols]
-    for f in sorted(
-        functions, key=lambda f: (isinstance(f, sp.exp | sp.sin | sp.cos), sp.default_sort_key(f))
-    )[:2]:
-        if (
-            (line := line_in(h, f))
-            and line[1].has(x)
-            and (side := sign(line[1]))
-            and not isinstance(f, sp.exp)
-        ):
-            found.append(side * f + line[0] / (side * line[1]))
+    functions.sort(key=lambda f: (isinstance(f, sp.exp | sp.sin | sp.cos), sp.default_sort_key(f)))
+    for f in functions[:2]:
+        line = line_in(h, f)
+        if line and line[1].has(x) and (side := sign(line[1])) and not isinstance(f, sp.exp):
+            rest, whole = line[0], side * f
+            for other in functions:
+                if inner := line_in(rest, other):
+                    rest, whole = inner[0], whole + other * cancelled(inner[1] / (side * line[1]))
+            found.append(whole + cancelled(rest / (side * line[1])))
     return [*found, h]
 
 
-def by_boxes(h: sp.Expr, strict: bool, assumption: sp.Basic, most: int) -> tuple[Proof | None, Point | None]:
-    """Return a proof by subdivision with at most this many boxes, or a point at which h seems negative."""
-    boxes, suspect = subdivide(h, strict, assumption, most)
+def by_boxes(
+    h: sp.Expr, strict: bool, assumption: sp.Basic, effort: int
+) -> tuple[Proof | None, Point | None]:
+    """Return a proof by subdivision, or a point at which h seems negative. Effort is boxes times parts."""
+    boxes, suspect = subdivide(h, strict, assumption, 1 + effort // len(set(sp.preorder_traversal(h))))
     text = "Interval arithmetic gives {} {} 0 on each of {} boxes that cover the domain."
     return step("subdivision", text, h, ">" if strict else ">=", boxes) if boxes else None, suspect

@@ -4,7 +4,7 @@ import sympy as sp
 from sympy.core.relational import Relational
 
 from .certificate import NOTHING, Proof, Prove, shown, step
-from .domain import Chart, Condition, cover
+from .domain import Chart, Condition, cover, substituted
 from .field import cancelled
 from .signs import real, signs
 from .totals import UNEVALUATED
@@ -27,7 +27,7 @@ def on_charts(expr: sp.Expr, charts: list[Chart], prove: Prove) -> Proof | None:
     """Prove a claim about an expression on each chart."""
     whole = NOTHING
     for chart in charts:
-        case = expr.subs(chart, simultaneous=True) if chart else expr
+        case = substituted(expr, chart)
         if is_undefined(case):
             whole += step("cases", "At {} it is not defined.", chart) if chart else NOTHING
         elif (proof := prove(case)) is None:

@@ -19,6 +19,7 @@ from .field import OutOfReach, cancelled, factored
 from .integrals import across, substitutions
 from .regularity import continuous_symbols, seldom_zero
 from .signs import line_in, nonnegative, nonzero, positive
+from .slopes import slope_of
 from .sums import between_ends, in_gammas
 from .telescoping import Certificate, dependence, telescope
 from .totals import Total, closure, is_single, limit_at, outermost, smooth
@@ -86,7 +87,7 @@ def _equation(part: sp.Expr, x: sp.Symbol) -> tuple[Certificate, list[sp.Expr]] 
     """Return the certificate of lowest order, and the derivatives or shifts in x that it combines."""
     images = [part.function if isinstance(part, Total) else part]
     for _ in range(MAX_ORDER):
-        images.append(images[-1].xreplace({x: x + 1}) if x.is_integer else images[-1].diff(x))
+        images.append(images[-1].xreplace({x: x + 1}) if x.is_integer else slope_of(images[-1], x))
         if isinstance(part, Total):
             found = telescope(tuple(images), *part.variables, isinstance(part, sp.Sum))
         else:
@@ -145,7 +146,7 @@ def by_derivative(h: sp.Expr, x: sp.Symbol, prove: Prove) -> Proof | None:
     has_totals = bool(outermost(h))
     scalable = not has_totals and plainest.has(x) and nonzero(plainest)
     for g in [h, sp.Add(*(term / plainest for term in sp.Add.make_args(h)))] if scalable else [h]:
-        if not (smooth(g, {x}) and smooth(slope := g.diff(x), {x})):
+        if not (smooth(g, {x}) and smooth(slope := slope_of(g, x), {x})):
             continue
         if not (has_totals or vanishes(slope) or _functions(slope, x) < _functions(g, x)):
             continue
@@ -200,9 +201,9 @@ def _initial_values(h: sp.Expr, x: sp.Symbol, coefficients: list[sp.Expr]) -> It
         if orders := _free_orders(coefficients, x, start, is_analytic):
             (free, needed), closed = orders, closure(x) if start == 0 else x
             extended = h.xreplace({x: closed})
-            inner = (total.diff(closed, i + 1) for total in outermost(extended) for i in range(needed))
+            inner = (slope_of(total, closed, i + 1) for total in outermost(extended) for i in range(needed))
             if smooth(extended, {closed}) and all(smooth(slope, {closed}) for slope in inner):
-                slopes = {i: h.diff(x, i) for i in free}
+                slopes = {i: slope_of(h, x, i) for i in free}
                 values = {i: f.subs(x, start) for i, f in slopes.items()}
                 values |= {
                     i: limit_at(slopes[i], x, sp.S.Zero)
@@ -224,12 +225,12 @@ def by_differential_equation(h: sp.Expr, x: sp.Symbol, prove: Prove) -> Proof | 
             continue
         found, images = equation
         orders = range(len(images))
-        if not all(smooth(rest.diff(x, i), {x}) and smooth(part.diff(x, i), {x}) for i in orders):
+        if not all(smooth(slope_of(rest, x, i), {x}) and smooth(slope_of(part, x, i), {x}) for i in orders):
             continue
         if (right := _boundary(found, part, {})) is None:
             continue
         starts = list(_initial_values(rest + part, x, found.coefficients))
-        goal = right + sp.Add(*(c * rest.diff(x, i) for i, c in enumerate(found.coefficients)))
+        goal = right + sp.Add(*(c * slope_of(rest, x, i) for i, c in enumerate(found.coefficients)))
         if starts and smooth(goal) and (same := prove(goal)):
             for values in starts:
                 if start := _all_zero(method, values, prove):
@@ -245,7 +246,7 @@ def _later_terms(part: sp.Expr, n: sp.Symbol, i: int) -> sp.Expr | None:
     """Return the terms that a sum gains when n rises by i."""
     if not isinstance(part, sp.Sum) or (last := part.limits[0][2]) is sp.oo:
         return sp.S.Zero
-    if not ((gain := last.diff(n)).is_Integer and 0 <= gain <= MAX_ORDER):
+    if not ((gain := slope_of(last, n)).is_Integer and 0 <= gain <= MAX_ORDER):
         return None
     term = part.function.xreplace({n: n + i})
     return sp.Add(*(term.xreplace({part.variables[0]: last + j + 1}) for j in range(gain * i)))
@@ -313,7 +314,9 @@ def by_induction(h: sp.Expr, n: sp.Symbol, prove: Prove) -> Proof | None:
         rest, total = found
         j, first, last = total.limits[0]
         count, m = last - first + 1, sp.Dummy("m", integer=True, nonnegative=True)
-        if first.has(n) or not ((slope := count.diff(n)).is_Rational and slope != 0 and nonnegative(count)):
+        if first.has(n) or not (
+            (slope := slope_of(count, n)).is_Rational and slope != 0 and nonnegative(count)
+        ):
             return None
         least = count.subs(n, 1 if n.is_integer and n.is_positive else 0)
         if not (n.is_nonnegative and slope > 0 and least.is_Integer and 0 <= least <= 400):

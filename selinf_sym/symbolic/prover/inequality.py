@@ -21,7 +21,7 @@ from .verdict import Claim, Finding, Verdict, decided, expression
 from .witness import longest_number, needs_estimate, rounded, satisfies
 
 # Subdivision gets a short try before the exact methods, and a long one after them.
-BOXES = 100, 4000
+EFFORTS = 1000, 80_000
 _HOLDS = "The claim is not contradicted at {points}."
 
 
@@ -73,14 +73,14 @@ def _findings(claim: Claim, side: int, strict: bool) -> Iterator[Finding]:
         return
     yield claim.finding(None, _HOLDS)
     proof = None
-    for most in BOXES:
+    for effort in EFFORTS:
         with suppress(*GAVE_UP):
-            if not proof and (most == BOXES[-1] or not nonnegative(gap)):
-                proof, suspect = by_boxes(gap, strict, claim.assumption, most)
+            if not proof and (effort == EFFORTS[-1] or not nonnegative(gap)):
+                proof, suspect = by_boxes(gap, strict, claim.assumption, effort)
                 if suspect and satisfies(suspect, claim.allowed) and comparison.search(iter([suspect]), bits):
                     yield claim.refuted()
                     return
-        if not proof and most == BOXES[0]:
+        if not proof and effort == EFFORTS[0]:
             proof = _proof(claim, gap, strict)
     yield claim.finding(proof, _HOLDS)
 

@@ -18,6 +18,7 @@ from .field import OutOfReach, cancelled, factored
 from .kinks import cuts, switches, with_conditions
 from .regularity import analytic, seldom_zero
 from .signs import line_in, positive, real, sign, signs
+from .slopes import slope_of
 from .telescoping import telescope
 from .totals import approaches, converges, has_plain_range, inside, is_smooth_inside
 
@@ -121,7 +122,7 @@ def across(antiderivative: sp.Expr, integral: sp.Integral) -> sp.Expr | None:
 
 def _euler(term: sp.Expr, t: sp.Symbol) -> sp.Expr | None:
     """Return an antiderivative of C t^a exp(-b t^c) or C t^a (1 + b t^c)^e, known by its log slope."""
-    slope = cancelled(in_basis(t * sp.Add(*(f.diff(t) / f for f in sp.Mul.make_args(term)))))
+    slope = cancelled(in_basis(t * sp.Add(*(slope_of(f, t) / f for f in sp.Mul.make_args(term)))))
     exponents = {power.exp for power in slope.atoms(sp.Pow) if power.base == t and not power.exp.is_Rational}
     exponents = exponents or {power.exp for power in slope.atoms(sp.Pow) if power.base == t} or {sp.S.One}
     y = sp.Dummy(positive=True)
@@ -152,7 +153,7 @@ def _antiderivatives(f: sp.Expr, t: sp.Symbol) -> Iterator[sp.Expr]:
     with suppress(OutOfReach):
         terms = sp.Add.make_args(f.expand(deep=False, power_exp=False, power_base=False, log=False))
         parts = list(takewhile(bool, (_euler(term, t) for term in terms[:MAX_TERMS] if t.is_positive)))
-        if len(parts) == len(terms) and vanishes(sp.Add(*parts).diff(t) - f):
+        if len(parts) == len(terms) and vanishes(slope_of(sp.Add(*parts), t) - f):
             eulerian = [sp.Add(*parts)]
     # With plain numbers for parameters, the incomplete beta function may hide an elementary one.
     hidden = any(sp.Tuple(*b.args[:2]).free_symbols == set() for g in eulerian for b in g.atoms(sp.betainc))
@@ -198,7 +199,7 @@ def _by_exponent(integral: sp.Integral) -> tuple[sp.Expr, Proof] | None:
             return None
         if not analytic(found[0], {e}):
             return None
-        value, whole = value + found[0].diff(e, order).xreplace({e: sp.S.Zero}), whole + found[1]
+        value, whole = value + slope_of(found[0], e, order).xreplace({e: sp.S.Zero}), whole + found[1]
     if value.has(sp.Derivative, sp.Subs, sp.meijerg):
         return None
     return value, whole + step("antiderivative", "Derivatives at e = 0 give {} = {}.", integral, value)

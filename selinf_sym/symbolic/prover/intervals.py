@@ -12,6 +12,7 @@ from sympy.core.relational import Relational
 
 from ..._contexts import flint_precision
 from .enclosure import Evaluator, NotEnclosed, Point, truth
+from .slopes import slope_of
 
 BITS = 192
 INFINITY = arb.pos_inf()
@@ -216,7 +217,7 @@ def subdivide(expr: sp.Expr, strict: bool, assumption: sp.Basic, most: int) -> S
         sp.acot,
         sp.KroneckerDelta,
     )
-    slopes = {} if jumps else {x: expr.diff(x) for x in symbols}
+    slopes = {} if jumps else {x: slope_of(expr, x) for x in symbols}
     serial, done = count(), 0
     waiting = [(0.0, next(serial), _first_box(symbols, assumption))]
     with flint_precision(BITS):

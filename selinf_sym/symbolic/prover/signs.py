@@ -207,11 +207,17 @@ def _by_roots(expr: sp.Expr) -> Signs:
 
 def line_in(expr: sp.Expr, part: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
     """Return a and b such that the expression is a + b part, if there are any."""
-    unknown = sp.Dummy()
-    expr = expr.xreplace({part: unknown})
-    if not expr.is_polynomial(unknown) or (slope := expr.diff(unknown)).has(unknown):
+    if expr == part or not expr.has(part):
+        return (sp.S.Zero, sp.S.One) if expr == part else (expr, sp.S.Zero)
+    moving = [argument for argument in expr.args if argument.has(part)]
+    if not (expr.is_Add or (expr.is_Mul and len(moving) == 1)):
         return None
-    return expr.xreplace({unknown: sp.S.Zero}), slope
+    lines = [line for argument in moving if (line := line_in(argument, part))]
+    if len(lines) < len(moving):
+        return None
+    rest = expr.func(*(argument for argument in expr.args if not argument.has(part)))
+    a, b = (sp.Add(*column) for column in zip(*lines, strict=True))
+    return (rest + a, b) if expr.is_Add else (rest * a, rest * b)
 
 
 def _by_ranges(expr: sp.Expr) -> Signs:

@@ -18,6 +18,7 @@ from .basis import in_basis
 from .contiguous import relate_hypergeometric
 from .field import Field, OutOfReach, Polynomial, cancelled, factored
 from .signs import positive, sign
+from .slopes import slope_of
 
 MAX_UNKNOWNS = 120
 MAX_SHAPES = 12
@@ -118,7 +119,7 @@ def _ansatz(forms: Sequence[sp.Expr], t: sp.Symbol, discrete: bool) -> list[tupl
 
 
 def _step(expr: sp.Expr, t: sp.Symbol, discrete: bool) -> sp.Expr:
-    return expr.xreplace({t: t + 1}) if discrete else expr.diff(t)
+    return expr.xreplace({t: t + 1}) if discrete else slope_of(expr, t)
 
 
 def _content(entries: list[Polynomial]) -> Polynomial:

@@ -1,7 +1,7 @@
 """Hold the prover's verdicts on generated integrals and sums against mpmath's numerical values.
 
-Run `python -m benchmarks.generated_claims [COUNT]`. Each family draws its numbers, and gives formulas that are
-right for some draws and signs and wrong for others. Nothing says which: the numerical values decide.
+Run `python -m benchmarks.generated_claims [COUNT]`. Each family draws its numbers, and gives formulas that
+are right for some draws and signs and wrong for others. Nothing says which: the numerical values decide.
 """
 
 import random
@@ -172,7 +172,7 @@ def differs(case: Case, formula: sp.Expr, point: dict) -> bool | None:
     total, value = case.total.subs(point), formula.subs(point).evalf(20)
     variable, low, high = total.limits[0]
     if total.func is Sum and high is not oo:
-        found = sum(total.function.subs(variable, j) for j in range(low, high + 1)).evalf(20)
+        found = sp.Add(*(total.function.subs(variable, j) for j in range(low, high + 1))).evalf(20)
     else:
         f = sp.lambdify(variable, total.function, "mpmath")
         with mpmath.workdps(25):
@@ -183,7 +183,9 @@ def differs(case: Case, formula: sp.Expr, point: dict) -> bool | None:
                     cut for cut in (sp.S(c).subs(point) for c in case.cuts) if (cut - low) * (high - cut) > 0
                 ]
                 ends = [low, *sorted(set(cuts), reverse=bool(high < low)), high]
-                found = mpmath.quad(f, [mpmath.mpmathify(end.evalf(25)) for end in ends])
+                found = mpmath.quad(
+                    f, [mpmath.mpf(float(end) if end.is_infinite else end.evalf(25)) for end in ends]
+                )
     # The tolerance leaves room for mpmath's error at a strong singularity.
     return bool(value.is_finite) and abs(complex(found) - complex(value)) > 1e-4 * abs(complex(found)) + 1e-15
 
@@ -200,7 +202,7 @@ def judged(case: Case, formula: sp.Expr) -> tuple[str, str]:
 
 
 def is_wrong(verdict: str, truth: str) -> bool:
-    """A proof needs convergence and agreement at every point, and a refutation a difference at its witness."""
+    """A proof needs convergence and agreement throughout, and a refutation a difference at its witness."""
     return verdict != "undecided" and (verdict, truth) not in {("proved", "true"), ("refuted", "false")}
 
 

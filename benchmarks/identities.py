@@ -40,7 +40,6 @@ from sympy import (
     elliptic_e,
     elliptic_k,
     erf,
-    erfc,
     exp,
     factorial,
     gamma,
@@ -94,7 +93,7 @@ def wronskian(f: sp.Expr, g: sp.Expr) -> sp.Expr:
 BINOMIAL = binomial(n, k) * p**k * (1 - p) ** (n - k)
 BETA_BINOMIAL = binomial(n, k) * beta(k + a, n - k + b) / beta(a, b)
 NEGATIVE_BINOMIAL = gamma(k + a) / (gamma(a) * factorial(k)) * (1 - p) ** a * p**k
-MILLS = (1 - Phi(s)) / phi(s)
+mills = (1 - Phi(s)) / phi(s)
 K, E = elliptic_k(p), elliptic_e(p)
 ALL, LINE, RAY = (k, 0, n), (t, -oo, oo), (t, 0, oo)
 
@@ -253,7 +252,7 @@ TRUE: dict[str, tuple] = {
     ),
     "function: erf as 1F1": (erf(x), 2 * x / sqrt(pi) * hyper([HALF], [3 * HALF], -(x**2))),
     "function: chi-square with one degree": (lowergamma(HALF, s / 2) / sqrt(pi), 2 * Phi(sqrt(s)) - 1),
-    "function: Mills' equation": (Derivative(MILLS, s), s * MILLS - 1),
+    "function: Mills' equation": (Derivative(mills, s), s * mills - 1),
     "function: exponential limit": (Limit((1 + x / s) ** s, s, oo), exp(x)),
     "family: beta symmetry": (regularized(a, b, 0, p) + regularized(b, a, 0, 1 - p), 1, p < 1),
     "family: beta recurrence": (
@@ -395,11 +394,11 @@ FALSE: dict[str, tuple] = {
 }
 
 TRUE_INEQUALITIES: dict[str, tuple] = {
-    "Mills above": (MILLS < 1 / s,),
-    "Mills below": (MILLS > s / (1 + s**2),),
-    "Mills, three terms": (MILLS < 1 / s - 1 / s**3 + 3 / s**5,),
-    "Birnbaum": (MILLS > 2 / (s + sqrt(s**2 + 4)),),
-    "Sampford": (MILLS < 4 / (3 * s + sqrt(s**2 + 8)),),
+    "Mills above": (mills < 1 / s,),
+    "Mills below": (mills > s / (1 + s**2),),
+    "Mills, three terms": (mills < 1 / s - 1 / s**3 + 3 / s**5,),
+    "Birnbaum": (mills > 2 / (s + sqrt(s**2 + 4)),),
+    "Sampford": (mills < 4 / (3 * s + sqrt(s**2 + 8)),),
     "Chernoff": (1 - Phi(s) <= exp(-(s**2) / 2) / 2,),
     "exponential": (exp(x) >= 1 + x,),
     "logarithm": (log(1 + x) <= x, x > -1),
@@ -421,8 +420,8 @@ TRUE_INEQUALITIES: dict[str, tuple] = {
 }
 
 FALSE_INEQUALITIES: dict[str, tuple] = {
-    "Mills, two terms": (MILLS < 1 / s - 1 / s**3,),
-    "Mills below": (MILLS > s / (HALF + s**2),),
+    "Mills, two terms": (mills < 1 / s - 1 / s**3,),
+    "Mills below": (mills > s / (HALF + s**2),),
     "Chernoff, either sign": (1 - Phi(x) <= exp(-(x**2) / 2) / 2,),
     "strict exponential": (exp(x) > 1 + x,),
     "Jordan, further": (sin(s) >= 2 * s / pi, s <= 2),

@@ -11,8 +11,6 @@ from .normal_tail import phi
 t = sp.Symbol("t", real=True)
 p, k, a, i, j = sp.symbols("p k a i j", positive=True)
 Q = sp.Symbol("Q", positive=True)
-# The cases (p, k, a) in which the density is held against the distribution of the number of exceedances.
-CASES = ((5, 2, 2), (7, 4, 4), (5, 3, 5), (6, 3, 0))
 
 
 def log_within(x: sp.Expr) -> sp.Expr:
@@ -46,18 +44,34 @@ def threshold(page: Derivation) -> None:
         r"Let $R(t)$ be the sum over $i$ of the product of the two. One of the $k$ is at $t$ and the others "
         r"are above it, so the threshold has the density $k\,\varphi(t)\,Q^{k-1} R(t)$."
     )
-    u = sp.Symbol("u")
-    for case in CASES:
-        values = dict(zip((p, k, a), case, strict=True))
-        term = k * Q ** (k - 1) * ways(i) * rest(Q)
-        density = sum(term.subs({**values, i: count}) for count in range(case[1] + 1))
-        counts = sp.Poly(((1 - 2 * Q + 2 * Q * u) ** a * (1 - Q + Q * u) ** (p - a)).subs(values), u)
-        fewer = sum(counts.coeff_monomial(u**n) for n in range(case[1]))
-        page.check(
-            f"For $(p, k, a) = {case}$ it is the slope of the probability that fewer than $k$ exceed $t$.",
-            density,
-            -sp.Derivative(fewer, Q),
-        )
+    counts = dict(zip((p, k, a, i), sp.symbols("p n a i", integer=True, nonnegative=True), strict=True))
+    size, n, both, index = counts.values()
+    T = page.define(
+        "To prove this, take the probability that exactly $n$ terms exceed $t$, of which $i$ are two-sided,",
+        "T",
+        (n, index, Q, size, both),
+        (Q**k * ways(i) * rest(Q)).subs(counts),
+    )
+    now, two, one = (T(n + more, index + sided, Q, size, both) for more, sided in ((0, 0), (1, 1), (1, 0)))
+    page.check(
+        "As $Q$ grows, a term of either kind crosses the threshold.",
+        Q * sp.Derivative(now, Q),
+        n * now - (index + 1) * two - (n + 1 - index) * one,
+        assume=[both <= size, sp.S.Half > Q],
+    )
+    U, N, top = sp.Function("U"), sp.Function("N"), sp.Symbol("k", integer=True, positive=True)
+    page.check(
+        r"Let $N(n)$ be the sum of $T(n, i)$ over $i$. With $U(i) = T(n + 1, i)$, the last two parts sum to "
+        r"$(n + 1)\,N(n + 1)$.",
+        sp.Sum((index + 1) * U(index + 1) + (n + 1 - index) * U(index), (index, 0, n)),
+        (n + 1) * sp.Sum(U(index), (index, 0, n + 1)),
+    )
+    page.check(
+        r"So the probability that fewer than $k$ exceed $t$ has the slope $-k\,N(k)/Q = -k\,Q^{k-1} R(t)$ in "
+        r"$Q$, for all $p$, $k$ and $a$. And $Q$ has the slope $-\varphi(t)$.",
+        sp.Sum(n * N(n) - (n + 1) * N(n + 1), (n, 0, top - 1)),
+        -top * N(top),
+    )
 
 
 def others(page: Derivation) -> None:

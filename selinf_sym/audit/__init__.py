@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .entry import Entry as Entry
     from .reproduction import reproduce as reproduce
-    from .verdicts import Entry as Entry
     from .verdicts import Report as Report
     from .verification import verify as verify
 
-_HOMES = {"Entry": "verdicts", "Report": "verdicts", "reproduce": "reproduction", "verify": "verification"}
+_HOMES = {"Entry": "entry", "Report": "verdicts", "reproduce": "reproduction", "verify": "verification"}
 
 __all__ = sorted(_HOMES)
 

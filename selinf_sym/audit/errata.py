@@ -2,12 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from ..render import escape_html
-
-if TYPE_CHECKING:
-    from .verdicts import Entry
+from .entry import Entry
 
 INTRODUCTION = (
     "This library builds on the dissertation of Bolotskikh (2016) and on the slides of Koenker (2022). It "
@@ -29,7 +26,7 @@ def _marked(text: str) -> str:
     return f"`{text}`" if re.match(r"\S+ <?= ", text) else text
 
 
-def _blocks(entries: Sequence["Entry"]) -> Iterator[tuple[int, str | list[str]]]:
+def _blocks(entries: Sequence[Entry]) -> Iterator[tuple[int, str | list[str]]]:
     """Yield headings with their levels, and at level 0 paragraphs and lists. Backticks mark code."""
     yield 1, "Errata"
     yield from ((0, paragraph) for paragraph in INTRODUCTION)
@@ -53,7 +50,7 @@ def _blocks(entries: Sequence["Entry"]) -> Iterator[tuple[int, str | list[str]]]
                 yield 0, items + [f"Scan damage: {entry.damage}"] * bool(entry.damage)
 
 
-def markdown(entries: Sequence["Entry"]) -> str:
+def markdown(entries: Sequence[Entry]) -> str:
     """Return the page as a Markdown document."""
     parts = [
         "\n".join(f"- {item}" for item in block)
@@ -64,7 +61,7 @@ def markdown(entries: Sequence["Entry"]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def html(entries: Sequence["Entry"]) -> str:
+def html(entries: Sequence[Entry]) -> str:
     """Return the page as a fragment for a larger one, so that its headings start at the second level."""
 
     def element(tag: str, text: str) -> str:

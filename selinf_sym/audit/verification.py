@@ -6,8 +6,9 @@ from collections.abc import Mapping
 
 from .checks import CHECKS
 from .checks.tools import Finding, Unreadable
+from .entry import Entry
 from .printed import Printed, load
-from .verdicts import Entry, Report
+from .verdicts import Report
 
 
 def _select(ids: tuple[str, ...], sources: Mapping[str, Printed]) -> list[Printed]:

@@ -52,25 +52,39 @@ def two_populations(item: Printed) -> Finding:
     )
 
 
+def _largest_within(count: sp.Expr, h: sp.Expr) -> sp.Expr:
+    """Return the probability that the largest of `count` standard normal values lies in [-h, h]."""
+    (z,) = symbols("t")
+    return sp.Integral(count * phi(z) * Phi(z) ** (count - 1), (z, -h, h))
+
+
 @check
 def one_selected(item: Printed) -> Finding:
+    agrees = same(read(item), _largest_within(*symbols("p h")))
     p, h = 10, 2.0
     printed, true = value(read(item), p=p, h=h), coverage(np.zeros(p), 1, h)
     return Finding(
-        close(printed, true),
+        agrees and close(printed, true),
         "coverage(zeros(p), 1, h)",
+        f"It must be the integral of the density of the largest error. {proof(agrees, ' for every p and h')} "
         f"For p = {p} and h = {h:g} it is {printed:.6f}, and `coverage` at equal means gives {true:.6f}.",
     )
 
 
 @check
 def inscribed_cube(item: Printed) -> Finding:
+    size, selected, half = symbols("p k a")
+    cube = _largest_within(sp.S.One, half) ** (selected - 1) * _largest_within(size - selected + 1, half)
+    formula = read(item).subs(symbols("h")[0], half * sp.sqrt(selected))
+    agrees = same(formula, cube, size >= selected)
     p, k, h = 10, 3, 4.0
     printed, true = value(read(item), p=p, k=k, h=h), coverage_bound(p, k, h, "cube")
     exact = [coverage([np.inf] * j + [0] * (p - j), k, h) for j in range(k)]
     return Finding(
-        close(printed, true) and bool(printed <= min(exact)),
+        agrees and close(printed, true) and bool(printed <= min(exact)),
         'coverage_bound(p, k, h, "cube")',
+        "It must be the cube's coverage with k - 1 means far ahead and the rest equal. "
+        f"{proof(agrees, ' for every p, k and h')} "
         f"For p = {p}, k = {k} and h = {h:g} it is {printed:.6f}, and `coverage_bound` gives {true:.6f}. "
         "With 0 to "
         f"{k - 1} means far ahead the coverage is {listed(exact, '.4f')}.",

@@ -8,24 +8,35 @@ from ..printed import Printed
 from .tools import Finding, Phi, check, close, listed, numeric, phi, proof, read, same, symbol, symbols, value
 
 
-@check
-def sackrowitz(item: Printed) -> Finding:
-    x = np.array([2.0, 1.5, 0.25, 0.0, -1.0])
+def _sackrowitz_weights(item: Printed, x: np.ndarray) -> list[float]:
     gaps = -np.diff(x)
     betas = [value(read(item, "beta_last"), gap=gaps[-1])]
     for gap in gaps[-2::-1]:
         betas.insert(0, value(read(item, "beta_i"), gap=gap, beta_next=betas[0]))
     before = np.cumprod([1, *betas])
-    weights = [
+    return [
         *value(read(item, "C_i"), beta=np.array(betas), B=before[:-1]),
         value(read(item, "C_p"), B=before[-1]),
     ]
-    printed, true = weights @ x, cohen_sackrowitz(x)
+
+
+@check
+def sackrowitz(item: Printed) -> Finding:
+    # One more item splits the last weight in two. If that keeps their sum, the weights sum to 1 for every p.
+    (beta, before), last = symbols("beta B"), read(item, "C_p")
+    agrees = same(read(item, "C_i") + last.subs(before, before * beta), last) and same(
+        last.subs(before, 1), 1
+    )
+    draw, sizes = np.random.default_rng(0).standard_normal, range(2, 10)
+    samples = [np.array([2.0, 1.5, 0.25, 0.0, -1.0]), *(-np.sort(draw(p)) for p in sizes)]
+    printed, true = [_sackrowitz_weights(item, x) @ x for x in samples], list(map(cohen_sackrowitz, samples))
     return Finding(
-        close([printed, sum(weights)], [true, 1]),
+        agrees and close(printed, true),
         "the recursion of cohen_sackrowitz",
-        f"At x = ({listed(x, 'g')}) the weights sum to {sum(weights):.6f} and give {printed:.6f}; "
-        f"`cohen_sackrowitz` gives {true:.6f}.",
+        f"The sum of the weights must be 1. {proof(agrees, ' for every p')} "
+        f"At x = ({listed(samples[0], 'g')}) they give {printed[0]:.6f}, "
+        f"and `cohen_sackrowitz` {true[0]:.6f}. "
+        f"The two are also compared on a random x of each size from {sizes[0]} to {sizes[-1]}.",
     )
 
 
@@ -50,11 +61,18 @@ def truncated_score(item: Printed) -> Finding:
 
 @check
 def stein_factor(item: Printed) -> Finding:
+    a, square, tau = symbols("a S tau")
+    # Under a N(0, tau^2) prior, S is 1 + tau^2 times a chi-square variable with p = a + 2 degrees of freedom.
+    shape, scale = a / 2 + 1, 2 * (1 + tau**2)
+    density = square ** (shape - 1) * sp.exp(-square / scale) / (sp.gamma(shape) * scale**shape)
+    agrees = same(sp.Integral(read(item) * density, (square, 0, sp.oo)), tau**2 / (1 + tau**2))
     x = np.array([3.0, 1.0, 1.0, 0.0, -1.0])
     printed, true = value(read(item), a=len(x) - 2, S=x @ x), james_stein(x)[0] / x[0]
     return Finding(
-        close(printed, true),
+        agrees and close(printed, true),
         "factor = 1 - a/S",
+        "Under a N(0, tau^2) prior its mean must be the posterior's factor tau^2/(1 + tau^2). "
+        f"{proof(agrees, ' for every p > 2 and tau')} "
         f"At x = ({listed(x, 'g')}) it is {printed:.4f}, and `james_stein` uses {true:.4f}.",
     )
 

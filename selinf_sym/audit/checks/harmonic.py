@@ -69,6 +69,22 @@ def harmonic_denominator(item: Printed) -> Finding:
     )
 
 
+def _tricomi_coefficients(formula: sp.Expr) -> bool | None:
+    """Return whether a multiple of 2F1(1 - s) has the transform's coefficient of each (1 - s)^n.
+
+    Psi(a, c; t) is the integral of exp(-t u) u^(a-1) (1 + u)^(c-a-1) / Gamma(a) over u > 0. Integrating over
+    t first leaves Gamma(b) (s + u)^-b in place of the exponential.
+    """
+    a, b, c, s, u, n = symbols("a b c s u n")
+    (series,) = formula.atoms(sp.hyper)
+    if series.argument != 1 - s or (formula / series).has(s):
+        return None
+    ratios = [sp.gamma(z + n) / sp.gamma(z) for z in (*series.ap, *series.bq)]
+    integral = sp.Integral(u ** (a - 1) * (1 + u) ** (c - a - 1 - b - n), (u, 0, sp.oo))
+    printed = formula / series * ratios[0] * ratios[1] / ratios[2]
+    return same(printed, sp.gamma(b + n) / sp.gamma(a) * integral, c < b + 1)
+
+
 @check
 def tricomi_transform(item: Printed) -> Finding:
     from scipy.integrate import quad
@@ -77,12 +93,15 @@ def tricomi_transform(item: Printed) -> Finding:
     def integrand(t: float, a: float, b: float, c: float, s: float) -> float:
         return t ** (b - 1) * math.exp(-s * t) * hyperu(a, c, t)
 
+    agrees = _tricomi_coefficients(read(item))
     cases = [(1.5, 3.0, 1.5, 0.5), (2.5, 4.0, 0.5, 1.25)]
     true = [quad(integrand, 0, np.inf, case, epsabs=0, epsrel=1e-9)[0] for case in cases]
     printed = value(read(item), **dict(zip("abcs", np.transpose(cases), strict=True)))
     return Finding(
-        close(printed, true),
+        agrees and close(printed, true),
         "the integral, by quadrature",
+        "Each Taylor coefficient at s = 1 must be the beta integral that Psi's own integral leads to. "
+        f"{proof(agrees, ' for every a, b and c < b + 1')} "
         f"At (a, b, c, s) = {listed(cases)} it gives {listed(printed, '.6f')}, and quadrature "
         f"{listed(true, '.6f')}.",
     )

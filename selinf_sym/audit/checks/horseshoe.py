@@ -8,7 +8,20 @@ import sympy as sp
 
 from ...estimators import horseshoe_posterior
 from ..printed import Printed, load
-from .tools import Finding, check, claimed, close, legendre, listed, numeric, read, symbols, value
+from .tools import (
+    Finding,
+    check,
+    claimed,
+    close,
+    legendre,
+    listed,
+    numeric,
+    proof,
+    read,
+    same,
+    symbols,
+    value,
+)
 
 # At the points used, the terms of Humbert's series fall at least as 2^-n.
 TERMS = 50
@@ -72,12 +85,14 @@ def horseshoe_prior(item: Printed) -> Finding:
     theta, tau = symbols("theta tau")
     s = theta**2 / (2 * tau**2)
     derived = sp.exp(s) * sp.expint(1, s) / (tau * sp.sqrt(2 * sp.pi**3))
+    agrees = same(read(item), derived, theta > 0) and same(read(item).subs(theta, -theta), read(item))
     cases = [(0.5, 1.0), (2.0, 0.25)]
     printed = [value(read(item), theta=a, tau=b) for a, b in cases]
     true = [float(derived.subs({theta: a, tau: b})) for a, b in cases]
     return Finding(
-        close(printed, true),
+        agrees and close(printed, true),
         f"g = {derived}",
+        f"{proof(agrees, ' for every theta and tau')} "
         f"At (theta, tau) = {listed(cases)} it gives {listed(printed, '.6f')}; "
         f"the closed form, {listed(true, '.6f')}.",
     )

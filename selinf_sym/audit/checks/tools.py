@@ -119,9 +119,11 @@ def close(printed: Any, derived: Any) -> bool:
     return bool(np.allclose(printed, derived, rtol=TOLERANCE, atol=0))
 
 
-def same(printed: sp.Expr, derived: sp.Expr) -> bool | None:
+def same(printed: sp.Expr, derived: sp.Expr, assume: Any = None) -> bool | None:
     """Return whether two expressions are equal, or None if that is undecided."""
-    return {"proved": True, "refuted": False}.get(check_identity(printed, derived).verdict)
+    # With no time limit, a verdict cannot depend on how busy the machine is.
+    verdict = check_identity(printed, derived, assume=assume, timeout=None).verdict
+    return {"proved": True, "refuted": False}.get(verdict)
 
 
 def proof(agrees: bool | None, scope: str = "") -> str:

@@ -14,6 +14,7 @@ from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.special.bessel import BesselBase
 from sympy.functions.special.polynomials import OrthogonalPolynomial
 
+from .algebra import vanishes
 from .basis import in_basis
 from .field import OutOfReach, cancelled
 from .regularity import analytic
@@ -80,7 +81,7 @@ def _collected(terms: list[Term]) -> list[Term]:
     if len(totals) > MAX_TERMS:
         raise OutOfReach
     return [
-        Term(c if c is None or not c.is_Add or cancelled(in_basis(c)) != 0 else sp.S.Zero, scale)
+        Term(c if c is None or not c.is_Add or not vanishes(c) else sp.S.Zero, scale)
         for scale, c in totals.items()
         if not any(other != scale and _falls(_combined((1, scale), (-1, other))) for other in totals)
     ]
@@ -124,10 +125,10 @@ def _taylor(expr: sp.Expr, u: sp.Symbol) -> list[Term] | None:
         order = 0
         if part.is_polynomial(w):
             polynomial = sp.Poly(part, w)
-            nonzero_terms = (term for term in polynomial.terms()[::-1] if cancelled(in_basis(term[1])) != 0)
+            nonzero_terms = (term for term in polynomial.terms()[::-1] if not vanishes(term[1]))
             (order,), value = next(nonzero_terms, ((MAX_ORDER + polynomial.total_degree(),), sp.S.Zero))
         else:
-            while cancelled(in_basis(value := part.xreplace({w: sp.S.Zero}))) == 0 and order < MAX_ORDER:
+            while vanishes(value := part.xreplace({w: sp.S.Zero})) and order < MAX_ORDER:
                 order += 1
                 part = slope_of(part, w) / order
         orders.append((value, order))
@@ -196,8 +197,8 @@ def _power(base: sp.Expr, exponent: sp.Expr, u: sp.Symbol) -> list[Term]:
         if nonzero(c) if exponent.is_integer else off_cut(c) and _is_real(scale):
             return [Term(c**exponent, _combined((exponent, scale)))]
     if nonnegative(exponent):
-        vanishes = positive(exponent)
-        return [Term(c if c == 0 and vanishes else None, _combined((exponent, s))) for c, s in terms]
+        falls = positive(exponent)
+        return [Term(c if c == 0 and falls else None, _combined((exponent, s))) for c, s in terms]
     if nonnegative(-exponent) and base.is_Add and all(map(nonnegative, base.args)):
         # A sum of nonnegative terms is at least any one of them.
         for part in filter(positive, base.args):

@@ -212,6 +212,8 @@ def _by_linearity(expr: sp.Integral | sp.Sum) -> sp.Expr:
     *inner, (variable, *ends) = expr.limits
     if len(ends) != 2:
         return expr
+    if isinstance(expr, sp.Integral) and ends[0] == ends[1]:
+        return sp.S.Zero
     body = expr.func(expr.function, *inner) if inner else expr.function
     # Equal integrals get one name for their variable: the first that is free.
     taken = {dummy.dummy_index for dummy in expr.atoms(sp.Dummy) - {variable}}

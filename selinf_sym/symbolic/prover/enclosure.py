@@ -153,8 +153,8 @@ class Evaluator:
     A value that is undefined, or too near a pole, raises ZeroDivisionError.
     """
 
-    def __init__(self, point: Point, moving: tuple[sp.Symbol, acb, bool] | None = None) -> None:
-        self.point, self._moving = point, moving
+    def __init__(self, point: Point) -> None:
+        self.point = point
         self._known: dict[sp.Expr, acb] = {}
 
     def at(self, x: sp.Symbol, value: Any) -> Self:
@@ -162,8 +162,6 @@ class Evaluator:
         return type(self)(self.point | {x: value})
 
     def __call__(self, expr: sp.Expr) -> acb:
-        if self._moving:
-            return Evaluator(self.point).function(expr, self._moving[0])(*self._moving[1:])
         if expr not in self._known:
             value = acb(self._evaluate(expr))
             # Arb takes 0 times an undefined value, and other such forms, to be finite.

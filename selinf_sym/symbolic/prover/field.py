@@ -138,7 +138,7 @@ class Field:
                 monic(t, degree, equation)
         for base, term in sorted(self._orders, key=lambda key: sum(1 for _ in sp.preorder_traversal(key[0]))):
             t, order = self._generators[base, term], self._orders[base, term]
-            if order > MAX_DEGREE:
+            if order > MAX_DEGREE and (base is not sp.E or term.has(sp.pi)):
                 raise OutOfReach
             if base is not sp.E:
                 if term == 1:

@@ -13,7 +13,7 @@ from sympy.functions.elementary.trigonometric import TrigonometricFunction
 from .algebra import vanishes
 from .asymptotics import limit
 from .basis import in_basis
-from .certificate import NOTHING, Proof, step
+from .certificate import NOTHING, Proof, shown, step
 from .field import OutOfReach, cancelled, factored
 from .kinks import cuts, switches, with_conditions
 from .regularity import analytic, seldom_zero
@@ -81,19 +81,28 @@ def substitutions(integral: sp.Integral) -> Iterator[tuple[sp.Integral, Proof]]:
     roots = [power.base for power in f.atoms(sp.Pow) if not power.exp.is_integer]
     if not any(wave.has(t) for root in roots for wave in root.atoms(TrigonometricFunction)):
         yield integral, NOTHING
-    if not converges(integral) or a is sp.oo or b is -sp.oo:
+    if not has_plain_range(integral) or a is sp.oo or b is -sp.oo or f.has(sp.Derivative):
         return
     found: list[tuple[sp.Integral, str]] = []
     moving = [part for part in f.atoms(sp.Function) if part.has(t)]
-    if any(isinstance(part, TrigonometricFunction) for part in moving):
+    if any(isinstance(part, TrigonometricFunction) for part in moving) and converges(integral):
         found += _by_quarters(f, t, a, b)
     if any(isinstance(part, sp.exp | HyperbolicFunction) for part in moving):
         with suppress(OutOfReach):
             body = in_basis(f.xreplace({t: sp.log(_V)}) / _V)
             if body.is_polynomial(sp.log(_V)) or not body.has(sp.log(_V)):
                 found.append((sp.Integral(body, (_V, sp.exp(a), sp.exp(b))), "exp({})"))
+    powers = {p.exp for e in f.atoms(sp.exp) for p in in_basis(e.args[0]).atoms(sp.Pow) if p.base == t}
+    if t.is_positive and len(powers) == 1 and (side := sign(c := powers.pop())):
+        ends = [end**c if end != 0 or side > 0 else sp.oo for end in (a, b)[::side]]
+        body = f.xreplace({t: _V ** (1 / c)}) * _V ** (1 / c - 1) / (side * c)
+        found.append((sp.Integral(body, (_V, *ends)), f"{{}}**({shown(c)})"))
+    if t.is_positive and any(power.has(sp.log(t)) for power in f.atoms(sp.exp)):
+        v, ends = sp.Dummy("v", real=True), [-sp.oo if end == 0 else sp.log(end) for end in (a, b)]
+        found.append((sp.Integral(f.xreplace({t: sp.exp(v)}) * sp.exp(v), (v, *ends)), "log({})"))
     if a.is_infinite and b.is_infinite:
-        found.append((sp.Integral(f.xreplace({t: _V}) + f.xreplace({t: -_V}), (_V, 0, sp.oo)), "|{}|"))
+        folded = sp.Integral(f.xreplace({t: _V}) + f.xreplace({t: -_V}), (_V, 0, sp.oo))
+        found += [(folded, "|{}|")] * converges(integral)
     elif a.is_infinite or b.is_infinite:
         if a != 0:
             shifted = f.xreplace({t: b - _V if a.is_infinite else a + _V})
@@ -149,10 +158,11 @@ def _euler(term: sp.Expr, t: sp.Symbol) -> sp.Expr | None:
 
 
 def _antiderivatives(f: sp.Expr, t: sp.Symbol) -> Iterator[sp.Expr]:
-    eulerian = []
+    eulerian, eligible = [], t.is_positive and not f.has(sp.Derivative)
     with suppress(OutOfReach):
-        terms = sp.Add.make_args(f.expand(deep=False, power_exp=False, power_base=False, log=False))
-        parts = list(takewhile(bool, (_euler(term, t) for term in terms[:MAX_TERMS] if t.is_positive)))
+        factors = (sp.expand(g) if g.is_polynomial(t) else g for g in sp.Mul.make_args(f))
+        terms = sp.Add.make_args(sp.expand_mul(sp.Mul(*factors), deep=False))
+        parts = list(takewhile(bool, (_euler(term, t) for term in terms[:MAX_TERMS] if eligible)))
         if len(parts) == len(terms) and vanishes(slope_of(sp.Add(*parts), t) - f):
             eulerian = [sp.Add(*parts)]
     # With plain numbers for parameters, the incomplete beta function may hide an elementary one.
@@ -191,30 +201,41 @@ def _by_exponent(integral: sp.Integral) -> tuple[sp.Expr, Proof] | None:
         logarithm, order = logs[0] if logs else (sp.S.Zero, sp.S.Zero)
         if not (order.is_Integer and 0 <= order <= 4):
             return None
-        family = sp.Integral(term / logarithm**order * sp.exp(e * logarithm), (t, *ends))
-        raised = (sp.Integral(family.function * logarithm**i, (t, *ends)) for i in range(order + 1))
-        if not all(converges(part, frozenset({e})) for part in raised) or not (
-            found := integral_value(family)
-        ):
+        # The exponent is e, or if a large one would spoil convergence, a function of it below 1/4.
+        for exponent in e, e / (4 + 4 * e):
+            family = sp.Integral(term / logarithm**order * sp.exp(exponent * logarithm), (t, *ends))
+            raised = (sp.Integral(family.function * logarithm**i, (t, *ends)) for i in range(order + 1))
+            if all(converges(part, frozenset({e})) for part in raised):
+                break
+        else:
             return None
-        if not analytic(found[0], {e}):
+        if not (found := integral_value(family)) or not analytic(found[0], {e}):
             return None
-        value, whole = value + slope_of(found[0], e, order).xreplace({e: sp.S.Zero}), whole + found[1]
+        back = e if exponent == e else 4 * e / (1 - 4 * e)
+        value += slope_of(found[0].xreplace({e: back}), e, order).xreplace({e: sp.S.Zero})
+        whole += found[1]
     if value.has(sp.Derivative, sp.Subs, sp.meijerg):
         return None
-    return value, whole + step("antiderivative", "Derivatives at e = 0 give {} = {}.", integral, value)
+    return value, whole + step(
+        "antiderivative", "Derivatives in the exponent, at 0, give {} = {}.", integral, value
+    )
 
 
 @lru_cache(maxsize=512)
 def integral_value(integral: sp.Integral) -> tuple[sp.Expr, Proof] | None:
     """Return the value of a single integral, with its proof."""
-    t = integral.variables[0]
     with suppress(OutOfReach):
         if found := _by_antiderivative(integral):
             return found
-        factors = (
-            f for term in sp.Add.make_args(sp.expand_mul(integral.function)) for f in sp.Mul.make_args(term)
-        )
-        if any(f.has(t) and isinstance(f.as_base_exp()[0], sp.log) for f in factors):
-            return _by_exponent(integral)
+        for variant, change in substitutions(integral):
+            factors = (
+                f
+                for term in sp.Add.make_args(sp.expand_mul(variant.function))
+                for f in sp.Mul.make_args(term)
+            )
+            has_log = any(
+                f.has(*variant.variables) and isinstance(f.as_base_exp()[0], sp.log) for f in factors
+            )
+            if has_log and (found := _by_exponent(variant)):
+                return found[0], change + found[1]
     return None

@@ -17,7 +17,7 @@ from .algebra import vanishes
 from .basis import in_basis
 from .contiguous import relate_hypergeometric
 from .field import Field, OutOfReach, Polynomial, cancelled, factored
-from .signs import positive, sign
+from .signs import line_in, positive, sign
 from .slopes import slope_of
 
 MAX_UNKNOWNS = 120
@@ -50,13 +50,17 @@ def _shapes(expr: sp.Expr, t: sp.Symbol) -> tuple[set[sp.Expr], dict[sp.Expr, in
 
 
 def _antiderivatives(shape: sp.Expr, poles: dict[sp.Expr, int], t: sp.Symbol) -> Iterator[sp.Expr]:
-    """Yield the functions that integration may bring in: erf of a square, and log and atan at the poles."""
+    """Yield the functions that integration may bring in: erf, and expint, log and atan at the poles."""
     exponent = sp.Add(*(f.args[0] for f in sp.Mul.make_args(shape) if isinstance(f, sp.exp)))
     others = sp.Mul(*(f for f in sp.Mul.make_args(shape) if not isinstance(f, sp.exp)))
     if exponent.is_polynomial(t) and sp.degree(exponent, t) == 2:
         a, b, _ = map(cancelled, sp.Poly(exponent, t).all_coeffs())
         if positive(-a):
-            yield others * sp.erf(sp.sqrt(-a) * (t + b / (2 * a)))
+            yield from {others * sp.erf(sp.sqrt(-a) * (t + b / (2 * a))), others} - {sp.S.One}
+    elif (line := line_in(exponent, t)) and positive(-line[1]):
+        for pole in poles:
+            if (own := line_in(pole, t)) and positive(z := -line[1] * pole / own[1]):
+                yield others * sp.expint(1, z)
     elif exponent == 0 and not any(f.is_Pow for f in sp.Mul.make_args(others)):
         for pole in poles:
             yield others * sp.log(pole * (sign(pole) or 1))

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
 from .asymptotics import U, decays, limit, small
 from .basis import range_facts
@@ -121,6 +122,8 @@ def closure(x: sp.Symbol) -> sp.Symbol:
 
 def limit_at(expr: sp.Expr, x: sp.Symbol, end: sp.Expr) -> sp.Expr | None:
     """Return the limit of a smooth expression as x tends to 0 from above, oo or -oo; or None."""
+    if expr.has(AppliedUndef):
+        return None
     point = 1 / U if end == 0 else sp.sign(end) * U
     values = {}
     for total in outermost(expr):

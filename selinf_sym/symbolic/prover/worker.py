@@ -10,6 +10,7 @@ import faulthandler
 import io
 import os
 import pickle
+import queue
 import signal
 import subprocess
 import sys
@@ -182,19 +183,27 @@ def serve() -> None:
         replies.write(pickle.dumps((kind, item)))
         replies.flush()
 
+    def listen() -> None:
+        # A thread of its own sees the parent end, also in the middle of a request with no time limit.
+        with suppress(EOFError, OSError, pickle.UnpicklingError):
+            while True:
+                requests.put(pickle.load(sys.stdin.buffer))
+        os._exit(0)
+
+    requests: queue.SimpleQueue = queue.SimpleQueue()
+    threading.Thread(target=listen, daemon=True).start()
     reply("ready")
-    with suppress(EOFError):
-        while True:
-            timeout, request = pickle.load(sys.stdin.buffer)
-            if timeout is not None:
-                # This watchdog is a thread in C, which needs neither a signal nor the interpreter's lock.
-                faulthandler.dump_traceback_later(min(timeout, threading.TIMEOUT_MAX / 2), exit=True)
-            last: tuple = ("done",)
-            try:
-                work, arguments = pickle.loads(request)
-                for item in work(*arguments):
-                    reply("item", item)
-            except Exception as error:
-                last = ("error", error)
-            faulthandler.cancel_dump_traceback_later()
-            reply(*last)
+    while True:
+        timeout, request = requests.get()
+        if timeout is not None:
+            # This watchdog is a thread in C, which needs neither a signal nor the interpreter's lock.
+            faulthandler.dump_traceback_later(min(max(timeout, 1e-3), threading.TIMEOUT_MAX / 2), exit=True)
+        last: tuple = ("done",)
+        try:
+            work, arguments = pickle.loads(request)
+            for item in work(*arguments):
+                reply("item", item)
+        except Exception as error:
+            last = ("error", error)
+        faulthandler.cancel_dump_traceback_later()
+        reply(*last)

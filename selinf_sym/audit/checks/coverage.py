@@ -64,7 +64,7 @@ def one_selected(item: Printed) -> Finding:
     p, h = 10, 2.0
     printed, true = value(read(item), p=p, h=h), coverage(np.zeros(p), 1, h)
     return Finding(
-        agrees and close(printed, true),
+        close(printed, true) and agrees,
         "coverage(zeros(p), 1, h)",
         f"It must be the integral of the density of the largest error. {proof(agrees, ' for every p and h')} "
         f"For p = {p} and h = {h:g} it is {printed:.6f}, and `coverage` at equal means gives {true:.6f}.",
@@ -81,7 +81,7 @@ def inscribed_cube(item: Printed) -> Finding:
     printed, true = value(read(item), p=p, k=k, h=h), coverage_bound(p, k, h, "cube")
     exact = [coverage([np.inf] * j + [0] * (p - j), k, h) for j in range(k)]
     return Finding(
-        agrees and close(printed, true) and bool(printed <= min(exact)),
+        close(printed, true) and bool(printed <= min(exact)) and agrees,
         'coverage_bound(p, k, h, "cube")',
         "It must be the cube's coverage with k - 1 means far ahead and the rest equal. "
         f"{proof(agrees, ' for every p, k and h')} "

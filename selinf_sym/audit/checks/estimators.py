@@ -31,7 +31,7 @@ def sackrowitz(item: Printed) -> Finding:
     samples = [np.array([2.0, 1.5, 0.25, 0.0, -1.0]), *(-np.sort(draw(p)) for p in sizes)]
     printed, true = [_sackrowitz_weights(item, x) @ x for x in samples], list(map(cohen_sackrowitz, samples))
     return Finding(
-        agrees and close(printed, true),
+        close(printed, true) and agrees,
         "the recursion of cohen_sackrowitz",
         f"The sum of the weights must be 1. {proof(agrees, ' for every p')} "
         f"At x = ({listed(samples[0], 'g')}) they give {printed[0]:.6f}, "
@@ -69,7 +69,7 @@ def stein_factor(item: Printed) -> Finding:
     x = np.array([3.0, 1.0, 1.0, 0.0, -1.0])
     printed, true = value(read(item), a=len(x) - 2, S=x @ x), james_stein(x)[0] / x[0]
     return Finding(
-        agrees and close(printed, true),
+        close(printed, true) and agrees,
         "factor = 1 - a/S",
         "Under a N(0, tau^2) prior its mean must be the posterior's factor tau^2/(1 + tau^2). "
         f"{proof(agrees, ' for every p > 2 and tau')} "

@@ -62,7 +62,7 @@ def harmonic_denominator(item: Printed) -> Finding:
         [_integrals(x)[0], kernel(len(x), math.hypot(*x))]
     )
     return Finding(
-        agrees and close(printed, true),
+        close(printed, true) and agrees,
         f"{[*item.printed][-1]} = {derived}",
         proof(agrees, f" for every {'odd' if least == 3 else 'even'} p >= {least}")
         + f" At x = {x} it gives {printed:.6g}. Quadrature gives {true:.6g}, and the kernel {emitted:.6g}.",
@@ -98,7 +98,7 @@ def tricomi_transform(item: Printed) -> Finding:
     true = [quad(integrand, 0, np.inf, case, epsabs=0, epsrel=1e-9)[0] for case in cases]
     printed = value(read(item), **dict(zip("abcs", np.transpose(cases), strict=True)))
     return Finding(
-        agrees and close(printed, true),
+        close(printed, true) and agrees,
         "the integral, by quadrature",
         "Each Taylor coefficient at s = 1 must be the beta integral that Psi's own integral leads to. "
         f"{proof(agrees, ' for every a, b and c < b + 1')} "

@@ -90,7 +90,7 @@ def horseshoe_prior(item: Printed) -> Finding:
     printed = [value(read(item), theta=a, tau=b) for a, b in cases]
     true = [float(derived.subs({theta: a, tau: b})) for a, b in cases]
     return Finding(
-        agrees and close(printed, true),
+        close(printed, true) and agrees,
         f"g = {derived}",
         f"{proof(agrees, ' for every theta and tau')} "
         f"At (theta, tau) = {listed(cases)} it gives {listed(printed, '.6f')}; "

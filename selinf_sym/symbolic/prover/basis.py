@@ -12,7 +12,7 @@ from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from .families import MAX_STEPS, RECURRENCES, offset
 from .field import OutOfReach, cancelled, factored
-from .signs import line_in, nonnegative, positive, real
+from .signs import line_in, nonnegative, nonzero, positive, real
 
 # Most rules repeat their argument, and so double the size at each nesting. A larger argument is left alone.
 MAX_COPIED = 200
@@ -145,6 +145,9 @@ def _modulus(z: sp.Expr) -> sp.Expr:
 def _continuous(top: sp.Expr, first: sp.Expr, count: sp.Expr) -> bool:
     """Return whether a ratio of gamma functions gives a product's value even where `top` is at a pole."""
     apart = first.free_symbols.isdisjoint(count.free_symbols) and not top.is_nonpositive
+    # A polynomial is continuous in a symbol that moves the top off its poles.
+    lines = (line_in(top, x) for x in first.free_symbols - count.free_symbols if not x.is_rational)
+    apart = apart or bool(count.is_integer and any(line and nonzero(line[1]) for line in lines))
     return bool(positive(top) or top.is_integer is False or (apart and count.is_nonnegative))
 
 

@@ -23,7 +23,9 @@ def shown(value: Any) -> str:
         return ", ".join(f"{shown(x)} = {shown(value[x])}" for x in sorted(value, key=sp.default_sort_key))
     if isinstance(value, sp.Basic) and (parts := sum(1 for _ in sp.preorder_traversal(value))) > MAX_SHOWN:
         return f"[a formula of {parts} parts]"
-    return _Printer().doprint(value)
+    # To put terms in order, SymPy would evaluate their integrals and sums.
+    is_slow = isinstance(value, sp.Basic) and value.has(sp.Integral, sp.Sum, sp.Product)
+    return _Printer({"order": "none"} if is_slow else {}).doprint(value)
 
 
 class Proof(NamedTuple):

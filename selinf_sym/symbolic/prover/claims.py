@@ -3,13 +3,15 @@
 from functools import lru_cache
 
 import sympy as sp
+from flint import acb
+from sympy.core.function import AppliedUndef
 
 from ..._contexts import flint_precision
 from .algebra import vanishes
 from .cases import settled
 from .certificate import Proof, step
-from .enclosure import Evaluator, NotEnclosed, Point, enclose
-from .estimate import SPARE, Budget, Estimator, NotConverged
+from .enclosure import NAN, Evaluator, NotEnclosed, Point, enclose
+from .estimate import SPARE, Budget, Estimator
 from .totals import UNEVALUATED, converges, is_single
 from .witness import ESTIMATE_BITS, counted, digits_in_common, sample
 
@@ -48,26 +50,32 @@ def _reaches_every_branch(value: sp.Expr, points: list[Point]) -> bool:
     return True
 
 
+def _value(expr: sp.Expr, point: Point, budget: Budget) -> acb | None:
+    """Return a numerical value, NaN where there is none, or None if it could not be found."""
+    try:
+        with flint_precision(SPARE * ESTIMATE_BITS):
+            return Estimator(point, budget)(expr)
+    except ZeroDivisionError:
+        return NAN
+    except NotEnclosed:
+        return None
+
+
+def _is_convergent(expr: sp.Expr) -> bool:
+    return is_single(expr) and converges(expr)
+
+
 def _confirmed(expr: sp.Expr, value: sp.Expr) -> str | None:
     """Return a sentence on how well numerical values bear out a formula, or None if they do not."""
     budget, agreed, digits = Budget(EVALUATIONS), [], 10**6
     for point in sample(sp.Tuple(expr, value), POINTS):
-        try:
-            with flint_precision(SPARE * ESTIMATE_BITS):
-                claimed = Estimator(point, budget)(value)
-        except ZeroDivisionError:
-            continue
-        except NotEnclosed:
+        if (claimed := _value(value, point, budget)) is None:
             return None
-        try:
-            with flint_precision(SPARE * ESTIMATE_BITS):
-                found = Estimator(point, budget)(expr)
-        except NotConverged:
-            if not (is_single(expr) and converges(expr)):
+        found = _value(expr, point, budget) if claimed.is_finite() else NAN
+        if found is None:
+            if not _is_convergent(expr):
                 return None
-        except (NotEnclosed, ZeroDivisionError):
-            pass
-        else:
+        elif found.is_finite():
             if not found.overlaps(claimed):
                 return None
             if (common := digits_in_common(found, claimed)) >= LEAST_DIGITS:
@@ -77,6 +85,12 @@ def _confirmed(expr: sp.Expr, value: sp.Expr) -> str | None:
     if agreed and spanned and _reaches_every_branch(value, agreed):
         return f"Evaluation bears this out at {counted(len(agreed))}, to {digits} digits or more."
     return None
+
+
+def _can_be_evaluated(expr: sp.Expr) -> bool:
+    """Return False if a few points show that no answer could be confirmed, so SymPy need not be asked."""
+    found = [_value(expr, point, Budget(EVALUATIONS // 10)) is not None for point in sample(expr, 4)]
+    return any(found) and (all(found) or _is_convergent(expr))
 
 
 @lru_cache(maxsize=256)
@@ -90,7 +104,7 @@ def claimed_value(expr: sp.Expr) -> tuple[sp.Expr, Proof] | None:
         return value, step(
             method, "{} stands for SymPy's antiderivative {}, whose slope is right.", expr, value
         )
-    if expr.has(sp.core.function.AppliedUndef):
+    if expr.has(AppliedUndef) or not _can_be_evaluated(expr):
         return None
     value = expr.doit(deep=not isinstance(expr, sp.Derivative))
     value = settled(sp.unpolarify(value)) if isinstance(value, sp.Expr) else expr

@@ -15,7 +15,7 @@ import sympy as sp
 from flint import acb, arb, ctx
 
 from ..._contexts import flint_precision
-from .enclosure import BallFunction, Evaluator, NotEnclosed, Point, certified_integral
+from .enclosure import NAN, BallFunction, Evaluator, NotEnclosed, Point, certified_integral
 from .kinks import cuts, switches, zeros
 
 # The working precision is this many times the accuracy, to leave room for cancellation near the ends.
@@ -300,7 +300,7 @@ class Estimator(Evaluator):
                 envelope.append(max(map(_size, values)))
                 if small == 8 and envelope[-1] > max(envelope[-4:-1]):
                     raise NotConverged
-        if not envelope[-1] <= max(envelope[0], scale) / 2**6:
+        if not envelope[-1] <= max(map(_size, terms)) / 2**6:
             raise NotConverged
         return terms, small == 8
 
@@ -345,20 +345,22 @@ class SecondEstimator(Estimator):
             d = middle * (side * y).exp()
             return function(d, analytic) * d
 
+        def bounds_only(y: acb, analytic: bool) -> acb:
+            return NAN if analytic else in_logs(y, False)
+
         total, scale, settled = acb(0), arb(0), False
         for a, b in pairwise([0, *(2**j for j in range(15))]):
             goal = {"rel_tol": self.tolerance / 64, "abs_tol": scale * self.tolerance / 64}
             try:
-                value = certified_integral(
-                    in_logs, acb(a), acb(b), eval_limit=300 if settled else 4000, **goal
-                )
+                value = certified_integral(in_logs, acb(a), acb(b), **goal)
             except NotConverged:
                 raise
             except NotEnclosed:
-                value = acb(0) if settled else self._gauss(in_logs, arb(a), arb(b), scale)
-            if settled and (not value.is_finite() or value.contains(0)):
-                value = acb(0)
-            if not value.is_finite():
+                if settled:
+                    value = certified_integral(bounds_only, acb(a), acb(b), **goal)
+                else:
+                    value = self._gauss(in_logs, arb(a), arb(b), scale)
+            if not value.rad() <= (scale + value.abs_lower()) * self.tolerance.sqrt():
                 raise NotConverged
             total, scale = total + value, scale + _size(value)
             last = _size(in_logs(acb(b), False)) + _size(in_logs(acb(0.9 * b), False))

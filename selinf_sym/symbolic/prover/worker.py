@@ -45,7 +45,10 @@ class Stopped(Exception):
 
 
 def _unevaluated(kind: type, arguments: tuple) -> sp.Basic:
-    return kind(*arguments, evaluate=False)
+    try:
+        return kind(*arguments, evaluate=False)
+    except TypeError:  # a class without that option
+        return kind(*arguments)
 
 
 def _undefined(name: str, facts: dict[str, bool], arguments: tuple) -> sp.Expr:

@@ -1,0 +1,216 @@
+"""The methods of calculus, assumptions, evidence and time limits of `check_identity`."""
+
+import pickle
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import flint
+import mpmath
+import pytest
+import sympy as sp
+from sympy import Abs, Derivative, Integral, Limit, Piecewise, Rational, Sum, cos, exp, log, oo, pi, sin, sqrt
+
+from benchmarks import generated_claims
+from benchmarks.identities import FALSE, TRUE, identity
+from selinf_sym import gauss_jacobi
+from selinf_sym.precision.primitives import erfcx, gamma_p, gamma_q, log_ndtr, ndtr
+from selinf_sym.symbolic import EmptyDomain, check_identity
+from selinf_sym.symbolic.prover.claims import _confirmed
+from selinf_sym.symbolic.prover.domain import charts
+
+x, y, t = sp.symbols("x y t", real=True)
+a, s = sp.symbols("a s", positive=True)
+n, k = sp.symbols("n k", integer=True, nonnegative=True)
+
+METHODS = {
+    "sum: binomial variance": "recurrence",
+    "sum: beta-binomial mean": "recurrence",
+    "sum: Poisson thinning": "hypergeometric series",
+    "sum: Poisson tail": "induction",
+    "sum: Basel": "telescoping",
+    "sum: telescoping product": "SymPy's closed form",
+    "integral: mean of Phi": "derivative, antiderivative",
+    "integral: Owen at 1": "differential equation, antiderivative",
+    "integral: Hermite norm": "recurrence, antiderivative",
+    "integral: Wallis": "antiderivative",
+    "integral: gamma log moment": "antiderivative",
+    "integral: absolute cosine": "antiderivative",
+    "integral: root and logarithm": "antiderivative",
+    "integral: shifted Gaussian": "antiderivative",
+    "integral: Cauchy convolution": "antiderivative",
+    "function: Machin": "logarithms",
+    "function: Wronskian of K and I": "derivative",
+    "function: Kummer's second formula": "differential equation",
+    "function: exponential limit": "leading terms",
+    "family: Chebyshev cosine": "recurrence",
+    "family: beta recurrence": "algebra",
+    "family: digamma reflection": "algebra",
+    "family: digamma duplication": "algebra",
+    "family: gamma triplication": "algebra",
+    "family: Laguerre recurrence": "algebra",
+    "family: Lambert inverse": "algebra",
+    "family: Legendre's relation": "derivative",
+}
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_standard_results_are_proved_by_the_method_named(name):
+    result = identity(TRUE[name])
+    assert (result.verdict, result.method) == ("proved", METHODS[name])
+
+
+@pytest.mark.parametrize("name", FALSE)
+def test_near_misses_are_refuted_within_their_assumptions(name):
+    result = identity(FALSE[name])
+    assert result == "refuted"
+    assumed = FALSE[name][2:] and FALSE[name][2]
+    assert all(c.subs(result.witness) for c in (assumed if isinstance(assumed, list | tuple) else [assumed]))
+
+
+def test_generated_integrals_and_sums_get_no_wrong_verdict():
+    outcomes = [generated_claims.judged(*claim) for claim in generated_claims.claims(19, seed=3)]
+    assert not any(generated_claims.is_wrong(*outcome) for outcome in outcomes)
+    assert sum(verdict != "undecided" for verdict, _ in outcomes) >= 14
+
+
+@pytest.mark.parametrize(
+    ("total", "formula"),
+    [
+        (Integral(t**-2, (t, -1, 1)), -2),
+        (Integral(t / (4 * t**2 - 1), (t, -1, 1)), 0),
+        (Integral(t / (1 + t**2), (t, -oo, oo)), 0),
+        (Integral(sin(t), (t, 0, oo)), 1),
+        (Sum((-1) ** k, (k, 0, oo)), Rational(1, 2)),
+        (Sum(s**k, (k, 0, oo)), 1 / (1 - s)),
+    ],
+)
+def test_what_diverges_gets_no_verdict(total, formula):
+    result = check_identity(total, formula)
+    assert result == "undecided" and "may diverge" in result.evidence
+
+
+def test_a_closed_form_counts_only_if_it_holds_on_every_side():
+    integral = Integral(1 / (t**2 + x**2 + 2 * x + 1), (t, 0, oo))
+    assert _confirmed(integral, pi / (2 * Abs(x + 1)))
+    assert not _confirmed(integral, pi / (2 * x + 2))
+    assert not _confirmed(Integral(Abs(t - s), (t, 0, 100)), s**2 - 100 * s + 5000)
+
+
+def test_a_peak_that_quadrature_misses_refutes_nothing():
+    mixture = Integral(sqrt(exp(-2 * t**2) + exp(-2 * (t - 1000) ** 2)), (t, -oo, oo))
+    assert check_identity(mixture, 2 * sqrt(pi), timeout=1) != "refuted"
+
+
+def test_a_derivative_is_not_taken_inside_where_that_is_wrong():
+    at_a_point = Piecewise((x, sp.Ne(x, 0)), (0, True))
+    assert check_identity(Derivative(at_a_point, x), 1) != "refuted"
+    # The integral is x, but the derivative of its integrand vanishes at x = 0.
+    slope = Derivative(Integral(x**3 * exp(-(x**2) * t), (t, 0, oo)), x)
+    assert check_identity(slope, 0, assume=sp.Eq(x, 0), timeout=1) != "proved"
+
+
+def test_substitutions_that_sympy_takes_for_equal_are_told_apart():
+    f = log(1 + a * x + s * y)
+    slopes = [sp.Subs(Derivative(f, variable), (x, y), (0, 0)) for variable in (x, y)]
+    assert check_identity(slopes[0], a) and check_identity(slopes[1], s)
+
+
+@pytest.mark.parametrize(
+    ("lhs", "rhs", "assume", "wider"),
+    [
+        (Abs(x - 1), 1 - x, x <= 1, x < 2),
+        (log(1 - x**2), log(1 - x) + log(1 + x), Abs(x) < 1, None),
+        (sp.Max(x, y), y, [x > 0, x < y], [x > 0, x < 2 * y]),
+        (sqrt((2 - x**2) ** 2), 2 - x**2, x**2 < 2, (x**2 < 2) | (x > 30)),
+        (sp.binomial(n, 3), 0, (n < 1) | sp.Eq(n, 2), n < 4),
+        (Abs(sin(x)), sin(x), sin(x) > 0, cos(x) > 0),
+    ],
+)
+def test_an_assumption_narrows_the_claim(lhs, rhs, assume, wider):
+    assert check_identity(lhs, rhs, assume=assume) == "proved"
+    assert wider is None or check_identity(lhs, rhs, assume=wider) == "refuted"
+
+
+def test_charts_reach_closed_ends():
+    assert {chart[x] for chart in charts((x >= -1) & (x <= 2))} >= {-1, 2}
+
+
+def test_bad_assumptions_and_time_limits_are_refused():
+    with pytest.raises(EmptyDomain, match="no value of the symbols"):
+        check_identity(x, 1, assume=[x < 0, x > 1])
+    for bad in "x < 1", x, [x == 1], sp.Q.positive(x):
+        with pytest.raises(TypeError, match="assume must be a SymPy relation"):
+            check_identity(x, 1, assume=bad)
+    for bad in 0, -1, float("nan"):
+        with pytest.raises(ValueError, match="timeout must be positive"):
+            check_identity(x, 1, timeout=bad)
+
+
+def test_the_primitives_are_understood():
+    assert check_identity(erfcx(x / sqrt(2)), 2 * exp(x**2 / 2) * ndtr(-x))
+    assert check_identity(gamma_p(a, s) + gamma_q(a, s), 1)
+    assert check_identity(Derivative(log_ndtr(x), x), sqrt(2 / pi) / erfcx(-x / sqrt(2)))
+    assert check_identity(ndtr(x), ndtr(-x)) == "refuted"
+
+
+def test_a_function_class_of_the_callers_keeps_its_derivative():
+    class growth(sp.Function):
+        def fdiff(self, argindex=1):
+            return 2 * self
+
+    assert check_identity(Derivative(growth(x) ** 2, x), 4 * growth(x) ** 2)
+
+
+def test_the_evidence_gives_a_certificate_that_a_reader_can_check():
+    result = check_identity(Sum(sp.binomial(n, k) ** 2, (k, 0, n)), sp.binomial(2 * n, n))
+    names = {"n": n, "k": k}
+    lines = result.evidence.splitlines()
+    left = sp.parse_expr(lines[0].split(" obeys ")[1].split(" = ")[0], names)
+    certificate = sp.parse_expr(lines[1].split("G = ")[1].rstrip("."), names)
+    left = left.replace(sp.Function("y"), lambda m: sp.binomial(m, k) ** 2)
+    point = {n: 7, k: 3}
+    assert left.subs(point) == (certificate.subs(k, k + 1) - certificate).subs(point) != 0
+    assert pickle.loads(pickle.dumps(result)).evidence == result.evidence
+
+
+def test_an_undecided_result_says_how_well_the_sides_agree():
+    result = check_identity(sp.floor(s / (s + exp(20)) + Rational(1, 2)), 0)
+    assert (result.verdict, result.method) == ("undecided", "none")
+    assert "The sides agree at 2" in result.evidence and "digits or more" in result.evidence
+
+
+def test_a_limit_is_refuted_by_two_evaluations():
+    result = check_identity(Limit((1 + x / s) ** s, s, oo), exp(-x))
+    assert (result.verdict, result.method) == ("refuted", "two evaluations")
+
+
+def test_the_time_limit_stops_a_long_call_into_c_from_a_thread():
+    # Python's own power of integers, which would take hours and holds the interpreter's lock.
+    endless = sp.Pow(3, sp.Add(10**10, x, -x, evaluate=False), evaluate=False)
+    with ThreadPoolExecutor(1) as pool:
+        start = time.monotonic()
+        result = pool.submit(check_identity, endless, 1 + x, timeout=0.3).result()
+    assert (result.verdict, result.method) == ("undecided", "timeout")
+    assert time.monotonic() - start < 120
+    assert check_identity(sin(x) ** 2, 1 - cos(x) ** 2)
+
+
+def test_a_check_leaves_a_certified_rule_in_another_thread_alone():
+    alone, before, done = (
+        gauss_jacobi(12, 0, 1, digits=100),
+        (mpmath.mp.prec, flint.ctx.prec),
+        threading.Event(),
+    )
+
+    def keep_checking():
+        while not done.is_set():
+            assert check_identity(sp.erf(s), sp.tanh(s)) == "refuted"
+
+    with ThreadPoolExecutor(1) as pool:
+        checks = pool.submit(keep_checking)
+        beside = [alone.integrate(mpmath.exp) for _ in range(30)]
+        done.set()
+        checks.result()
+    assert set(beside) == {alone.integrate(mpmath.exp)}
+    assert (mpmath.mp.prec, flint.ctx.prec) == before

@@ -6,9 +6,8 @@ carried as a span: an array of its least, stated and greatest values.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, stdtr, stdtridf, stdtrit
@@ -23,15 +22,16 @@ SLACKS = (0.01, 0.1)
 OFF_CENTRE = {True: 1.5, False: 5.0}
 # Programs print smaller p-values as 0, or as 2.2e-16.
 LEAST_P = 1e-15
-# P-values that need fewer degrees of freedom than this are taken for t, even if the normal law is close.
+# With this many degrees of freedom or more, a table that also fits the normal law is taken as normal.
 CLEARLY_T = 100
-USUAL_DF = (*range(2, 31), 35, 40, 50, 60, 80, 100, 150, 200, 500)
-# Rows are compared this many at a time, and the digits of a column are counted on this many.
-BLOCK, DIGIT_SAMPLE = 2**16, 200
+USUAL_DF = (*range(2, CLEARLY_T), 100, 120, 150, 200, 300, 500)
+# The slack within which columns agree but for their rounding.
+EXACT = 1e-6
+# Rows are compared this many at a time, and digits and degrees of freedom are found on this many.
+BLOCK, SAMPLE = 2**16, 200
 
 
-@dataclass(frozen=True, eq=False)
-class Reading:
+class Reading(NamedTuple):
     """`errors` is the role that gives them, or "delta" for the standard error of a ratio itself."""
 
     ratio: bool
@@ -40,47 +40,19 @@ class Reading:
     df: Any = np.inf
 
 
-@dataclass(frozen=True)
-class Disagreement:
-    """At `item`, the column of `role` is not the value that the reading has `implied`."""
+def agreed(values: dict[str, Floats], readings: list[Reading]) -> list[Reading]:
+    """Return the readings that agree best with every row, in their order."""
 
-    role: str
-    item: int
-    implied: float
+    def fits(it: Reading, slack: float) -> bool:
+        # A table may take normal limits and p-values for its own tests, unless the errors come from those.
+        normal = it._replace(df=np.inf) if np.isfinite(it.df).any() and it.errors != "lower" else None
+        return not disagreement(values, it, slack) or bool(normal and fits(normal, slack))
 
-
-def agreed(
-    values: dict[str, Floats], readings: list[Reading], infer_df: bool
-) -> list[Reading] | Disagreement:
-    """Return the readings that agree best with every row, in their order, or the first one's disagreement.
-
-    With `infer_df`, a reading may take the degrees of freedom that the p-values show. Without, the table may
-    have used the normal law or those degrees of freedom for its own tests.
-    """
-    with np.errstate(all="ignore"):
-        for slack in SLACKS:
-            found = []
-            for reading in readings:
-                fits = (
-                    it for it in _with_each_df(values, reading, slack) if not _disagreement(values, it, slack)
-                )
-                if fit := next(fits, None):
-                    found.append(fit if infer_df else reading)
-            if found:
-                return found
-        fault = _disagreement(values, readings[0], SLACKS[-1])
-    assert fault is not None
-    return fault
+    return next(filter(None, ([it for it in readings if fits(it, slack)] for slack in SLACKS)), [])
 
 
-def estimates_and_errors(values: dict[str, Floats], reading: Reading) -> tuple[Floats, Floats]:
+def estimates_and_errors(spans: dict[str, Floats], reading: Reading) -> tuple[Floats, Floats]:
     """Return the values on the scale of the analysis, and their standard errors."""
-    with np.errstate(all="ignore"):
-        x, se = _errors({role: column[None] for role, column in values.items()}, reading)
-    return x[0], se[0]
-
-
-def _errors(spans: dict[str, Floats], reading: Reading) -> tuple[Floats, Floats]:
     x = _analysed(spans["estimate"], reading)
     match reading.errors:
         case "se":
@@ -92,64 +64,56 @@ def _errors(spans: dict[str, Floats], reading: Reading) -> tuple[Floats, Floats]
         case "sd":
             return x, spans["sd"] / np.sqrt(spans["n"][len(x) // 2])
         case "lower":
-            return x, _half_width(spans, reading) / _quantile(reading)
+            return x, _limits(spans, reading)[0] / _quantile(reading)
     return x, _size(x) / _size(spans["statistic"])[::-1]
 
 
-def _with_each_df(values: dict[str, Floats], reading: Reading, slack: float) -> Iterator[Reading]:
-    """Yield a reading with the degrees of freedom that the table may have used, the likeliest first."""
-    given = np.isfinite(reading.df).any()
-    if given:
-        yield reading
-    if given and reading.errors == "lower":  # the errors depend on the degrees of freedom
-        return
-    normal = replace(reading, df=np.inf)
-    if (p := _p_values({role: column[None] for role, column in values.items()})) is None:
-        yield normal
-        return
+def shown_df(values: dict[str, Floats], reading: Reading, says_t: bool) -> float:
+    """Return the fewest degrees of freedom that a table's p-values allow, or inf if it may well be normal.
+
+    `says_t` tells whether its headings name t, so that fitting the normal law as well is not enough.
+    """
+    if values.keys().isdisjoint(("p", "log_p")):
+        return np.inf
     # The smallest p-values tell t from the normal law best.
-    rows = np.argsort(np.where(p[0] > LEAST_P, p[0], np.inf))[:DIGIT_SAMPLE]
-    sample = {role: column[rows] for role, column in values.items()}
-    fewest, most = _df_range(sample, reading) if reading.errors != "lower" else (0, np.inf)
-    whole = np.ceil(fewest * (1 - 1e-6))
-    student = [replace(reading, df=whole if whole <= most * (1 + 1e-6) else round(fewest, 2))] * (
-        1.5 < fewest < 1e6
-    )
-    yield from [*student, normal] if most < CLEARLY_T else [normal, *student]
-    if slack == SLACKS[0] and not reading.ratio and "lower" in values:  # limits narrow the choice further
-        tries = (replace(reading, df=float(df)) for df in USUAL_DF)
-        yield from (it for it in tries if not _disagreement(sample, it, slack))
+    p = 10 ** -np.abs(values["log_p"]) if "log_p" in values else values["p"]
+    rows = np.argsort(np.where(p > LEAST_P, p, np.inf))[:SAMPLE]
+    spans = {role: span[..., None] for role, span in _spans(values, rows).items()}
+
+    def fitting(spans: dict[str, Floats], slack: float, *df: float) -> list[float]:
+        comparisons = _comparisons(spans, reading._replace(df=np.array(df)), slack)
+        return np.compress(sum(wrong.any(axis=0) for _, wrong, _ in comparisons) == 0, df).tolist()
+
+    # Limits narrow the choice, unless they are of another kind or level.
+    tests = {role: span for role, span in spans.items() if role != "lower" or reading.errors == "lower"}
+    for attempt in (spans, EXACT), (tests, SLACKS[0] if reading.errors == "lower" else EXACT):
+        normal = fitting(*attempt, np.inf)
+        student = fitting(*attempt, *USUAL_DF) if says_t or not normal else []
+        if student or normal:
+            return student[0] if student and (student[0] < CLEARLY_T or not normal) else np.inf
+    # They are no whole number, as in limma, or differ from row to row, and then the least is safe.
+    x, se = estimates_and_errors(spans, reading)
+    z, p = _size(spans["statistic"]) if "statistic" in spans else _size(x) / se[::-1], spans["p"]
+    most, _, fewest = stdtridf(p / 2, -z)[:, (p[0] > LEAST_P) & (p[2] < 1) & (z[0] > 0)]
+    least = round(float(np.nanmin(most, initial=np.inf)), 2)
+    # Under any t, no p-value is below the normal law's, as those of a likelihood ratio may be.
+    return least if 1.5 < least < CLEARLY_T and (fewest < 1e6).all() and reading.errors != "lower" else np.inf
 
 
-def _df_range(values: dict[str, Floats], reading: Reading) -> tuple[float, float]:
-    """Return the fewest and the most degrees of freedom that the p-values allow."""
-    spans = {role: _span(column) for role, column in values.items()}
-    x, se = _errors(spans, reading)
-    z, p = _size(spans["statistic"]) if "statistic" in spans else _size(x) / se[::-1], _p_values(spans)
-    assert p is not None
-    telling = (p[2] > LEAST_P) & (p[2] < 1) & (z[0] > 0)
-    most, _, fewest = stdtridf(np.maximum(p[:, telling], LEAST_P) / 2, -z[:, telling])
-    return float(np.nanmax(fewest, initial=0)), float(
-        np.nanmin(most[p[0, telling] > LEAST_P], initial=np.inf)
-    )
-
-
-def _disagreement(values: dict[str, Floats], reading: Reading, slack: float) -> Disagreement | None:
+def disagreement(values: dict[str, Floats], reading: Reading, slack: float = SLACKS[-1]) -> Any:
+    """Return the role, the row and the implied value of the first cell that a reading contradicts, if any."""
     for start in range(0, values["estimate"].size, BLOCK):
         rows = slice(start, start + BLOCK)
-        spans = {role: _span(column[rows]) for role, column in values.items()}
-        block = replace(reading, df=reading.df[rows]) if np.ndim(reading.df) else reading
-        for role, wrong, implied in _comparisons(spans, block, slack):
+        block = reading._replace(df=reading.df[rows]) if np.ndim(reading.df) else reading
+        for role, wrong, implied in _comparisons(_spans(values, rows), block, slack):
             if wrong.any():
-                return Disagreement(role, start + int(wrong.argmax()), float(implied[wrong.argmax()]))
+                return role, start + int(wrong.argmax()), implied[wrong.argmax()]
     return None
 
 
-def _comparisons(
-    spans: dict[str, Floats], reading: Reading, slack: float
-) -> Iterator[tuple[str, Any, Floats]]:
+def _comparisons(spans: dict[str, Floats], reading: Reading, slack: float) -> Iterator[tuple[str, Any, Any]]:
     """Yield a role, a mask of the rows at which it is wrong, and its implied values. NaN is never wrong."""
-    x, se = _errors(spans, reading)
+    x, se = estimates_and_errors(spans, reading)
     z = _size(x) / np.maximum(se, 0)[::-1]
 
     def apart(a: Floats, b: Floats, floor: float = 0) -> Any:
@@ -162,32 +126,25 @@ def _comparisons(
         yield "statistic", wrong, x[1] / se[1]
         z = np.where(np.isnan(statistic), z, _size(statistic))
     if "lower" in spans and "upper" in spans:
-        reach = se * _quantile(reading)
-        middle = (_analysed(spans["lower"], reading) + _analysed(spans["upper"], reading)) / 2
+        reach, (half_width, middle) = se * _quantile(reading), _limits(spans, reading)
         off = _size(middle - x[::-1])[0] > OFF_CENTRE[reading.errors == "lower"] * slack * reach[2]
-        implied = x[1] - reach[1]
-        yield (
-            "lower",
-            off | apart(_half_width(spans, reading), reach),
-            np.exp(implied) if reading.ratio else implied,
-        )
-    if (p := _p_values(spans)) is not None:
+        implied = np.exp(x[1] - reach[1]) if reading.ratio else x[1] - reach[1]
+        yield "lower", off | apart(half_width, reach), implied
+    if (p := spans.get("p")) is not None:
         ends = np.array([np.maximum(z[0] - slack, 0) / (1 + slack), z[1], z[2] * (1 + slack) + slack])
         most, implied, least = 2 * (ndtr(-ends) if np.isinf(reading.df).all() else stdtr(reading.df, -ends))
         wrong = (p[0] > most + LEAST_P) | (p[2] < least - LEAST_P)
-        yield ("p", wrong, implied) if "p" in spans else ("log_p", wrong, -np.log10(implied))
-
-
-def _p_values(spans: dict[str, Floats]) -> Floats | None:
-    return 10 ** -_size(spans["log_p"])[::-1] if "log_p" in spans and "p" not in spans else spans.get("p")
+        yield ("log_p", wrong, -np.log10(implied)) if "log_p" in spans else ("p", wrong, implied)
 
 
 def _analysed(span: Floats, reading: Reading) -> Floats:
     return np.log(np.maximum(span, 0)) if reading.ratio else span
 
 
-def _half_width(spans: dict[str, Floats], reading: Reading) -> Floats:
-    return (_analysed(spans["upper"], reading) - _analysed(spans["lower"], reading)[::-1]) / 2
+def _limits(spans: dict[str, Floats], reading: Reading) -> tuple[Floats, Floats]:
+    """Return their half-width and their middle."""
+    lower, upper = _analysed(spans["lower"], reading), _analysed(spans["upper"], reading)
+    return (upper - lower[::-1]) / 2, (upper + lower) / 2
 
 
 def _quantile(reading: Reading) -> Any:
@@ -202,9 +159,14 @@ def _size(span: Floats) -> Floats:
     return np.array([np.maximum(np.maximum(span[0], -span[2]), 0), np.abs(span[1]), np.abs(span).max(axis=0)])
 
 
+def _spans(values: dict[str, Floats], rows: Any) -> dict[str, Floats]:
+    spans = {role: _span(column[rows]) for role, column in values.items()}
+    return spans | {"p": 10 ** -_size(spans["log_p"])[::-1]} if "log_p" in spans else spans
+
+
 def _span(column: Floats) -> Floats:
     """Return what a column may have been before rounding to decimal places or to significant digits."""
-    sample = column[np.isfinite(column) & (column != 0)][:DIGIT_SAMPLE].tolist()
+    sample = column[np.isfinite(column) & (column != 0)][:SAMPLE].tolist()
     spelled = [Decimal(repr(value).removesuffix(".0")).as_tuple() for value in sample]
     last = min((int(each.exponent) for each in spelled), default=0)
     digits = max((len(each.digits) for each in spelled), default=1)

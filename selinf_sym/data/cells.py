@@ -1,35 +1,32 @@
-"""The rows of a sheet that are in play, with their labels and numbers, for messages that name a cell."""
+"""The rows of a sheet that are in play, their numbers, and messages that name a cell."""
 
-from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from .._validate import Floats, Indices
+from .._validate import Floats
+from .choice import Items
 from .headings import column_key
-from .labels import Labels, Mask, quote, within
-from .numbers import contains, decimal_mark, is_missing, parse_numbers
-from .sheet import Column, Sheet
+from .labels import Labels, Mask, quote, quote_all
+from .numbers import MARK_NAMES, UNITS, Column, is_missing, to_float, to_floats
+from .sheet import Sheet
 
-UNITS = "%$\u20ac\xa3"
 # The roles that are in the estimate's unit.
 MEASURED = ("estimate", "se", "sd", "lower", "upper", "new_se")
 
 
-@dataclass
-class Cells:
-    """A loaded sheet, the position of each role, every row's label, and the rows that are `kept` so far."""
+class Cells(Items):
+    """A loaded sheet and the position of each role. In a matrix, `noun` is what a cell is to its heading."""
 
-    sheet: Sheet
-    positions: dict[str, int]
-    labels: Labels
-    kept: Indices
-    unit: str = ""
+    def __init__(self, sheet: Sheet, positions: dict[str, int], labels: Labels, noun: str = "") -> None:
+        super().__init__(sheet, labels, rows=sheet.rows)
+        self.sheet, self.positions, self.noun, self.unit = sheet, positions, noun, ""
 
     def heading(self, role: str) -> str:
-        return self.sheet.header[self.positions[role]]
+        return self.sheet.header.cells[self.positions[role]]
+
+    def title(self, role: str) -> str:
+        return quote(self.heading(role))
 
     def key(self, role: str) -> str:
         return column_key(self.heading(role))
@@ -37,97 +34,80 @@ class Cells:
     def column(self, role: str) -> Column:
         column = self.sheet.column(self.positions[role])
         column = column if self.kept.size == column.size else column[self.kept]
-        strip = self.unit and role in MEASURED and column.dtype.kind != "f"
-        return np.strings.replace(column, self.unit, "", 1) if strip else column
+        if self.unit and role in MEASURED and column.dtype == object:
+            return np.array([cell.replace(self.unit, "", 1) for cell in column], object)
+        return column
 
-    def error(self, role: str, problem: str, item: int) -> ValueError:
-        """Return an error about a role's cell in the kept row numbered `item`."""
-        position = int(self.kept[item])
+    def bad_cell(self, role: str, item: int, problem: str) -> ValueError:
+        """Return an error that quotes a role's cell in the kept row numbered `item`."""
+        position, cell = self.kept[item], str(self.column(role)[item]).strip()
         label = quote(self.labels[position])
-        return self.sheet.error_at(position, f"{quote(self.heading(role))} of {label} {problem}")
+        subject = f"{self.noun} {self.title(role)}" if self.noun else f"{self.title(role)} of {label}"
+        return self.error(position, f"{subject} is {quote(cell) if cell else 'empty'}{problem}")
 
     def require(self, role: str, good: Mask, condition: str) -> None:
         """Raise at the first kept row that is not `good`."""
         if not good.all():
-            item = int(np.argmin(good))
-            cell = quote(str(self.column(role)[item]).strip())
-            advice = "Correct it, or leave the item out with exclude=."
-            raise self.error(role, f"is {cell} but must be {condition}. {advice}", item)
+            advice = "Correct it" + ("" if self.noun else ", or leave the item out with exclude=")
+            raise self.bad_cell(role, int(good.argmin()), f" but must be {condition}. {advice}.")
 
     def drop_empty(self, roles: Collection[str]) -> None:
         """Leave out the rows that lack all these numbers, and say so."""
-        empty = np.logical_and.reduce([is_missing(self.column(role)) for role in roles])
-        lack = "no " + " and no ".join(quote(self.heading(role)) for role in roles)
-        if empty.all():
+        empty = np.arange(self.kept.size)
+        for role in roles:
+            empty = empty[is_missing(self.column(role)[empty])] if empty.size else empty
+        lack = "no " + " and no ".join(map(self.title, roles))
+        if empty.size == self.kept.size:
             raise self.sheet.error(f"no row is left to compete: all have {lack}.")
-        if count := int(empty.sum()):
-            first = quote(self.labels[self.kept[empty.argmax()]])
-            which = f"1 row ({first}) is" if count == 1 else f"{count} rows (the first is {first}) are"
-            self.sheet.note(f"{which} left out, with {lack}.")
-            self.kept = self.kept[~empty]
+        if empty.size:
+            count = "1 row is" if empty.size == 1 else f"{empty.size} rows are"
+            self.sheet.note(f"{count} left out, with {lack}: {quote_all(self.labels[self.kept[empty]], 3)}.")
+            self.kept = np.delete(self.kept, empty)
 
     def find_unit(self, roles: Collection[str]) -> None:
         """Drop a sign such as % that every measured cell of these roles has."""
         for unit in UNITS if "estimate" in roles and "variance" not in roles else "":
-            columns = (self.column(role) for role in roles if role in MEASURED)
-            if all(unit in str(column[0]) and contains(column, unit).all() for column in columns):
+            cells = (str(cell) for role in roles if role in MEASURED for cell in self.column(role))
+            shown = self.sheet.header.sample(self.positions["estimate"])  # spares a pass over a long column
+            if unit in "".join(shown) and all(unit in cell for cell in cells):
                 self.unit = unit
                 self.sheet.note(f"the results are in {unit}, like the table.")
-                return
 
-    def numbers(
-        self, required: Collection[str], decimal: str | None, whole: bool = False
-    ) -> dict[str, Floats]:
-        """Parse all roles with one decimal mark. Those not `required` have NaN where a cell is no number."""
+    def numbers(self, required: Collection[str], mark: str | None, gaps: bool = False) -> dict[str, Floats]:
+        """Parse all roles with one decimal mark. Those not `required`, and `gaps` if allowed, may be NaN."""
+        mark = mark or self._decimal_mark(required)
+        values = {role: to_floats(self.column(role), mark) for role in self.positions}
+        for role in required:
+            good = np.isfinite(values[role])
+            if gaps and not good.all():
+                good |= is_missing(self.column(role))
+            self.require(role, good, f"a finite number with a decimal {MARK_NAMES[mark]} (see decimal=)")
+        return values
 
-        def complain(role: str, problem: str, item: int) -> ValueError:
-            return self.error(
-                role, problem + " Or leave the item out with exclude=." * ("decimal=" not in problem), item
-            )
+    def _decimal_mark(self, roles: Collection[str]) -> str:
+        """Return the mark of the first cell that fits only one. Raise if the cells can be read both ways."""
 
-        complaints = {role: partial(complain, role) for role in required}
-        columns = ((self.column(role), complain) for role, complain in complaints.items())
-        mark = decimal or decimal_mark(columns, self.sheet.separator, whole)
-        return {role: parse_numbers(self.column(role), mark, complaints.get(role)) for role in self.positions}
+        def texts() -> Iterator[tuple[str, list[str]]]:
+            return ((role, it.tolist()) for role in roles if (it := self.column(role)).dtype == object)
 
-
-def column_labels(sheet: Sheet, positions: list[int]) -> Labels:
-    """Return a column as labels, or several joined: as tuples from an index, and as "1:200:A:G" if not."""
-    if len(positions) == 1:
-        return sheet.labels(positions[0])
-    rows = zip(*(sheet.labels(at).tolist() for at in positions), strict=True)
-    return np.fromiter(
-        rows if positions[0] < sheet.levels else map(":".join(["%s"] * len(positions)).__mod__, rows), object
-    )
-
-
-def best_labels(
-    sheet: Sheet, candidates: list[list[int]], rows: Indices, groups: Labels | None
-) -> Labels | None:
-    """Return the first candidate that tells these rows apart, or else the first that is not empty."""
-    first = None
-    for positions in candidates:
-        labels = column_labels(sheet, positions)
-        entries = labels[rows].tolist()
-        if isinstance(entries[0], str) and set(entries) == {""}:
-            continue
-        if len(candidates) == 1:
-            return labels
-        keys = within(groups, labels)[rows].tolist()
-        titles = " and ".join(quote(sheet.header[at]) for at in positions)
-        # PLINK and GWAS-SSF have these two marks for a variant without a name.
-        if len(distinct := set(keys)) == rows.size and distinct.isdisjoint((".", "#NA")):
-            if first is not None:
-                sheet.note(
-                    f"{first[0]} repeats or has gaps, so the labels are from {titles}. Each row is one item."
-                )
-            return labels
-        first = first or (titles, labels)
-    return first and first[1]
-
-
-def tell_apart(labels: Labels, rows: Indices, groups: Labels | None) -> Labels:
-    """Add its row number to each label that repeats within its group."""
-    counts = Counter(keys := within(groups, labels).tolist())
-    triples = zip(labels.tolist(), rows.tolist(), keys, strict=True)
-    return np.fromiter((f"{it} (row {row})" if counts[key] > 1 else it for it, row, key in triples), object)
+        whole, doubt = "visitors" in roles, None
+        # Where the decimal mark is a comma, spreadsheets separate cells by semicolons.
+        if not (whole or self.sheet.header.separator == ";" or any("," in "".join(it) for _, it in texts())):
+            return "."
+        for role, cells in texts():
+            for item, cell in ((item, it) for item, it in enumerate(cells) if "." in it or "," in it):
+                fits = [mark for mark in MARK_NAMES if not np.isnan(to_float(cell, mark))]
+                if whole and len(fits) == 2:
+                    fits = [mark for mark in fits if to_float(cell, mark).is_integer()]
+                if len(fits) == 1:
+                    return fits[0]
+                if fits and not doubt:
+                    doubt = role, item, cell
+        if not doubt:
+            return "."
+        role, item, cell = doubt
+        # Counts written with three decimals would all have them, so 12,000 beside 500 is twelve thousand.
+        if whole and any(it.strip().isdigit() for _, cells in texts() for it in cells):
+            return "," if "." in cell else "."
+        readings = (f"{to_float(cell, mark):g} (decimal='{name}')" for mark, name in MARK_NAMES.items())
+        raise self.bad_cell(role, item, f", which may be {' or '.join(readings)}. Say which.")

@@ -1,23 +1,21 @@
 """A covariance matrix from a file, put in the order of the items."""
 
-from collections import Counter
 from collections.abc import Callable
-from itertools import chain, islice
 
 import numpy as np
 
 from .._validate import Floats
-from .delimited import SEPARATORS, TextSheet
+from .cells import Cells
 from .labels import likelier_covariance, quote, tidy
 from .noise import MAX_CORRELATED
-from .numbers import decimal_mark, is_missing, is_number, parse_numbers
-from .sheet import SAMPLE_ROWS, TEXT, Candidate
+from .numbers import is_number
+from .sheet import Sheet
 
 # How pandas and R number the columns of a matrix that has no names: a prefix, and the first number.
 NUMBERINGS = ("", 0), ("", 1), ("V", 1), ("X", 1)
 
 
-def read_covariance(sheet: TextSheet, labels: list[str], everyone: list[str], decimal: str | None) -> Floats:
+def read_covariance(sheet: Sheet, labels: list[str], everyone: list[str], decimal: str | None) -> Floats:
     """Return the covariance of the items called `labels`.
 
     The header holds labels, in any order and perhaps of other items too. A column holds those of the rows,
@@ -28,134 +26,74 @@ def read_covariance(sheet: TextSheet, labels: list[str], everyone: list[str], de
         raise sheet.error(f"{len(labels)} items are past the limit of {MAX_CORRELATED} for a covariance.")
     unlabelled = _supply_header(sheet, labels, everyone)
     key = tidy if unlabelled else _find_header(sheet, labels)
-    header = list(map(key, sheet.header))
-    item_of = {key(label): item for item, label in enumerate(labels)}
-    for heading, count in Counter(header).items():
-        if count > 1 and heading in item_of:
-            raise sheet.error(f"two columns are headed {quote(heading)}. Rename one.", sheet.header_row)
-    column_of = {name: position for position, name in enumerate(header)}
-    columns = [column_of[name] for name in item_of]
-
-    rows = (
-        (row, _padded(sheet, row, cells))
-        for block in sheet.blocks()
-        for row, cells in zip(*block, strict=True)
-    )
-    # The layout and the decimal mark are read off a sample, so that a large matrix is never held as text.
-    sample = list(islice(rows, SAMPLE_ROWS))
-    label_column = (
-        None if unlabelled else _label_column(header, columns, [list(map(key, cells)) for _, cells in sample])
-    )
-    top = np.array([cells[position] for _, cells in sample for position in columns], TEXT)
-    mark = decimal or decimal_mark(
-        [(top, lambda problem, at: sheet.error(f"an entry {problem}", sample[at // len(columns)][0]))],
-        sheet.separator,
-    )
-
-    cov = np.full((len(labels), len(labels)), np.nan)
-    row_of: dict[int, int] = {}
-    in_order = filter(None, header)
-    for row, cells in chain(sample, rows):
-        name = next(in_order, None) if label_column is None else key(cells[label_column])
-        if name is None:
-            raise sheet.error("there are more rows than columns. The matrix must be square.", row)
-        if (item := item_of.get(name)) is not None:
-            if row_of.setdefault(item, row) != row:
-                raise sheet.error(f"the label {quote(name)} repeats row {row_of[item]}. Delete one.", row)
-            cov[item] = _entries(sheet, row, [cells[position] for position in columns], labels, mark)
-    absent = [label for item, label in enumerate(labels) if item not in row_of]
+    header, wanted = list(map(key, sheet.header.cells)), {key(label): label for label in labels}
+    columns: dict[str, int] = {}
+    for at, heading in enumerate(header):
+        if heading in wanted and columns.setdefault(heading, at) != at:
+            raise sheet.error(f"two columns are headed {quote(heading)}. Rename one.", sheet.header.row)
+    others = {at: set(map(key, sheet.header.sample(at))) for at, it in enumerate(header) if it not in wanted}
+    label_column = [] if unlabelled else _label_columns(header, others, len(sheet.header.below))[:1]
+    sheet.load([*columns.values(), *label_column], ragged=True)
+    names = list(map(key, sheet.column(*label_column)) if label_column else filter(None, header))
+    if len(names) < sheet.rows.size:
+        raise sheet.error("there are more rows than columns in the matrix.", sheet.rows[len(names)])
+    cells = Cells(sheet, columns, np.array(names[: sheet.rows.size], object), "the entry under")
+    cells.kept = np.flatnonzero([name in wanted for name in cells.labels])
+    cells.check_labels(advice="")
+    row_of = {name: item for item, name in enumerate(cells.labels[cells.kept])}
+    values = cells.numbers(columns, decimal, gaps=True)
     # Without labels, a missing row would shift those below it.
-    if absent := absent or (list(in_order) if label_column is None else []):
-        raise sheet.error(f"there is no row for {quote(absent[0])}. The matrix must be square.")
-    if label_column is None:
-        cov = likelier_covariance(cov, cov[list(row_of)])
+    for name in [label for name, label in wanted.items() if name not in row_of] + names[sheet.rows.size :]:
+        raise sheet.error(f"there is no row for {quote(name)}. The matrix must be square.")
+    as_written, order = np.transpose([values.pop(name) for name in wanted]), [row_of[it] for it in wanted]
+    cov = as_written[order] if label_column else likelier_covariance(as_written[order], as_written)
     cov = np.where(np.isnan(cov), cov.T, cov)
     for i, j in np.argwhere(np.isnan(cov))[:1].tolist():
-        raise sheet.error(f"the entry under {quote(labels[j])} is empty. Fill it in.", row_of[i])
+        raise cells.bad_cell(key(labels[j]), order[i], ". Fill it in.")
     return cov
 
 
-def _supply_header(sheet: TextSheet, labels: list[str], everyone: list[str]) -> bool:
+def _supply_header(sheet: Sheet, labels: list[str], everyone: list[str]) -> bool:
     """Give a matrix of numbers alone, or with numbered columns, the labels of the estimates."""
-    candidates = [each for each in sheet.candidates() if not each.cells[0].startswith("#")]
-    sizes = set()
-    for separator in SEPARATORS + " ":
-        rows = [each for each in candidates if each.separator == separator]
-        if not rows:
-            continue
-        _, row, lines, cells, _ = rows[0]
-        corner, entries = [""] * (not cells[0]), list(filter(None, cells))
-        size = len(entries)
+    rows = sorted((it for it in sheet.candidates if not it.cells[0].startswith("#")), key=lambda it: -it.row)
+    tops = {}
+    for top in {it.separator: it for it in rows}.values():
+        size = len(entries := list(filter(None, top.cells)))
+        square = sum(it.separator == top.separator for it in rows) == size
         if any(entries == [f"{prefix}{start + i}" for i in range(size)] for prefix, start in NUMBERINGS):
-            if {*everyone} <= {*entries} or {*labels} == {*entries}:  # the numbers are the labels
-                continue
-        elif (
-            not corner and all(map(is_number, entries)) and (len(rows) == size or not {*labels} <= {*entries})
-        ):
-            row, lines = row - 1, lines - 1
-        else:
-            continue
-        for names in everyone, labels:
-            if len(names) == size:
-                sheet.set_header(
-                    Candidate(separator, row, lines, corner + [name or "?" for name in names], [])
-                )
-                sheet.note("the matrix has no labels, so it is taken in the order of the estimates.")
-                return True
-        sizes.add(size)
-    if sizes:
-        raise sheet.error(
-            f"the matrix has no labels and {max(sizes)} columns, for {len(everyone)} estimates."
-        )
+            if not ({*everyone} <= {*entries} or {*labels} == {*entries}):  # or the numbers are the labels
+                tops[size] = top
+        elif top.cells[0] and all(map(is_number, entries)) and (square or not {*labels} <= {*entries}):
+            tops[size] = top._replace(row=top.row - 1, lines=top.lines - 1)
+    for names in everyone, labels:
+        if header := tops.get(len(names)):
+            sheet.header = header._replace(cells=[""] * (not header.cells[0]) + [it or "?" for it in names])
+            sheet.note("the matrix has no labels, so it is taken in the order of the estimates.")
+            return True
+    if tops:
+        raise sheet.error(f"the matrix has no labels and {max(tops)} columns, for {len(everyone)} estimates.")
     return False
 
 
-def _find_header(sheet: TextSheet, labels: list[str]) -> Callable[[str], str]:
+def _find_header(sheet: Sheet, labels: list[str]) -> Callable[[str], str]:
     """Find the row that holds every label, as typed or else in any case, and return the matching key."""
-
-    def found_by(key: Callable[[str], str]) -> bool:
-        wanted = set(map(key, labels))
-        return len(wanted) == len(labels) and sheet.find_header(lambda it: wanted <= set(map(key, it.cells)))
-
     for key in tidy, lambda label: tidy(label).casefold():
-        if found_by(key):
-            return key
-    row, likeliest = max(
-        ((it.row, set(map(tidy, it.cells))) for it in sheet.candidates()),
-        key=lambda found: (len(found[1].intersection(labels)), -found[0]),
-    )
-    missing = next(label for label in labels if label not in likeliest)
-    raise sheet.error(f"no column is headed {quote(missing)}. Put the items' labels in a header.", row)
+        wanted = set(map(key, labels))
+        for it in sheet.candidates:
+            if len(wanted) == len(labels) and wanted <= set(map(key, it.cells)):
+                sheet.header = it
+                return key
+    top = max(sheet.candidates, key=lambda it: len(set(map(tidy, it.cells)).intersection(labels)))
+    missing = next(label for label in labels if label not in map(tidy, top.cells))
+    raise sheet.error(f"no column is headed {quote(missing)}. Put the items' labels in a header.", top.row)
 
 
-def _padded(sheet: TextSheet, row: int, cells: list[str]) -> list[str]:
-    width = len(sheet.header)
-    if any(map(str.strip, cells[width:])):
-        advice = "Give every column a name; the one above the row labels may be blank."
-        raise sheet.error(f"the row does not fit the header's {width} columns. {advice}", row)
-    return (cells + [""] * width)[:width]
-
-
-def _label_column(header: list[str], taken: list[int], sample: list[list[str]]) -> int | None:
-    """Return the position of the column that labels the rows, if there is one."""
-    names = set(header)
-    for position in sorted(set(range(len(header))).difference(taken)):
-        cells = {row[position] for row in sample} - {""}
+def _label_columns(header: list[str], samples: dict[int, set[str]], rows: int) -> list[int]:
+    """Return the columns whose first cells, out of so many `rows`, may label the rows."""
+    names, found = set(header) - {""}, []
+    for at, cells in samples.items():
         # Labels such as 1 and 2 could be another item's covariances, but those would have a heading.
-        labels = (cells & names and not header[position]) or not all(map(is_number, cells & names))
-        if labels or (len(cells) == len(sample) > 1 and cells <= names - {header[position]}):
-            return position
-    return None
-
-
-def _entries(sheet: TextSheet, row: int, cells: list[str], labels: list[str], mark: str) -> Floats:
-    """Return a row's numbers, with NaN for its blanks."""
-    column = np.array(cells, TEXT)
-    filled = np.flatnonzero(~is_missing(column))
-    values = np.full(len(cells), np.nan)
-    values[filled] = parse_numbers(
-        column[filled],
-        mark,
-        lambda problem, at: sheet.error(f"the entry under {quote(labels[filled[at]])} {problem}", row),
-    )
-    return values
+        labels = (cells & names and not header[at]) or not all(map(is_number, cells & names))
+        if labels or (len(cells) == rows > 1 and cells <= names - {header[at]}):
+            found.append(at)
+    return found

@@ -1,26 +1,32 @@
 """A table's estimates and the law of their errors, however its columns give them."""
 
-from itertools import product
-from typing import Any
+from contextlib import suppress
 
 import numpy as np
 
 from .._validate import Floats
 from . import laws
-from .agreement import Disagreement, Reading, agreed, estimates_and_errors
+from .agreement import LEAST_P, Reading, agreed, disagreement, estimates_and_errors, shown_df
 from .cells import Cells
 from .estimates import Scale
-from .headings import MAYBE_RATIOS, RATIOS, UNIT, column_key, stated_level
-from .labels import quote, quote_all
+from .headings import MAYBE_RATIOS, MEAN, RATIOS, T_TEST, UNIT, column_key, stated_level
+from .labels import quote_all
 from .noise import Noise
+from .request import Request
 
 # Below this size, a log ratio's standard error is within 5% of the ratio's own, so either reading will do.
 NEAR_ONE = 0.05
 # In a long table, this share of the statistics may have been rounded to zero.
 MAX_ROUNDED = 0.02
+# Standard errors printed to two digits are within 5% of the covariance's.
+ROUNDING = 0.05
+# Values beyond this factor of 1 are not taken for ratios merely because narrow limits fit either scale.
+USUAL_RATIO = 10
+
+Measured = tuple[Floats, Noise, Scale]
 
 
-def read_counts(cells: Cells, values: dict[str, Floats]) -> tuple[Floats, Noise, Scale]:
+def read_counts(cells: Cells, values: dict[str, Floats]) -> Measured:
     """Return conversion rates."""
     visitors, conversions = values["visitors"], values["conversions"]
     cells.require("visitors", (visitors >= 1) & (visitors % 1 == 0), "a whole number above 0")
@@ -29,90 +35,106 @@ def read_counts(cells: Cells, values: dict[str, Floats]) -> tuple[Floats, Noise,
     return *laws.from_counts(conversions, visitors), Scale("rate")
 
 
+@np.errstate(all="ignore")
 def are_rates(values: dict[str, Floats]) -> bool:
     """Tell whether the estimates and errors are just those of counts in the same table, which say more."""
     if not values.keys() >= {"visitors", "conversions", "se"}:
         return False
-    with np.errstate(all="ignore"):
-        rate = values["conversions"] / values["visitors"]
-        se = np.sqrt(rate * (1 - rate) / values["visitors"])
+    rate = values["conversions"] / values["visitors"]
+    se = np.sqrt(rate * (1 - rate) / values["visitors"])
     return bool(np.allclose(values["se"], se, 0.1, 0) and (np.abs(values["estimate"] - rate) <= se / 2).all())
 
 
 def scale_of(cells: Cells, ratio: bool) -> Scale:
     """Return the scale, named by the estimate's heading."""
     name = cells.heading("estimate") + (f" ({cells.unit})" if cells.unit else "")
-    return Scale(ratio_name(cells) or "ratio", True) if ratio else Scale(name)
+    return Scale(_ratio_name(cells) or "ratio", True) if ratio else Scale(name)
 
 
-def ratio_name(cells: Cells) -> str | None:
+def _ratio_name(cells: Cells) -> str | None:
     """Return the kind of ratio that the estimate's heading names, if any."""
-    return RATIOS.get(cells.key("estimate")) or RATIOS.get(
-        column_key(UNIT.sub("", cells.heading("estimate")))
-    )
+    bare = column_key(UNIT.sub("", cells.heading("estimate")))
+    return RATIOS.get(cells.key("estimate"), RATIOS.get(bare))
 
 
-def read_errors(
-    cells: Cells, values: dict[str, Floats], errors: str, scale: str | None, level: float | None, df: Any
-) -> tuple[Floats, Noise, Scale]:
-    """Return the estimates, with errors from the role `errors`. The other arguments are those of `read`."""
+def with_given_errors(cells: Cells, values: dict[str, Floats], errors: str, request: Request) -> Measured:
+    """Return the estimates with `se` or `cov`. The table's own `errors`, if any, must agree with `cov`."""
+    noise, x, ratio = request.noise(cells), values["estimate"], _ratio_name(cells) is not None
+    if errors and request.cov is not None:
+        x, own, scale = read_errors(cells, values, errors, request)
+        if root := {"se": "the root of its variance", "variance": "its variance"}.get(errors):
+            cells.require(errors, np.isclose(own.se, noise.se, ROUNDING, 0), f"{root} in the covariance")
+        return x, noise.with_df(np.min(getattr(own.law, "df", np.inf))), scale
+    if errors and not request.scale:  # those that are replaced can still show that the estimates are ratios
+        notes = list(cells.sheet.notes)
+        with suppress(ValueError):
+            ratio |= read_errors(cells, values, errors, request)[2].ratio
+        cells.sheet.notes = notes
+    if ratio and request.scale is None:
+        raise _may_be_ratio(cells)
+    if ratio := request.scale == "ratio":
+        cells.require("estimate", x > 0, "positive in a ratio")
+    return np.log(x) if ratio else x, noise, scale_of(cells, ratio)
+
+
+def _may_be_ratio(cells: Cells, why: str = "") -> ValueError:
+    advice = "Pass scale='ratio' if the errors are those of its logarithm, or scale='linear' if it is none."
+    return cells.sheet.error(f"{cells.title('estimate')} may be a ratio{why}. {advice}")
+
+
+@np.errstate(all="ignore")
+def read_errors(cells: Cells, values: dict[str, Floats], errors: str, request: Request) -> Measured:
+    """Return the estimates, with errors from the role `errors`."""
     if errors in ("se", "variance", "sd"):
         cells.require(errors, values[errors] > 0, "positive")
     elif errors == "lower":
         cells.require("lower", values["lower"] < values["upper"], "below the upper limit")
     own_df = _own_df(cells, values, errors)
-    known = own_df if df is None or np.ndim(df) else df
-    readings = [
-        Reading(ratio, way, _level(cells, level), np.inf if known is None else known)
-        for ratio, way in product(_scales(cells, values, errors, scale), _ways(cells, values, errors))
-        if ratio or way != "delta"
-    ]
-    compared = {
-        role: column for role, column in values.items() if role not in ("df", "visitors", "conversions")
-    }
-    found = agreed(compared, readings, infer_df=known is None)
-    if isinstance(found, Disagreement):
-        raise _disagrees(cells, found, errors)
-    reading = found[0]
-    if known is None and np.isfinite(reading.df):  # a statistic then gives the error more exactly than limits
-        reading = next(
-            (it for it in found if it.errors == "statistic" and it.ratio == reading.ratio), reading
-        )
-    x, se = estimates_and_errors(values, reading)
-    if scale is None and (doubt := _doubt(cells, values, found, x)):
-        raise cells.sheet.error(f"{quote(cells.heading('estimate'))} {doubt}")
+    known = own_df if request.df is None or np.ndim(request.df) else request.df
+    compared = {role: it for role, it in values.items() if role not in ("df", "visitors", "conversions")}
+    says_t = any(T_TEST.fullmatch(cells.key(role)) for role in ("statistic", "p") if role in values)
+    readings = []
+    for ratio in _scales(cells, values, errors, request.scale):
+        ways = [errors]
+        if errors == "se" and ratio and "log" not in cells.key("se") and "ln" not in cells.key("se"):
+            ways.append("delta")
+        elif errors == "lower" and np.isfinite(values.get("statistic", np.nan)).all():
+            ways.append("statistic")
+        for it in (Reading(ratio, way, _level(cells, request.level)) for way in ways):
+            stated = known is not None and (it.errors == "lower" or request.df is None)
+            readings.append(it._replace(df=known if stated else shown_df(compared, it, says_t)))
+    if not (found := agreed(compared, readings)):
+        raise _disagrees(cells, errors, *disagreement(compared, readings[0]))
+    # A statistic gives the error more exactly than limits on degrees of freedom that were only inferred.
+    exact = (it for it in found if it.errors == "statistic" and it.ratio == found[0].ratio)
+    reading = next(exact, found[0]) if known is None and np.isfinite(found[0].df) else found[0]
+    (x,), (se,) = estimates_and_errors({role: it[None] for role, it in values.items()}, reading)
+    if request.scale is None:
+        _check_scale(cells, values, found, x)
     if reading.errors == "statistic":
         se = _fill_rounded(cells, se)
-    _describe(cells, reading, df is None and own_df is None)
-    law = reading.df if own_df is None else own_df
-    return x, laws.with_own_df(se, law), scale_of(cells, reading.ratio)
+    _describe(cells, reading, request.df is None and own_df is None)
+    return x, laws.with_own_df(se, reading.df if own_df is None else own_df), scale_of(cells, reading.ratio)
 
 
-def _doubt(cells: Cells, values: dict[str, Floats], found: list[Reading], x: Floats) -> str | None:
-    """Return why the first of the readings that fit, which gives the values `x`, may be the wrong one."""
+def _check_scale(cells: Cells, values: dict[str, Floats], found: list[Reading], x: Floats) -> None:
+    """Raise if the first of the readings that fit, which gives the values `x`, may be the wrong one."""
     ways = {it.errors for it in found if it.ratio}
+    # Without a test that tells anything, every table of positive estimates could be one of ratios.
+    tested = any((values[role] > LEAST_P).any() for role in ("statistic", "p", "lower") if role in values)
     if found[0].ratio:
         if ways >= {"se", "delta"} and np.abs(x).max() > NEAR_ONE:
-            return (
-                f"is a ratio, and {quote(cells.heading('se'))} may be the error of its logarithm or its own. "
-                "Pass scale='ratio' for the first; for the second, give limits or a p-value as well. If it "
-                "is no ratio, pass scale='linear'."
-            )
-    elif ratio_name(cells):
-        return (
-            "names a ratio, but the other columns fit a linear scale better. Pass scale='linear' or 'ratio'."
-        )
-    # Without a test that tells anything, every table of positive estimates could be one of ratios.
-    elif "se" in ways and any((values[role] > 0.01).any() for role in ("statistic", "p") if role in values):
-        return "fits the other columns both as it stands and as a ratio. Pass scale='linear' or 'ratio'."
-    return None
+            doubt = f"and {cells.title('se')} may be the error of its logarithm or its own"
+            raise _may_be_ratio(cells, f", {doubt}, which limits or a p-value would tell")
+    elif _ratio_name(cells):
+        raise _may_be_ratio(cells, ", but the other columns fit a linear scale better")
+    elif ways & {"se", "lower"} and tested and abs(np.log(np.median(x))) < np.log(USUAL_RATIO):
+        raise _may_be_ratio(cells, ": it fits the other columns both as it stands and as a ratio")
 
 
 def _own_df(cells: Cells, values: dict[str, Floats], errors: str) -> Floats | None:
     """Return each row's degrees of freedom, if the table gives them or the size of a mean's sample."""
-    of_means = cells.key("estimate") in ("mean", "average", "avg") or (
-        errors == "se" and cells.key("se") == "sem"
-    )
+    of_means = MEAN.search(cells.heading("estimate")) or (errors == "se" and cells.key("se") == "sem")
     # SPSS has a column of ones, for its chi-square tests.
     if "df" in values and (values["df"] > 1).any():
         cells.require("df", values["df"] >= 1, "at least 1")
@@ -131,32 +153,21 @@ def _level(cells: Cells, level: float | None) -> float:
         return level or 0.95
     if level or np.isnan(stated):
         problem = "and level= name different levels" if level else "name no clear level: give level="
-        raise cells.sheet.error(f"the headings {quote_all(headings)} {problem}.", cells.sheet.header_row)
+        raise cells.sheet.error(f"the headings {quote_all(headings)} {problem}.", cells.sheet.header.row)
     return stated
 
 
 def _scales(cells: Cells, values: dict[str, Floats], errors: str, scale: str | None) -> list[bool]:
     """Return whether the estimates are ratios, or both answers if only the other columns can tell."""
     positive = ("estimate", "lower") if errors == "lower" else ("estimate",)
-    if scale == "ratio" or (scale is None and ratio_name(cells)):
+    if scale == "ratio" or (scale is None and _ratio_name(cells)):
         for role in positive:
             cells.require(role, values[role] > 0, "positive in a ratio (scale='linear' says that it is none)")
         if errors in ("sd", "variance") and scale is None:
-            raise cells.sheet.error(
-                f"{quote(cells.heading('estimate'))} may be a ratio. Pass scale='ratio' if "
-                f"{quote(cells.heading(errors))} is that of its logarithm, or else scale='linear'."
-            )
+            raise _may_be_ratio(cells)
         return [True] if scale else [True, False]
     possible = scale is None and cells.key("estimate") in MAYBE_RATIOS and errors != "sd"
     return [False, True] if possible and all((values[role] > 0).all() for role in positive) else [False]
-
-
-def _ways(cells: Cells, values: dict[str, Floats], errors: str) -> list[str]:
-    if errors == "se" and "log" not in cells.key("se") and "ln" not in cells.key("se"):
-        return ["se", "delta"]
-    if errors == "lower" and "statistic" in values and np.isfinite(values["statistic"]).all():
-        return ["lower", "statistic"]
-    return [errors]
 
 
 def _fill_rounded(cells: Cells, se: Floats) -> Floats:
@@ -164,19 +175,15 @@ def _fill_rounded(cells: Cells, se: Floats) -> Floats:
     usable = np.isfinite(se) & (se > 0)
     if 1 - usable.mean() > MAX_ROUNDED:
         cells.require("statistic", usable, "other than 0, as must the estimate, to give a standard error")
-    if not usable.all():
-        cells.sheet.note(
-            f"{np.sum(~usable)} rows are rounded to no effect, and get the largest standard error."
-        )
+    if count := np.sum(~usable):
+        cells.sheet.note(f"{count} rows are rounded to no effect, and get the largest standard error.")
     return np.where(usable, se, se[usable].max())
 
 
 def _describe(cells: Cells, reading: Reading, inferred_df: bool) -> None:
     if reading.ratio:
-        evidence = "" if ratio_name(cells) else ", as the other columns or scale= say,"
-        cells.sheet.note(
-            f"{quote(cells.heading('estimate'))} is a ratio{evidence} and is analysed on the log scale."
-        )
+        evidence = "" if _ratio_name(cells) else ", as the other columns or scale= say,"
+        cells.sheet.note(f"{cells.title('estimate')} is a ratio{evidence} and is analysed on the log scale.")
     how = {
         "delta": "{se} divided by the ratio",
         "variance": "the square roots of {variance}",
@@ -185,24 +192,21 @@ def _describe(cells: Cells, reading: Reading, inferred_df: bool) -> None:
         "statistic": "the estimates divided by {statistic}",
     }.get(reading.errors)
     if how is not None:
-        headings = {role: quote(cells.heading(role)) for role in cells.positions}
+        headings = {role: cells.title(role) for role in cells.positions}
         cells.sheet.note(f"the standard errors are {how.format(**headings)}.")
-    if inferred_df and np.isinf(reading.df) and reading.errors == "se" and cells.key("se") == "sem":
-        cells.sheet.note("without a column n of sample sizes, the standard errors are taken as known.")
     if inferred_df and np.isfinite(reading.df):
-        cells.sheet.note(
-            f"the p-values are those of t on {reading.df:g} degrees of freedom, so the limits are too."
-        )
+        cells.sheet.note(f"the p-values fit t on {reading.df:g} degrees of freedom, so the limits use that.")
+    elif inferred_df and reading.errors == "se" and cells.key("se") == "sem":
+        cells.sheet.note("without a column n of sample sizes, the standard errors are taken as known.")
 
 
-def _disagrees(cells: Cells, found: Disagreement, errors: str) -> ValueError:
-    cell, heading = quote(str(cells.column(found.role)[found.item]).strip()), quote(cells.heading(found.role))
-    if found.role != errors:
-        used = " and ".join(quote(cells.heading(role)) for role in ("estimate", errors))
-        limits = " For other limits, give level= or df=." if found.role == "lower" else ""
+def _disagrees(cells: Cells, errors: str, role: str, item: int, implied: float) -> ValueError:
+    if role != errors:
+        used, title = " and ".join(map(cells.title, ("estimate", errors))), cells.title(role)
+        limits = " For other limits, give level= or df=." if role == "lower" else ""
         problem = (
-            f"but {used} give {found.implied:.3g}. Check that those two hold what they are read as.{limits} "
-            f"If {heading} is something else, pass ignore_columns={heading}."
+            f"but {used} give {implied:.3g}. Check that those two hold what they are read as, and are "
+            f"not shrunken.{limits} If {title} is something else, pass ignore_columns={title}."
         )
     elif errors == "lower":
         problem = (
@@ -211,4 +215,4 @@ def _disagrees(cells: Cells, found: Disagreement, errors: str) -> ValueError:
         )
     else:
         problem = "but the estimate has the other sign, so this is not the estimate divided by its error."
-    return cells.error(found.role, f"is {cell}, {problem}", found.item)
+    return cells.bad_cell(role, item, f", {problem}")

@@ -9,7 +9,7 @@ import numpy as np
 from .._validate import Floats, Indices, finite, positive, public, require
 from ..render import Displayed, Table
 from . import laws
-from .choice import check_summaries
+from .choice import Items
 from .columns import Columns, score_columns
 from .labels import Labels, align, as_pandas, factorize, is_blank, is_table, label_array, labelled, labels_of
 from .noise import Noise
@@ -103,13 +103,11 @@ class Estimates(Displayed):
         array([0.05, 0.08])
         """
         values, own = labelled(successes)
-        keys = own if own is not None else labels
-        x, noise = laws.from_counts(
-            finite("successes", values).copy(), finite("trials", align("trials", trials, keys)).copy()
-        )
-        names, index = labels_of(x.size, own, labels), np.arange(x.size)
-        check_summaries(Source(), names, index, np.zeros(x.size, bool), {"estimate": x, "se": noise.se})
-        return cls(x, noise, index, names, scale=Scale("rate"))
+        trials = finite("trials", align("trials", trials, labels if own is None else own))
+        x, noise = laws.from_counts(finite("successes", values).copy(), trials.copy())
+        items = Items(Source(), labels_of(x.size, own, labels))
+        items.check_summaries({"estimate": x, "se": noise.se})
+        return cls(x, noise, items.kept, items.labels, scale=Scale("rate"))
 
     @classmethod
     @public
@@ -122,9 +120,7 @@ class Estimates(Displayed):
         """
         observations = finite("values", values)
         if observations.ndim != 1:
-            raise ValueError(
-                f"values must hold one number for each observation, got shape {observations.shape}."
-            )
+            raise ValueError(f"values must hold one number per observation, got shape {observations.shape}.")
         groups = align("groups", groups, labelled(values)[1])
         names, codes = factorize(label_array(groups, observations.size, "groups"))
         if any(map(is_blank, names.tolist())):
@@ -146,15 +142,13 @@ class Estimates(Displayed):
         if is_table(scores):
             source = FrameSheet(as_pandas(scores))
             columns = score_columns(source, Columns({}))
-            own = [source.header[at] for at in columns]
+            own = [source.header.cells[at] for at in columns]
             scores = np.transpose([source.column(at) for at in columns])
         elif isinstance(scores, Mapping):
             own, scores = list(scores), finite("scores", list(scores.values())).T
         matrix = finite("scores", scores)
         if matrix.ndim != 2:
-            raise ValueError(
-                f"scores must have a row per question and a column per item, got shape {matrix.shape}."
-            )
+            raise ValueError(f"scores must be a matrix of questions by items, got shape {matrix.shape}.")
         names = labels_of(matrix.shape[1], own, labels)
         x, noise = laws.from_scores(matrix.copy(), names)
         return cls(x, noise, np.arange(x.size), names, tuple(source.notes), Scale("mean score"))
@@ -180,36 +174,28 @@ class Estimates(Displayed):
         relation = "relative to" if self.scale.ratio else "difference from"
         return self.scale.name if base is None else f"{self.scale.name}, {relation} {base}"
 
-    @property
-    def _relation(self) -> str:
-        return "relative to" if self.scale.ratio else "differences from"
-
-    def subset(self, kept: Indices) -> "Estimates":
-        """Return the items at these positions as one contest."""
-        return self._at(kept, self.x[kept], self.noise.subset(kept))
-
-    def _at(
-        self, kept: Indices, x: Floats, noise: Noise, *notes: str, control: str | None = None
-    ) -> "Estimates":
-        parts = x, noise, self.index[kept], self.labels[kept], (*self.notes, *notes), self.scale
-        return Estimates(*parts, control=control, new_se=None if self.new_se is None else self.new_se[kept])
+    def subset(self, kept: Indices, x: Floats | None = None, noise: Noise | None = None) -> "Estimates":
+        """Return the items at these positions as one contest, with their own values and errors or these."""
+        x, noise = self.x[kept] if x is None else x, noise or self.noise.subset(kept)
+        new_se = None if self.new_se is None else self.new_se[kept]
+        return Estimates(x, noise, self.index[kept], self.labels[kept], self.notes, self.scale, new_se=new_se)
 
     def differences(self, control: int | None = None, versus_mean: bool = False) -> "Estimates":
         """Return the differences from the item at position `control`, or from the mean, if either."""
+        if control is None and not versus_mean:
+            return self
+        if self.groups is not None:  # `contests` subtracts each group's own
+            return replace(self, versus_mean=True)
         if control is None:
-            if not versus_mean:
-                return self
-            noise = self.noise.versus_mean()
-            note = f"Values are {self._relation} the mean of all items."
-            return replace(
-                self, x=self.x - self.x.mean(), noise=noise, notes=(*self.notes, note), versus_mean=True
-            )
-        kept = np.delete(np.arange(self.x.size), control)
-        if not kept.size:
-            raise ValueError("no item is left to compete, once any control or intercept is set aside.")
-        name = str(self.labels[control])
-        x, noise = self.x[kept] - self.x[control], self.noise.against(control, kept)
-        return self._at(kept, x, noise, f"Values are {self._relation} the control, {name}.", control=name)
+            data = replace(self, x=self.x - self.x.mean(), noise=self.noise.versus_mean(), versus_mean=True)
+            name, base = self.control, "the mean of all items"
+        else:
+            if not (kept := np.delete(np.arange(self.x.size), control)).size:
+                raise ValueError("no item is left to compete, once any control or intercept is set aside.")
+            data = self.subset(kept, self.x[kept] - self.x[control], self.noise.against(control, kept))
+            name, base = str(self.labels[control]), f"the control, {self.labels[control]}"
+        note = f"Values are {'relative to' if self.scale.ratio else 'differences from'} {base}."
+        return replace(data, notes=(*self.notes, note), control=name)
 
     def contests(self) -> Iterator["Estimates"]:
         """Yield each group's contest, with its control or its mean subtracted."""

@@ -11,6 +11,7 @@ RATIOS = {
     **dict.fromkeys(("expcoef", "expb"), "ratio"),
 }
 _VISITORS = "visitors users trials sessions impressions participants"
+_EACH = "(unique|total)"
 _LOG = r"(log|ln)(or|rr|hr|oddsratio)"
 
 
@@ -36,22 +37,30 @@ _HEADINGS = {
     ),
     "variance": ("vi samplingvariance", "variance var"),
     "sd": ("sd sdi std stdev stddev standarddeviation stddeviation",),
-    "n": ("n ni count size nobs samplesize", _VISITORS),
+    "n": ("n ni count size len nobs samplesize", _VISITORS),
     "lower": (_limits("lower|lo|lb|ll", "low|l|start", "l") + " lowci lwr 0025",),
     "upper": (_limits("upper|hi|ub|ul", "high|u|r|end", "u") + " highci upr 0975",),
     "statistic": ("statistic stat [zt] [zt](val|value|stat|statistic|score|ratio|orfstat)",),
     "p": ("p pval pvalue pr?[zt]",),
     "log_p": ("(neg|m)?log10p(value)?",),
     "df": ("df",),
-    "visitors": (_VISITORS, "n samplesize total"),
-    "conversions": ("conversions converted successes", "clicks events purchases signups", "correct"),
+    "visitors": (_VISITORS, f"n samplesize total {_EACH}(visitors|users)"),
+    "conversions": (
+        "conversions converted successes",
+        f"{_EACH}conversions clicks events purchases signups",
+        "correct",
+    ),
     "question": (
         "(question|task|problem|prompt|example|doc|sample|instance|item)?(id|idx|index|no)? qid q row",
     ),
 }
 PATTERNS = {role: [re.compile(tier.replace(" ", "|")) for tier in tiers] for role, tiers in _HEADINGS.items()}
+# What a heading means beside another: limma's B is the log-odds of an effect, and broom's t test has df.
+_BESIDE = {"logfc": {"b": "odds"}, "alternative": {"parameter": "df"}}
 # Headings that broom and others keep when they exponentiate a column.
 MAYBE_RATIOS = frozenset({"estimate", "estimates", "est", "effect", "effectsize", "value"})
+# The first headings of DESeq2, limma and a model's coefficients. They stand above numbers, never row names.
+FIRST_OF_R = frozenset({"basemean", "logfc", "coef", "estimate"})
 # The likeliest first.
 LABELS = (
     *("label", "name", "term", "item", "arm", "variant", "treatment", "group", "id"),
@@ -69,9 +78,12 @@ INTERCEPTS = frozenset(
 # Minitab's name for an intercept, but also that of a dose, a price or a learning rate.
 DOUBTFUL_INTERCEPTS = frozenset({"Constant", "constant", "CONSTANT"})
 
+MEAN = re.compile(r"^(mean|average|avg)([\W_]+|$)|[\W_]+(mean|average|avg)$", re.IGNORECASE)
+# The keys of a t statistic and of its p-value, as in "t value" and "Pr(>|t|)".
+T_TEST = re.compile("t.*|pr?t")
 UNIT = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]$")
-# R's confint heads its limits "2.5 %" and "97.5 %", and statsmodels "[0.025" and "0.975]".
-_QUANTILES = {"2.5%": "0025", "97.5%": "0975"}
+# Headings whose punctuation matters. R's limits get the keys of statsmodels' "[0.025" and "0.975]".
+_KEYS = {"2.5%": "0025", "97.5%": "0975", "exp(-coef)": "inverse"}
 
 
 def column_key(heading: str) -> str:
@@ -80,7 +92,26 @@ def column_key(heading: str) -> str:
     >>> column_key("Std. Error")
     'stderror'
     """
-    return _QUANTILES.get(heading.replace(" ", "")) or re.sub(r"[\W_]", "", heading).casefold()
+    return _KEYS.get(heading.replace(" ", "")) or re.sub(r"[\W_]", "", heading).casefold()
+
+
+def spellings(titles: dict[int, str]) -> list[dict[int, str]]:
+    """Return the keys of some headings: in full, without units, and without the name of what they measure."""
+    keys = {at: column_key(title) for at, title in titles.items()}
+    for witness in _BESIDE.keys() & keys.values():
+        keys = {at: _BESIDE[witness].get(key, key) for at, key in keys.items()}
+    bare = {at: column_key(UNIT.sub("", title)) for at, title in titles.items() if UNIT.search(title)}
+    # As in mean_y and sd_y, or rating and rating_lower. It takes one such quantity, named twice.
+    means = [title for at, title in titles.items() if MEAN.search(title) or is_heading("estimate", keys[at])]
+    name = column_key(MEAN.sub("", means[0]) or means[0]) if len(means) == 1 else ""
+    affix = re.compile(rf"(?i)^{name}[\W_]|[\W_]{name}$")
+    short = {at: column_key(affix.sub("", it)) for at, it in titles.items() if name and affix.search(it)}
+    return [keys, bare, short if set(means) != {titles[at] for at in short} else {}]
+
+
+def is_heading(role: str, key: str) -> bool:
+    """Tell whether a heading's key fits any pattern of a role."""
+    return any(pattern.fullmatch(key) for pattern in PATTERNS[role])
 
 
 def stated_level(lower: str, upper: str) -> float | None:

@@ -81,9 +81,7 @@ def factorize(keys: Labels) -> tuple[Labels, Indices]:
 
 def within(groups: Labels | None, labels: Labels) -> Labels:
     """Return what tells the items apart: their labels, paired with their groups if there are any."""
-    return (
-        labels if groups is None else np.fromiter(zip(groups.tolist(), labels.tolist(), strict=True), object)
-    )
+    return labels if groups is None else np.fromiter(zip(groups, labels, strict=True), object)
 
 
 def matching(wanted: list[Any], labels: Labels, index: Indices | None = None) -> Mask:

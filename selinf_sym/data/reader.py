@@ -5,18 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from .._validate import MAX_ITEMS, Floats, choice, finite, probability, public, scalar
-from .choice import Choice, check_summaries, choose
-from .columns import Columns, headed
+from .._validate import MAX_ITEMS, choice, finite, public
+from .choice import Items
+from .columns import headed
 from .estimates import Estimates, Scale
 from .files import is_file, open_sheet
 from .fits import is_fit, read_fit
 from .labels import is_table, labelled, labels_of, listed, matching, quote, quote_all
 from .layouts import LAYOUTS
-from .request import Items, Request, group_labels
+from .request import Request
 from .sheet import Source
-
-DECIMAL_MARKS = {"point": ".", "comma": ","}
 
 
 @public
@@ -104,83 +102,62 @@ def read(
     >>> trials.scale.name, trials.x.round(3), trials.se.round(3)
     ('odds ratio', array([ 0.693, -0.693]), array([0.354, 0.354]))
     """
-    named = {name.removesuffix("_column"): it for name, it in locals().items() if name.endswith("_column")}
+    options = locals().copy()
     tabular = is_file(source) or is_table(source)
-    given = {"se": se, "label": labels, "by": by, "new_se": new_se}
-    if decimal not in (None, *DECIMAL_MARKS, *DECIMAL_MARKS.values()):
-        raise ValueError(f"decimal= must be point or comma, got {decimal!r}.")
-    if se is not None and cov is not None:
-        raise ValueError("give se= or cov=, not both.")
     if isinstance(source, str) and isinstance(cov, str) and source == cov == "-":
         raise ValueError("only one of the estimates and the covariance can come from standard input.")
-    for role, value in given.items():
-        if isinstance(value, str) and (tabular or role in ("by", "new_se")):
-            named[role], given[role] = value, None
-    columns = Columns(
-        {role: str(it) for role, it in named.items() if it is not None},
-        list(map(str, listed(ignore_columns))),
-    )
-    request = Request(
-        given["se"],
-        cov,
-        given["label"],
-        df,
-        given["by"],
-        given["new_se"],
-        None if scale is None else choice("scale", scale, ("linear", "ratio")),
-        None if level is None else scalar("level", probability("level", level)),
-        DECIMAL_MARKS.get(decimal, decimal),  # type: ignore[arg-type]
-        encoding,
-        Choice(items, exclude, include, repeats),
-        columns,
-    )
-    reader = LAYOUTS[choice("layout", layout, LAYOUTS)]
-    if "question" in columns.named and layout != "scores":
+    request, reader = Request(options, tabular), LAYOUTS[choice("layout", layout, LAYOUTS)]
+    if question_column is not None and layout != "scores":
         raise ValueError("question_column= is for layout='scores'.")
     if not tabular:
-        if columns.named or columns.ignored or layout != "estimates":
-            raise ValueError(
-                f"only a file or a table has columns and a layout, not a {type(source).__name__}. "
-                "Give the values themselves, or name the column when the table is read."
-            )
+        if request.columns.named or request.columns.ignored or layout != "estimates":
+            raise ValueError(f"only a file or a table has columns and a layout, not {type(source).__name__}.")
         return _from_values(source, request)
     with open_sheet(source, encoding, sheet) as table:
         data = reader(table, request)
-    for name in columns.ignored:
-        if not headed(table.header, name):
-            raise table.error(f"there is no column {name!r} to ignore among {quote_all(table.header)}.")
+    for name in request.columns.ignored:
+        if not headed(table.header.cells, name):
+            raise table.error(f"there is no column {name!r} to ignore among {quote_all(table.header.cells)}.")
     return data
 
 
 def _from_values(x: Any, request: Request) -> Estimates:
     """Read an array, a dict, a Series, a fit, or `Estimates` with some arguments changed."""
-    source, wanted, scale = Source(), request.choice, Scale()
+    source, scale, (wanted, exclude, include) = Source(), Scale(), request.choice
     fit = read_fit(x) if is_fit(x) else None
     own: Any
     if fit is not None:
-        values, own = fit.values, fit.labels
-        wanted = replace(wanted, items=fit.items(wanted.items, listed(wanted.exclude)))
+        values, own, wanted = fit.values, fit.labels, fit.items(wanted, listed(exclude))
     elif isinstance(x, Estimates):
         if request.scale is not None:
             raise ValueError("these estimates already have a scale: give scale= when they are first read.")
-        values, own, scale, source.notes, source.index = x.x, x.labels, x.scale, list(x.notes), x.index
-        if wanted.items is None:  # these have been vetted
-            wanted = replace(wanted, items=~matching(listed(wanted.exclude), own, x.index))
+        values, own, scale, source.notes = x.x, x.labels, x.scale, list(x.notes)
+        if wanted is None:  # these have been vetted
+            wanted = ~matching(listed(exclude), own, x.index)
+        if request.by is None and x.groups is not None:
+            request.by = x.groups.names[x.groups.codes]
+        request.new_se = x.new_se if request.new_se is None else request.new_se
     else:
         values, own = labelled(x)
-        values = _values(values)
+        if getattr(x, "shape", None) != () and hasattr(x, "__len__") and len(x) > MAX_ITEMS:
+            raise ValueError(f"{len(x)} items are past the limit of {MAX_ITEMS}.")
+        values = np.atleast_1d(finite("x", values))
+        if values.ndim > 1 or not values.size:
+            raise ValueError(f"x must hold one estimate for each item, got shape {values.shape}.")
     p = values.size
     # Columns of one DataFrame share its index, even if x was taken out of it as an array.
     keys = request.labels.index if own is None and hasattr(request.labels, "iloc") else own
-    labels = labels_of(p, own, request.labels)
-    labellings = keys, None if request.labels is None else labels
-    kept, named = choose(source, labels, wanted, labellings, fit.intercept if fit else None)
-    items = Items(source, labels, kept, labellings, group_labels(request.by, p, *labellings))
+    items = Items(source, labels_of(p, own, request.labels))
+    items.labellings = keys, None if request.labels is None else items.labels
+    items.groups = request.groups(p, *items.labellings)
+    items.index = x.index if isinstance(x, Estimates) else None
+    items.choose(wanted, exclude, include, fit.intercept if fit else None)
+    kept = items.kept
     if request.scale == "ratio":
         scale = Scale("ratio", True)
         values = values if fit else scale.analyse("x", values)
     if request.has_errors:
-        noise = items.given_noise(request).with_df(fit and fit.common_df(kept))
+        noise = request.noise(items).with_df(fit and fit.common_df(kept))
     elif fit is not None:
         noise, notes = fit.noise(kept)
         source.notes += notes
@@ -188,39 +165,15 @@ def _from_values(x: Any, request: Request) -> Estimates:
         noise = x.noise if kept.size == p else x.noise.subset(kept)
     else:
         raise ValueError("give the standard errors as se=, or the covariance as cov=.")
-    if labels.dtype == object and fit is None:
-        check_summaries(source, labels, kept, named, {"estimate": values[kept], "se": noise.se})
-    if not isinstance(x, Estimates):
-        return items.estimates(values[kept], noise, scale, request)
-    items.new_se = None if x.new_se is None else x.new_se[kept]
-    if x.groups is not None and items.groups is None:
-        items.groups = x.groups.names[x.groups.codes]
-    return replace(items.estimates(values[kept], noise, scale, request), index=x.index[kept])
-
-
-def _values(x: Any) -> Floats:
-    if hasattr(x, "__len__") and getattr(x, "shape", None) != () and len(x) > MAX_ITEMS:
-        raise ValueError(f"{len(x)} items are past the limit of {MAX_ITEMS}.")
-    values = np.atleast_1d(finite("x", x))
-    if values.ndim > 1 or not values.size:
-        raise ValueError(f"x must hold one estimate for each item, got shape {values.shape}.")
-    return values
+    if items.labels.dtype == object and fit is None:
+        items.check_summaries({"estimate": values[kept], "se": noise.se})
+    return request.estimates(items, values[kept], noise, scale)
 
 
 def competing(
-    x: Any,
-    se: Any = None,
-    *,
-    cov: Any = None,
-    labels: Any = None,
-    items: Any = None,
-    control: Any = None,
-    df: Any = None,
-    versus_mean: bool = False,
-    by: Any = None,
-    new_se: Any = None,
+    x: Any, se: Any = None, *, control: Any = None, versus_mean: bool = False, **own: Any
 ) -> Estimates:
-    """Return the items that compete, for the arguments of `infer` that have these names.
+    """Return the items that compete, for these arguments of `infer` and those that it shares with `read`.
 
     >>> data = competing({"a": 1.0, "b": 3.0, "placebo": 0.5}, [4.0, 4.0, 3.0], control="placebo")
     >>> data.labels.tolist(), data.x.tolist(), data.se.tolist()
@@ -230,39 +183,29 @@ def competing(
         raise ValueError("give control= or versus_mean=True, not both.")
     wanted = [] if control is None else [control]
     if wanted and is_fit(x) and (fit := read_fit(x)).intercept is not None:
-        names = labels_of(fit.values.size, fit.labels, labels)
+        names = labels_of(fit.values.size, fit.labels, own.get("labels"))
         if matching(wanted, names)[fit.intercept]:
             raise ValueError(
                 f"control names the fit's intercept, {names[fit.intercept]!r}. Coefficients are already "
                 "differences from the reference arm: leave control out."
             )
-    data = x
-    if not isinstance(x, Estimates) or any(
-        each is not None for each in (se, cov, labels, items, df, by, new_se)
-    ):
-        try:
-            data = read(
-                x, se, cov=cov, df=df, labels=labels, by=by, new_se=new_se, items=items, include=wanted
-            )
-        except ValueError as error:
-            if is_file(x) or is_table(x) or "include=" in str(error):
-                error.add_note("Options on columns and rows belong to ss.read: pass ss.read(x, ...) as x.")
-            raise
-    if control is None and not versus_mean:
-        return data
+    try:
+        unchanged = isinstance(x, Estimates) and all(each is None for each in (se, *own.values()))
+        data = x if unchanged else read(x, se, include=wanted, **own)
+    except ValueError as error:
+        if is_file(x) or is_table(x) or "include=" in str(error):
+            error.add_note("Options on columns and rows belong to ss.read: pass ss.read(x, ...) as x.")
+        raise
+    groups = data.groups
+    if control is None:
+        return data.differences(None, versus_mean)
     found = np.flatnonzero(matching(wanted, data.labels, data.index))
-    if data.groups is None:
+    if groups is None:
         if found.size > 1:
             raise ValueError(f"control names {control!r}, but more than one item has that label.")
-        return data.differences(int(found[0]) if wanted else None, versus_mean)
-    if versus_mean:
-        return replace(data, versus_mean=True)
-    groups = data.groups
+        return data.differences(int(found[0]))
     counts = np.bincount(groups.codes[found], minlength=groups.names.size)
-    for group in np.flatnonzero(counts != 1)[:1]:
-        name = quote(groups.names[group])
-        raise ValueError(
-            f"the group {name} has {counts[group]} items labelled {control!r}, and needs one control."
-        )
+    for name, count in zip(map(quote, groups.names[counts != 1]), counts[counts != 1], strict=True):
+        raise ValueError(f"the group {name} has {count} items labelled {control!r}, and needs one control.")
     controls = found[np.argsort(groups.codes[found])]
     return replace(data, groups=replace(groups, controls=controls), control=str(data.labels[found[0]]))

@@ -1,118 +1,101 @@
 """The arguments of `read` other than the data, and the errors and groups that they give."""
 
-from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
-from .._validate import Floats, Indices, floats, positive
+from .._validate import Floats, choice, floats, positive, probability, scalar
 from . import laws
-from .choice import Choice
+from .choice import Items
 from .columns import Columns
 from .covariance import read_covariance
-from .delimited import TextSheet
 from .estimates import Estimates, Groups, Scale
 from .files import is_file, open_sheet
-from .labels import Labels, align, factorize, is_blank, label_array
+from .labels import Labels, align, factorize, is_blank, label_array, listed
 from .noise import Noise, correlated, covariance
-from .sheet import FrameSheet, Source
+from .sheet import FrameSheet
+
+DECIMAL_MARKS = {None: None, "point": ".", "comma": ",", ".": ".", ",": ","}
 
 
-@dataclass(frozen=True)
 class Request:
-    """The arguments of `read` that have these names. One that named a column has moved to `columns`."""
+    """The `options` of `read`, checked. One that names a column of a `tabular` source moves to `columns`."""
 
-    se: Any
-    cov: Any
-    labels: Any
-    df: Any
-    by: Any
-    new_se: Any
-    scale: str | None
-    level: float | None
-    decimal: str | None
-    encoding: str
-    choice: Choice
-    columns: Columns
+    def __init__(self, options: dict[str, Any], tabular: bool) -> None:
+        if options["decimal"] not in DECIMAL_MARKS:
+            raise ValueError(f"decimal= must be point or comma, got {options['decimal']!r}.")
+        if options["se"] is not None and options["cov"] is not None:
+            raise ValueError("give se= or cov=, not both.")
+        named = {name.removesuffix("_column"): it for name, it in options.items() if name.endswith("_column")}
+        for name, role in ("se", "se"), ("labels", "label"), ("by", "by"), ("new_se", "new_se"):
+            if isinstance(options[name], str) and (tabular or role in ("by", "new_se")):
+                named[role], options[name] = options[name], None
+        ignored = list(map(str, listed(options["ignore_columns"])))
+        self.columns = Columns({role: str(it) for role, it in named.items() if it is not None}, ignored)
+        self.se, self.cov, self.df, self.new_se = itemgetter("se", "cov", "df", "new_se")(options)
+        self.labels, self.by, self.repeats = itemgetter("labels", "by", "repeats")(options)
+        self.choice = itemgetter("items", "exclude", "include")(options)
+        scale, level, self.encoding = itemgetter("scale", "level", "encoding")(options)
+        self.scale = None if scale is None else choice("scale", scale, ("linear", "ratio"))
+        self.level = None if level is None else scalar("level", probability("level", level))
+        self.decimal = DECIMAL_MARKS[options["decimal"]]
+        self.has_errors = self.se is not None or self.cov is not None
 
-    @property
-    def has_errors(self) -> bool:
-        return self.se is not None or self.cov is not None
+    def groups(self, p: int, *labellings: Any) -> Labels | None:
+        """Return each of p entries' group, if `by` gives any."""
+        return None if self.by is None else label_array(align("by", self.by, *labellings), p, "by")
 
-
-@dataclass
-class Items:
-    """Every entry of the input, of which those at the positions `kept` compete.
-
-    `labellings` are the ways in which another argument may be matched to the entries, the surest first.
-    """
-
-    source: Source
-    labels: Labels
-    kept: Indices
-    labellings: tuple[Any, ...]
-    groups: Labels | None = None
-    new_se: Floats | None = None
-
-    def given_noise(self, request: Request) -> Noise:
+    def noise(self, items: Items) -> Noise:
         """Return the errors that `se` or `cov` gives the kept items."""
-        cov = request.cov
-        if cov is None:
-            return Noise(self._for_each("se", request.se, positive))
+        if (cov := self.cov) is None:
+            return Noise(_for_each(items, "se", self.se, positive))
         if is_file(cov):
-            with open_sheet(cov, request.encoding) as sheet:
-                if isinstance(sheet, TextSheet):
-                    names = list(map(str, self.labels.tolist()))
-                    cov = read_covariance(sheet, [names[at] for at in self.kept], names, request.decimal)
-                    self.source.notes += sheet.notes
-                    return correlated(covariance(cov, self.kept.size), None)
-                assert isinstance(sheet, FrameSheet)
+            with open_sheet(cov, self.encoding) as sheet:
+                if not isinstance(sheet, FrameSheet):
+                    names = list(map(str, items.labels.tolist()))
+                    cov = read_covariance(sheet, [names[at] for at in items.kept], names, self.decimal)
+                    items.source.notes += sheet.notes
+                    return correlated(covariance(cov, items.kept.size), None)
                 cov = sheet.frame
-        cov, p = self._aligned("cov", cov)
+        cov, p = _aligned(items, "cov", cov)
         noise = correlated(covariance(cov, p).copy(), None)
-        return noise if p == self.kept.size else noise.subset(self.kept)
+        return noise if p == items.kept.size else noise.subset(items.kept)
 
-    def estimates(self, x: Floats, noise: Noise, scale: Scale, request: Request) -> Estimates:
+    def estimates(self, items: Items, x: Floats, noise: Noise, scale: Scale) -> Estimates:
         """Return the record of the kept items, whose values and errors are given."""
-        df, new_se = request.df, self.new_se
-        if request.new_se is not None:
-            new_se = self._for_each("new_se", request.new_se, positive)
-        if np.ndim(df) or hasattr(df, "keys"):
+        new_se = items.new_se if self.new_se is None else _for_each(items, "new_se", self.new_se, positive)
+        if np.ndim(self.df) or hasattr(self.df, "keys"):
             if not noise.independent:
                 raise ValueError("df must be a single number when the errors are correlated.")
-            noise = laws.with_own_df(noise.se, self._for_each("df", df, floats))
+            noise = laws.with_own_df(noise.se, _for_each(items, "df", self.df, floats))
         else:
-            noise = noise.with_df(df)
-        groups = None if self.groups is None else Groups(*factorize(self.groups[self.kept]))
+            noise = noise.with_df(self.df)
+        kept = items.kept
+        groups = None if items.groups is None else Groups(*factorize(items.groups[kept]))
         if groups is not None and any(blank := list(map(is_blank, groups.names.tolist()))):
-            position = self.kept[np.argmax(groups.codes == blank.index(True))]
-            raise self.source.error_at(position, "an item has no group. Every item needs one for by=.")
-        labels = self.labels if self.kept.size == self.labels.size else self.labels[self.kept]
-        return Estimates(x, noise, self.kept, labels, tuple(self.source.notes), scale, groups, new_se=new_se)
-
-    def _for_each(self, name: str, value: Any, check: Any) -> Floats:
-        """Return an argument that is one number, or one for each entry, for the kept items."""
-        value, p = self._aligned(name, value)
-        if np.shape(value) not in ((), (p,)):
-            hint = " Pass a covariance as cov=." if np.shape(value) == (p, p) else ""
-            got = f"got shape {np.shape(value)}.{hint}"
-            raise ValueError(f"{name} must be one number or one for each of {p} items, {got}")
-        value = np.asarray(value)[self.kept] if np.ndim(value) and p > self.kept.size else value
-        return np.broadcast_to(check(name, value).copy(), self.kept.size)
-
-    def _aligned(self, name: str, value: Any) -> tuple[Any, int]:
-        """Return `value` for all the entries or, if it lacks some, for the kept ones; and how many."""
-        try:
-            return align(name, value, *self.labellings), self.labels.size
-        except ValueError:
-            if self.kept.size == self.labels.size:
-                raise
-        kept = (
-            label_array(each, self.labels.size)[self.kept] for each in self.labellings if each is not None
-        )
-        return align(name, value, *kept), self.kept.size
+            position = kept[np.argmax(groups.codes == blank.index(True))]
+            raise items.error(position, "an item has no group. Every item needs one for by=.")
+        index, notes = kept if items.index is None else items.index[kept], tuple(items.source.notes)
+        return Estimates(x, noise, index, items.labels[kept], notes, scale, groups, new_se=new_se)
 
 
-def group_labels(by: Any, p: int, *labellings: Any) -> Labels | None:
-    """Return each entry's group, if `by` gives any."""
-    return None if by is None else label_array(align("by", by, *labellings), p, "by")
+def _for_each(items: Items, name: str, value: Any, check: Any) -> Floats:
+    """Return an argument that is one number, or one for each entry, for the kept items."""
+    value, p = _aligned(items, name, value)
+    if np.shape(value) not in ((), (p,)):
+        hint = " Pass a covariance as cov=." if np.shape(value) == (p, p) else ""
+        got = f"got shape {np.shape(value)}.{hint}"
+        raise ValueError(f"{name} must be one number or one for each of {p} items, {got}")
+    value = np.asarray(value)[items.kept] if np.ndim(value) and p > items.kept.size else value
+    return np.broadcast_to(check(name, value).copy(), items.kept.size)
+
+
+def _aligned(items: Items, name: str, value: Any) -> tuple[Any, int]:
+    """Return `value` for all the entries or, if it lacks some, for the kept ones; and how many."""
+    p = items.labels.size
+    try:
+        return align(name, value, *items.labellings), p
+    except ValueError:
+        kept = (label_array(each, p)[items.kept] for each in items.labellings if each is not None)
+        return align(name, value, *kept), items.kept.size

@@ -1,101 +1,75 @@
 """A table from any source, as a header above columns, and messages that name a place in it."""
 
 import re
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._validate import MAX_ITEMS, Indices
-from .labels import Labels, label_array, tidy
+from .labels import Labels, label_array
+from .numbers import TRUTHS, UNITS, Column, is_number
 
-# NumPy's StringDType holds a short cell in 16 bytes, a quarter of what Python's strings take.
-TEXT = "T"
 # What a column holds is judged by this many rows.
 SAMPLE_ROWS = 50
 
-Column = NDArray[Any]
-
 
 class Source:
-    """Where data came from: a file's name, if any, and the number that the user sees beside each row.
-
-    `index` holds each entry's position in the first input, if some of that has been left out already.
-    """
-
-    index: Indices | None = None
+    """Where data came from: a file's name, if any, and the notes on how it was read."""
 
     def __init__(self, name: str = "") -> None:
         self.name = name
         self.notes: list[str] = []
-        self.rows: Indices | None = None
 
     def error(self, message: str, row: int | None = None) -> ValueError:
         """Return an error that names the file and the row."""
         place = ", ".join(filter(None, [self.name, f"row {row}" if row else ""]))
         return ValueError(f"{place}: {message}" if place else message)
 
-    def error_at(self, position: int, message: str) -> ValueError:
-        """Return an error about the item at a position in the input."""
-        return self.error(message, None if self.rows is None else int(self.rows[position]))
-
     def note(self, message: str) -> None:
         """Record something that the user should be told."""
         self.notes.append(f"{self.name}: {message}" if self.name else message[0].upper() + message[1:])
 
 
-class Candidate(NamedTuple):
-    """A row that may be the header, the rows `below` it, and for text the number of `lines` up to its end."""
+class Header(NamedTuple):
+    """A row that may be the header, and the first rows `below` it.
 
-    separator: str
-    row: int
-    lines: int
+    In text it has a `row` number and ends after some `lines`. A DataFrame's first `levels` are its index.
+    """
+
     cells: list[str]
     below: list[list[str]]
+    separator: str = ","
+    row: int = 0
+    lines: int = 0
+    levels: int = 0
+
+    def sample(self, at: int) -> list[str]:
+        """Return the first cells of a column."""
+        return [cells[at] for cells in self.below if at < len(cells)]
+
+    def is_numeric(self, at: int) -> bool:
+        """Tell whether a column has a number among its first cells."""
+        return any(is_number(cell.strip(UNITS)) or cell.lower() in TRUTHS for cell in self.sample(at))
 
 
-class Sheet(Source, ABC):
-    """A table. A DataFrame in memory has the index `keys`. The first `levels` columns are such an index."""
+class Sheet(Source):
+    """A table whose `header` is one of the `candidates`. `rows` are the numbers that the user sees beside its
+    data, and `keys` is the index of a DataFrame in memory."""
 
+    candidates: list[Header]
+    header: Header
+    rows: Indices
     keys: Any = None
-    levels = 0
-    separator, header_row = ",", 0
-    header: list[str]
-    sample: list[list[str]]
 
-    @abstractmethod
-    def candidates(self) -> Iterator[Candidate]:
-        """Yield the rows that may be the header."""
+    def load(self, positions: Collection[int], ragged: bool = False) -> None:
+        """Read the columns at these positions, once. Rows may end early if the table is `ragged`."""
 
-    @abstractmethod
-    def load(self, positions: Iterable[int]) -> None:
-        """Read the columns at these positions, and set `rows`. A sheet can be loaded once."""
+    def column(self, at: int) -> Column:
+        raise NotImplementedError
 
-    @abstractmethod
-    def column(self, position: int) -> Column:
-        """Return a loaded column as numbers or as TEXT."""
-
-    def labels(self, position: int) -> Labels:
-        """Return a loaded column as labels."""
-        cells = self.column(position).tolist()
-        return np.fromiter(map(str.strip if "".join(cells).isascii() else tidy, cells), object, len(cells))
-
-    def find_header(self, accept: Callable[[Candidate], Any]) -> bool:
-        """Take as the header the first row that `accept` likes. Words, or a lone cell, may be a title."""
-        ordered = sorted(
-            self.candidates(),
-            key=lambda it: (it.separator == " ", len(it.cells) == 1, it.lines, -len(it.cells)),
-        )
-        header = next(filter(accept, ordered), None)
-        if header is not None:
-            self.set_header(header)
-        return header is not None
-
-    def set_header(self, header: Candidate) -> None:
-        """Take the data to start below `header`."""
-        self.separator, self.header_row, _, self.header, self.sample = header
+    def labels(self, at: int) -> Labels:
+        raise NotImplementedError
 
     def check_size(self, rows: int) -> None:
         """Raise if there are no rows, or too many."""
@@ -112,28 +86,20 @@ class FrameSheet(Sheet):
         super().__init__(name)
         self.check_size(len(frame))
         self.frame, index = frame, frame.index
-        self.keys = None if name else index
-        if index.dtype.kind not in "iu" or index.name is not None:  # row numbers label nothing
-            self.levels = index.nlevels
-        self._columns = [index.get_level_values(level).to_series() for level in range(self.levels)]
+        self.keys, self.rows = None if name else index, np.arange(1, len(frame) + 1)
+        levels = 0 if index.dtype.kind in "iu" and index.name is None else index.nlevels  # row numbers
+        self._columns = [index.get_level_values(level).to_series() for level in range(levels)]
         self._columns += [column for _, column in frame.items()]
-        self.header = [_heading(column.name) for column in self._columns]
-        top = (_text(column.iloc[:SAMPLE_ROWS]).tolist() for column in self._columns)
-        self.sample = list(map(list, zip(*top, strict=True)))
-        self.rows = np.arange(1, len(frame) + 1)
+        top = zip(*(_text(column.iloc[:SAMPLE_ROWS]) for column in self._columns), strict=True)
+        self.header = Header([_heading(it.name) for it in self._columns], list(map(list, top)), levels=levels)
+        self.candidates = [self.header]
 
-    def candidates(self) -> Iterator[Candidate]:
-        yield Candidate(",", 0, 0, self.header, self.sample)
-
-    def load(self, positions: Iterable[int]) -> None:
-        """Do nothing: every column is in memory."""
-
-    def column(self, position: int) -> Column:
-        column = self._columns[position]
+    def column(self, at: int) -> Column:
+        column = self._columns[at]
         return column.to_numpy(float, na_value=np.nan) if column.dtype.kind in "biuf" else _text(column)
 
-    def labels(self, position: int) -> Labels:
-        return label_array(self._columns[position], len(self._columns[position]))
+    def labels(self, at: int) -> Labels:
+        return label_array(self._columns[at], self.rows.size)
 
 
 def _heading(name: Any) -> str:
@@ -144,4 +110,4 @@ def _heading(name: Any) -> str:
 
 
 def _text(column: Any) -> Column:
-    return np.where(column.isna(), "", column.to_numpy(object)).astype(TEXT)
+    return np.fromiter(map(str, np.where(column.isna(), "", column.to_numpy(object))), object)

@@ -50,6 +50,7 @@ LINEAR = {
     },
     "spss": {"B": X, "S.E.": SE, "Wald": Z**2, "df": 1, "Sig.": P, "Exp(B)": OR, "Lower": LOW, "Upper": HIGH},
     "cox": {"coef": X, "exp(coef)": OR, "se(coef)": SE, "z": Z, "Pr(>|z|)": P},
+    "limits named after the score": {"rating": X, "rating_lower": X - Q * SE, "rating_upper": X + Q * SE},
     "floor under p": {"estimate": X, "se": SE, "p": np.maximum(P, 2.2e-16)},
 }
 RATIOS = {
@@ -67,6 +68,13 @@ RATIOS = {
     "plink 1.9": {"OR": OR, "STAT": Z, "P": P},
     "gwas-ssf": {"odds_ratio": OR, "standard_error": SE, "p_value": P},
     "gwas-ssf with an empty beta": {"beta": np.nan, "odds_ratio": OR, "standard_error": SE, "p_value": P},
+    "gwas-ssf with limits alone": {
+        "odds_ratio": OR,
+        "standard_error": "#NA",
+        "ci_lower": LOW,
+        "ci_upper": HIGH,
+    },
+    "coxph's limits": {"exp(coef)": OR, "exp(-coef)": 1 / OR, "lower .95": LOW, "upper .95": HIGH},
     "named error": {"RR": OR, "se_log_rr": SE},
 }
 
@@ -105,6 +113,7 @@ def test_each_kind_of_column_gives_the_errors(table, ratio):
         ({"OR": OR, "se": SE}, {}, "scale='ratio'"),
         ({"OR": X, "se": SE}, {}, "must be positive"),
         ({"estimate": [0.57], "se": 0.4, "p": 0.16}, {}, "both as it stands and as a ratio"),
+        ({"estimate": [1.1, 0.96], "lower": [1.04, 0.9], "upper": [1.17, 1.02]}, {}, "both as it stands"),
         ({"HR": [72, 80], "lower": [60, 65], "upper": [84, 95]}, {}, "fit a linear scale"),
         ({"mean": X, "lower 2020": X - SE, "upper 2020": X + SE}, {}, "no clear level"),
         ({"score": X, "lower": X - SE, "upper": X + 3 * SE}, {}, "far from the middle"),
@@ -256,3 +265,24 @@ def test_small_statistics_show_t_if_they_have_the_digits():
         }
     )
     assert naive_limits(data)[1][0] == pytest.approx(0.8 + stats.t.isf(0.025, 30))
+
+
+def test_a_heading_that_names_t_is_not_read_as_normal_for_want_of_digits():
+    table = {"coef": [0.21, -0.12], "std err": [0.33, 0.25], "t": [0.64, -0.48], "P>|t|": [0.53, 0.64]}
+    reach = naive_limits(read(table))[1] - table["coef"]
+    assert (reach >= stats.t.isf(0.025, 15) * np.array(table["std err"])).all()  # the table is from t on 15
+
+
+def test_limits_at_another_level_do_not_hide_the_degrees_of_freedom():
+    x, reach = X[:4] / 4, stats.t.isf(0.05, 7) * SE[:4]
+    p = 2 * stats.t.sf(abs(x / SE[:4]), 7)
+    data = read({"estimate": x, "se": SE[:4], "p": p, "conf.low": x - reach, "conf.high": x + reach})
+    np.testing.assert_allclose(naive_limits(data)[1], x + stats.t.isf(0.025, 7) * SE[:4])
+
+
+def test_degrees_of_freedom_that_differ_by_row():
+    df = np.arange(20, 60)
+    table = {"estimate": X, "statistic": Z, "p.value": 2 * stats.t.sf(abs(Z), df)}
+    np.testing.assert_allclose(naive_limits(read(table))[1], X + stats.t.isf(0.025, 20) * SE)
+    welch = read(table | {"parameter": df, "alternative": "two.sided"})
+    np.testing.assert_allclose(naive_limits(welch)[1], X + stats.t.isf(0.025, df) * SE)

@@ -133,7 +133,9 @@ def _comparisons(spans: dict[str, Floats], reading: Reading, slack: float) -> It
     if (p := spans.get("p")) is not None:
         ends = np.array([np.maximum(z[0] - slack, 0) / (1 + slack), z[1], z[2] * (1 + slack) + slack])
         most, implied, least = 2 * (ndtr(-ends) if np.isinf(reading.df).all() else stdtr(reading.df, -ends))
-        wrong = (p[0] > most + LEAST_P) | (p[2] < least - LEAST_P)
+        # A p-value far below that floor was computed, and tells the degrees of freedom well.
+        blur = np.where((slack == EXACT) & (p[1] > 1e-300) & (p[1] < LEAST_P / 100), 0, LEAST_P)
+        wrong = (p[0] > most + blur) | (p[2] < least - blur)
         yield ("log_p", wrong, -np.log10(implied)) if "log_p" in spans else ("p", wrong, implied)
 
 

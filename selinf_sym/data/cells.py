@@ -81,7 +81,7 @@ class Cells(Items):
             good = np.isfinite(values[role])
             if gaps and not good.all():
                 good |= is_missing(self.column(role))
-            self.require(role, good, f"a finite number with a decimal {MARK_NAMES[mark]} (see decimal=)")
+            self.require(role, good, f"a finite number, such as 2 or -1{mark}5 (see decimal=)")
         return values
 
     def _decimal_mark(self, roles: Collection[str]) -> str:

@@ -212,9 +212,10 @@ def label_candidates(sheet: Sheet, columns: Columns, used: Collection[int]) -> l
     text = [at for at, found in words.items() if 2 * sum(found) >= len(found) > 0]
     likely = list(dict.fromkeys([*usual, *text]))[:4]
     if not likely and sheet.keys is None:
-        # In a file, numbers such as years are labels in the first column, or after R's unnamed one.
-        second = not header.cells[0] and 1 in cells and all(map(str.isdigit, filter(is_number, cells[1])))
-        likely = [1] * second + [0] * (0 in cells)
+        # In a file, numbers such as years are labels in the first column, or the first with a heading.
+        first = next(at for at, title in enumerate(header.cells) if title)
+        whole = first in cells and all(map(str.isdigit, filter(is_number, cells[first])))
+        likely = list(dict.fromkeys([first] * whole + [0] * (0 in cells)))
     study = [place[key] for key in headings.STUDY if key in place]
     return [[at] for at in likely] + [study] * (len(study) == len(headings.STUDY))
 

@@ -31,8 +31,8 @@ def read_covariance(sheet: Sheet, labels: list[str], everyone: list[str], decima
     for at, heading in enumerate(header):
         if heading in wanted and columns.setdefault(heading, at) != at:
             raise sheet.error(f"two columns are headed {quote(heading)}. Rename one.", sheet.header.row)
-    others = {at: set(map(key, sheet.header.sample(at))) for at, it in enumerate(header) if it not in wanted}
-    label_column = [] if unlabelled else _label_columns(header, others, len(sheet.header.below))[:1]
+    others = [] if unlabelled else [at for at, heading in enumerate(header) if heading not in wanted]
+    label_column = [at for at in others if _labels_rows([*map(key, sheet.header.sample(at))], header, at)][:1]
     sheet.load([*columns.values(), *label_column], ragged=True)
     names = list(map(key, sheet.column(*label_column)) if label_column else filter(None, header))
     if len(names) < sheet.rows.size:
@@ -88,12 +88,9 @@ def _find_header(sheet: Sheet, labels: list[str]) -> Callable[[str], str]:
     raise sheet.error(f"no column is headed {quote(missing)}. Put the items' labels in a header.", top.row)
 
 
-def _label_columns(header: list[str], samples: dict[int, set[str]], rows: int) -> list[int]:
-    """Return the columns whose first cells, out of so many `rows`, may label the rows."""
-    names, found = set(header) - {""}, []
-    for at, cells in samples.items():
-        # Labels such as 1 and 2 could be another item's covariances, but those would have a heading.
-        labels = (cells & names and not header[at]) or not all(map(is_number, cells & names))
-        if labels or (len(cells) == rows > 1 and cells <= names - {header[at]}):
-            found.append(at)
-    return found
+def _labels_rows(cells: list[str], header: list[str], at: int) -> bool:
+    """Tell whether a column that starts with these cells labels the rows."""
+    shared = set(cells).intersection(header) - {""}
+    # Labels such as 1 and 2 could be another item's covariances, but those would have a heading.
+    plainly = bool(shared and not header[at]) or not all(map(is_number, shared))
+    return plainly or len(shared - {header[at]}) == len(cells) > 1

@@ -22,6 +22,8 @@ MAX_ROUNDED = 0.02
 ROUNDING = 0.05
 # Values beyond this factor of 1 are not taken for ratios merely because narrow limits fit either scale.
 USUAL_RATIO = 10
+# With fewer degrees of freedom, 95% limits are over 4% wider than normal ones.
+SMALL_DF = 30
 
 Measured = tuple[Floats, Noise, Scale]
 
@@ -111,6 +113,10 @@ def read_errors(cells: Cells, values: dict[str, Floats], errors: str, request: R
     (x,), (se,) = estimates_and_errors({role: it[None] for role, it in values.items()}, reading)
     if request.scale is None:
         _check_scale(cells, values, found, x)
+    # On a linear scale broom's heading serves both z and t, which too few digits cannot tell apart.
+    unsaid = known is None and np.isinf(reading.df) and "statistic" in map(cells.key, cells.positions)
+    if unsaid and not reading.ratio and (df := shown_df(compared, reading, True)) < SMALL_DF:
+        raise cells.sheet.error(f"the p-values fit z, but also t on {df:g}. Give df=, which is inf for z.")
     if reading.errors == "statistic":
         se = _fill_rounded(cells, se)
     _describe(cells, reading, request.df is None and own_df is None)

@@ -11,7 +11,6 @@ RATIOS = {
     **dict.fromkeys(("expcoef", "expb"), "ratio"),
 }
 _VISITORS = "visitors users trials sessions impressions participants"
-_EACH = "(unique|total)"
 _LOG = r"(log|ln)(or|rr|hr|oddsratio)"
 
 
@@ -44,10 +43,10 @@ _HEADINGS = {
     "p": ("p pval pvalue pr?[zt]",),
     "log_p": ("(neg|m)?log10p(value)?",),
     "df": ("df",),
-    "visitors": (_VISITORS, f"n samplesize total {_EACH}(visitors|users)"),
+    "visitors": (_VISITORS, "n samplesize total (unique|total)(visitors|users)"),
     "conversions": (
         "conversions converted successes",
-        f"{_EACH}conversions clicks events purchases signups",
+        "(unique|total)conversions clicks events purchases signups",
         "correct",
     ),
     "question": (

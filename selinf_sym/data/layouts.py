@@ -66,7 +66,8 @@ def _labelled_rows(sheet: Sheet, request: Request, positions: dict[str, int]) ->
     keys = list(map(column_key, sheet.header.cells))
     test = keys.index("test") if {"test", "a1"} <= set(keys) else None
     candidates, groups = _load(sheet, request, [*positions.values(), test])
-    p, effects = sheet.rows.size, _genetic_effects(sheet, test)
+    p = sheet.rows.size
+    effects = np.ones(p, bool) if test is None else _genetic_effects(sheet, test)
     own = _best_labels(sheet, candidates, effects, groups)
     if own is None and request.labels is None and sheet.keys is None:
         sheet.note("the items have no labels, so they are numbered from 1.")
@@ -83,14 +84,15 @@ def _labelled_rows(sheet: Sheet, request: Request, positions: dict[str, int]) ->
     return cells
 
 
-def _genetic_effects(sheet: Sheet, test: int | None) -> Mask:
-    """Return a mask of the rows that are items, and not a variant's covariates in PLINK's column `test`."""
-    for name in PLINK_TESTS if test is not None else ():
-        if (found := sheet.column(test) == name).any():  # type: ignore[arg-type]
-            if not found.all():
-                sheet.note(f"only the {found.sum()} rows with the test {name} compete, of {found.size}.")
-            return found
-    return np.ones(sheet.rows.size, bool)
+def _genetic_effects(sheet: Sheet, test: int) -> Mask:
+    """Return a mask of the rows of PLINK's output that are variants, and not their covariates."""
+    names, codes = factorize(sheet.column(test))
+    keys = np.array([column_key(str(name)).upper() for name in names])
+    name = next((name for name in PLINK_TESTS if name in keys), None)
+    found = ((keys == name) | (name is None))[codes]
+    if not found.all():
+        sheet.note(f"only the {found.sum()} rows with the test {name} compete, of {found.size}.")
+    return found
 
 
 def _column_labels(sheet: Sheet, positions: list[int]) -> Labels:

@@ -110,7 +110,7 @@ def test_named_columns(read):
         "year,estimate,se,p\n2001,1,1,<0.001\n2002,2,1,0.04\n",
         "year,estimate,se,sig,note\n2001,1,1,***,wet\n2002,2,1,,dry\n",
         ",year,estimate,se\n0,2001,1,1\n1,2002,2,1\n",
-        ",year,estimate,se\n,2001,1,1\n,2002,2,1\n,Note: a sheet with a margin,,\n",
+        ",,year,estimate,se\n,,2001,1,1\n,,2002,2,1\n,,Note: a sheet with a margin,,\n",
         ",baseMean,log2FoldChange,lfcSE\n2001,5.5,1,1\n2002,7.5,2,1\n",
     ],
 )
@@ -149,7 +149,7 @@ REFUSED = {
     CLEAN + "b,1,1e999\n": "is '1e999'",
     CLEAN + "b,1,0\n": "row 5: 'se' of 'b' is '0' but must be positive",
     CLEAN + "b,5%,0.01\n": "is '5%'",
-    CLEAN + 'b,"1,5",1\n': "'1,5' but must be a finite number with a decimal point",
+    CLEAN + 'b,"1,5",1\n': "'1,5' but must be a finite number, such as 2 or -1.5 (see decimal=)",
     CLEAN + "b,1,5,2\n": "row 5: 'b,1,5,2' has 4 cell(s) under a header of 3",
     CLEAN + "withdrawn\n": "row 5: 'withdrawn' has 1 cell",
     CLEAN + ",1,2\n": "row 5: the label is empty",

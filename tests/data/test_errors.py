@@ -114,6 +114,11 @@ def test_each_kind_of_column_gives_the_errors(table, ratio):
         ({"OR": X, "se": SE}, {}, "must be positive"),
         ({"estimate": [0.57], "se": 0.4, "p": 0.16}, {}, "both as it stands and as a ratio"),
         ({"estimate": [1.1, 0.96], "lower": [1.04, 0.9], "upper": [1.17, 1.02]}, {}, "both as it stands"),
+        (
+            {"estimate": [0.21, -0.12], "se": [0.33, 0.25], "statistic": [0.64, -0.48], "p": [0.53, 0.63]},
+            {},
+            "df=",
+        ),
         ({"HR": [72, 80], "lower": [60, 65], "upper": [84, 95]}, {}, "fit a linear scale"),
         ({"mean": X, "lower 2020": X - SE, "upper 2020": X + SE}, {}, "no clear level"),
         ({"score": X, "lower": X - SE, "upper": X + 3 * SE}, {}, "far from the middle"),
@@ -216,7 +221,7 @@ def test_plink_with_covariates_and_unnamed_variants():
     rows = [
         "1 10 . A G G ADD 500 0.1 0.1 1 0.3178",
         "1 10 . A G G age 500 9 1 9 0",
-        "1 20 . A T T ADD 500 0.2 0.1 2 0.046",
+        "1 20 . A T T Add 500 0.2 0.1 2 0.046",
     ]
     rows += [
         "1 20 . A T T age 500 9 1 9 0",
@@ -286,3 +291,16 @@ def test_degrees_of_freedom_that_differ_by_row():
     np.testing.assert_allclose(naive_limits(read(table))[1], X + stats.t.isf(0.025, 20) * SE)
     welch = read(table | {"parameter": df, "alternative": "two.sided"})
     np.testing.assert_allclose(naive_limits(welch)[1], X + stats.t.isf(0.025, df) * SE)
+
+
+@pytest.mark.parametrize("df", [50, 5000])
+def test_a_tiny_p_value_shows_the_degrees_of_freedom(df):
+    data = read(
+        {
+            "estimate": [30.0, 25.0],
+            "se": 1.001,
+            "t": np.array([30, 25]) / 1.001,
+            "p": 2 * stats.t.sf(np.array([30, 25]) / 1.001, df),
+        }
+    )
+    assert naive_limits(data)[1][0] - 30 == pytest.approx(1.001 * stats.t.isf(0.025, df), rel=1e-3)

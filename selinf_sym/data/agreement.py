@@ -162,15 +162,13 @@ def _size(span: Floats) -> Floats:
 
 
 def _spans(values: dict[str, Floats], rows: Any) -> dict[str, Floats]:
-    spans = {role: _span(column[rows]) for role, column in values.items()}
+    """Return what these rows may have been before rounding to decimal places or to significant digits."""
+    spans = {}
+    for role, column in ((role, column[rows]) for role, column in values.items()):
+        sample = column[np.isfinite(column) & (column != 0)][:SAMPLE].tolist()
+        spelled = [Decimal(repr(value).removesuffix(".0")).as_tuple() for value in sample]
+        last = min((int(each.exponent) for each in spelled), default=0)
+        digits = max((len(each.digits) for each in spelled), default=1)
+        half = 10.0 ** np.maximum(last, np.floor(np.log10(np.abs(column))) + 1 - digits) / 2
+        spans[role] = np.array([column - half, column, column + half])
     return spans | {"p": 10 ** -_size(spans["log_p"])[::-1]} if "log_p" in spans else spans
-
-
-def _span(column: Floats) -> Floats:
-    """Return what a column may have been before rounding to decimal places or to significant digits."""
-    sample = column[np.isfinite(column) & (column != 0)][:SAMPLE].tolist()
-    spelled = [Decimal(repr(value).removesuffix(".0")).as_tuple() for value in sample]
-    last = min((int(each.exponent) for each in spelled), default=0)
-    digits = max((len(each.digits) for each in spelled), default=1)
-    half = 10.0 ** np.maximum(last, np.floor(np.log10(np.abs(column))) + 1 - digits) / 2
-    return np.array([column - half, column, column + half])

@@ -175,11 +175,9 @@ def _no_header(sheet: Sheet, columns: Columns, errors: tuple[str, ...]) -> Value
     for name in columns.named.values():
         if name != NO_LABELS and not headed(it.cells, name):
             return sheet.error(f"there is no column {name!r} among {among}.", it.row)
-    if len(it.cells) == 1 and not found and it.row:
-        advice = "Separate the cells by commas, semicolons or tabs, under a header such as label,estimate,se."
+    if it.row and ((len(it.cells) == 1 and not found) or any(map(is_number, it.cells))):
+        advice = "Add a header such as label,estimate,se. Separate the cells by commas, semicolons or tabs."
         return sheet.error(f"found no estimate column among {among}. {advice}", it.row)
-    if any(map(is_number, it.cells)) and it.row:
-        return sheet.error(f"found no header above {among}. Add a header such as label,estimate,se.", it.row)
     counts = columns.named.keys() & COUNTS or (found.keys() & COUNTS and "estimate" not in found and errors)
     role = next(it for it in (COUNTS if counts else ("estimate", *errors)) if it not in found)
     advice = f"Name it with {role}_column="

@@ -210,15 +210,11 @@ def _disagrees(cells: Cells, errors: str, role: str, item: int, implied: float) 
     if role != errors:
         used, title = " and ".join(map(cells.title, ("estimate", errors))), cells.title(role)
         limits = " For other limits, give level= or df=." if role == "lower" else ""
-        problem = (
-            f"but {used} give {implied:.3g}. Check that those two hold what they are read as, and are "
-            f"not shrunken.{limits} If {title} is something else, pass ignore_columns={title}."
-        )
+        problem = f"but {used} give {implied:.3g}. Check that those two hold what they are read as, and are "
+        problem += f"not shrunken.{limits} If {title} is something else, pass ignore_columns={title}."
     elif errors == "lower":
-        problem = (
-            "and the estimate is far from the middle of its limits, so they give no standard error. "
-            "For a ratio pass scale='ratio'; for a rate give the counts."
-        )
+        problem = "and the estimate is far from the middle of its limits, so they give no standard error. "
+        problem += "For a ratio pass scale='ratio'; for a rate give the counts."
     else:
         problem = "but the estimate has the other sign, so this is not the estimate divided by its error."
     return cells.bad_cell(role, item, f", {problem}")

@@ -1,7 +1,7 @@
 """A table from any source, as a header above columns, and messages that name a place in it."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,15 +61,12 @@ class Sheet(Source):
     header: Header
     rows: Indices
     keys: Any = None
+    # A loaded column, by its position: as numbers or text, and as labels.
+    column: Callable[[int], Column]
+    labels: Callable[[int], Labels]
 
     def load(self, positions: Collection[int], ragged: bool = False) -> None:
         """Read the columns at these positions, once. Rows may end early if the table is `ragged`."""
-
-    def column(self, at: int) -> Column:
-        raise NotImplementedError
-
-    def labels(self, at: int) -> Labels:
-        raise NotImplementedError
 
     def check_size(self, rows: int) -> None:
         """Raise if there are no rows, or too many."""

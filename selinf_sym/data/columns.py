@@ -122,8 +122,7 @@ def find_roles(sheet: Sheet, columns: Columns, needs_errors: bool) -> tuple[dict
     sheet.header = it
     used = {role: only(sheet, role, found[role]) for role in roles}
     _check_roles(sheet, used, "n" in found, named)
-    for role in named - used.keys():
-        used[role] = only(sheet, role, found.get(role, []), columns.named[role])
+    used |= {role: only(sheet, role, found.get(role, []), columns.named[role]) for role in named - {*used}}
     others = [column_key(title) for at, title in enumerate(sheet.header.cells) if at not in used.values()]
     # If the user chose between two standard errors, the tests may be those of the other.
     if roles != COUNTS and not ("se" in named and any(is_heading("se", key) for key in others)):

@@ -151,9 +151,6 @@ def estimator(page: Derivation) -> None:
             given={p: 2 * a + 2, size: value},
             assume=p > 2,
             where={**steps, s: half_square},
-            cited_bounds={
-                steps[remainder]: "DLMF 5.11(ii), by which the first omitted term bounds the error"
-            },
             rtol=rtol,
             doc=f"The shrinkage factor {doc}.",
         )

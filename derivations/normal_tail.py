@@ -48,15 +48,7 @@ def _fraction(u: sp.Expr, depth: int) -> sp.Expr:
     return tail
 
 
-def _convergent(u: sp.Expr, depth: int, top: int) -> sp.Expr:
-    """Return top/(u + (top + 1)/(u + ... depth/u)) as a ratio of polynomials."""
-    above, below = sp.Poly(0, u), sp.Poly(1, u)
-    for level in range(depth, top - 1, -1):
-        above, below = level * below, u * below + above
-    return above.as_expr() / below.as_expr()
-
-
-def truncated_fraction(u: sp.Expr) -> sp.Expr:
+def _truncated(u: sp.Expr) -> sp.Expr:
     """Return J_2/J_1, as an approximation for u >= FAR."""
     return approximation(_fraction(u, DEPTH), 2 * TRUNCATION / u, 1 / (_scaled_hazard(u) - u) - u)
 
@@ -69,7 +61,7 @@ def _from_fraction(u: sp.Expr, rest: sp.Expr) -> Forms:
 def _everywhere(u: sp.Expr, which: int) -> sp.Expr:
     # erfcx overflows far to the left.
     left, middle = _from_hazard(u, density(u) / ndtr(-u)), _from_hazard(u, _scaled_hazard(u))
-    right = _from_fraction(u, truncated_fraction(u))
+    right = _from_fraction(u, _truncated(u))
     return switch((left[which], u < 0), (middle[which], u < FAR), (right[which], True))
 
 
@@ -123,23 +115,4 @@ def derive() -> Derivation:
         ("hazard", "excess", "variance"), forms, _from_fraction(u, rho), strict=True
     ):
         page.check(rf"The {name} in terms of $\rho = J_2/J_1$.", plain, stable, where={rho: 1 / beyond - u})
-    _truncation(page, u)
     return page
-
-
-def _truncation(page: Derivation, u: sp.Symbol) -> None:
-    """Prove the error bound of `truncated_fraction`."""
-    page.say(
-        r"Let $C_n$ be the fraction $2/(u + 3/(u + \dots n/u))$ for $\rho$, and $D_n = 1/(u + C_n)$ that for "
-        r"the excess. Mills' ratio $1/(u + 1/(u + \rho))$ rises with $\rho$, so if it lies between the "
-        r"values that two of them give, $\rho$ lies between those two."
-    )
-    upper, lower = (define(f"C_{n}", [u], _convergent(u, n, 2))(u) for n in (DEPTH, DEPTH + 1))
-    above, below = (define(f"D_{n}", [u], _convergent(u, n, 1))(u) for n in (DEPTH, DEPTH + 1))
-    page.check("An even depth gives too much,", ndtr(-u) <= phi(u) / (u + above), assume=u > 0)
-    page.check("and an odd one too little.", ndtr(-u) >= phi(u) / (u + below), assume=u > 0)
-    page.check(
-        "So this bounds the error of the kernels' fraction.",
-        upper - lower <= 2 * TRUNCATION / u,
-        assume=u >= FAR,
-    )

@@ -5,7 +5,7 @@ import sympy as sp
 from selinf_sym.derive.derivation import Derivation
 from selinf_sym.precision.primitives import expm1, ndtr, switch
 
-from .normal_tail import excess, hazard, phi, tail_variance, truncated_fraction
+from .normal_tail import excess, hazard, phi, tail_variance
 
 
 def derive() -> Derivation:
@@ -57,10 +57,6 @@ def derive() -> Derivation:
         (t, c, d),
         (switch((low, c < 1), (high, True)), slope),
         equals=(mean - c - d, sp.Derivative(mean, t)),
-        cited_bounds={
-            truncated_fraction(u): "the inequalities proved in “The tail of the normal distribution”"
-            for u in ends
-        },
         doc="The mean of Y beyond the threshold less the observation c + d, and its slope in t.",
         where=steps,
         rtol=1e-6,

@@ -61,8 +61,11 @@ class Proofs:
             if part.is_Relational:
                 sides = (self._closed(self._one_form(what, side, assume), assume) for side in part.args)
                 part = part.func(*sides, evaluate=False)
+            if (part, assume) in self._proved:
+                continue
             if (verdict := symbolic.check_inequality(part, **self._options(assume))) != "proved":
                 raise StepFailed(f"{what} is {verdict!r}.")
+            self._proved.add((part, assume))
 
     def _at_point(self, sides: Any, tests: Conditions) -> Any:
         """Take limits from above if a branch is one point, such as x = 0, and a side is 0/0 there."""

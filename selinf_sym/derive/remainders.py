@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -54,20 +55,34 @@ def prove(proofs: Proofs, what: str, form: approximation, path: Conditions, form
 
     def both_sides(steps: Steps, tests: Sequence[Any]) -> None:
         value, bound, exact = written_out(sp.Tuple(*form.args), steps)
+        value = _flattened(value)
         conditions = tuple(written_out(test, steps) for test in tests)
         for error in (value - exact, exact - value):
             proofs.inequality(what, sp.Le(error, abs(bound), evaluate=False), conditions)
 
     if named := form.free_symbols & formula.where.keys():
-        facts = ("real", "positive", "nonnegative")
         steps = {symbol: spell_out(written_out(symbol, formula.where)) for symbol in named}
-        free = {
-            symbol: sp.Dummy(symbol.name, **{fact: True for fact in facts if getattr(step, f"is_{fact}")})
-            for symbol, step in steps.items()
-        }
+        free = {symbol: _stand_in(symbol, bool(step.is_real)) for symbol, step in steps.items()}
+        # As conditions, since SymPy takes exponential time over a continued fraction in a positive symbol.
+        signs = [sp.Gt(free[symbol], 0) for symbol, step in steps.items() if step.is_positive]
+        relevant = [test for test in tests if test.free_symbols <= form.free_symbols]
         with suppress(StepFailed, TypeError):  # A step that is not known to be real has no order.
-            return both_sides(free, [test for test in tests if test.free_symbols <= form.free_symbols])
+            return both_sides(free, [*signs, *relevant])
     both_sides(formula.where, tests)
+
+
+def _flattened(value: sp.Expr) -> sp.Expr:
+    """Write a continued fraction in one symbol, which may be too deep for a proof, as one ratio."""
+    if len(value.free_symbols) == 1:
+        with suppress(ValueError):  # It is not a rational function.
+            return sp.QQ.frac_field(*value.free_symbols).from_sympy(value).as_expr()
+    return value
+
+
+@lru_cache(maxsize=256)
+def _stand_in(symbol: sp.Symbol, real: bool) -> sp.Symbol:
+    """Return a fresh symbol for a step, the same in every formula so that a proof is not repeated."""
+    return sp.Dummy(symbol.name, real=real or None)
 
 
 def sample(what: str, form: approximation, paths: Sequence[Conditions], formula: Formula) -> int:

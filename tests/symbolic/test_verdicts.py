@@ -18,6 +18,7 @@ from selinf_sym.precision.primitives import erfcx, gamma_p, gamma_q, log_ndtr, n
 from selinf_sym.symbolic import EmptyDomain, check_identity
 from selinf_sym.symbolic.prover.claims import _confirmed
 from selinf_sym.symbolic.prover.domain import charts
+from selinf_sym.symbolic.prover.integrals import integral_value
 
 x, y, t = sp.symbols("x y t", real=True)
 a, s = sp.symbols("a s", positive=True)
@@ -95,6 +96,12 @@ def test_a_closed_form_counts_only_if_it_holds_on_every_side():
     assert _confirmed(integral, pi / (2 * Abs(x + 1)))
     assert not _confirmed(integral, pi / (2 * x + 2))
     assert not _confirmed(Integral(Abs(t - s), (t, 0, 100)), s**2 - 100 * s + 5000)
+
+
+def test_a_fold_onto_a_quarter_turn_needs_a_periodic_integrand():
+    angle = sp.Symbol("angle", positive=True)
+    found = integral_value(Integral(log(angle) * sin(angle), (angle, 0, 2 * pi)))
+    assert found is None or found[0] != 0
 
 
 def test_a_peak_that_quadrature_misses_refutes_nothing():

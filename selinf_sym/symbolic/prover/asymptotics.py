@@ -137,7 +137,9 @@ def _taylor(expr: sp.Expr, u: sp.Symbol) -> list[Term] | None:
 
 
 def _sum(expr: sp.Add, u: sp.Symbol) -> list[Term]:
-    terms = reduce(lambda done, part: _collected(done + _terms(part, u)), expr.args, [])
+    terms: list[Term] = []
+    for part in expr.args:
+        terms = _collected(terms + _terms(part, u))
     if all(term.c != 0 for term in terms):
         return terms
     # The leading terms cancel. Gather the analytic factors of like terms, and take their Taylor series.

@@ -269,7 +269,8 @@ class Evaluator:
         """
         values: list[Any] = [None]
         places: dict[sp.Expr, int] = {x: 0}
-        steps: list[tuple[int, Any, list[int] | None, Any]] = []
+        # Each step is the result's place, an operation, its arguments' places and where it is analytic.
+        steps: list[tuple] = []
 
         def place(part: sp.Expr) -> int:
             if part not in places:
@@ -333,7 +334,8 @@ class Evaluator:
         return afresh
 
     def _branches(self, cases: Any, x: sp.Symbol) -> BallFunction:
-        forms, gaps = [], {}
+        forms = []
+        gaps: dict[Relational, BallFunction] = {}
         for branch, condition in (map(sp.S, case) for case in cases):
             if x not in condition.free_symbols:
                 if not self.holds(condition):

@@ -107,6 +107,7 @@ def _boundary(found: Certificate, part: sp.Expr, chart: dict) -> sp.Expr | None:
 
 def _stated(method: str, split: Split, found: Certificate, images: list[sp.Expr], right: sp.Expr) -> Proof:
     left = sp.Add(*(sp.factor(c) * image for c, image in zip(found.coefficients, images, strict=True)))
+    right = sp.S.Zero if vanishes(right) else right
     proof = split.change + step(method, "y = {} obeys {} = {}.", split.part, left, right)
     if isinstance(split.part, Total):
         t = split.part.variables[0]

@@ -195,16 +195,17 @@ class Estimator(Evaluator):
             return self._quadrature(function, None)
         if not max(far[5:]) < max(far[:5]) / 2**10:
             raise NotConverged
-        # A wave that dies down slowly has the same integral under any wide, smooth window.
-        values = []
-        for reach in self.REACH:
+
+        def faded(reach: float) -> acb:
+            # A wave that dies down slowly has the same integral under any wide, smooth window.
             window, length = self._window(reach / slowest)
 
-            def faded(d: acb, analytic: bool, window: Any = window, length: int = length) -> acb:
+            def left(d: acb, analytic: bool) -> acb:
                 return function(d * length, analytic) * window(d * length) * length
 
-            values.append(self._quadrature(faded, lambda d, analytic, faded=faded: faded(1 - d, analytic)))
-        return self._agreed(*values)
+            return self._quadrature(left, lambda d, analytic: left(1 - d, analytic))
+
+        return self._agreed(*map(faded, self.REACH))
 
     def _window(self, period: float) -> tuple[Callable[[acb], acb], int]:
         """Return a step from 1 down to 0 that hides waves of frequency 1/period, and where it has ended."""

@@ -65,13 +65,13 @@ def _by_quarters(f: sp.Expr, t: sp.Symbol, a: sp.Expr, b: sp.Expr) -> Iterator[t
         ("|cot({})|", 1 / sp.sqrt(1 + _V**2), _V / sp.sqrt(1 + _V**2), 1 / (1 + _V**2), sp.oo),
         ("|sin({})|", _V, sp.sqrt(1 - _V**2), 1 / sp.sqrt(1 - _V**2), 1),
     ):
-        body = sp.S.Zero
+        parts = []
         for quarter in range(first, last):
             s, c = sine * (-1) ** (quarter // 2 % 2), cosine * (-1) ** ((quarter + 1) // 2 % 2)
             ratios = {sp.sin: s, sp.cos: c, sp.tan: s / c, sp.cot: c / s, sp.sec: 1 / c, sp.csc: 1 / s}
-            body += f.xreplace({kind(t): value for kind, value in ratios.items()})
-        if not body.has(t):
-            yield sp.Integral(body * slope, (_V, 0, end)), name
+            parts.append(f.xreplace({kind(t): value for kind, value in ratios.items()}))
+        if not any(part.has(t) for part in parts):
+            yield sp.Integral(sp.Add(*parts) * slope, (_V, 0, end)), name
 
 
 def substitutions(integral: sp.Integral) -> Iterator[tuple[sp.Integral, Proof]]:

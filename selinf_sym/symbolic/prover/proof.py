@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from enum import IntEnum
 from functools import partial
+from typing import Any
 
 import sympy as sp
 
@@ -58,7 +59,7 @@ def _limit_value(expr: sp.Limit) -> Value:
     f, x, target, direction = expr.args
     sides = [{"+": 1, "-": -1}[side] for side in direction.name]
     points = [sp.sign(target) * U] if target.is_infinite else [target + side / U for side in sides]
-    values = [limit(f.subs(x, point)) for point in points]
+    values: list[Any] = [limit(f.subs(x, point)) for point in points]
     if any(value is None or value.is_infinite for value in values) or not vanishes(values[0] - values[-1]):
         return None
     return values[0], step("leading terms", "{} = {}, by the leading terms.", expr, values[0])

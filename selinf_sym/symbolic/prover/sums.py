@@ -72,7 +72,8 @@ def between_ends(terms: list[sp.Expr], total: sp.Sum, chart: Chart) -> sp.Expr |
 
 def _series(term: sp.Expr) -> sp.Expr | None:
     """Return the sum from j = 0 of a term whose ratio to the last has only linear factors in j."""
-    z, upper, lower = sp.S.One, [sp.S.One], []
+    z, upper = sp.S.One, [sp.S.One]
+    lower: list[sp.Expr] = []
     for factor, power in factored(in_basis(term.xreplace({_J: _J + 1})) / in_basis(term)):
         if not factor.has(_J):
             z *= factor**power

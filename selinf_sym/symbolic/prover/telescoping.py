@@ -148,7 +148,8 @@ def _eliminate(rows: list[Row], wanted: range, field: Field) -> dict[int, Polyno
         common = _content(list(row.values()))
         return {j: entry / common for j, entry in row.items()}
 
-    rows, pivots = [row for row in map(primitive, rows) if row], []
+    rows = [row for row in map(primitive, rows) if row]
+    pivots: list[tuple[int, Row]] = []
     for column in range(wanted.stop):
         if not (candidates := [row for row in rows if column in row]):
             if column not in wanted:

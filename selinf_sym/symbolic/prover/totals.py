@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from functools import lru_cache
+from typing import TypeAlias
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -12,7 +13,7 @@ from .domain import Chart, Condition, cover
 from .regularity import analytic
 from .signs import nonnegative, real
 
-Total = sp.Integral | sp.Sum
+Total: TypeAlias = sp.Integral | sp.Sum
 UNEVALUATED = (sp.Integral, sp.Sum, sp.Product, sp.Limit)
 # Bound variables get indices from here on, clear of those that `in_basis` gives.
 _FIRST_INDEX = 1000

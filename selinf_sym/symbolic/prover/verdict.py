@@ -158,7 +158,7 @@ def decided(
     """Run a search in a child process, and return its last finding."""
     if timeout is not None and (isinstance(timeout, bool) or not isinstance(timeout, numbers.Real)):
         raise TypeError(f"timeout must be a number of seconds or None, got {timeout!r}.")
-    if timeout is not None and not timeout > 0:
+    if timeout is not None and not float(timeout) > 0:
         raise ValueError(f"timeout must be positive, got {timeout}: pass None for no limit.")
     seconds = None if timeout is None or timeout == math.inf else float(timeout)
     last = Finding()

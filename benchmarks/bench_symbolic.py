@@ -1,4 +1,4 @@
-"""Exact rules, the identity checker and the audit."""
+"""Exact rules and the audit."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -10,8 +10,7 @@ from selinf_sym import symbolic, verify
 
 from .harness import Timing
 
-k, a, s = sp.symbols("k a s", positive=True)
-x, y = sp.symbols("x y", real=True)
+k, s = sp.symbols("k s", positive=True)
 
 
 def _solve(make: Callable[..., Any], *arguments: Any) -> Any:
@@ -35,17 +34,5 @@ def timings() -> Iterator[Timing]:
     yield Timing("symbolic.ball_rule", "4096 points", partial(symbolic.ball_rule, 1, 6))
     for p in 5, 100, 1999:
         yield Timing("harmonic_marginal", f"p = {p}", partial(symbolic.harmonic_marginal, p, s))
-
-    recurrence = sp.uppergamma(a + 1, s), a * sp.uppergamma(a, s) + s**a * sp.exp(-s)
-    identities = {
-        "rational": (1 / (x - 1) - 1 / (x + 1), 2 / (x**2 - 1)),
-        "incomplete gamma": recurrence,
-        "refuted by 1e-40": (recurrence[0], recurrence[1] + sp.Rational(1, 10**40)),
-        "500 terms": ((x + y + 1) ** 30, sp.expand((x + y + 1) ** 30)),
-        "Gaussian integral": (sp.Integral(sp.exp(-s * x**2), (x, -sp.oo, sp.oo)), sp.sqrt(sp.pi / s)),
-        "undecided": (sp.atan(s) + sp.atan(1 / s), sp.pi / 2),
-    }
-    for size, sides in identities.items():
-        yield Timing("check_identity", size, partial(symbolic.check_identity, *sides))
     yield Timing("verify", "3.56", partial(verify, "3.56"))
     yield Timing("verify", "everything", verify)

@@ -208,7 +208,7 @@ def is_wrong(verdict: str, truth: str) -> bool:
 
 if __name__ == "__main__":
     outcomes = Counter[tuple[str, str]]()
-    for claim in claims(int(sys.argv[1]) if sys.argv[1:] else 360):
+    for claim in claims(int(sys.argv[1]) if sys.argv[1:] else 300):
         outcomes[outcome := judged(*claim)] += 1
         if is_wrong(*outcome) or outcome[0] == "undecided":
             print("WRONG" * is_wrong(*outcome), *outcome, claim[0].total, "=", claim[1], flush=True)

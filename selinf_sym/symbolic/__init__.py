@@ -4,7 +4,7 @@ from .any_weight import gauss_rule
 from .ball import BallRule, ball_rule
 from .gauss import ExactRule
 from .harmonic import harmonic_even, harmonic_marginal, harmonic_odd
-from .prover.identity import Identity, check_identity
+from .prover.identity import check_identity
 from .prover.inequality import check_inequality
 from .prover.verdict import EmptyDomain, Verdict
 from .rules import RadialRule, angular_rule, gauss_jacobi, radial_rule
@@ -13,7 +13,6 @@ __all__ = [
     "BallRule",
     "EmptyDomain",
     "ExactRule",
-    "Identity",
     "RadialRule",
     "Verdict",
     "angular_rule",

@@ -7,7 +7,7 @@ values of the other symbols, so each estimate is uniform near any such value. Nu
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache, reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy as sp
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
@@ -241,7 +241,7 @@ _AT_ZERO: dict[type, Callable[..., sp.Expr | None]] = {
         (-1) ** (n + 1) * sp.factorial(n) / z ** (n + 1) if n.is_Integer and n >= 0 else None
     ),
 }
-_AT_ONE: dict[type, Callable[..., sp.Expr | None]] = {
+_AT_ONE: dict[type, Any] = {
     sp.elliptic_k: lambda m: -sp.log(1 - m) / 2,
     sp.elliptic_e: lambda *arguments: sp.S.One if len(arguments) == 1 else None,
     sp.betainc: lambda a, b, low, z: sp.beta(a, b) if low == 0 and positive(a, b) else None,

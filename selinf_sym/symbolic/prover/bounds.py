@@ -67,7 +67,7 @@ class Search:
         """Return a proof of h > 0 if strict, and otherwise of h >= 0."""
         if (h, strict) not in self._known:
             self._known[h, strict] = None
-            with suppress(*GAVE_UP):
+            with suppress(GAVE_UP):
                 self._known[h, strict] = self._prove(sp.S(h), strict, depth, conditions)
         return self._known[h, strict]
 
@@ -92,7 +92,7 @@ class Search:
         if closed != h:
             return (proof := same(closed)) and steps + proof
         for attempt in self._attempts(h, strict, depth - 1):
-            with suppress(*GAVE_UP):
+            with suppress(GAVE_UP):
                 if proof := attempt():
                     return proof
         return None

@@ -13,7 +13,6 @@ from .proof import GAVE_UP, Reach, Search
 from .verdict import Claim, Finding, Verdict, decided, expression
 from .witness import longest_number, needs_estimate
 
-Identity = Verdict
 _AGREE = "The sides agree at {points}, to {digits} digits or more."
 
 
@@ -21,7 +20,7 @@ def _proof(claim: Claim, reach: Reach) -> Proof | None:
     search, difference = Search(reach), claim.lhs - claim.rhs
     if claim.lhs == claim.rhs:
         return search(sp.S.Zero)
-    with suppress(*GAVE_UP):
+    with suppress(GAVE_UP):
         if is_undefined(difference):
             return None
         if vanishes(difference):
@@ -54,7 +53,7 @@ def findings(lhs: sp.Expr, rhs: sp.Expr, _: str, relations: list[sp.Basic]) -> I
         proof = _proof(claim, reach)
         yield claim.finding(proof, _AGREE)
         for count, bits, evaluations in (brief if not reach else []) if proof else searches.get(reach, []):
-            with suppress(*GAVE_UP):
+            with suppress(GAVE_UP):
                 if claim.comparison.search(claim.points(count), bits, evaluations):
                     yield claim.refuted()
                     return

@@ -26,7 +26,7 @@ _HOLDS = "The claim is not contradicted at {points}."
 
 
 def _proof(claim: Claim, gap: sp.Expr, strict: bool) -> Proof | None:
-    with suppress(*GAVE_UP):
+    with suppress(GAVE_UP):
         if not is_undefined(gap):
             proof = on_charts(gap, claim.charts, partial(Search().prove, strict=strict))
             return proof if proof and set(proof.methods) != {"cases"} else None
@@ -36,7 +36,7 @@ def _proof(claim: Claim, gap: sp.Expr, strict: bool) -> Proof | None:
 def _tie(claim: Claim) -> Finding | None:
     """Return a refutation of a strict inequality at a point where the sides are exactly equal."""
     for point in claim.comparison.ties:
-        with suppress(*GAVE_UP):
+        with suppress(GAVE_UP):
             if vanishes((claim.lhs - claim.rhs).subs(point, simultaneous=True)):
                 value = "".join(f", about {rounded(ball)}" for ball in enclose([claim.lhs], point, 64) or ())
                 where = f"At {shown(point)}, the" if point else "The"
@@ -64,7 +64,7 @@ def _findings(claim: Claim, side: int, strict: bool) -> Iterator[Finding]:
 
     comparison, gap, sides = claim.comparison, side * (claim.lhs - claim.rhs), sp.Tuple(claim.lhs, claim.rhs)
     comparison.refutes, bits = refutes, 256 + 2 * longest_number(sides)
-    with suppress(*GAVE_UP):
+    with suppress(GAVE_UP):
         if comparison.search(claim.points(12 if needs_estimate(sides) else 60), bits, 40_000):
             yield claim.refuted()
             return
@@ -74,7 +74,7 @@ def _findings(claim: Claim, side: int, strict: bool) -> Iterator[Finding]:
     yield claim.finding(None, _HOLDS)
     proof = None
     for effort in EFFORTS:
-        with suppress(*GAVE_UP):
+        with suppress(GAVE_UP):
             if not proof and (effort == EFFORTS[-1] or not nonnegative(gap)):
                 proof, suspect = by_boxes(gap, strict, claim.assumption, effort)
                 if suspect and satisfies(suspect, claim.allowed) and comparison.search(iter([suspect]), bits):

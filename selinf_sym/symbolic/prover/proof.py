@@ -31,19 +31,8 @@ MAX_CONDITIONS = 8
 # The search is bounded by counts and not by the clock, so its outcome is the same on every machine.
 MAX_DEPTH = 3
 MAX_ATTEMPTS = 150
-# What SymPy raises when one of its algorithms meets a case that it does not cover.
-GAVE_UP = (
-    *(
-        ArithmeticError,
-        NotImplementedError,
-        RecursionError,
-        TypeError,
-        ValueError,
-        AttributeError,
-        LookupError,
-    ),
-    *(sp.polys.polyerrors.BasePolynomialError, sp.PoleError),
-)
+# SymPy raises errors of many kinds on a case that it does not cover. A method that meets one has failed.
+GAVE_UP = Exception
 Value = tuple[sp.Expr, Proof] | None
 
 
@@ -85,7 +74,7 @@ def worked_out(expr: sp.Expr, value_of: Callable[[sp.Expr], Value]) -> tuple[sp.
         values[part] = rebuilt = part if inner == body else part.func(inner, *rest)
         whole += proof
         if rebuilt.func == part.func and not inner.has(*UNEVALUATED):
-            with suppress(*GAVE_UP):
+            with suppress(GAVE_UP):
                 if found := value_of(rebuilt):
                     values[part], whole = found[0], whole + found[1]
     return expr.xreplace(values), whole
@@ -148,7 +137,7 @@ class Search:
         """Return a proof that nests at most `depth` arguments from calculus."""
         if (expr, depth) not in self._known:
             self._known[expr, depth] = None
-            with suppress(*GAVE_UP):
+            with suppress(GAVE_UP):
                 self._known[expr, depth] = self._prove(sp.S(expr), depth, conditions)
         return self._known[expr, depth]
 
@@ -174,7 +163,7 @@ class Search:
             return by_cases(cut, unknown, same_depth)
         change = NOTHING if cut == plain else step("cases", "Cut at the kinks, the difference is {}.", cut)
         for attempt in self._attempts(cut, depth, same_depth):
-            with suppress(*GAVE_UP):
+            with suppress(GAVE_UP):
                 if proof := attempt():
                     return change + proof
         return None

@@ -3,6 +3,7 @@
 import math
 import numbers
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
@@ -16,6 +17,7 @@ from .certificate import Proof, shown
 from .derivatives import differentiated, off_the_kinks
 from .domain import Chart, charts, restart_names
 from .enclosure import Point
+from .proof import GAVE_UP
 from .witness import Comparison, admissible, counted, rounded
 
 # The recursive steps use up to eight Python frames a level.
@@ -181,7 +183,9 @@ class Claim:
     def __init__(self, lhs: sp.Expr, rhs: sp.Expr, relations: list[sp.Basic]) -> None:
         restart_names()
         self.assumption = without_floats(sp.And(*(r.func(*r.args) if r.args else r for r in relations)))
-        self.charts: list[Chart] = charts(self.assumption)
+        self.charts: list[Chart] = [{}]
+        with suppress(GAVE_UP):
+            self.charts = charts(self.assumption)
         if not self.charts:
             raise EmptyDomain(f"no value of the symbols satisfies assume={relations}.")
         sides = without_floats(sp.Tuple(lhs, rhs))

@@ -136,7 +136,8 @@ def _end(child: "subprocess.Popen[bytes]") -> None:
 
 
 @atexit.register
-def _end_idle() -> None:
+def end_idle() -> None:
+    """End the children that wait for work."""
     while _IDLE:
         _end(_IDLE.pop())
 

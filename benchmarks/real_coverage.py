@@ -148,6 +148,7 @@ PROCESSES = [
     fitted("Fits: clustered, 10 arms of 4 clusters", 10, 4, "cluster"),
     fitted("Fits: clustered, 10 arms of 6 clusters, lognormal", 10, 6, "cluster", "lognormal"),
     fitted("Fits: logit, 10 arms of 100 at 16%", 10, 100, "logit"),
+    fitted("Fits: logit, 10 arms of 800 at 16%", 10, 800, "logit"),
     fitted("Fits: logistic GEE, 5 arms of 6 clusters", 5, 6, "GEE"),
     fitted("Fits: mixed model, 5 arms of 3 clusters", 5, 3, "mixed"),
 ]

@@ -10,8 +10,16 @@ import numpy as np
 
 from .._validate import Floats, Indices, finite
 from .laws.samples import is_binary
-from .laws.sandwich import Sandwich, clustered_design, residual_skewness
-from .models import is_classical, least_squares, mixed_df, robust_problem
+from .laws.sandwich import FewEvents, ModelDesign, Sandwich, clustered_design, residual_skewness
+from .models import (
+    curvature,
+    has_curved_link,
+    is_classical,
+    least_squares,
+    likelihood_problem,
+    mixed_df,
+    robust_problem,
+)
 from .noise import MAX_CORRELATED, Noise, correlated, covariance, degrees_of_freedom
 
 NAMES_SHOWN = 20
@@ -93,6 +101,8 @@ class Fit:
             self._decompose(design, kept[columns < width], columns[columns < width])
         cov = np.asarray(self.result.cov_params())[np.ix_(kept, kept)]
         noise = correlated(covariance(cov, kept.size), degrees_of_freedom(self.common_df(kept)))
+        if law := self._few_events(kept):
+            return replace(noise, df=None, law=law), ()
         return noise, () if classical else (LARGE_SAMPLE_NOTE,)
 
     @cached_property
@@ -155,15 +165,31 @@ class Fit:
         if not residuals.any():
             raise ValueError("this fit has no residuals, so its errors cannot be estimated.")
         basis, contrasts = self._decompose(design, kept, kept)
-        law = Sandwich(clustered_design(basis, residuals, cluster), contrasts)
-        unseen = (contrasts @ law.design.unseen * contrasts).sum(axis=1) / (contrasts**2).sum(axis=1)
+        fitted = clustered_design(basis, residuals, cluster, curvature(self.result, len(basis)))
+        law = Sandwich(fitted, contrasts)
+        unseen = (contrasts @ fitted.unseen * contrasts).sum(axis=1) / (contrasts**2).sum(axis=1)
         if unseen.max() > UNSEEN:
             unit = "observation" if cluster is None else "cluster"
             raise ValueError(
                 f"the coefficient {self.labels[kept[unseen.argmax()]]!r} rests on a single {unit}, so it "
                 f"has no robust error. Each arm, the reference included, needs 2 or more {unit}s."
             )
+        if law.separated.any():
+            raise ValueError(
+                f"the coefficient {self.labels[kept[law.separated.argmax()]]!r} rests on an arm with no "
+                f"events, "
+                "or with nothing else, so its robust error is far too small. Give the counts instead."
+            )
         return replace(correlated(covariance(law.cov, kept.size), None), law=law)
+
+    def _few_events(self, kept: Indices) -> FewEvents | None:
+        """Return the law of a likelihood fit whose events are too few for normal errors, or else None."""
+        plain = getattr(self.result, "cov_type", None) == "nonrobust" and has_curved_link(self.result)
+        if not plain or self._columns is None or (problem := likelihood_problem(self.result)) is None:
+            return None
+        basis, contrasts = self._decompose(problem[0], kept, kept)
+        law = FewEvents(ModelDesign(basis, curvature(self.result, len(basis))), contrasts)
+        return None if law.nearly_normal else law
 
     def common_df(self, kept: Indices) -> Any:
         """Return the degrees of freedom of a fit whose covariance is taken as it stands."""

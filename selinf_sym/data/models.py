@@ -36,15 +36,43 @@ def robust_problem(result: Any) -> tuple[Floats, Floats, Indices | None] | None:
     if kind not in SANDWICHES or np.ndim(groups) > 1:
         return None
     cluster = None if groups is None else np.unique(groups, return_inverse=True)[1]
-    params = np.asarray(result.params)
     if hasattr(result, "wresid") and hasattr(model, "wexog"):
         return *least_squares(result), cluster
+    weighted = likelihood_problem(result)
+    return None if weighted is None else (*weighted, cluster)
+
+
+def likelihood_problem(result: Any) -> tuple[Floats, Floats] | None:
+    """Return the weighted design and residuals of a generalised linear model, or else None."""
+    model, params = result.model, np.asarray(result.params)
     single = params.shape == np.shape(model.exog)[1:] and hasattr(model, "score_factor")
     if not single or hasattr(result, "constraints") or np.any(getattr(model, "freq_weights", 1) != 1):
         return None
-    expected = {"observed": False} if hasattr(model, "freq_weights") else {}
-    root = np.sqrt(np.maximum(np.abs(model.hessian_factor(params, **expected)), 1e-300))
-    return model.exog * root[:, None], model.score_factor(params) / root, cluster
+    root = _root_information(result)
+    return model.exog * root[:, None], model.score_factor(params) / root
+
+
+def has_curved_link(result: Any) -> bool:
+    """Return whether a fit's coefficients are on a scale such as the log or the logit."""
+    model = getattr(result, "model", None)
+    link = getattr(getattr(model, "family", None), "link", model)
+    return type(link).__name__.lower() in ("log", "logit", "probit", "cloglog", "poisson")
+
+
+def curvature(result: Any, rows: int) -> Floats:
+    """Return each row's standard error on the scale of a curved link, and otherwise 0."""
+    return 1 / _root_information(result) if has_curved_link(result) else np.zeros(rows)
+
+
+def _root_information(result: Any) -> Floats:
+    model = result.model
+    if hasattr(model, "cov_struct"):
+        means = np.asarray(result.fittedvalues)
+        information = 1 / (result.scale * model.family.variance(means) * model.family.link.deriv(means) ** 2)
+    else:
+        expected = {"observed": False} if hasattr(model, "freq_weights") else {}
+        information = np.abs(model.hessian_factor(np.asarray(result.params), **expected))
+    return np.sqrt(np.maximum(information, 1e-300))
 
 
 def _estimating_equations(result: Any) -> tuple[Floats, Floats, Indices]:

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from scipy import linalg, stats
+from scipy import linalg, optimize, stats
 
 import selinf_sym as ss
 
@@ -157,6 +157,25 @@ def test_only_what_can_be_estimated_gets_an_interval(kind):
         ss.infer(fit, items=["C(arm)", "twice"])
     full = smf.ols("revenue ~ C(arm) + pre", data).fit(cov_type=kind)
     np.testing.assert_allclose(*(ss.infer(each, items="C(arm)").lower for each in (fit, full)), rtol=1e-6)
+
+
+@pytest.mark.parametrize("model", [sm.Poisson, partial(sm.GLM, family=sm.families.Poisson())])
+def test_a_log_of_few_events_reaches_its_profile_likelihood_limit(model):
+    def fit(events):
+        return model(events / 4 + np.array([-1, 0, 0, 1]), np.ones((4, 1))).fit(disp=0)
+
+    result, z = ss.infer(fit(12), items=[True], alpha=0.005), stats.norm.isf(0.0025)
+    profile = optimize.brentq(lambda d: 2 * 12 * (np.expm1(d) - d) - z**2, -5, 0)
+    assert result.se[0] == pytest.approx(12**-0.5, rel=1e-4)
+    assert 1 < (result.lower[0] - np.log(3)) / profile < 1.15
+    assert ss.read(fit(400), items=[True]).noise.normal
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_robust_logit_with_an_arm_without_events_is_refused():
+    data = TRIAL.assign(bought=(TRIAL.arm != "b") * TRIAL.female)
+    with pytest.raises(ValueError, match=r"T\.b.*no events"):
+        ss.infer(smf.logit("bought ~ C(arm)", data).fit(disp=0, cov_type="HC0"))
 
 
 def test_a_fit_without_its_data():

@@ -1,4 +1,4 @@
-"""Robust and clustered errors of least squares, as Bell and McCaffrey (2002) correct them."""
+"""Errors of fitted coefficients: robust ones, as Bell and McCaffrey (2002) correct them, and few events."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,6 +18,11 @@ MANY_DF = 500
 SKEWED = 2.5
 # A part with less than this share of the variance, at equal errors, takes the whole's degrees of freedom.
 MINOR = 0.05
+# A logarithm of k events has the bend 1/sqrt(k). Half of it, taken as a skewness, moves a limit as far as the
+# profile likelihood does. More is taken for the bias of the logarithm, which adds up in a mean of arms.
+BEND = 0.7
+# This is a hundredth of an event.
+MAX_BEND = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +33,7 @@ class Design:
     hat matrix. Clusters begin at `starts`, and each has a row of `scores`: its share in the error of the
     basis' coefficients. `slack` is 1 less each cluster's greatest leverage, where it leaves a residual.
     `unseen` is the part of the identity for which the residuals show no variance. `skewness` is that of the
-    clusters' residuals.
+    clusters' residuals. `curvature` is each row's standard error on the scale of a log or logit link, or 0.
     """
 
     basis: Floats
@@ -38,9 +43,10 @@ class Design:
     slack: Floats
     unseen: Floats
     skewness: float
+    curvature: Floats
 
     def parts(self, contrast: Floats) -> Floats:
-        """Return the degrees of freedom, shares of the variance and skewness of the parts of a unit contrast.
+        """Return the df, share of the variance, skewness and bend of each part of a unit contrast.
 
         The parts are the clusters that it adds, subtracts, and compares within. So an arm and its reference
         are kept apart: pooling their degrees of freedom, or cancelling their skewness, would assume that
@@ -60,8 +66,9 @@ class Design:
             self._df(adjusted * np.repeat(part, sizes)) if share > MINOR else whole
             for part, share in zip(parts, expected, strict=True)
         ]
-        skewness = self.skewness * (parts @ sums**3) / np.maximum(expected, 1e-6) ** 1.5
-        return np.array([df, shares, skewness])
+        cubes = np.add.reduceat(np.abs(weights) ** 3 * self.curvature, self.starts)
+        scale = np.maximum(expected, 1e-6) ** 1.5
+        return np.array([df, shares, self.skewness * (parts @ sums**3) / scale, parts @ cubes / scale])
 
     def _df(self, weights: Floats) -> float:
         """Return Satterthwaite's degrees of freedom for the variance with these weights, at equal errors."""
@@ -76,7 +83,26 @@ class Design:
         return max(float((squares - lost).sum() ** 2 / variance), 1.0)
 
 
-def clustered_design(basis: Floats, residuals: Floats, cluster: Indices | None) -> Design:
+@dataclass(frozen=True, eq=False)
+class ModelDesign:
+    """The same for a fit whose likelihood gives its covariance, which is the identity in the basis."""
+
+    basis: Floats
+    curvature: Floats
+
+    @property
+    def scores(self) -> Floats:
+        return np.eye(self.basis.shape[1])
+
+    def parts(self, contrast: Floats) -> Floats:
+        weights = self.basis @ contrast
+        parts = np.array([weights > 0, weights <= 0])
+        shares = parts @ weights**2
+        bend = parts @ (np.abs(weights) ** 3 * self.curvature) / np.maximum(shares, 1e-6) ** 1.5
+        return np.array([[np.inf, np.inf], shares, [0, 0], bend])
+
+
+def clustered_design(basis: Floats, residuals: Floats, cluster: Indices | None, curvature: Floats) -> Design:
     """Return the design for rows in the clusters numbered `cluster`, or for independent rows."""
     if cluster is None:
         starts, slack = np.arange(len(basis)), 1 - np.einsum("ij,ij->i", basis, basis)
@@ -86,7 +112,7 @@ def clustered_design(basis: Floats, residuals: Floats, cluster: Indices | None) 
         order, sizes = np.argsort(cluster, kind="stable"), np.bincount(cluster)
         basis, residuals, starts = basis[order], residuals[order], np.cumsum(sizes) - sizes
         adjusted, unseen = np.empty_like(basis), np.zeros((basis.shape[1],) * 2)
-        slack = np.empty(sizes.size)
+        slack, curvature = np.empty(sizes.size), curvature[order]
         for size in np.unique(sizes):
             rows = starts[sizes == size, None] + np.arange(size)
             left, values, right = np.linalg.svd(basis[rows], full_matrices=False)
@@ -100,7 +126,14 @@ def clustered_design(basis: Floats, residuals: Floats, cluster: Indices | None) 
     # With a column for each cluster, their totals are rounding error.
     informative = np.abs(totals).max() > 1e-6 * np.abs(residuals).max()
     return Design(
-        basis, adjusted, starts, scores, slack, unseen, residual_skewness(totals) if informative else 0.0
+        basis,
+        adjusted,
+        starts,
+        scores,
+        slack,
+        unseen,
+        residual_skewness(totals) if informative else 0.0,
+        curvature,
     )
 
 
@@ -120,7 +153,7 @@ def _inverse_root(slack: Floats) -> Floats:
 class Sandwich(Law):
     """Combinations of a design's coefficients, one in each row of `contrasts`."""
 
-    design: Design
+    design: Design | ModelDesign
     contrasts: Floats
 
     description = "coefficients with robust or clustered errors"
@@ -137,14 +170,19 @@ class Sandwich(Law):
 
     @cached_property
     def _shapes(self) -> Floats:
-        """The degrees of freedom, shares and skewness: a row for each contrast, a column for each part."""
+        """What `parts` returns, each with a row for a contrast and a column for a part."""
         units = self.contrasts / np.linalg.norm(self.contrasts, axis=1, keepdims=True)
         return np.stack([self.design.parts(unit) for unit in units], axis=1)
 
     @property
     def nearly_normal(self) -> bool:
-        df, shares, skewness = self._shapes
-        return is_nearly_normal(df, shares * skewness)
+        df, shares, skewness, bend = self._shapes
+        return is_nearly_normal(df, np.maximum(shares * np.abs(skewness), (shares > MINOR) * BEND * bend))
+
+    @property
+    def separated(self) -> Any:
+        """A mask of the contrasts that rest on rows with no events, or with nothing else."""
+        return self._shapes[3].max(axis=1) > MAX_BEND
 
     @property
     def correlation_df(self) -> float:
@@ -154,8 +192,8 @@ class Sandwich(Law):
         return np.sqrt(self.cov[index, index]) * self._quantile(index, z, side)
 
     def _quantile(self, index: Indices, z: Any, side: int) -> Floats:
-        df, shares, skewness = (each[index] for each in self._shapes)
-        quantiles = skewed_quantile(df, np.asarray(z)[..., None], side * skewness)
+        df, shares, skewness, bend = (each[index] for each in self._shapes)
+        quantiles = skewed_quantile(df, np.asarray(z)[..., None], np.maximum(side * skewness, BEND * bend))
         return np.copysign(np.sqrt((shares * quantiles**2).sum(axis=-1)), z)
 
     def difference_reach(self, first: Indices, second: Indices, z: Any, side: int) -> Floats:
@@ -172,3 +210,11 @@ class Sandwich(Law):
 
     def centred(self, p: int) -> Law:
         return replace(self, contrasts=self.contrasts - self.contrasts.mean(axis=0))
+
+
+class FewEvents(Sandwich):
+    """Combinations of the coefficients of a `ModelDesign`."""
+
+    description = "coefficients that rest on few events"
+    assumption = "the fitted model is right"
+    basis = "this is approximate: the limits are normal ones, widened where the events are few"

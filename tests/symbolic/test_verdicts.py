@@ -187,6 +187,13 @@ def test_an_undecided_result_says_how_well_the_sides_agree():
     assert "The sides agree at 2" in result.evidence and "digits or more" in result.evidence
 
 
+def test_cancellation_does_not_spoil_the_count_of_digits():
+    evidence = check_identity(
+        (x - Rational(199, 100)) ** 20, sp.expand((x - Rational(199, 100)) ** 20)
+    ).evidence
+    assert int(evidence.split(" digits")[0].split()[-1]) >= 15
+
+
 def test_a_limit_is_refuted_by_two_evaluations():
     result = check_identity(Limit((1 + x / s) ** s, s, oo), exp(-x))
     assert (result.verdict, result.method) == ("refuted", "two evaluations")

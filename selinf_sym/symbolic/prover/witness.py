@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import chain, zip_longest
 
 import sympy as sp
-from flint import acb
+from flint import acb, ctx
 
 from ..._contexts import flint_precision
 from .domain import Chart
@@ -26,6 +26,7 @@ _VALUES = [
     *(-sp.I / 2, 2 * sp.pi * sp.I, sp.sqrt(2), -sp.sqrt(3), sp.pi, -sp.E),
 ]
 MAX_MARKS = 12
+FEW_DIGITS = 15
 # An estimate aims at this accuracy, or more if the claim has long numbers.
 ESTIMATE_BITS, MAX_ESTIMATE_BITS = 60, 240
 
@@ -144,6 +145,14 @@ class Comparison:
     def _sides(self, evaluator: Evaluator) -> tuple[acb, acb]:
         return evaluator(self.lhs), evaluator(self.rhs)
 
+    def _enclosed(self, point: Point) -> tuple[acb, acb]:
+        """Return the sides, with more bits if cancellation has left few digits to compare."""
+        values = self._sides(Evaluator(point))
+        if self.refutes(*values) or digits_in_common(*values) >= FEW_DIGITS:
+            return values
+        with flint_precision(4 * ctx.prec):
+            return self._sides(Evaluator(point))
+
     def _estimated(self, point: Point, budget: Budget) -> tuple[acb, ...]:
         """Return the sides by one method. A refutation needs an enclosure or a second method too."""
         bits = min(
@@ -174,7 +183,7 @@ class Comparison:
                 continue
             try:
                 with flint_precision(bits):
-                    values = self._estimated(point, budget) if estimated else self._sides(Evaluator(point))
+                    values = self._estimated(point, budget) if estimated else self._enclosed(point)
             except NotConverged:
                 if budget.left < 0:
                     break

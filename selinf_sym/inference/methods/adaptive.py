@@ -103,7 +103,14 @@ def guarantee(problem: Problem) -> str:
     )
 
 
-REQUIRES = traced, nearly_known_errors, partial(within_sweep, MAX_SWEPT)
+def _steady_ranking(problem: Problem) -> str | None:
+    # Among large values, the greatest z is that of the standard error which came out lowest.
+    if problem.k and problem.selection.by_z and not problem.noise.normal:
+        return "cannot rank by z when each standard error is estimated"
+    return None
+
+
+REQUIRES = traced, _steady_ranking, nearly_known_errors, partial(within_sweep, MAX_SWEPT)
 METHODS = [
     Method("adaptive", limits, guarantee, requires=REQUIRES, errors="nearly normal", joint=True, stacks=True)
 ]

@@ -30,6 +30,7 @@ def test_the_winner_of_small_groups_is_covered():
 def test_adaptive_is_the_default_from_100_degrees_of_freedom():
     table = pd.DataFrame({"mean": [0.0, 1.0, 9.0], "sd": 10.0})
     assert ss.infer(table.assign(n=101)).method == "adaptive"
+    assert ss.infer(table.assign(n=101), rank_by="z").method == "simultaneous"
     assert ss.infer(table.assign(n=[101, 100, 101])).method == "simultaneous"
 
 

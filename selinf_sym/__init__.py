@@ -12,10 +12,14 @@ if TYPE_CHECKING:
     from .bounds import coverage as coverage
     from .bounds import coverage_bound as coverage_bound
     from .bounds import radius as radius
+    from .data import Estimates as Estimates
+    from .data import read as read
     from .derive.checked import checked as checked
+    from .derive.derivation import Derivation as Derivation
     from .errors import PrecisionError as PrecisionError
     from .estimators import cohen_sackrowitz as cohen_sackrowitz
     from .estimators import fit_npmle as fit_npmle
+    from .estimators import fit_prior as fit_prior
     from .estimators import harmonic_estimate as harmonic_estimate
     from .estimators import harmonic_factor as harmonic_factor
     from .estimators import harmonic_log_marginal as harmonic_log_marginal
@@ -24,18 +28,26 @@ if TYPE_CHECKING:
     from .estimators import normal_posterior as normal_posterior
     from .estimators import spherical_bayes as spherical_bayes
     from .estimators import truncated_mle as truncated_mle
+    from .inference import Method as Method
     from .inference import infer as infer
+    from .inference.ranking import rank as rank
     from .inference.sets import confidence_set as confidence_set
     from .quadrature import angular_rule as angular_rule
     from .quadrature import ball_rule as ball_rule
+    from .quadrature import gauss_hermite as gauss_hermite
     from .quadrature import gauss_jacobi as gauss_jacobi
+    from .quadrature import gauss_laguerre as gauss_laguerre
+    from .quadrature import gauss_legendre as gauss_legendre
+    from .quadrature import gauss_rule as gauss_rule
     from .quadrature import radial_rule as radial_rule
+    from .selection import Selection as Selection
     from .simulation import simulate as simulate
     from .symbolic import check_identity as check_identity
+    from .symbolic import check_inequality as check_inequality
     from .symbolic import harmonic_marginal as harmonic_marginal
     from .tables import table as table
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "reproduce": "audit",
@@ -45,19 +57,12 @@ _HOMES = {
     "radius": "bounds",
     "Estimates": "data",
     "read": "data",
+    "checked": "derive.checked",
     "Derivation": "derive.derivation",
     "PrecisionError": "errors",
-    "fit_prior": "estimators",
-    "rank": "inference.ranking",
-    "Method": "inference",
-    "Selection": "selection",
-    "gauss_hermite": "quadrature",
-    "gauss_laguerre": "quadrature",
-    "gauss_legendre": "quadrature",
-    "gauss_rule": "quadrature",
-    "check_inequality": "symbolic",
     "cohen_sackrowitz": "estimators",
     "fit_npmle": "estimators",
+    "fit_prior": "estimators",
     "harmonic_estimate": "estimators",
     "harmonic_factor": "estimators",
     "harmonic_log_marginal": "estimators",
@@ -66,15 +71,22 @@ _HOMES = {
     "normal_posterior": "estimators",
     "spherical_bayes": "estimators",
     "truncated_mle": "estimators",
+    "Method": "inference",
     "infer": "inference",
+    "rank": "inference.ranking",
     "confidence_set": "inference.sets",
-    "checked": "derive.checked",
     "angular_rule": "quadrature",
     "ball_rule": "quadrature",
+    "gauss_hermite": "quadrature",
     "gauss_jacobi": "quadrature",
+    "gauss_laguerre": "quadrature",
+    "gauss_legendre": "quadrature",
+    "gauss_rule": "quadrature",
     "radial_rule": "quadrature",
+    "Selection": "selection",
     "simulate": "simulation",
     "check_identity": "symbolic",
+    "check_inequality": "symbolic",
     "harmonic_marginal": "symbolic",
     "table": "tables",
 }

@@ -1,6 +1,7 @@
 """Imports point one way, and a float64 call loads no heavy library."""
 
 import ast
+import graphlib
 import subprocess
 import sys
 from pathlib import Path
@@ -53,6 +54,20 @@ def test_imports_point_one_way():
             if top == "derivations" or (inside and depth <= DEPTH[own]):
                 upward.append(f"{path.relative_to(PACKAGE)} imports {'.'.join([top, *rest])}")
     assert upward == []
+
+
+def test_no_imports_run_in_a_circle():
+    files = {path.relative_to(PACKAGE.parent).with_suffix("").parts: path for path in PACKAGE.rglob("*.py")}
+    modules = {name[:-1] if name[-1] == "__init__" else name: path for name, path in files.items()}
+
+    def home(name):
+        return tuple(name) if not name or tuple(name) in modules else home(name[:-1])
+
+    graph = {
+        name: {home(imported) for imported in imported_modules(path)} - {name, (), ("selinf_sym",)}
+        for name, path in modules.items()
+    }
+    assert set(graphlib.TopologicalSorter(graph).static_order()) == set(modules)
 
 
 @pytest.mark.parametrize(

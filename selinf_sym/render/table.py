@@ -138,7 +138,9 @@ class Table:
             for name, column in self._complete().items()
         ]
         # Some spreadsheets start a new cell at a semicolon, unless it is in quotes.
-        quoting: Any = csv.QUOTE_ALL if any(";" in "".join(column) for column in columns) else csv.QUOTE_MINIMAL
+        quoting: Any = (
+            csv.QUOTE_ALL if any(";" in "".join(column) for column in columns) else csv.QUOTE_MINIMAL
+        )
         text = io.StringIO()
         csv.writer(text, lineterminator="\n", quoting=quoting).writerows(zip(*columns, strict=True))
         return _deliver(text.getvalue().removesuffix("\n"), path)

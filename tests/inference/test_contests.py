@@ -38,7 +38,7 @@ def source(kind, rows=slice(None)):
         ("counts", {"control": "U", "p_below": 0.05}),
         ("counts", {"versus_mean": True}),
     ],
-    ids=str,
+    ids=lambda value: value if isinstance(value, str) else "-".join(value),
 )
 def test_groups_are_a_loop(kind, options):
     together = ss.infer(**source(kind), by=GROUP, **options)
@@ -62,7 +62,7 @@ def test_a_refusal_names_its_group():
         ss.infer(X, SE, by=GROUP, k=3)
 
 
-@pytest.mark.parametrize("options", [{}, {"control": "A"}], ids=str)
+@pytest.mark.parametrize("options", [{}, {"control": "A"}], ids=lambda options: "-".join(options))
 def test_the_total_over_groups_is_that_of_simulate_and_covers(options):
     means, groups = np.random.default_rng(1).normal(0, 0.5, 90), np.arange(90) // 3
 

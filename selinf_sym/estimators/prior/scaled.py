@@ -10,7 +10,7 @@ from .mixture import FAMILIES, Family, Items, Mixture, candidates, fit_mixture
 # A row of more items is fitted alone, with like items grouped. That moves estimates by under 0.01 se.
 GROUP_FROM = 1000
 # A group spans this many standard deviations, and octaves of them. Rounded data never sit on these edges.
-GROUP_WIDTH, GROUP_OCTAVES = 1 / (3 * np.e), 1 / (5 * np.pi)
+GROUP_WIDTH, GROUP_OCTAVES = 1 / (3 * np.exp(1)), 1 / (5 * np.pi)
 # A fit takes about a second and 400 MB at this many groups or pairs of group and component.
 MAX_GROUPS, MAX_PAIRS = 10**5, 10**7
 # The posteriors of all the items take a few seconds at this many pairs, beyond the usual number for each.

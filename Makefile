@@ -4,10 +4,10 @@ BIN := .venv/bin
 .PHONY: demo test lint kernels notebooks benchmarks
 
 demo: .venv/.run
-	$(BIN)/selinf-sym verify
-	$(BIN)/selinf-sym table radial --m 0..2 --k 2 --digits 30
-	$(BIN)/python examples/estimate_and_radius.py
-	$(BIN)/selinf-sym infer examples/eight_schools.csv --k 3
+	$(BIN)/selinf-sym infer examples/eight_schools.csv
+	$(BIN)/selinf-sym rank examples/leaderboard.csv --layout scores
+	$(BIN)/selinf-sym verify 3.56b
+	$(BIN)/selinf-sym table radial --m 1 --k 2 --digits 30
 
 test: .venv/.dev
 	$(BIN)/python -m pytest -q -n auto --maxprocesses 4

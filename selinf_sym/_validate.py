@@ -30,13 +30,18 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
+def default_errors(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Run under NumPy's default error state: all of `public` for a property that calls no SciPy function."""
+    return np.errstate(all="warn", under="ignore")(function)
+
+
 def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Mark a call that users make: it refuses masked entries, and ignores the caller's error state.
 
     The call runs under the default error states of NumPy and `scipy.special`, and restores the caller's.
     A method or property that computes on demand needs the mark too. A generator's body runs outside it.
     """
-    run = np.errstate(all="warn", under="ignore")(function)
+    run = default_errors(function)
 
     @functools.wraps(function)
     def call(*args: Arguments.args, **options: Arguments.kwargs) -> Result:
@@ -45,11 +50,12 @@ def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
                 refuse_masked(name, list(value.values()) if isinstance(value, dict) else value)
         # A caller who has not loaded SciPy has not changed its state.
         special: Any = sys.modules.get("scipy.special")
-        state = special.geterr() if hasattr(special, "errstate") else {}
-        state.pop("memory", None)
-        if set(state.values()) - {"ignore"}:
-            with special.errstate(all="ignore"):
-                return run(*args, **options)
+        if hasattr(special, "errstate"):
+            state = special.geterr()
+            state["memory"] = "ignore"
+            if {*state.values()} != {"ignore"}:
+                with special.errstate(all="ignore"):
+                    return run(*args, **options)
         return run(*args, **options)
 
     return call
@@ -102,7 +108,7 @@ def exact_array(name: str, value: Any) -> np.ndarray:
 
 def require(name: str, values: Floats, good: Any, condition: str) -> None:
     """Raise "`name` must be `condition`", with the first value where `good` is false and its position."""
-    if not good.all():
+    if np.count_nonzero(good) < good.size:
         where = np.unravel_index(np.argmin(good), np.shape(good))
         position = f" at position {', '.join(map(str, where))}" if where else ""
         raise ValueError(f"{name} must be {condition}, got {values[where]}{position}.")
@@ -116,19 +122,21 @@ def refuse_masked(name: str, value: Any) -> None:
 
 def _has_masked(values: list[Any]) -> bool:
     """Search one level of nesting at a time, by the types that occur in it, which is quick for long lists."""
-    ma = sys.modules.get("numpy.ma")
-    if ma is None or not hasattr(ma, "MaskedArray"):
+    masked = getattr(sys.modules.get("numpy.ma"), "MaskedArray", None)
+    if masked is None:
         return False
+    searched = (masked, list, tuple, deque)
     for _ in range(MAX_AXES):
-        kinds = set(map(type, values))
-        masked = {kind for kind in kinds if issubclass(kind, ma.MaskedArray)}
-        if masked and any(np.count_nonzero(value.mask) for value in values if type(value) in masked):
+        for kind in set(map(type, values)):
+            if issubclass(kind, searched):
+                break
+        else:
+            return False
+        # Each counts once, since a list may hold itself.
+        found = {id(value): value for value in values if isinstance(value, searched)}.values()
+        if any(np.count_nonzero(value.mask) for value in found if isinstance(value, masked)):
             return True
-        nested = {kind for kind in kinds if issubclass(kind, list | tuple | deque)}
-        if not nested:
-            break
-        # Each list counts once, since one may hold itself.
-        values = list(chain.from_iterable({id(v): v for v in values if type(v) in nested}.values()))
+        values = list(chain.from_iterable(value for value in found if not isinstance(value, masked)))
     return False
 
 
@@ -143,22 +151,27 @@ def broadcast_shape(arrays: Mapping[str, Any]) -> tuple[int, ...]:
 
 def floats(name: str, value: Any) -> Floats:
     """Return `value` as a float64 array, which may hold infinities but no NaN."""
+    array = _converted(name, value)
+    require(name, array, array == array, "a number")
+    return array
+
+
+def _converted(name: str, value: Any) -> Floats:
     refuse_masked(name, value)
     try:
         array = np.asarray(value)
         if array.dtype.kind in "cmM" or value is None:
             raise TypeError(f"got {'None' if value is None else array.dtype}")
-        array = array.astype(np.float64, copy=False)
+        return array.astype(np.float64, copy=False)
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must hold real numbers: {error}.") from None
-    require(name, array, array == array, "a number")
-    return array
 
 
 def finite(name: str, value: Any) -> Floats:
     """Return `value` as a float64 array of finite numbers."""
-    array = floats(name, value)
-    require(name, array, np.isfinite(array), "finite")
+    array = _converted(name, value)
+    if np.count_nonzero(good := np.isfinite(array)) < array.size:
+        require(name, floats(name, array), good, "finite")
     return array
 
 

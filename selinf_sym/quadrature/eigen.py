@@ -35,7 +35,8 @@ def _polished(n: int, a: float, b: float) -> tuple[Floats, ...]:
 
     # For each end and each of p_0, q_0, ..., p_n, q_n, minus the factors of the two values before it.
     length = 2 * n + 2
-    ends = np.full((2, length + 1, 3), -1.0)
+    ends = np.empty((2, length + 1, 3))
+    ends.fill(-1.0)
     ends[:, 0] = ends[:, 1, 0] = 0
     ends[0, 2, 0], ends[1, 2, 0] = jacobi.mean.formula(None, a, b)
     zeta = jacobi.recurrence.formula(None, np.arange(1.0, n + 1), a, b)
@@ -62,7 +63,7 @@ def _polished(n: int, a: float, b: float) -> tuple[Floats, ...]:
         # Only an outermost node can be so near to an end that one step is not enough.
         if abs(step[0]) < SETTLED * u[0] and abs(step[-1]) < SETTLED * v[-1]:
             weights = jacobi.stepped_weight.formula(None, a, b, u, v, slope, step)
-            return u - step, v + step, u + u - 1.0 - (step + step), weights
+            return u - step, v + step, (u - 0.5 - step) * 2.0, weights
         u, v = u - step, v + step
     raise _unsettled(n)
 

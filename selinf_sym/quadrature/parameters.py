@@ -28,7 +28,7 @@ def real(name: str, value: Any) -> Real:
 
 def rational(value: Real) -> Fraction:
     """Return a parameter if it is a fraction, or else a fraction that agrees with it to 2200 bits."""
-    if isinstance(value, Fraction | int | float):
+    if isinstance(value, (Fraction, int, float)):
         return value  # type: ignore[return-value]
     if value.is_Rational:
         return Fraction(value.p, value.q)

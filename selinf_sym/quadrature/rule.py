@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from .._validate import MAX_DIGITS, integer, public
+from .._validate import MAX_DIGITS, default_errors, integer, public
 from ..kernels import jacobi
 from .floats import Float64
 from .unit import Scaled
@@ -66,21 +66,21 @@ class Rule:
         return claim + " but not certified" * (self.status == "converged")
 
     @cached_property
-    @public
+    @default_errors
     def weights(self) -> Any:
         """The weights. In float64 one too small to hold is 0, and a sum out of range is a PrecisionError."""
         with self._numbers.working():
             return self._numbers.export_weights(self._shares, self._mass, "weights")
 
     @cached_property
-    @public
+    @default_errors
     def probabilities(self) -> Any:
         """The weights over their sum, which never overflow."""
         with self._numbers.working():
             return self._numbers.export(self._numbers.plain(self._shares))
 
     @cached_property
-    @public
+    @default_errors
     def log_weights(self) -> Any:
         """The natural logarithms of the weights, which are always finite."""
         with self._numbers.working():

@@ -10,12 +10,15 @@ import numpy as np
 
 from .._validate import Floats
 from ..kernels import coverage_threshold as kernels
+from ..kernels import threshold_nodes
 from ..numerics.judging import UNIT, Evaluate, bounded, exponential, plain
 from ..numerics.laplace import Complexes, Refinement
-from ..numerics.variance import jacobi_rule
 from ..precision import Bounded
 
-PANEL_NODES = 32
+# The integrand's waves grow in number with the terms of a series, and so do the nodes of its first rule.
+NODES_PER_TERM, FEWEST_NODES = 2.2, 48
+# A range that starts at t = 0 is the image of this range of u. At its start dt/du has fallen to 1e-16.
+FIRST_U, LAST_U = -3.65, 14.0
 SEARCH_POINTS = 32
 # The tilts reach this many standard deviations of a chi-squared law to either side, in as many steps.
 REACH = 13
@@ -35,10 +38,10 @@ def find_mass(
         logs = log_density(low[:, None] + step[:, None] * (np.arange(SEARCH_POINTS) + 0.5))
         peak = logs.max(axis=1, keepdims=True)
         inside = logs >= peak - depth
-        before = (inside.argmax(axis=1) - 0.5).clip(0)
-        after = (inside[:, ::-1].argmax(axis=1) - 0.5).clip(0)
+        before = np.maximum(inside.argmax(axis=1) - 0.5, 0)
+        after = np.maximum(inside[:, ::-1].argmax(axis=1) - 0.5, 0)
         low, high = low + before * step, high - after * step
-        if np.all(before + after < SEARCH_POINTS / 2):
+        if (before + after).max() < SEARCH_POINTS / 2:
             return low, high, peak[:, 0] + np.log(np.exp(logs - peak).sum(axis=1) * step)
 
 
@@ -84,16 +87,20 @@ class TopSum:
         # The terms are log-concave in the count, with a variance below a quarter of the number of terms.
         width = min(7 if rough else int(9 * np.sqrt(self.counts.size)) + 8, self.counts.size)
         step = evaluate(kernels.log_rest_ratio, t)
-        mode = np.searchsorted(-self.log_ratios, step.value)
+        mode = (-self.log_ratios).searchsorted(step.value)
         peak = evaluate(kernels.log_rest, t, self.counts[mode], self.p, self.k, self.two_sided)
-        index = (mode - width // 2).clip(0, self.counts.size - width)[..., None] + np.arange(width)
-        apart, ways = index - mode[..., None], self.log_ways[mode]
-        shares = np.exp(self.log_ways[index] - ways[..., None] + apart * step.value[..., None])
-        total = shares.sum(axis=-1)
+        # The terms lie along the first axis, since NumPy is slow over a short last one.
+        index = np.arange(width).reshape(-1, *[1] * t.ndim)
+        if width < self.counts.size:
+            index = index + (mode - width // 2).clip(0, self.counts.size - width)
+        apart, ways = index - mode, self.log_ways[mode]
+        shares = np.exp(self.log_ways[index] - ways + apart * step.value)
+        total = shares.sum(axis=0)
         value = peak.value + ways + np.log(total)
         if evaluate is plain:
             return Bounded(value, 0.0)
-        error = peak.error + np.vecdot(shares, np.abs(apart)) / total * (step.error + 2 * UNIT * step.value)
+        distance = (shares * np.abs(apart)).sum(axis=0) / total
+        error = peak.error + distance * (step.error + 2 * UNIT * step.value)
         return Bounded(
             value, error + self.ways_error + UNIT * (5 * np.abs(ways) + np.abs(peak.value) + width)
         )
@@ -118,8 +125,12 @@ class TopSum:
 
         return find_mass(log_integrand, low, high, 36)
 
-    def rule(self, c: float, panels: int) -> tuple[Floats, Floats]:
-        """Return Gauss-Legendre panels on the range of the threshold under the tilt `c`."""
+    def rule(self, c: float, count: int) -> tuple[Floats, Floats]:
+        """Return the midpoint rule on the range of the threshold under the tilt `c`.
+
+        It converges exponentially if the integrand dies out at both ends. A range that is cut off at 0 gets
+        that property from a change of variable, which is doubly exponential there and linear further on.
+        """
         if c not in self.ranges:
             # The range moves steadily with the tilt, so those of its neighbours on the ladder hold it.
             place, within = np.searchsorted(self.tilts, c), None
@@ -129,38 +140,40 @@ class TopSum:
             (low,), (high,), _ = self._find_mass(np.array([c]), within)
             self.ranges[c] = low, high
         low, high = self.ranges[c]
-        x, w = jacobi_rule(PANEL_NODES)
-        width = (high - low) / panels
-        return (low + width * (x + np.arange(panels)[:, None])).ravel(), np.tile(width * w, panels)
+        places = np.arange(0.5, count) / count
+        if low:
+            return low + (high - low) * places, np.full(count, (high - low) / count)
+        span, scale = LAST_U - FIRST_U, high / LAST_U
+        t, slope = threshold_nodes.node.value(FIRST_U + span * places)
+        return scale * t, scale * span / count * slope
 
     def on_line(self, first: Complexes, x: float, floor: float) -> Refinement:
-        # The integrand's waves grow in number with the terms, and about 11 terms fill a panel.
-        return _Panels(self, x, max(2, first.size / 11))
+        return _Rules(self, x, max(FEWEST_NODES, NODES_PER_TERM * first.size))
 
 
 @dataclass(frozen=True)
-class _Panels:
-    """Rules for E exp(s (x - L)) on one line, with `panels` panels at the first level."""
+class _Rules:
+    """Rules for E exp(s (x - L)) on one line, with so many `nodes` at the first level."""
 
     transform: TopSum
     x: float
-    panels: float
+    nodes: float
 
     def values(self, level: int, s: Complexes, previous: Complexes | None) -> Complexes:
         return self._sum(self._count(level), s, plain).value
 
     def judged(self, level: int, s: Complexes, values: Complexes, evaluate: Evaluate) -> Bounded:
         if evaluate is bounded:
-            # The sum of the terms' bounds has no waves, so one panel gives it well within this factor.
-            return Bounded(values, 1.25 * self._sum(1, s, evaluate).error)
+            # The sum of the terms' bounds has no waves, so a coarse rule gives it well within this factor.
+            return Bounded(values, 1.25 * self._sum(SEARCH_POINTS, s, evaluate).error)
         return self._sum(self._count(level), s, evaluate)
 
     def _count(self, level: int) -> int:
-        return int(self.panels * 1.35**level) + level
+        return int(self.nodes * 1.35**level)
 
-    def _sum(self, panels: int, s: Complexes, evaluate: Evaluate) -> Bounded:
+    def _sum(self, count: int, s: Complexes, evaluate: Evaluate) -> Bounded:
         top_sum = self.transform
-        t, weights = top_sum.rule(s[0].real, panels)
+        t, weights = top_sum.rule(s[0].real, count)
         rest = top_sum.log_rest(t, evaluate)
         top = evaluate(kernels.log_top, t, s[:, None], top_sum.k, top_sum.leaders)
         phases = s[:, None] * self.x + top_sum.log_constant

@@ -193,7 +193,7 @@ def chernoff(transform: Transform, x: Floats, side: int) -> Floats:
     """Return the logarithm of a bound on the lower (`side` = 1) or upper (-1) tail at `x`."""
     keep = side * transform.tilts >= 0
     tilts, cumulants = transform.tilts[keep], transform.cumulants[keep]
-    best = np.searchsorted(np.diff(cumulants) / np.diff(tilts), -x)
+    best = ((cumulants[1:] - cumulants[:-1]) / (tilts[1:] - tilts[:-1])).searchsorted(-x)
     return cumulants[best] + tilts[best] * x
 
 

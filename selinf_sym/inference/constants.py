@@ -29,6 +29,11 @@ def quantile(tail: Any, df: float | None) -> Any:
     return -(ndtri(tail) if df is None else stdtrit(df, tail))
 
 
+def sidak_quantile(p: int, alpha: float, df: float | None) -> Any:
+    """Return the point that any of p independent absolute errors passes with probability alpha."""
+    return quantile(-np.expm1(np.log1p(-alpha) / p) / 2, df)
+
+
 def average_miss(
     given: Callable[[Floats, Indices], Sequence[Floats]],
     reach: Floats,
@@ -172,7 +177,7 @@ class Bound:
             return miss, by_c + by_d if d is c else by_c
 
         if start is None:
-            start = quantile(-np.expm1(np.log1p(-self.alpha) / self.terms[0][1]) / 2, self.df)
+            start = sidak_quantile(self.terms[0][1], self.alpha, self.df)
         c = solve_tail(tail, self.alpha, start)
         if nodes is None:
             miss, _, _, error = self._miss(*pair(c), None, bounded)

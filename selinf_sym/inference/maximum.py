@@ -12,7 +12,17 @@ from ..data.noise import Noise, square_root
 from ..kernels import interval_constants as kernels
 from ..numerics.chebyshev import evaluate, fit_series
 from ..numerics.variance import chi_bracket
-from .constants import LEAST, TOLERANCE, Bound, average_miss, negligible_beyond, quantile, solve_tail
+from .constants import (
+    LEAST,
+    TOLERANCE,
+    Bound,
+    average_miss,
+    confirm,
+    negligible_beyond,
+    quantile,
+    sidak_quantile,
+    solve_tail,
+)
 
 # Arms are grouped by the part of the error that is their own, rounded up, which can only raise the constant.
 GROUPS = 48
@@ -31,7 +41,12 @@ GRID = 1e4 * np.pi
 @lru_cache(maxsize=256)
 def independent_constant(p: int, alpha: float, df: float | None) -> float:
     """Return the quantile for independent errors. By Sidak's inequality no correlation needs more."""
-    return Bound([(kernels.independent, p, p)], alpha, df).symmetric()
+    if df is not None:
+        return Bound([(kernels.independent, p, p)], alpha, df).symmetric()
+    c = float(sidak_quantile(p, alpha, None))
+    miss = kernels.independent.bounded(c, c, p, p)[0]
+    confirm(miss.value, miss.error, alpha)
+    return c
 
 
 def largest_error(noise: Noise, alpha: float, seed: int) -> float:

@@ -52,8 +52,8 @@ def solve_pivots(truncation: Truncation, tail: Fraction, window: float | None) -
             )
         size = starts.shape[-1]
         pivots = Pivots(
-            np.tile(starts, log_odds.size),
-            np.tile(widths, log_odds.size),
+            _starts_of(starts, np.tile(np.arange(size), log_odds.size)),
+            np.concatenate([widths] * log_odds.size, axis=-1),
             log_odds.repeat(size),
             window,
             truncation.swept,
@@ -65,8 +65,8 @@ def solve_pivots(truncation: Truncation, tail: Fraction, window: float | None) -
             z[1, first + items], sure[1, items] = _close_medians(
                 widths[:, 0, items], truncation.imbalance(first + items), window
             )
-        for level, item in np.argwhere(~sure).tolist():
-            lone = pivots.part([level * size + item])
+        for row in np.flatnonzero(~sure).tolist():
+            (level, item), lone = divmod(row, size), pivots.part([row])
             root = lone.refine(roots[level, item], odds ** (1 - level), truncation, first + item)
             z[level, first + item] = lone.place(root)[0]
     return z, nearest
@@ -84,7 +84,7 @@ def _close_medians(widths: Floats, imbalance: Floats, window: float | None) -> t
 
 @dataclass(frozen=True, eq=False)
 class Pivots:
-    """Equations in the last axis, with pieces as `Truncation.pieces` gives them."""
+    """Equations in the last axis, with pieces as `Truncation.pieces` gives them. `starts` may broadcast."""
 
     starts: Floats
     widths: Floats
@@ -102,8 +102,7 @@ class Pivots:
     def equation(self, unknown: Floats, rows: Indices) -> tuple[Floats, Floats]:
         """Return the excess of the log odds over their target, and its slope."""
         z, reach = self.place(unknown)
-        starts = self.starts.take(rows, -1) if self.starts.shape[1] > 1 else 0
-        starts, widths, cut = _within(starts, self.widths.take(rows, -1), reach)
+        starts, widths, cut = _within(_starts_of(self.starts, rows), self.widths.take(rows, -1), reach)
         logs, means = truncated_normal.cell.value(SIDES * z, starts, widths)
         total, shares = _log_sum(logs)
         slope = (shares * means).sum(axis=(0, 1))
@@ -111,7 +110,7 @@ class Pivots:
             # Where the window cuts a piece, its end carries mass across.
             slope += (cut.any(axis=1) * pivot_equation.edge_share.value(*reach[:, 0], total)).sum(axis=0)
             slope *= pivot_equation.window_rate.value(*reach[:, 0])
-        return total[0] - total[1] - self.target[rows], slope
+        return total[0] - total[1] - self.target.take(rows), slope
 
     def solve(self) -> tuple[Floats, Any]:
         """Return the roots in float64, and where they are known to meet the tolerance."""
@@ -123,7 +122,7 @@ class Pivots:
 
     def part(self, rows: Any) -> "Pivots":
         return Pivots(
-            self.starts[..., rows], self.widths[..., rows], self.target[rows], self.window, self.swept
+            _starts_of(self.starts, rows), self.widths[..., rows], self.target[rows], self.window, self.swept
         )
 
     def attempt(self, start: Floats, step: float) -> tuple[Floats, Any]:
@@ -222,10 +221,9 @@ class Pivots:
         """
         left, right = np.minimum(self.widths[:, 0], 1e6)
         # Mirror each equation so that its root is positive.
-        ratio = np.exp(self.target)
-        rises = ratio * np.minimum(right, 1.25) > np.minimum(left, 1.25)
-        a, b = np.where(rises, left, right), np.where(rises, right, left)
-        sign, ratio = np.where(rises, 1.0, -1.0), np.where(rises, ratio, 1 / ratio)
+        rises = np.exp(self.target) * np.minimum(right, 1.25) > np.minimum(left, 1.25)
+        a, b, sign = np.where(rises, left, right), np.where(rises, right, left), 2.0 * rises - 1
+        ratio = np.exp(sign * self.target)
         # Between close rivals the density is exponential, and exp(z a) - 1 = ratio (1 - exp(-z b)).
         z = np.minimum(np.log1p(ratio) / a, 2 * np.maximum(ratio * b / a - 1, 1e-9) / (a + b))
         for _ in range(3 if self.window is None else 2):
@@ -244,6 +242,11 @@ class Pivots:
             rate = c - reach / 2
             reach = np.minimum(-np.log1p(-np.minimum(rate * left, 0.9)) / rate, b)
         return sign * np.log(2 * c / np.maximum(c - z, np.minimum(reach, c)) - 1)
+
+
+def _starts_of(starts: Floats, rows: Any) -> Floats:
+    """Return the starts of some equations. A side's only piece starts at 0, so then one column serves all."""
+    return starts.take(rows, -1) if starts.shape[1] > 1 else starts[..., :1]
 
 
 def _within(starts: Any, widths: Any, reach: Any) -> tuple[Any, Any, Any]:

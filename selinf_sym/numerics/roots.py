@@ -40,23 +40,22 @@ def solve_increasing(
         if not rows.size:
             return roots
         value, slope = equation(x, rows)
-        if np.isnan(value).any():
+        if np.count_nonzero(np.isnan(value)):
             break
         low, high = np.where(value < 0, x, low), np.where(value > 0, x, high)
         with np.errstate(all="ignore"):
-            new = np.where(value == 0, x, x - value / slope)
+            new = np.where(exact := value == 0, x, x - value / slope)
             step, tolerance = np.abs(new - x), atol + rtol * np.abs(x)
             progress = (new > low) & (new < high) & ((2 * step <= before_last) | np.isinf(high - low))
-            good = progress | ((step <= tolerance) & (slope < np.inf)) | (value == 0)
-            if not good.all():
+            good = progress | ((step <= tolerance) & (slope < np.inf)) | exact
+            if np.count_nonzero(good) < good.size:
                 middle = low / 2 + high / 2
                 outward = x - np.sign(value) * np.maximum(1, np.abs(x))
                 new = np.where(good, new, np.where(np.isfinite(middle), middle, outward))
                 step = np.abs(new - x)
         x, last, before_last = new, step, last
         done = step <= tolerance
-        if done.any():
+        if (rest := (~done).nonzero()[0]).size < rows.size:
             roots[rows] = np.minimum(np.maximum(x, low), high)
-            rest = (~done).nonzero()[0]
             x, low, high, rows, last, before_last = (a[rest] for a in (x, low, high, rows, last, before_last))
     raise PrecisionError(f"the iteration for {what} did not converge.")

@@ -59,7 +59,8 @@ def limits(x: Floats, picks: Picks, levels: Levels) -> Limits:
                 truncation, *levels[1:]
             )
     # Near a tie the hybrid's three roots can agree to more digits than each is known to.
-    lower, median, upper = np.sort(picks.take(x) - picks.take(noise.se) * z, axis=0)
+    roots = picks.take(x) - picks.take(noise.se) * z
+    lower, median, upper = np.sort(roots, axis=0) if (roots[1:] < roots[:-1]).any() else roots
     return Limits(lower, upper, median, nearest < NEAR_TIE)
 
 

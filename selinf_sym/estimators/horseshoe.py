@@ -54,27 +54,40 @@ def _range(x: Any, least_tau: Any, largest_tau: Any) -> tuple[float, float]:
     return math.log(min(least_tau, 1)) - MARGIN, math.log(max(largest_tau, x, 1)) + MARGIN
 
 
+def _times(a: Bounded, b: Bounded) -> Bounded:
+    return Bounded(a.value * b.value, a.error * b.value + a.value * b.error)
+
+
+@lru_cache(maxsize=32)
+def _rule(low: float, high: float, tau: float | None) -> tuple[Floats, Bounded, Floats, Floats]:
+    """Return the nodes, c, and the columns 1, z, z^2, c, c^2 and their errors, weighted if `tau` is given."""
+    w = np.arange(math.floor((low - TAIL) / STEP), math.ceil((high + TAIL) / STEP)) * STEP
+    z, c, weight = horseshoe.node.bounded(w, low, high, tau or 1)
+    # Since z + c = 1, the one that is near 1 is known as closely as the other.
+    closely = np.minimum(z.error, c.error) + abs(z.value + c.value - 1) + UNIT
+    z, c = (Bounded(part.value, np.minimum(part.error, closely)) for part in (z, c))
+    one = Bounded(np.ones(w.size), np.zeros(w.size))
+    powers = Bounded(*map(np.array, zip(one, z, _times(z, z), c, _times(c, c), strict=True)))
+    values, errors = _times(powers, weight) if tau else powers
+    return w, c, values.T, errors.T
+
+
 def _integrate(x: Floats, tau: Floats) -> Floats:
     """Return E z and the variance at each x >= 0, by the trapezoid rule. `tau` is one number or one each.
 
     Values whose bound is too wide are integrated again in ball arithmetic.
     """
     low, high = _range(x.max(), tau.min(), tau.max())
-    w = np.arange(math.floor((low - TAIL) / STEP), math.ceil((high + TAIL) / STEP)) * STEP
-    z, c, weight = horseshoe.node.bounded(w, low, high, tau.flat[0])
-    # Since z + c = 1, the one that is near 1 is known as closely as the other.
-    closely = np.minimum(z.error, c.error) + abs(z.value + c.value - 1) + UNIT
-    z, c = (Bounded(part.value, np.minimum(part.error, closely)) for part in (z, c))
-    powers = np.stack([np.ones_like(w), z.value, z.value**2, c.value, c.value**2], axis=1)
-    slips = np.stack([0 * w, z.error, 2 * z.value * z.error, c.error, 2 * c.value * c.error], axis=1)
+    # Rounding the range up lets calls on like values share a rule.
+    high = math.ceil(2 * high) / 2
+    w, c, powers, slips = _rule(low, high, None if tau.ndim else float(tau))
     sums, errors = np.empty((2, x.size, 5))
     for part in chunks(x.size, w.size, 2**15):
+        terms = horseshoe.tilt.bounded(x[part, None], c)
         if tau.ndim:
-            weight = horseshoe.node.bounded(w, low, high, tau[part, None])[2]
-        tilt = horseshoe.tilt.bounded(x[part, None], c)
-        terms = tilt.value * weight.value
-        sums[part] = terms @ powers
-        errors[part] = (tilt.error * weight.value + tilt.value * weight.error) @ powers + terms @ slips
+            terms = _times(terms, horseshoe.node.bounded(w, low, high, tau[part, None])[2])
+        sums[part] = terms.value @ powers
+        errors[part] = terms.error @ powers + terms.value @ slips
     values, relative = sums.T[1:] / sums.T[0], errors.T / sums.T + SUM_ERROR
     moments = Bounded(values, values * (relative[1:] + relative[0]))
     factor = Bounded(*(part[0] for part in moments))
@@ -135,10 +148,10 @@ def _for_one_tau(x: Floats, tau: float) -> Floats:
 
 def _moments(x: Floats, tau: Floats) -> Floats:
     """Return E z and the variance for a `tau` that broadcasts to `x`, taking equal values of it together."""
-    distinct, group = np.unique(tau, return_inverse=True)
     flat = x.reshape(-1)
-    if distinct.size == 1:
-        return _for_one_tau(flat, float(distinct[0]))
+    if (tau == tau.flat[0]).all():
+        return _for_one_tau(flat, float(tau.flat[0]))
+    distinct, group = np.unique(tau, return_inverse=True)
     group = np.broadcast_to(group.reshape(tau.shape), x.shape).reshape(-1)
     counts = np.bincount(group)
     results = np.empty((2, x.size))

@@ -113,7 +113,7 @@ def _judged(
     priors = Priors(*(part[:, None] for part in priors))
     results = compute(_Float64, x, se, priors, *columns)
     rows, items, _ = np.nonzero(~meets(*results, priors, *columns))
-    values = [np.array(np.broadcast_to(part.value, (*x.shape[:2], part.value.shape[-1]))) for part in results]
+    values = [np.full((*x.shape[:2], part.value.shape[-1]), part.value) for part in results]
     if rows.size:
         x, se, *columns = (np.broadcast_to(part, x.shape)[rows, items] for part in (x, se, *columns))
         priors = Priors(*(part[rows, 0] for part in priors))

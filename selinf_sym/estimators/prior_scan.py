@@ -50,7 +50,8 @@ def scan_prior(log_prior: Callable[[Floats], Floats], p: int, low: float, high: 
     starts = np.unique(np.concatenate(cuts).clip(index[0], index[-1])) - index[0]
     # A peak between two points of the grid stands above them by less than the second difference there.
     tops = values + p * logs
-    tops[1:-1] += np.nan_to_num(abs(np.diff(values, 2)), nan=0, posinf=0)
+    bends = abs(np.diff(values, 2))
+    np.add(tops[1:-1], bends, out=tops[1:-1], where=bends < np.inf)
     heights = np.maximum(np.maximum.reduceat(tops, starts)[:-1], tops[starts[1:]])
     return _with_peaks(Scan(logs[starts], heights), np.log(peaks))
 

@@ -27,13 +27,18 @@ GRID = chebyshev(33, ends=True)
 
 
 class _Panels(NamedTuple):
-    """Intervals of log(r / middle). At their nodes: r, the log density less its Gaussian, the factor."""
+    """Intervals of log(r / middle). At their nodes: r, the log density less its Gaussian, and the factor.
+
+    The last two come from the outputs of the Bessel kernel, which are kept too.
+    """
 
     left: Floats
     right: Floats
     r: Floats
     rest: Floats
     factor: Floats
+    log_scaled: Floats
+    ratio: Floats
 
 
 def _extension(low: float, high: float, inward: bool, outward: bool, floor: float) -> Floats:
@@ -60,6 +65,9 @@ class _Posterior:
         cuts = scan.cuts - math.log(self.middle)
         within = cuts[:-1] < FURTHEST
         self.unseen = np.array([cuts[:-1], np.minimum(cuts[1:], FURTHEST), scan.heights])[:, within]
+        # The scaled Bessel function falls with r, so its value at the inner end bounds it.
+        inner = self._reach(self.middle * np.exp(self.unseen[0]))
+        self.unseen[2] += spherical.bessel.value(p / 2 - 1, inner * norm)[0]
 
     def _reach(self, r: Floats) -> Floats:
         return np.minimum(r, LARGEST_ARGUMENT / self.norm) if self.norm else r
@@ -68,7 +76,7 @@ class _Posterior:
         r = self.middle * np.exp(left[:, None] + (right - left)[:, None] * GRID.nodes)
         log_scaled, ratio = spherical.bessel.value(self.p / 2 - 1, self._reach(r) * self.norm)
         rest = self.log_prior(r) + spherical.volume.value(self.p, r, log_scaled)
-        return _Panels(left, right, r, rest, ratio * self._reach(r) * r)
+        return _Panels(left, right, r, rest, ratio * self._reach(r) * r, log_scaled, ratio)
 
     def _replace(self, kept: Any, starts: Floats, ends: Floats) -> None:
         pairs = zip(self.panels, self._evaluate(starts, ends), strict=True)
@@ -88,11 +96,10 @@ class _Posterior:
         """Cut the panels at each stretch of the scan whose log mass may exceed `least`, if there is one."""
         left, right, heights = self.unseen
         inner, outer = self.middle * np.exp([left, right])
-        # The scaled Bessel function falls with r, and the factor is below both r^2/p and r/norm.
-        log_scaled, _ = spherical.bessel.value(self.p / 2 - 1, self._reach(inner) * self.norm)
+        # The factor is below both r^2/p and r/norm.
         gaussian = spherical.gaussian.value(np.clip(self.norm, inner, outer), mode, self.norm)
         effect = np.maximum(np.fmin(outer**2 / self.p, outer / self.norm) / mean, 1) * (right - left)
-        matters = heights + log_scaled + gaussian + np.log(effect) > least
+        matters = heights + gaussian + np.log(effect) > least
         self.unseen = self.unseen[:, ~matters]
         if matters.any():
             old = self.panels
@@ -107,7 +114,7 @@ class _Posterior:
         counted = shares * (1 + self.panels.factor / mean) > 1e-4 * rtol / shares.size
         r, factor, shares = self.panels.r[counted], self.panels.factor[counted], shares[counted]
         arguments = self.p / 2 - 1, self._reach(r) * self.norm
-        used_logs, used_ratios = spherical.bessel.value(*arguments)
+        used_logs, used_ratios = self.panels.log_scaled[counted], self.panels.ratio[counted]
         for evaluate in (bounded, refined):
             logs, ratios = evaluate(spherical.bessel, *arguments)
             if (
@@ -121,7 +128,7 @@ class _Posterior:
     def mean(self, rtol: float) -> float:
         """Return the posterior mean of the factor, splitting the panels whose error matters."""
         for _ in range(MAX_ROUNDS):
-            left, right, _, _, factor = self.panels
+            left, right, factor = self.panels.left, self.panels.right, self.panels.factor
             if left.size > MAX_PANELS:
                 break
             height, mode, peak = self._log_density()

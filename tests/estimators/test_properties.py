@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from selinf_sym import estimators
+from selinf_sym.estimators.horseshoe import _rule
 from selinf_sym.kernels import (
     cohen_sackrowitz,
     conjugate,
@@ -96,6 +97,8 @@ def test_bad_shapes_are_refused(x, se, message):
     ],
 )
 def test_a_disturbed_kernel_changes_the_estimate(monkeypatch, name, kernel):
+    # A cached rule would hide the kernel that made it.
+    monkeypatch.setattr("selinf_sym.estimators.horseshoe._rule", _rule.__wrapped__)
     before, formula = ESTIMATORS[name](X, SE), kernel.formula
     monkeypatch.setattr(kernel, "formula", lambda ar, *args: formula(ar, *args[:-1], args[-1] * 101 / 100))
     assert np.abs(ESTIMATORS[name](X, SE) - before).max() > 1e-5

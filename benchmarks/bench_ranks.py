@@ -86,6 +86,13 @@ def leaderboard(p: int) -> Any:
     return ss.Estimates.from_scores(rng.normal(size=(2000, p)) + skill > difficulty)
 
 
+@cache
+def chain(p: int) -> Any:
+    """Return p estimates whose neighbours' errors have a correlation of 0.99."""
+    lags = np.abs(np.subtract.outer(np.arange(p), np.arange(p)))
+    return ss.read(2 * np.random.default_rng(p).normal(size=p), cov=0.99**lags)
+
+
 def table(data: Callable[[], Any], cover: str) -> Any:
     return ss.rank(data(), cover=cover).to_table()
 
@@ -95,5 +102,6 @@ def timings() -> Iterator[Timing]:
         call = f'rank(cover="{cover}"), with who could be best'
         for p in 10, 300, 5000, 10_000:
             yield Timing(call, f"{p} independent items", partial(table, partial(ss.read, *league(p)), cover))
-        for p in 10, 100, *((500, 2000) if cover == "all" else ()):
+        for p in 10, 100, 500, *((2000,) if cover == "all" else ()):
             yield Timing(call, f"{p} models' 0/1 scores", partial(table, partial(leaderboard, p), cover))
+        yield Timing(call, "200 nearly collinear items", partial(table, partial(chain, 200), cover))

@@ -36,8 +36,8 @@ def rank(
 
     An item's interval runs from 1 plus the number of items that are significantly better, to p less the
     number that are significantly worse. The pairs are tested by step-down (Mogstad, Romano, Shaikh and
-    Wilhelm). A simulated constant is taken on its safe side and is good to 0.01, or a note says how good it
-    is. Results do not depend on the order of the items or on their unit.
+    Wilhelm). A simulated constant is taken on its safe side and is good to 0.01, or PrecisionError is
+    raised. Results do not depend on the order of the items or on their unit.
 
     Parameters
     ----------

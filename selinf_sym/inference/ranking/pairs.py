@@ -65,9 +65,22 @@ class Pairs:
         lead, law = self._lead(first, second), self.noise.law
         if law is None:
             return lead > c * self._unit * self.se(first, second)
-        z = self.noise.cautious(np.ceil(c / GRID) * GRID, self.ceiling)
-        reach = law.difference_reach(first, second, z, self._side)
-        return lead > np.maximum(reach, 0)
+        step = int(np.ceil(c / GRID))
+
+        def reach(first: Any, second: Any) -> Floats:
+            z = self.noise.cautious(step * GRID, self.ceiling)
+            return np.maximum(law.difference_reach(first, second, z, self._side), 0)
+
+        if self.noise.cov is None:
+            return lead > reach(first, second)
+        # Each pair has slow limits of its own, so it is tried only where earlier tries leave doubt.
+        (passed, failed), pair = self._tried, first * self.p + second
+        doubt = (lead > 0) & (passed[pair] < step) & (step < failed[pair])
+        if doubt.any():
+            tried = pair[doubt]
+            passes = lead[doubt] > reach(*np.divmod(tried, self.p))
+            passed[tried[passes]], failed[tried[~passes]] = step, step
+        return step <= passed[pair]
 
     def separated(self, c: float) -> Mask:
         """Return the matrix that says whether the item of a row beats that of a column."""
@@ -99,6 +112,11 @@ class Pairs:
             )
         least = z.min(initial=np.inf)
         return float(2 * (ndtr(-least) if self.noise.df is None else stdtr(self.noise.df, -least)))
+
+    @cached_property
+    def _tried(self) -> tuple[Any, Any]:
+        """For each pair, the greatest step of the grid that it has passed, and the least that it has not."""
+        return np.full(self.p**2, -1, np.int16), np.full(self.p**2, 2**15 - 1, np.int16)
 
     @cached_property
     def _unit(self) -> float:

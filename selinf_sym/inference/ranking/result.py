@@ -111,12 +111,10 @@ class Ranking(Displayed):
     def notes(self) -> tuple[str, ...]:
         """What else a reader should know."""
         differ = ((self.lower == 1) & ~self.could_be_best).any()
-        excess = self._comparisons.excess
-        rough = f"A simulated constant may be up to {excess:.2g} too high, which can only widen the results."
         fewer = (
             "An interval may reach rank 1 for an item that cannot be best: it answers for more comparisons."
         )
-        return (*self._data_notes, *([fewer] if differ else []), *([rough] if excess else []))
+        return (*self._data_notes, *([fewer] if differ else []))
 
     def to_table(self) -> Table:
         """Return the table, to write as text, CSV, JSON, LaTeX or HTML."""

@@ -28,12 +28,13 @@ LONG_CORRELATED, LONG_INDEPENDENT = 100, 2000
 
 
 class Comparisons:
-    """Tests of all the pairs. `excess` is how far too high a constant may be, if one missed ACCURACY."""
+    """Tests of all the pairs."""
 
     def __init__(self, pairs: Pairs, alpha: float, seed: int) -> None:
         self.pairs, self.alpha, self.seed, self.df = pairs, alpha, seed, pairs.noise.df
         self.independent = pairs.noise.cov is None
-        self.excess = 0.0
+        # Among many items, one's search ends once its answer is that of a constant good to ACCURACY.
+        self.slack = ACCURACY if not self.independent and pairs.p >= LONG_CORRELATED else 0.0
         self._integrals: dict[float, ItemIntegral] = {}
 
     @cached_property
@@ -63,9 +64,7 @@ class Comparisons:
             return c, excess
 
         c, excess = step_down(step_down(pairs.ceiling, ROUGH)[0], ACCURACY)
-        if excess > ACCURACY:
-            self.excess = excess
-        elif self.independent and self.df is None and 0 < left(c) - left(c - excess) <= IN_DOUBT:
+        if self.independent and self.df is None and 0 < left(c) - left(c - excess) <= IN_DOUBT:
             c = step_down(c, FINE)[0]
         return c
 
@@ -163,16 +162,13 @@ class Comparisons:
             return np.minimum(self._integral(alpha)(rows, above, below), most)
 
         def settled(row: Indices, low: float, high: float) -> bool:
+            low = min(low + self.slack, high)
             return np.array_equal(outcome(row, np.array([low])), outcome(row, np.array([high])))
 
         constants = np.empty(rows.size)
         for i, row in enumerate(rows):
             sampler = self._conditioned.item(row, above[i], below[i])
-            constants[i], excess = bracket(
-                sampler, alpha, self.df, most[i], partial(settled, rows[[i]]), accuracy
-            )
-            if excess > accuracy == ACCURACY:
-                self.excess = max(self.excess, excess)
+            constants[i] = bracket(sampler, alpha, self.df, most[i], partial(settled, rows[[i]]), accuracy)[0]
         return constants
 
     def _integral(self, alpha: float) -> ItemIntegral:
@@ -187,7 +183,7 @@ class Comparisons:
     def joint_sampler(self, active: Mask, rng: np.random.Generator) -> Sampler:
         """Return the sampler for the largest of the differences row - column that are `active`."""
         if not self.independent or self.df is not None:
-            return lambda c, draws: self._conditioned.joint(active, c, draws)
+            return self._conditioned.joint(active)
         se = self.pairs.noise.se / self.pairs.noise.se.max()
         return lambda c, draws: sample_extremes(se, active, c, draws / self.alpha, rng)
 

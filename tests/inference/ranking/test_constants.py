@@ -3,8 +3,10 @@ import pytest
 from scipy import optimize, stats
 from scipy.special import ndtr
 
+import selinf_sym as ss
 from selinf_sym.data.noise import Noise, correlated
 from selinf_sym.inference.constants import quantile
+from selinf_sym.inference.ranking import conditioned
 from selinf_sym.inference.ranking.conditioned import Conditioned
 from selinf_sym.inference.ranking.integral import ItemIntegral
 from selinf_sym.inference.ranking.pairs import Pairs
@@ -78,6 +80,46 @@ def test_some_pairs_against_plain_simulation(kind):
     comparisons = Comparisons(Pairs(np.zeros(7), correlated(root @ root.T, None), 1), 0.05, 0)
     # The plain quantile has a standard error of 0.0025.
     assert -0.007 < simulated(comparisons.joint_sampler(active, rng)) - np.quantile(maxima, 0.95) < 0.017
+
+
+@pytest.mark.parametrize(("kind", "df"), [("families", None), ("factors", None), ("factors", 40)])
+def test_nearly_collinear_items_against_plain_simulation(kind, df):
+    rng, p = np.random.default_rng(3), 24
+    shared = np.eye(3)[np.arange(p) // 11] if kind == "families" else rng.normal(size=(p, 2))
+    root, (j, k) = np.c_[shared, 0.02 * np.eye(p)], np.triu_indices(p, 1)
+    contrasts = (root[j] - root[k]) / np.linalg.norm(root[j] - root[k], axis=1, keepdims=True)
+    maxima = []
+    for _ in range(250):
+        t = np.abs(contrasts @ rng.normal(size=(root.shape[1], 2000)))
+        spread = np.sqrt(rng.chisquare(df, 2000) / df) if df else 1
+        maxima.append(np.array([t.max(axis=0), t[: p - 1].max(axis=0)]) / spread)
+    sampled = Conditioned(Pairs(np.zeros(p), correlated(root @ root.T, df), 1), 0)
+    samplers = sampled.joint(~np.eye(p, dtype=bool)), sampled.item(0, rivals(p)[0], rivals(p)[0])
+    excess = [simulated(each, 0.2, df) for each in samplers] - np.quantile(np.hstack(maxima), 0.8, axis=1)
+    # The plain quantiles have standard errors of 0.0015.
+    assert (excess > -0.004).all() and (excess < 0.015).all()
+
+
+def test_a_constant_that_misses_its_accuracy_raises(monkeypatch):
+    monkeypatch.setattr(conditioned, "MAX_DRAWS", 2000)
+    with pytest.raises(ss.PrecisionError, match=r"good only to .*, not 0\.01"):
+        ss.rank(np.random.default_rng(0).normal(size=100) * 3, cov=np.eye(100) + 1)
+
+
+def test_many_items_alone_get_the_answer_of_a_constant_good_to_its_accuracy():
+    """A shared error sends independent items to simulation. Their constants are above 3."""
+    x = 3 * np.random.default_rng(4).normal(size=100)
+    found = ss.rank(x, cov=np.eye(100) + 1, cover="each")
+    exact, wider = (ss.rank(x, se, cover="each") for se in (1, 1 + 0.012 / 3))
+    assert (wider.lower <= found.lower).all() and (found.lower <= exact.lower).all()
+    assert (exact.upper <= found.upper).all() and (found.upper <= wider.upper).all()
+
+
+def test_earlier_tries_of_a_pair_do_not_change_later_ones():
+    data = ss.Estimates.from_scores(np.random.default_rng(5).random((200, 12)) < np.linspace(0.3, 0.7, 12))
+    pairs = Pairs(data.x, data.noise, 1, 4.0)
+    for c in 3.5, 0.5, 2.0, 2.3, 1.2, 2.0, 4.0:
+        assert (pairs.separated(c) == Pairs(data.x, data.noise, 1, 4.0).separated(c)).all()
 
 
 def test_the_step_down_ends_at_the_constant_of_the_pairs_left():

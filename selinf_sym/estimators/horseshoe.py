@@ -61,7 +61,7 @@ def _times(a: Bounded, b: Bounded) -> Bounded:
 @lru_cache(maxsize=32)
 def _rule(low: float, high: float, tau: float | None) -> tuple[Floats, Bounded, Floats, Floats]:
     """Return the nodes, c, and the columns 1, z, z^2, c, c^2 and their errors, weighted if `tau` is given."""
-    w = np.arange(math.floor((low - TAIL) / STEP), math.ceil((high + TAIL) / STEP)) * STEP
+    w = np.arange(math.floor((low - TAIL) / STEP), math.ceil((high + TAIL) / STEP), dtype=np.float64) * STEP
     z, c, weight = horseshoe.node.bounded(w, low, high, tau or 1)
     # Since z + c = 1, the one that is near 1 is known as closely as the other.
     closely = np.minimum(z.error, c.error) + abs(z.value + c.value - 1) + UNIT

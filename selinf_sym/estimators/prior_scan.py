@@ -5,6 +5,7 @@ will see all of it; elsewhere the panels are cut shorter. This finds a spike at 
 or a gap that stands out over 0.1% of its radius, between radii of 1e-3 and 1e3.
 """
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -41,7 +42,7 @@ def scan_prior(log_prior: Callable[[Floats], Floats], p: int, low: float, high: 
     while index.size > 2 * ORDER * stride:
         some = slice(-index[0] % stride, None, stride)
         middle = slice(ORDER // 2, -ORDER // 2)
-        rough = abs(np.diff(levels[some], ORDER)) > SMOOTH + ROUNDING * abs(levels[some][middle])
+        rough = _differences(levels[some], ORDER) > SMOOTH + ROUNDING * abs(levels[some][middle])
         found, length = index[some][middle][rough], stride * STRIDES
         cuts += [found // length * length, found // length * length + length]
         if stride == 1:
@@ -50,10 +51,16 @@ def scan_prior(log_prior: Callable[[Floats], Floats], p: int, low: float, high: 
     starts = np.unique(np.concatenate(cuts).clip(index[0], index[-1])) - index[0]
     # A peak between two points of the grid stands above them by less than the second difference there.
     tops = values + p * logs
-    bends = abs(np.diff(values, 2))
+    bends = _differences(values, 2)
     np.add(tops[1:-1], bends, out=tops[1:-1], where=bends < np.inf)
     heights = np.maximum(np.maximum.reduceat(tops, starts)[:-1], tops[starts[1:]])
     return _with_peaks(Scan(logs[starts], heights), np.log(peaks))
+
+
+def _differences(values: Floats, order: int) -> Floats:
+    """Return the size of the differences of this order, in one pass where `np.diff` makes one for each."""
+    result = np.correlate(values, [(-1.0) ** j * math.comb(order, j) for j in range(order + 1)])
+    return np.abs(result, out=result)
 
 
 def _sharpest(levels: Floats, rough: np.ndarray) -> np.ndarray:

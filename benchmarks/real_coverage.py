@@ -208,7 +208,7 @@ def rank_questions(means: np.ndarray) -> dict[str, Question]:
     def top(data: Any, k: int) -> bool:
         result = ranked(data)
         inside = np.isin(result.index, best[:k])
-        return result.could_be_top(k)[inside].all() and not result.surely_top(k)[~inside].any()
+        return bool(result.could_be_top(k)[inside].all()) and not result.surely_top(k)[~inside].any()
 
     return {
         "all": lambda data: covered(ranked(data)).all(),

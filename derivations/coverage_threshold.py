@@ -83,6 +83,7 @@ def others(page: Derivation) -> None:
         sp.log(2 * (a - i) * (k - i) / ((i + 1) * (p - a - k + i + 1))),
         equals=sp.log(ways(i + 1) / ways(i)),
         doc="The log of the ratio of successive weights.",
+        assume=a <= p,
     )
     w, b = sp.symbols("w b", real=True)
     level = sp.Symbol("t", positive=True)

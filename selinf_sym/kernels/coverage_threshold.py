@@ -13,7 +13,17 @@ def _log_ways_ratio(ar: Arithmetic, i: Number, p: Number, k: Number, a: Number) 
     return ar.log((k - i) * (2 * a - 2 * i) / (i + 1) / (i + p + 1 - a - k))
 
 
-log_ways_ratio = DerivedKernel(_log_ways_ratio, rtol=1e-13, domain=["i >= 0", "p >= 0", "k >= 0", "a >= 0"])
+def __log_ways_ratio(ar: Arithmetic, i: Number, p: Number, k: Number, a: Number) -> Number:
+    """1 where the proof holds."""
+    (t1,) = ar.piecewise(
+        (a, p),
+        (lambda a, p: ~ar.less(p, a), lambda a, p: (1,)),
+        (None, lambda a, p: (0,)),
+    )
+    return t1
+
+
+log_ways_ratio = DerivedKernel(_log_ways_ratio, rtol=1e-13, domain=["i >= 0", "p >= 0", "k >= 0", "a >= 0"], assume=('a <= p', __log_ways_ratio))
 
 
 def _log_rest(ar: Arithmetic, t: Number, i: Number, p: Number, k: Number, a: Number) -> Number:

@@ -192,7 +192,7 @@ def test_false_identities_are_refuted_at_an_admissible_point(name):
 
 
 def test_agreement_at_every_point_tried_is_no_proof():
-    assert check_identity(sp.floor(s / (s + E**20) + HALF), 0) == "undecided"
+    assert check_identity(sp.floor(sp.sqrt(s) / (sp.sqrt(s) + E**20) + HALF), 0) == "undecided"
     assert check_identity(4 * sp.atan(Rational(1, 5)) - sp.atan(Rational(1, 239)), pi / 4) != "refuted"
 
 

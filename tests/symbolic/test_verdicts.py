@@ -11,7 +11,7 @@ import pytest
 import sympy as sp
 from sympy import Abs, Derivative, Integral, Limit, Piecewise, Rational, Sum, cos, exp, log, oo, pi, sin, sqrt
 
-from benchmarks import generated_claims
+from benchmarks import further_claims, generated_claims
 from benchmarks.identities import FALSE, TRUE, identity
 from selinf_sym import gauss_jacobi
 from selinf_sym.precision.primitives import erfcx, gamma_p, gamma_q, log_ndtr, ndtr
@@ -30,7 +30,7 @@ METHODS = {
     "sum: Poisson thinning": "hypergeometric series",
     "sum: Poisson tail": "induction",
     "sum: Basel": "telescoping",
-    "sum: telescoping product": "SymPy's closed form",
+    "sum: telescoping product": "induction",
     "integral: mean of Phi": "derivative, antiderivative",
     "integral: Owen at 1": "differential equation, antiderivative",
     "integral: Hermite norm": "recurrence, antiderivative",
@@ -69,6 +69,29 @@ def test_near_misses_are_refuted_within_their_assumptions(name):
     assert all(c.subs(result.witness) for c in (assumed if isinstance(assumed, list | tuple) else [assumed]))
 
 
+# These take seconds each, so only `python -m benchmarks.further_claims` runs them.
+SLOW_TRAPS = {"differences of a power", "zeta near one", "orthogonal but for one", "degenerate recurrence"}
+SLOW_TRAPS |= {"tiny bump", "gamma near zero", "singular point", "Dirichlet far", "Fourier mode"}
+
+
+@pytest.mark.parametrize("name", sorted(further_claims.TRAPS.keys() - SLOW_TRAPS))
+def test_a_claim_that_fails_only_in_an_odd_place_is_not_proved(name):
+    assert identity(further_claims.TRAPS[name]) != "proved"
+
+
+def test_a_power_of_a_reciprocal_root_is_multiplied_out_but_not_that_of_a_reciprocal():
+    w = sp.Symbol("w")
+    one = sin(x) ** 2 + cos(x) ** 2
+    assert check_identity((one / sqrt(w + 1)) ** s, (w + 1) ** (-s / 2)) == "proved"
+    assert check_identity((one / (w + 1)) ** s, (w + 1) ** -s) == "refuted"
+
+
+def test_a_series_in_a_complex_symbol_needs_to_converge_on_the_whole_plane():
+    w = sp.Symbol("w")
+    assert check_identity(Sum(k * w**k / sp.factorial(k), (k, 0, oo)), w * exp(w)) == "proved"
+    assert check_identity(Sum(w**k, (k, 0, oo)), 1 / (1 - w)) == "undecided"
+
+
 def test_generated_integrals_and_sums_get_no_wrong_verdict():
     outcomes = [generated_claims.judged(*claim) for claim in generated_claims.claims(19, seed=3)]
     assert not any(generated_claims.is_wrong(*outcome) for outcome in outcomes)
@@ -92,10 +115,41 @@ def test_what_diverges_gets_no_verdict(total, formula):
 
 
 def test_a_closed_form_counts_only_if_it_holds_on_every_side():
-    integral = Integral(1 / (t**2 + x**2 + 2 * x + 1), (t, 0, oo))
-    assert _confirmed(integral, pi / (2 * Abs(x + 1)))
-    assert not _confirmed(integral, pi / (2 * x + 2))
+    integral = Integral(cos(x * t) * exp(-(t**2)), (t, 0, oo))
+    assert _confirmed(integral, sqrt(pi) / 2 * exp(-(x**2) / 4))
+    assert not _confirmed(integral, sqrt(pi) / 2 * exp(-(x**2) / 2))
     assert not _confirmed(Integral(Abs(t - s), (t, 0, 100)), s**2 - 100 * s + 5000)
+
+
+GAP = 3 * x - 71
+EXCEPTIONS = {
+    "an integral at one integer": (Integral(exp(sp.I * (n - 53) * t), (t, 0, 2 * pi)), 0),
+    "a limit at one value": (Limit((GAP * s + 1) / (GAP * s + 2), s, oo), 1),
+    "a limit whose formula hides it": (Limit(sp.atan(GAP**2 * s), s, oo), pi / 2),
+    "a binomial coefficient past zero": (sp.binomial(530 - 3 * n, 2), sp.binomial(530 - 3 * n, 528 - 3 * n)),
+    "a power of zero": (0 ** ((2 * n - 106) ** 2), 0),
+}
+
+
+@pytest.mark.parametrize("name", EXCEPTIONS)
+def test_a_generic_formula_from_sympy_is_not_confirmed_where_it_may_have_exceptions(name):
+    assert not _confirmed(*map(sp.S, EXCEPTIONS[name]))
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        EXCEPTIONS["a limit at one value"],
+        (sp.sign(x - 37 * pi) ** 2, 1),
+        (sp.Max(s, Rational(1, 10**40)), s),
+        (sp.floor(s / 10**12), 0),
+        (sp.floor(s / (s + exp(20)) + Rational(1, 2)), 0),
+        (sp.KroneckerDelta(3 * n, 1236), 0),
+    ],
+)
+def test_a_witness_is_sought_where_the_parts_of_a_claim_degenerate(claim):
+    result = check_identity(*claim)
+    assert result == "refuted" and (claim[0] - claim[1]).subs(result.witness).doit() != 0
 
 
 def test_a_fold_onto_a_quarter_turn_needs_a_periodic_integrand():
@@ -182,7 +236,7 @@ def test_the_evidence_gives_a_certificate_that_a_reader_can_check():
 
 
 def test_an_undecided_result_says_how_well_the_sides_agree():
-    result = check_identity(sp.floor(s / (s + exp(20)) + Rational(1, 2)), 0)
+    result = check_identity(sp.floor(sqrt(s) / (sqrt(s) + exp(20)) + Rational(1, 2)), 0)
     assert (result.verdict, result.method) == ("undecided", "none")
     assert "The sides agree at 2" in result.evidence and "digits or more" in result.evidence
 

@@ -40,7 +40,9 @@ def _positive_factors(expr: sp.Expr) -> tuple[list[tuple[sp.Expr, sp.Expr]], sp.
             found.append((factor**2, count // 2))
         else:
             rest *= factor**count
-    return [(base, count) for base, count in found if base != 1], cancelled(rest)
+    # A root stays whole, since SymPy multiplies out its powers.
+    is_root = rest.is_Pow and rest.exp.is_Rational and abs(rest.exp) < 1
+    return [(base, count) for base, count in found if base != 1], rest if is_root else cancelled(rest)
 
 
 def _power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:

@@ -10,9 +10,10 @@ from ..._contexts import flint_precision
 from .algebra import vanishes
 from .cases import settled
 from .certificate import Proof, step
-from .enclosure import NAN, Evaluator, NotEnclosed, Point, enclose
+from .enclosure import NAN, NotEnclosed, Point, enclose
 from .estimate import SPARE, Budget, Estimator
-from .totals import UNEVALUATED, converges, is_single
+from .regularity import continuous_symbols
+from .totals import UNEVALUATED, converges, is_single, smooth
 from .witness import ESTIMATE_BITS, counted, digits_in_common, sample
 
 POINTS = 40
@@ -30,24 +31,22 @@ def _spans(x: sp.Symbol, values: set[sp.Expr]) -> bool:
             x.is_positive is False or any(value > 0 for value in reals),
             x.is_negative is False or any(value < 0 for value in reals),
             x.is_real or len(reals) < len(values),
-            any(abs(value) <= (2 if x.is_integer else sp.Rational(1, 3)) for value in values),
+            any(abs(value) <= sp.Rational(1, 3) for value in values),
             any(abs(value) >= 5 for value in values),
         )
     )
 
 
-def _reaches_every_branch(value: sp.Expr, points: list[Point]) -> bool:
-    for choice in value.atoms(sp.Piecewise):
-        taken = set()
-        for point in points:
-            try:
-                with flint_precision(128):
-                    taken.add(next(i for i, (_, c) in enumerate(choice.args) if Evaluator(point).holds(c)))
-            except (NotEnclosed, ZeroDivisionError, StopIteration):
-                pass
-        if len(taken) < len(choice.args):
-            return False
-    return True
+def _has_no_exceptions(expr: sp.Expr) -> bool:
+    """Return whether an expression varies so smoothly that its values at some points can speak for all.
+
+    They cannot for an integer symbol, a limit, or a total that converges unevenly: each may jump at one
+    value, which a generic formula leaves out and no sample need meet.
+    """
+    symbols = expr.free_symbols
+    if isinstance(expr, sp.Derivative):
+        expr = expr.expr
+    return not symbols or (set(continuous_symbols(expr)) == symbols and smooth(expr, symbols))
 
 
 def _value(expr: sp.Expr, point: Point, budget: Budget) -> acb | None:
@@ -67,6 +66,8 @@ def _is_convergent(expr: sp.Expr) -> bool:
 
 def _confirmed(expr: sp.Expr, value: sp.Expr) -> str | None:
     """Return a sentence on how well numerical values bear out a formula, or None if they do not."""
+    if not (_has_no_exceptions(expr) and (not value.free_symbols or smooth(value))):
+        return None
     budget, agreed, digits = Budget(EVALUATIONS), [], 10**6
     for point in sample(sp.Tuple(expr, value), POINTS):
         if (claimed := _value(value, point, budget)) is None:
@@ -82,7 +83,7 @@ def _confirmed(expr: sp.Expr, value: sp.Expr) -> str | None:
                 agreed.append(point)
                 digits = min(digits, common, 70)
     spanned = all(_spans(x, {point[x] for point in agreed}) for x in expr.free_symbols)
-    if agreed and spanned and _reaches_every_branch(value, agreed):
+    if agreed and spanned:
         return f"Evaluation bears this out at {counted(len(agreed))}, to {digits} digits or more."
     return None
 
@@ -104,7 +105,7 @@ def claimed_value(expr: sp.Expr) -> tuple[sp.Expr, Proof] | None:
         return value, step(
             method, "{} stands for SymPy's antiderivative {}, whose slope is right.", expr, value
         )
-    if expr.has(AppliedUndef) or not _can_be_evaluated(expr):
+    if expr.has(AppliedUndef) or not (_has_no_exceptions(expr) and _can_be_evaluated(expr)):
         return None
     value = expr.doit(deep=not isinstance(expr, sp.Derivative))
     value = settled(sp.unpolarify(value)) if isinstance(value, sp.Expr) else expr

@@ -195,6 +195,8 @@ class Evaluator:
                 if self.holds(condition):
                     return self(branch)
             raise ZeroDivisionError
+        if isinstance(expr, sp.KroneckerDelta):
+            return acb(int(self.holds(sp.Eq(*expr.args[:2], evaluate=False))))
         operation = _operation(expr)
         counts = isinstance(expr, CombinatorialFunction | OrthogonalPolynomial)
         if operation and not (counts and any(_is_whole(z) and z.real < 0 for z in map(self, expr.args[:1]))):

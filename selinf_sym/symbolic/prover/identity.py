@@ -60,6 +60,11 @@ def findings(lhs: sp.Expr, rhs: sp.Expr, _: str, relations: list[sp.Basic]) -> I
             yield claim.finding(proof, _AGREE)
         if proof:
             return
+        if reach == max(searches):
+            with suppress(GAVE_UP):
+                if claim.comparison.search(claim.special_points(), 256 + 2 * longest_number(sides), 40_000):
+                    yield claim.refuted()
+                    return
 
 
 def check_identity(lhs: Any, rhs: Any, *, assume: Any = None, timeout: float | None = 10) -> Verdict:

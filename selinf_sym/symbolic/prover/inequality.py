@@ -14,7 +14,7 @@ from .algebra import vanishes
 from .bounds import Search, by_boxes
 from .cases import is_undefined, on_charts
 from .certificate import Proof, shown
-from .enclosure import enclose
+from .enclosure import Point, enclose
 from .proof import GAVE_UP
 from .signs import nonnegative
 from .verdict import Claim, Finding, Verdict, decided, expression
@@ -64,12 +64,15 @@ def _findings(claim: Claim, side: int, strict: bool) -> Iterator[Finding]:
 
     comparison, gap, sides = claim.comparison, side * (claim.lhs - claim.rhs), sp.Tuple(claim.lhs, claim.rhs)
     comparison.refutes, bits = refutes, 256 + 2 * longest_number(sides)
-    with suppress(GAVE_UP):
-        if comparison.search(claim.points(12 if needs_estimate(sides) else 60), bits, 40_000):
-            yield claim.refuted()
-            return
-    if strict and (tie := _tie(claim)):
-        yield tie
+
+    def refuted_at(points: Iterator[Point]) -> Finding | None:
+        with suppress(GAVE_UP):
+            if comparison.search(points, bits, 40_000):
+                return claim.refuted()
+        return _tie(claim) if strict else None
+
+    if refutation := refuted_at(claim.points(12 if needs_estimate(sides) else 60)):
+        yield refutation
         return
     yield claim.finding(None, _HOLDS)
     proof = None
@@ -82,6 +85,9 @@ def _findings(claim: Claim, side: int, strict: bool) -> Iterator[Finding]:
                     return
         if not proof and effort == EFFORTS[0]:
             proof = _proof(claim, gap, strict)
+            if not proof and (refutation := refuted_at(claim.special_points())):
+                yield refutation
+                return
     yield claim.finding(proof, _HOLDS)
 
 

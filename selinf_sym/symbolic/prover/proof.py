@@ -23,7 +23,7 @@ from .field import cancelled
 from .integrals import in_pieces, integral_value
 from .kinks import with_conditions
 from .regularity import analytic, continuous_symbols
-from .sums import sum_value
+from .sums import product_value, sum_value
 from .totals import UNEVALUATED, is_single, outermost, smooth, with_bound_variables
 
 # Each condition makes three cases.
@@ -55,9 +55,11 @@ def _limit_value(expr: sp.Limit) -> Value:
 
 
 def exact_value(part: sp.Expr) -> Value:
-    """Return the value of one integral, sum or limit with no other inside, by the methods of this package."""
+    """Return the value of one integral, sum, product or limit with no other inside, by exact methods."""
     if isinstance(part, sp.Limit):
         return _limit_value(part)
+    if isinstance(part, sp.Product) and len(part.limits) == 1:
+        return product_value(part)
     if not is_single(part):
         return None
     return integral_value(part) if isinstance(part, sp.Integral) else sum_value(part)

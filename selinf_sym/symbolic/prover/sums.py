@@ -1,10 +1,11 @@
-"""Work out a sum by telescoping, or as a hypergeometric series."""
+"""Work out a sum by telescoping or as a hypergeometric series, and a product by induction."""
 
 from contextlib import suppress
 from functools import lru_cache
 
 import sympy as sp
 
+from .algebra import vanishes
 from .asymptotics import GAMMA_FORMS, U, limit
 from .basis import in_basis
 from .certificate import Proof, step
@@ -143,3 +144,17 @@ def sum_value(total: sp.Sum) -> tuple[sp.Expr, Proof] | None:
             text = "{} = {}, since it converges and successive terms have the same ratios."
             return value, step("hypergeometric series", text, total, value)
     return None
+
+
+def product_value(product: sp.Product) -> tuple[sp.Expr, Proof] | None:
+    """Return the value of a finite product: SymPy guesses it, and induction checks it."""
+    (k, first, last), i = product.limits[0], sp.Dummy("i", integer=True, nonnegative=True)
+    if not (first.is_integer and last.is_integer and nonnegative(last - first + 1)):
+        return None
+    factor = product.function.xreplace({k: first + _J})
+    guess = sp.product(factor.xreplace({_J: i}), (i, 0, _J - 1))
+    change = guess.xreplace({_J: _J + 1}) - guess * factor
+    if not (analytic(guess) and analytic(factor) and vanishes(guess.subs(_J, 0) - 1) and vanishes(change)):
+        return None
+    value = guess.xreplace({_J: last - first + 1})
+    return value, step("induction", "{} = {}, with no factor and with each one more.", product, value)

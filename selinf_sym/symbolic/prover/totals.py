@@ -88,6 +88,17 @@ def is_smooth_inside(expr: sp.Expr, total: Total, along: Collection[sp.Symbol] =
     return all(analytic(expr, moving, chart) for chart in inside(total))
 
 
+def _by_modulus(term: sp.Expr, k: sp.Symbol) -> sp.Expr:
+    """Return a term of the same size, with a real symbol for the modulus of each complex base."""
+
+    def sized(factor: sp.Expr) -> sp.Expr:
+        base, exponent = factor.as_base_exp()
+        is_plane = any(x.is_real is None for x in base.free_symbols) and not base.has(k)
+        return sp.Dummy(real=True) ** exponent if is_plane and exponent.is_integer else factor
+
+    return sp.Mul(*map(sized, sp.Mul.make_args(term)))
+
+
 @lru_cache(maxsize=1024)
 def converges(total: Total, along: frozenset[sp.Symbol] = frozenset()) -> bool:
     """Return whether a total converges absolutely, with one bound for all nearby values of its symbols.
@@ -98,7 +109,7 @@ def converges(total: Total, along: frozenset[sp.Symbol] = frozenset()) -> bool:
         return False
     f, (t, a, b) = total.function, total.limits[0]
     if isinstance(total, sp.Sum):
-        return b is not sp.oo or decays(f.xreplace({t: U}))
+        return b is not sp.oo or decays(_by_modulus(f, t).xreplace({t: U}))
     for end, point in zip((a, b), approaches(total), strict=True):
         if not end.is_infinite and analytic(f, {t, *along}, {t: end}):
             continue

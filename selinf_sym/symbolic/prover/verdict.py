@@ -18,7 +18,7 @@ from .derivatives import differentiated, off_the_kinks
 from .domain import Chart, charts, restart_names
 from .enclosure import Point
 from .proof import GAVE_UP
-from .witness import Comparison, admissible, counted, rounded
+from .witness import Comparison, admissible, counted, rounded, special
 
 # The recursive steps use up to eight Python frames a level.
 MAX_DEPTH = 80
@@ -196,6 +196,11 @@ class Claim:
     def points(self, count: int) -> Iterator[Point]:
         """Yield points within the assumptions."""
         return admissible(sp.Tuple(self.lhs, self.rhs), self.allowed, self.charts, count)
+
+    def special_points(self) -> Iterator[Point]:
+        """Yield points within the assumptions at which the claim is most likely to have an exception."""
+        for base in self.points(1):
+            yield from special(sp.Tuple(self.lhs, self.rhs, self.lhs - self.rhs), self.allowed, base)
 
     def refuted(self) -> Finding:
         """Return the finding for the comparison's witness."""

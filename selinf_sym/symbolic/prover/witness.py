@@ -3,9 +3,10 @@
 import math
 import random
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 
 import sympy as sp
 from flint import acb, ctx
@@ -14,7 +15,7 @@ from ..._contexts import flint_precision
 from .domain import Chart
 from .enclosure import Evaluator, NotEnclosed, Point
 from .estimate import SPARE, Budget, Estimator, NotConverged, SecondEstimator
-from .kinks import KINKS
+from .kinks import KINKS, switches, zeros
 
 # Plain values first, since they make the most readable witnesses. Then both sides of the usual branch cuts.
 _VALUES = [
@@ -26,6 +27,8 @@ _VALUES = [
     *(-sp.I / 2, 2 * sp.pi * sp.I, sp.sqrt(2), -sp.sqrt(3), sp.pi, -sp.E),
 ]
 MAX_MARKS = 12
+# The search for special points looks at this many parts of a claim, and yields this many points.
+MAX_PARTS, MAX_SPECIAL = 40, 60
 FEW_DIGITS = 15
 # An estimate aims at this accuracy, or more if the claim has long numbers.
 ESTIMATE_BITS, MAX_ESTIMATE_BITS = 60, 240
@@ -91,6 +94,35 @@ def admissible(expr: sp.Basic, assumption: sp.Basic, charts: list[Chart], count:
         if point is not None and (key := tuple(point.values())) not in seen and len(seen) < count:
             seen.add(key)
             yield point
+
+
+def _breaks(expr: sp.Basic) -> list[sp.Expr]:
+    """Return expressions at whose zeros a claim may degenerate, change its branch or stop converging."""
+    inner = [power.base for power in expr.atoms(sp.Pow)] + [power.exp for power in expr.atoms(sp.Pow)]
+    inner += [z for f in expr.atoms(sp.Function) for z in f.args if isinstance(z, sp.Expr)]
+    gaps = {*inner, *expr.atoms(sp.Add), *(z - level for z in inner for level in (1, -1, 4))}
+    gaps |= {
+        limit[2] - limit[1]
+        for total in expr.atoms(sp.Integral, sp.Sum)
+        for limit in total.limits
+        if limit[2:]
+    }
+    plain = (gap for gap in gaps if gap.free_symbols & expr.free_symbols and sp.count_ops(gap) <= MAX_PARTS)
+    return [*switches(expr), *sorted(plain, key=sp.default_sort_key)][:MAX_PARTS]
+
+
+def special(expr: sp.Basic, assumption: sp.Basic, base: Point) -> Iterator[Point]:
+    """Yield points that differ from `base` in one symbol: at the zeros of a claim's parts, then nearby."""
+    places: list[tuple[sp.Symbol, sp.Expr]] = []
+    for gap in _breaks(expr):
+        for x in sorted(gap.free_symbols & base.keys(), key=sp.default_sort_key):
+            with suppress(ArithmeticError, NotImplementedError, TypeError, ValueError, sp.PolynomialError):
+                line = gap.xreplace({y: value for y, value in base.items() if y != x})
+                places += [(x, root) for root in zeros(line, x)[:4] if root.is_number]
+    places = [place for place in dict.fromkeys(places) if place[1] not in _VALUES]
+    moves = (lambda r: r, lambda r: 2 * r, lambda r: r / 2, lambda r: sp.floor(r) + 1, lambda r: sp.I * r)
+    points = ({**base, x: move(root)} for move in moves for x, root in places)
+    return islice((point for point in points if satisfies(point, assumption)), MAX_SPECIAL)
 
 
 def longest_number(expr: sp.Basic) -> int:

@@ -45,6 +45,9 @@ def equivalent_z(reach: Callable[[Indices, Any], Floats], distance: Floats, star
 class Law(ABC):
     """The law of the errors of p items, with the data that its limits need."""
 
+    # Whether the values are rates of successes, as opposed to their differences or anything else.
+    rates = False
+
     @property
     @abstractmethod
     def description(self) -> str:

@@ -19,8 +19,8 @@ class Discoveries(Significant):
     wander = 1.0
 
     def objection(self, noise: Noise) -> str | None:
-        if noise.independent:
-            return None
+        if (reason := super().objection(noise)) or noise.independent:
+            return reason
         return (
             "fdr needs independent errors, and a covariance, a control or versus_mean makes them correlated. "
             "Select with p_below instead."

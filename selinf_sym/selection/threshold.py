@@ -103,6 +103,14 @@ class Significant(Beyond):
     direction: int = 0
     by_z = True
 
+    def objection(self, noise: Noise) -> str | None:
+        if noise.law is None or not noise.law.rates:
+            return None
+        return (
+            "a p-value would test a rate of 0, which one success refutes. Compare the rates with control= or "
+            "versus_mean=True, or select with threshold=."
+        )
+
     def score(self, x: Floats, noise: Noise) -> Floats:
         return self.oriented(noise.z_scores(x))
 

@@ -183,3 +183,12 @@ def test_the_chance_of_replication_is_calibrated():
 def test_bad_input_is_named(options, message):
     with pytest.raises(ValueError, match=message):
         ss.infer([1, 3, 4], **{"se": 1} | options)
+
+
+@pytest.mark.parametrize("rule", ["p_below", "fdr"])
+def test_rates_are_not_tested_against_zero(rule):
+    counts = ss.Estimates.from_counts([50, 52, 150], 1000)
+    for data in counts, ss.Estimates.from_scores(np.tri(20, 3, -4)):
+        with pytest.raises(ValueError, match=r"a rate of 0.*control="):
+            ss.infer(data, **{rule: 0.05})
+    assert ss.infer(counts, p_below=0.05, control=0).index.tolist() == [2]

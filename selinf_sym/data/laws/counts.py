@@ -86,6 +86,7 @@ class Binomial(Law):
     successes: Floats
     trials: Floats
 
+    rates = True
     description = "rates from counts"
     assumption = "the counts are independent and binomial"
     basis = "this is proved, since the limits are Clopper and Pearson's"

@@ -112,6 +112,7 @@ class RightOrWrong(Law):
 
     scores: Floats
 
+    rates = True
     description = "rates from 0/1 scores"
     assumption = "the questions are an independent sample"
     basis = (

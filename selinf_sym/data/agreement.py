@@ -161,14 +161,17 @@ def _size(span: Floats) -> Floats:
     return np.array([np.maximum(np.maximum(span[0], -span[2]), 0), np.abs(span[1]), np.abs(span).max(axis=0)])
 
 
-def _spans(values: dict[str, Floats], rows: Any) -> dict[str, Floats]:
-    """Return what these rows may have been before rounding to decimal places or to significant digits."""
-    spans = {}
-    for role, column in ((role, column[rows]) for role, column in values.items()):
-        sample = column[np.isfinite(column) & (column != 0)][:SAMPLE].tolist()
-        spelled = [Decimal(repr(value).removesuffix(".0")).as_tuple() for value in sample]
-        last = min((int(each.exponent) for each in spelled), default=0)
-        digits = max((len(each.digits) for each in spelled), default=1)
+def rounding_span(column: Floats) -> Floats:
+    """Return what a column may have been before rounding to decimal places or to significant digits."""
+    sample = column[np.isfinite(column) & (column != 0)][:SAMPLE].tolist()
+    spelled = [Decimal(repr(value).removesuffix(".0")).as_tuple() for value in sample]
+    last = min((int(each.exponent) for each in spelled), default=0)
+    digits = max((len(each.digits) for each in spelled), default=1)
+    with np.errstate(divide="ignore"):
         half = 10.0 ** np.maximum(last, np.floor(np.log10(np.abs(column))) + 1 - digits) / 2
-        spans[role] = np.array([column - half, column, column + half])
+    return np.array([column - half, column, column + half])
+
+
+def _spans(values: dict[str, Floats], rows: Any) -> dict[str, Floats]:
+    spans = {role: rounding_span(column[rows]) for role, column in values.items()}
     return spans | {"p": 10 ** -_size(spans["log_p"])[::-1]} if "log_p" in spans else spans

@@ -71,7 +71,6 @@ class Cells(Items):
             shown = self.sheet.header.sample(self.positions["estimate"])  # spares a pass over a long column
             if unit in "".join(shown) and all(unit in cell for cell in cells):
                 self.unit = unit
-                self.sheet.note(f"the results are in {unit}, like the table.")
 
     def numbers(self, required: Collection[str], mark: str | None, gaps: bool = False) -> dict[str, Floats]:
         """Parse all roles with one decimal mark. Those not `required`, and `gaps` if allowed, may be NaN."""

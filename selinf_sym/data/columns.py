@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, product
 
 from . import headings
-from .headings import LABELS, PATTERNS, RATIOS, UNIT, column_key, is_heading
+from .headings import LABELS, PATTERNS, RATIOS, SHARES, UNIT, column_key, is_heading
 from .labels import quote, quote_all
 from .numbers import is_number
 from .sheet import Header, Sheet
@@ -19,6 +19,8 @@ ERRORS = (("se",), ("variance",), ("sd", "n"), ("lower", "upper"), ("statistic",
 EXTRAS = ("lower", "upper", "statistic", "p", "log_p", "df", "n", *COUNTS)
 # In turn: whether an estimate may have any heading, and whether numbers must lie close below the header.
 ATTEMPTS = (False, True), (True, True), (False, False)
+# As in "1.2 +/- 0.3", "1.2 (0.9, 1.5)" and "+5/-4".
+_COMPOSITE = re.compile(r"^[-+\u2212]?[\d.,]+[%*]*\s*(\xb1|\+/?-|/-|[(\[])\s*[-\u2212]?\.?\d")
 _MULTIPLE = re.compile(r"[%\d]|percent|pct|thousand|illion|^(pp|bps?)$")
 
 
@@ -104,6 +106,8 @@ def find_roles(sheet: Sheet, columns: Columns, needs_errors: bool) -> tuple[dict
         direct = "estimate" in found and errors == ("se",) and not named.intersection(COUNTS)
         if found.keys() >= set(COUNTS) and needs_errors and named <= set(COUNTS) and not direct:
             return found, COUNTS
+        if needs_errors and not (errors or asked) and found.keys() >= {"estimate", "n"}:
+            errors = ("n",) * (column_key(UNIT.sub("", it.cells[found["estimate"][0]])) in SHARES)
         if named.intersection(COUNTS) or (not errors and (needs_errors or asked)):
             return found, ()
         if any_heading and "estimate" not in {*found, *named} and is_grid(it):
@@ -177,12 +181,15 @@ def _no_header(sheet: Sheet, columns: Columns, errors: tuple[str, ...]) -> Value
     if it.row and ((len(it.cells) == 1 and not found) or any(map(is_number, it.cells))):
         advice = "Add a header such as label,estimate,se. Separate the cells by commas, semicolons or tabs."
         return sheet.error(f"found no estimate column among {among}. {advice}", it.row)
-    counts = columns.named.keys() & COUNTS or (found.keys() & COUNTS and "estimate" not in found and errors)
+    measured = not found.keys().isdisjoint(("estimate", "se", "sd"))
+    counts = columns.named.keys() & COUNTS or (found.keys() & COUNTS and not measured and errors)
     role = next(it for it in (COUNTS if counts else ("estimate", *errors)) if it not in found)
     advice = f"Name it with {role}_column="
     if role == "se":
         advice += ", or give se= or cov=. A variance, a statistic, sd with n, or lower and upper will do"
-    if "se" not in found and errors == ("se",):
+    if cell := next(filter(_COMPOSITE.search, chain(*it.below[:1])), None):
+        advice += f". Split a cell such as {quote(cell)} into columns whose headings say what each number is"
+    elif "se" not in found and errors == ("se",):
         advice += ". For one row per observation pass layout='samples', or per question layout='scores'"
     return sheet.error(f"found no {role} column among {among}. {advice}.", it.row)
 
@@ -208,11 +215,14 @@ def label_candidates(sheet: Sheet, columns: Columns, used: Collection[int]) -> l
     words = {at: [any(map(str.isalpha, it)) and not is_number(it) for it in cells[at]] for at in cells}
     text = [at for at, found in words.items() if 2 * sum(found) >= len(found) > 0]
     likely = list(dict.fromkeys([*usual, *text]))[:4]
-    if not likely and sheet.keys is None:
-        # In a file, numbers such as years are labels in the first column, or the first with a heading.
-        first = next(at for at, title in enumerate(header.cells) if title)
+    if not likely:
+        # Numbers such as years are labels in the first column with a heading, or else in a file's first.
+        first = next((at for at, title in enumerate(header.cells) if title), 0)
         whole = first in cells and all(map(str.isdigit, filter(is_number, cells[first])))
-        likely = list(dict.fromkeys([first] * whole + [0] * (0 in cells)))
+        if sheet.keys is None:
+            likely = list(dict.fromkeys([first] * whole + [0] * (0 in cells)))
+        elif whole and len(set(cells[first]) - {""}) == len(cells[first]):
+            likely = [first]
     study = [place[key] for key in headings.STUDY if key in place]
     return [[at] for at in likely] + [study] * (len(study) == len(headings.STUDY))
 

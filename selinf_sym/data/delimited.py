@@ -19,6 +19,8 @@ from .numbers import Column, is_number
 from .sheet import SAMPLE_ROWS, Header, Sheet
 
 SEPARATORS = ",;\t"
+# The line below the header of a Markdown table.
+_RULE = re.compile(r"^\|?( *:?-+:? *\|)+( *:?-+:? *)?$", re.MULTILINE)
 # The header is looked for in this many lines.
 HEAD_LINES = 200
 # Rows are taken this many at a time, so that the usual ones pass through no Python loop.
@@ -43,6 +45,9 @@ class TextSheet(Sheet):
             unwrap = partial(re.compile('(?<![^,])="').sub, '"')
             head, self._lines = list(map(unwrap, head)), map(unwrap, self._lines)
         separators = SEPARATORS + ("" if any(each in text for each in SEPARATORS) else " ")
+        if _RULE.search(text):
+            separators, head = "|", [_RULE.sub("", line) for line in head]
+            self._lines = map(partial(_RULE.sub, ""), self._lines)
         # Words, or a lone cell, may be a title, so they come last.
         self.candidates = sorted(
             (it for separator in separators for it in _candidates(head, separator)),

@@ -6,11 +6,20 @@ import numpy as np
 
 from .._validate import Floats
 from . import laws
-from .agreement import LEAST_P, Reading, agreed, disagreement, estimates_and_errors, shown_df
+from .agreement import (
+    CLEARLY_T,
+    LEAST_P,
+    Reading,
+    agreed,
+    disagreement,
+    estimates_and_errors,
+    rounding_span,
+    shown_df,
+)
 from .cells import Cells
 from .estimates import Scale
 from .headings import MAYBE_RATIOS, MEAN, RATIOS, T_TEST, UNIT, column_key, stated_level
-from .labels import quote_all
+from .labels import Mask, quote_all
 from .noise import Noise
 from .request import Request
 
@@ -29,26 +38,51 @@ Measured = tuple[Floats, Noise, Scale]
 
 
 def read_counts(cells: Cells, values: dict[str, Floats]) -> Measured:
-    """Return conversion rates."""
-    visitors, conversions = values["visitors"], values["conversions"]
-    cells.require("visitors", (visitors >= 1) & (visitors % 1 == 0), "a whole number above 0")
+    """Return conversion rates, from the visitors and conversions or from a share of successes and its n."""
+    size = "visitors" if "visitors" in values else "n"
+    visitors = values[size]
+    cells.require(size, (visitors >= 1) & (visitors % 1 == 0), "a whole number above 0")
+    if (conversions := values.get("conversions")) is None:
+        conversions, possible = _successes(cells, values["estimate"], visitors)
+        cells.require("estimate", possible, f"a whole number of successes out of {cells.title(size)}")
+        cells.sheet.note(f"{cells.title('estimate')} is read as a rate of successes in {cells.title(size)}.")
     possible = (conversions >= 0) & (conversions <= visitors) & (conversions % 1 == 0)
     cells.require("conversions", possible, "a whole number from 0 to the number of visitors")
     return *laws.from_counts(conversions, visitors), Scale("rate")
 
 
+def _successes(cells: Cells, shares: Floats, trials: Floats) -> tuple[Floats, Mask]:
+    """Return the counts nearest to these shares or percentages, and whether each rounds to its share."""
+    percent = cells.unit == "%" or "%" in cells.heading("estimate") or shares.max() > 1
+    least, stated, most = rounding_span(shares) / (100 if percent else 1) * trials
+    counts = np.round(stated)
+    return counts, (np.maximum(least - 1e-6, 0) <= counts) & (counts <= np.minimum(most + 1e-6, trials))
+
+
 @np.errstate(all="ignore")
-def are_rates(values: dict[str, Floats]) -> bool:
-    """Tell whether the estimates and errors are just those of counts in the same table, which say more."""
-    if not values.keys() >= {"visitors", "conversions", "se"}:
+def are_rates(cells: Cells, values: dict[str, Floats], named: bool) -> bool:
+    """Tell whether the estimates and errors are just those of counts, which say more.
+
+    The counts are in the same table, unless other columns were `named`, or follow from a mean of 0s and 1s.
+    """
+    x, n = values["estimate"], values.get("visitors", values.get("n"))
+    if n is None or values.keys().isdisjoint(("se", "sd")):
         return False
-    rate = values["conversions"] / values["visitors"]
-    se = np.sqrt(rate * (1 - rate) / values["visitors"])
-    return bool(np.allclose(values["se"], se, 0.1, 0) and (np.abs(values["estimate"] - rate) <= se / 2).all())
+    se = values["se"] if "se" in values else values["sd"] / np.sqrt(n)
+    if "conversions" in values:
+        rate = values["conversions"] / n
+        own = np.sqrt(rate * (1 - rate) / n)
+        same = (np.isclose(se / it, own, 0.1, 0) & (np.abs(x / it - rate) <= own / 2) for it in (1, 100))
+        return not named and any(map(np.all, same))
+    # Percentages stay as they are, since the results are in the table's unit.
+    fits = [np.isclose(se**2 * divisor, x * (1 - x), 2 * ROUNDING, 0).all() for divisor in (n, n - 1)]
+    return any(fits) and not cells.unit and bool((_successes(cells, x, n)[1] & (n % 1 == 0)).all())
 
 
 def scale_of(cells: Cells, ratio: bool) -> Scale:
-    """Return the scale, named by the estimate's heading."""
+    """Return the scale, named by the estimate's heading, and note its unit."""
+    if cells.unit:
+        cells.sheet.note(f"the results are in {cells.unit}, like the table.")
     name = cells.heading("estimate") + (f" ({cells.unit})" if cells.unit else "")
     return Scale(_ratio_name(cells) or "ratio", True) if ratio else Scale(name)
 
@@ -139,7 +173,7 @@ def _check_scale(cells: Cells, values: dict[str, Floats], found: list[Reading], 
 
 
 def _own_df(cells: Cells, values: dict[str, Floats], errors: str) -> Floats | None:
-    """Return each row's degrees of freedom, if the table gives them or the size of a mean's sample."""
+    """Return each row's degrees of freedom, if the table gives them or the size of a sample."""
     of_means = MEAN.search(cells.heading("estimate")) or (errors == "se" and cells.key("se") == "sem")
     # SPSS has a column of ones, for its chi-square tests.
     if "df" in values and (values["df"] > 1).any():
@@ -148,6 +182,14 @@ def _own_df(cells: Cells, values: dict[str, Floats], errors: str) -> Floats | No
     if "n" in values and (errors == "sd" or of_means):
         cells.require("n", (values["n"] >= 2) & (values["n"] % 1 == 0), "a whole number above 1")
         return values["n"] - 1
+    # An error that is estimated from n observations has at most n - 1, if no p-value tells how many.
+    if errors == "se" and "n" in values and values.keys().isdisjoint(("p", "log_p")):
+        n = values["n"]
+        if ((n >= 2) & (n % 1 == 0)).all() and n.min() <= CLEARLY_T:
+            cells.sheet.note(
+                f"the limits use t on {cells.title('n')} - 1 degrees of freedom, unless df= is given."
+            )
+            return n - 1
     return None
 
 

@@ -39,6 +39,11 @@ def is_fit(source: Any) -> bool:
 
 def read_fit(result: Any) -> "Fit":
     """Return the parameters of a fitted model. Those of several equations are labelled "outcome: name"."""
+    if hasattr(result, "trimmed") or getattr(result, "regularized", False):
+        raise ValueError(
+            "this fit is regularized, so its coefficients are already shrunken or selected and cannot be "
+            "corrected. Give a fit of all the items without a penalty."
+        )
     data = getattr(getattr(result, "model", None), "data", None)
     values = finite("the fit's parameters", result.params)
     names = result.params.index if hasattr(result.params, "iloc") else getattr(data, "param_names", None)

@@ -10,6 +10,8 @@ RATIOS = {
     **dict.fromkeys(("irr", "rateratio"), "rate ratio"),
     **dict.fromkeys(("expcoef", "expb"), "ratio"),
 }
+# Shares of successes, which with a sample size give the counts.
+SHARES = ("acc", "accuracy", "conversionrate", "cvr", "proportion", "successrate", "passrate")
 _VISITORS = "visitors users trials sessions impressions participants"
 _LOG = r"(log|ln)(or|rr|hr|oddsratio)"
 
@@ -27,11 +29,12 @@ _HEADINGS = {
     "estimate": (
         "estimates? est coeff? coefficients? b beta betahat effectsize params parameterestimate",
         f"effect mean value x lift difference dydx emmean log2foldchange logfc yi {_LOG} {' '.join(RATIOS)}",
-        "score acc accuracy rating elo rate average avg diff",
+        "score acc accuracy rating elo rate average avg diff te",
+        " ".join(SHARES),
     ),
     "se": (
         "se stderr stderror sterr standarderrors? sebeta secoef bse robustse robuststderr",
-        f"sem lfcse sei {_LOG}se se{_LOG}",
+        f"sem lfcse sei sete {_LOG}se se{_LOG}",
         ".+stderr(or)?",
     ),
     "variance": ("vi samplingvariance", "variance var"),
@@ -40,9 +43,9 @@ _HEADINGS = {
     "lower": (_limits("lower|lo|lb|ll", "low|l|start", "l") + " lowci lwr 0025",),
     "upper": (_limits("upper|hi|ub|ul", "high|u|r|end", "u") + " highci upr 0975",),
     "statistic": ("statistic stat [zt] [zt](val|value|stat|statistic|score|ratio|orfstat)",),
-    "p": ("p pval pvalue pr?[zt]",),
+    "p": ("p pval pvalue p(r|rob)?[zt]",),
     "log_p": ("(neg|m)?log10p(value)?",),
-    "df": ("df",),
+    "df": ("df dof degreesoffreedom df(error|resid|residual)",),
     "visitors": (_VISITORS, "n samplesize total (unique|total)(visitors|users)"),
     "conversions": (
         "conversions converted successes",
@@ -57,7 +60,9 @@ PATTERNS = {role: [re.compile(tier.replace(" ", "|")) for tier in tiers] for rol
 # What a heading means beside another: limma's B is the log-odds of an effect, and broom's t test has df.
 _BESIDE = {"logfc": {"b": "odds"}, "alternative": {"parameter": "df"}}
 # Headings that broom and others keep when they exponentiate a column.
-MAYBE_RATIOS = frozenset({"estimate", "estimates", "est", "effect", "effectsize", "value"})
+MAYBE_RATIOS = frozenset(
+    {"estimate", "estimates", "est", "effect", "effectsize", "value", "ratio", "smr", "sir"}
+)
 # The first headings of DESeq2, limma and a model's coefficients. They stand above numbers, never row names.
 FIRST_OF_R = frozenset({"basemean", "logfc", "coef", "estimate"})
 # The likeliest first.
@@ -66,7 +71,11 @@ LABELS = (
     *("variation", "parm", "parameter", "variable", "var", "snp", "rsid", "variantid", "model"),
 )
 # The columns that identify a genetic variant that has no name.
-LOCUS = (("chromosome", "basepairlocation", "otherallele", "effectallele"), ("chrom", "pos", "ref", "a1"))
+LOCUS = (
+    ("chromosome", "basepairlocation", "otherallele", "effectallele"),
+    ("chrom", "pos", "ref", "a1"),
+    ("chrom", "pos", "ref", "alt"),
+)
 # metafor's data sets name a study by these two.
 STUDY = ("author", "year")
 REMARKS = frozenset({"note", "notes", "comment", "comments", "remark", "remarks"})
@@ -79,7 +88,7 @@ DOUBTFUL_INTERCEPTS = frozenset({"Constant", "constant", "CONSTANT"})
 
 MEAN = re.compile(r"^(mean|average|avg)([\W_]+|$)|[\W_]+(mean|average|avg)$", re.IGNORECASE)
 # The keys of a t statistic and of its p-value, as in "t value" and "Pr(>|t|)".
-T_TEST = re.compile("t.*|pr?t")
+T_TEST = re.compile("t.*|p(r|rob)?t")
 UNIT = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]$")
 # Headings whose punctuation matters. R's limits get the keys of statsmodels' "[0.025" and "0.975]".
 _KEYS = {"2.5%": "0025", "97.5%": "0975", "exp(-coef)": "inverse"}
@@ -100,10 +109,11 @@ def spellings(titles: dict[int, str]) -> list[dict[int, str]]:
     for witness in _BESIDE.keys() & keys.values():
         keys = {at: _BESIDE[witness].get(key, key) for at, key in keys.items()}
     bare = {at: column_key(UNIT.sub("", title)) for at, title in titles.items() if UNIT.search(title)}
-    # As in mean_y and sd_y, or rating and rating_lower. It takes one such quantity, named twice.
+    # As in mean_y and sd_y, "Average of y", or rating and rating_lower. It takes one such quantity.
     means = [title for at, title in titles.items() if MEAN.search(title) or is_heading("estimate", keys[at])]
     name = column_key(MEAN.sub("", means[0]) or means[0]) if len(means) == 1 else ""
-    affix = re.compile(rf"(?i)^{name}[\W_]|[\W_]{name}$")
+    spelled = r"[\W_]*".join(name)
+    affix = re.compile(rf"(?i)^{spelled}[\W_]|[\W_]{spelled}$")
     short = {at: column_key(affix.sub("", it)) for at, it in titles.items() if name and affix.search(it)}
     return [keys, bare, short if set(means) != {titles[at] for at in short} else {}]
 

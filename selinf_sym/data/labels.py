@@ -69,7 +69,8 @@ def labels_of(p: int, own: Any, given: Any, keys: Any = None) -> Labels:
 
 def is_blank(label: Any) -> bool:
     """Tell whether a label is empty text or a missing value, such as None, NaN or pandas' NA."""
-    return label is None or (label == label) is not True or label == ""
+    same = label == label
+    return label is None or not (isinstance(same, bool | np.bool_) and same) or label == ""
 
 
 def factorize(keys: Labels) -> tuple[Labels, Indices]:

@@ -9,7 +9,7 @@ from .._validate import Floats, Indices
 from . import laws
 from .cells import Cells
 from .choice import Items
-from .columns import COUNTS, check_above, find_roles, is_grid, label_candidates, only, score_columns
+from .columns import check_above, find_roles, is_grid, label_candidates, only, score_columns
 from .errors import are_rates, read_counts, read_errors, scale_of, with_given_errors
 from .estimates import Estimates, Scale
 from .headings import column_key
@@ -45,7 +45,7 @@ def one_row_per_item(sheet: Sheet, request: Request) -> Estimates:
     cells.check_summaries({role: values[role] for role in required[:2]})
     if request.has_errors:
         found = with_given_errors(cells, values, "".join(roles[1:2]), request)
-    elif roles == COUNTS or (are_rates(values) and columns.named.keys().isdisjoint(roles)):
+    elif roles[1] in ("conversions", "n") or are_rates(cells, values, bool(columns.named.keys() & roles)):
         found = read_counts(cells, values)
     else:
         found = read_errors(cells, values, roles[1], request)

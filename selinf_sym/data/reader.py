@@ -137,6 +137,11 @@ def _from_values(x: Any, request: Request) -> Estimates:
         if request.by is None and x.groups is not None:
             request.by = x.groups.names[x.groups.codes]
         request.new_se = x.new_se if request.new_se is None else request.new_se
+    elif type(x).__module__.startswith("statsmodels."):
+        raise ValueError(
+            f"{type(x).__name__} is not a fit with a covariance. Give the result of .fit(), without a "
+            "penalty, or a table such as that of .summary_frame()."
+        )
     else:
         values, own = labelled(x)
         if getattr(x, "shape", None) != () and hasattr(x, "__len__") and len(x) > MAX_ITEMS:

@@ -43,8 +43,6 @@ def notes(solved: Sequence[Solved], rows: dict[str, Any], p: int) -> list[str]:
         for each, x, batch in (part.outcome for part in solved)
     )
     if 2 * others > count:
-        found.append(
-            f"Ranking by size favours noisy items here: rank_by='z' would replace {others} of the "
-            f"{count} selected."
-        )
+        which = f"{others} of the {count} selected" if count > 1 else "the item selected"
+        found.append(f"Ranking by size favours noisy items here: rank_by='z' would replace {which}.")
     return list(dict.fromkeys(found))

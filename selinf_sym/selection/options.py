@@ -84,5 +84,5 @@ def _ranks(ranks: Any, p: int) -> Indices:
     values = finite("ranks", ranks).ravel()
     if not values.size or np.asarray(ranks).dtype.kind not in "iuf":
         raise ValueError(f"ranks must hold one or more integers, got {ranks!r}.")
-    require("ranks", values, (values >= 1) & (values <= p) & (values % 1 == 0), allowed)
+    require("ranks", np.ravel(ranks), (values >= 1) & (values <= p) & (values % 1 == 0), allowed)
     return np.unique(values.astype(np.intp))

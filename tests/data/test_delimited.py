@@ -1,3 +1,4 @@
+import io
 import math
 import re
 
@@ -326,3 +327,14 @@ def test_long_cells_survive_a_long_file(read):
     rows = (f"{name};{value!r};1".replace(".", ",") for name, value in zip(names, x.tolist(), strict=True))
     data = read("\n".join(["label;estimate;se", "const;1;1", *rows]))
     assert (data.labels.tolist(), data.x.tolist()) == (names, x.tolist())
+
+
+@pytest.mark.parametrize("edge", ["|", ""])
+def test_a_markdown_table(edge):
+    rows = "model | score | se", ":--- | ---: | ---", "a, large | 1.5 | 0.25", "b | -2 | 0.5"
+    data = ss.read(io.StringIO("".join(f"{edge}{row}{edge}\n" for row in rows)))
+    assert (data.labels.tolist(), data.x.tolist(), data.se.tolist()) == (
+        ["a, large", "b"],
+        [1.5, -2],
+        [0.25, 0.5],
+    )

@@ -304,3 +304,62 @@ def test_a_tiny_p_value_shows_the_degrees_of_freedom(df):
         }
     )
     assert naive_limits(data)[1][0] - 30 == pytest.approx(1.001 * stats.t.isf(0.025, df), rel=1e-3)
+
+
+SUCCESSES, TRIALS = np.array([0, 2, 9, 31]), np.array([480, 500, 512, 333])
+RATE = SUCCESSES / TRIALS
+SD = np.sqrt(RATE * (1 - RATE) * TRIALS / (TRIALS - 1))
+RESTATED = {
+    "mean and sem": {"mean": RATE, "sem": SD / np.sqrt(TRIALS), "count": TRIALS},
+    "mean and sd": {"mean": RATE, "std": SD, "count": TRIALS},
+    "Wald's error": {"rate": RATE, "se": np.sqrt(RATE * (1 - RATE) / TRIALS), "n": TRIALS},
+    "accuracy": {"accuracy": RATE, "n": TRIALS},
+    "percentages": {"accuracy": 100 * RATE, "n": TRIALS},
+    "with a sign": {"users": TRIALS, "Conversion rate": [f"{rate:.2%}" for rate in RATE]},
+    "beside percentages": {
+        "users": TRIALS,
+        "conversions": SUCCESSES,
+        "conversion_rate": 100 * RATE,
+        "se": 100 * SD / np.sqrt(TRIALS),
+    },
+}
+
+
+@pytest.mark.parametrize("columns", RESTATED.values(), ids=RESTATED)
+def test_rates_with_their_sizes_get_exact_limits(columns):
+    result = ss.infer(read(columns, "%.3g"), k=4, method="naive")
+    exact = [stats.binomtest(SUCCESSES[i], TRIALS[i]).proportion_ci() for i in result.index]
+    np.testing.assert_allclose(np.c_[result.lower, result.upper], exact, rtol=1e-8)
+    assert "%" not in "".join(result.notes)
+
+
+def test_other_means_between_0_and_1_are_not_counts():
+    result = ss.infer(read({"mean": [0.4, 0.6], "sd": 0.2, "n": 5}), method="naive")
+    assert result.upper[0] == pytest.approx(0.6 + stats.t.isf(0.025, 4) * 0.2 / np.sqrt(5))
+    with pytest.raises(ValueError, match=r"'0\.437' but must be a whole number of successes out of 'n'"):
+        read({"accuracy": [0.4, 0.437], "n": 10}, "%.3g")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"score": [1, 3], "se": 0.5, "n": 5},
+        {"estimate": [1, 3], "stderr": 0.5, "dof": 4},
+        {"Coefficient": [1, 3], "SE": 0.5, "df_error": 4},
+        {"Average of net sales": [1, 3], "StdDev of net sales": np.sqrt(1.25), "Count of net sales": 5},
+    ],
+    ids=lambda columns: list(columns)[-1],
+)
+def test_small_samples_get_t_limits_however_they_are_headed(columns):
+    result = ss.infer(read(columns), method="naive")
+    assert result.upper[0] == pytest.approx(3 + 0.5 * stats.t.isf(0.025, 4))
+
+
+def test_a_mortality_ratio_is_known_by_its_limits():
+    np.testing.assert_allclose(read({"SMR": OR, "lower": LOW, "upper": HIGH}).se, SE)
+
+
+@pytest.mark.parametrize("cell", ["1.2 \xb1 0.3", "1.2 (0.3)", "-1.2 [-1.5; -0.9]", "1.2 +/- .3", "+5/-4"])
+def test_a_cell_of_several_numbers_is_to_be_split(cell):
+    with pytest.raises(ValueError, match=re.escape(f"Split a cell such as {cell!r}")):
+        read({"score": [cell, cell]})

@@ -213,3 +213,15 @@ def test_the_equations_of_a_multinomial_fit_are_told_apart():
         ss.infer(fit)
     data = ss.read(fit, items=[f"2: {arm}" for arm in ARMS])
     np.testing.assert_allclose([data.x, data.noise.se], [fit.params[1][1:], fit.bse[1][1:]])
+
+
+def test_penalized_fits_and_unfitted_models_are_refused():
+    rng = np.random.default_rng(0)
+    design, y = sm.add_constant(rng.normal(size=(60, 3))), rng.integers(2, size=60)
+    linear = sm.OLS(y, design)
+    for fit in sm.Logit(y, design).fit_regularized(alpha=1, disp=0), linear.fit_regularized(refit=True):
+        with pytest.raises(ValueError, match="is regularized"):
+            ss.infer(fit)
+    for other in linear, linear.fit_regularized(alpha=0.01):
+        with pytest.raises(ValueError, match="is not a fit with a covariance"):
+            ss.infer(other)

@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -199,3 +201,20 @@ def test_a_logistic_fit_as_ratios(trial):
 def test_a_position_refers_to_the_first_input():
     data = competing(ss.read({"const": 0, "a": 1, "b": 2, "c": 4}, 1), items=[3], control=1)
     assert (data.labels.tolist(), data.control) == (["c"], "a")
+
+
+def test_a_first_column_of_whole_numbers_labels_a_frame_as_it_does_a_file():
+    frame = pd.DataFrame({"dose": [1, 2, 3], "estimate": [1.0, 2.5, 7.0], "se": 0.5})
+    for source in frame, io.StringIO(frame.to_csv(index=False)):
+        result = ss.infer(source, control="1")
+        assert (str(result.label[0]), result.observed[0]) == ("3", 6.0)
+    assert ss.read(frame, label_column="none").labels.tolist() == [0, 1, 2]
+    assert ss.read(frame.assign(dose=1)).labels.tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    "groups", [list(np.array([4, 4, 7, 7])), pd.Timestamp("2020") + pd.to_timedelta([0, 0, 1, 1], "D")]
+)
+def test_numpy_scalars_and_dates_are_not_missing_labels(groups):
+    assert ss.Estimates.from_samples([1, 3, 5, 9], groups).x.tolist() == [2, 7]
+    assert ss.infer([1, 3, 5, 9], 1, by=groups).observed.tolist() == [3, 9]

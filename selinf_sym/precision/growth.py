@@ -18,7 +18,7 @@ _ON_THE_LINE = {"sin": arb(0, 1), "cos": arb(0, 1), "tanh": arb(0, 1), "atan": a
 
 
 class NoBound(ArithmeticError):
-    """Nothing is known of the size of some step."""
+    """No bound was found that holds from this start on."""
 
 
 class Term(NamedTuple):

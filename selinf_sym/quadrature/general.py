@@ -88,9 +88,9 @@ def _enclosures(measure: Measure, request: Request, fixed: dict[int, Any], bits:
         recurrence = measure.recurrence(request.degree + 1)
     except NotPositive as error:
         k = error.args[0]
-        raise ValueError(
-            f"moments 0 to {2 * k} belong to no positive weight" + f" on more than {k} points" * (k > 0) + "."
-        ) from None
+        fault = f"moments 0 to {2 * k} belong to no positive weight on more than {k} point{'s' * (k > 1)}"
+        advice = "check them or, for a law on so few points, lower n"
+        raise ValueError(f"{fault}: {advice}." if k else "moment 0, the mass, must be positive.") from None
     if measure.even:
         recurrence = recurrence._replace(alpha=[arb(0)] * len(recurrence.alpha))
     misplaced = "the moments belong to no positive weight between these limits."

@@ -221,8 +221,8 @@ def _estimated(path: Path, count: int) -> Any:
 def _unsettled() -> ValueError:
     return ValueError(
         "the moments of this weight could not be computed within the limit of work: it may "
-        "have a pole or a kink inside the limits, or a slowly falling tail. Write kinks as a Piecewise, "
-        "lower n or digits, or give moments=."
+        "have a pole or a kink inside the limits, a slowly falling tail, or a function that FLINT lacks. "
+        "Write kinks as a Piecewise, lower n or digits, or give moments=."
     )
 
 

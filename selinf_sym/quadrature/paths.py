@@ -5,9 +5,10 @@ from typing import Any
 import sympy as sp
 from flint import acb, arb
 
+from ..precision.growth import NoBound
 from ..symbolic.constants import sign
 from ..symbolic.weights import Piece, X, ball_function, polynomial
-from .tails import NoBound, envelope, tail
+from .tails import envelope, tail
 
 T = sp.Dummy("t", real=True)
 HYPERBOLIC = sp.sinh, sp.cosh, sp.sech, sp.csch, sp.coth
@@ -39,7 +40,7 @@ class Path:
             self.density = near_end.xreplace({gap: sp.exp(-T)})
         self.x -= origin
         if not self.bounded:
-            self.density = _without_growth(self.density)
+            self.density = _without_growth(_with_small_tails(self.density))
         self.point, self.value = ball_function(self.x, T), ball_function(self.density, T)
         self.cut: int | None = None
         if not any(self.value(acb(arb(t, 2**-50), arb(0, 2**-50)), True).is_finite() for t in (0.3, 0.7)):
@@ -73,6 +74,24 @@ def _factored(expr: sp.Expr, x: sp.Expr) -> sp.Expr:
     return sp.expand_log(sp.expand_power_base(whole, deep=False), deep=False)
 
 
+def _far_out(expr: sp.Expr) -> Any:
+    """Return a rough value at a large t, to choose between equal forms."""
+    return ball_function(expr, T)(acb(2**20), False).real.mid()
+
+
+def _with_small_tails(density: sp.Expr) -> sp.Expr:
+    """Write each error function through the erfc that tends to 0, so that 1 - erf does not cancel."""
+
+    def through_tail(node: sp.Expr) -> sp.Expr:
+        side = -1 if _far_out(node.args[0]) < 0 else 1
+        erf = side * (1 - sp.erfc(side * node.args[0], evaluate=False))
+        return erf if node.func is sp.erf else 1 - erf
+
+    return density.xreplace(
+        {node: through_tail(node) for node in density.atoms(sp.erf, sp.erfc) if node.has(T)}
+    )
+
+
 def _without_growth(density: sp.Expr) -> sp.Expr:
     """Take the largest exponential out of each sum under a power.
 
@@ -84,13 +103,14 @@ def _without_growth(density: sp.Expr) -> sp.Expr:
         growths = [
             sp.Mul(*(f for f in sp.Mul.make_args(term) if f.func is sp.exp and f.has(T))) for term in terms
         ]
-        largest = max(growths, key=lambda f: ball_function(f, T)(acb(2**20), False).real.mid())
+        largest = max(growths, key=_far_out)
         if not largest.is_positive:
             return power
         rest = sp.Add(*(sp.powsimp(term / largest, combine="exp") for term in terms))
         return largest**power.exp * rest**power.exp
 
-    density = density.replace(
-        lambda node: isinstance(node, HYPERBOLIC), lambda node: node.rewrite(sp.exp, deep=False)
-    )
+    def hides_exp(node: sp.Expr) -> bool:
+        return isinstance(node, HYPERBOLIC) or bool(node.is_Pow and node.exp.has(T) and node.base.is_positive)
+
+    density = density.replace(hides_exp, lambda node: node.rewrite(sp.exp, deep=False))
     return density.replace(lambda node: node.is_Pow and node.base.is_Add and node.base.has(sp.exp), pulled)

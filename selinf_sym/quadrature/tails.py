@@ -12,16 +12,16 @@ from typing import Any, NamedTuple
 import sympy as sp
 from flint import arb, ctx, fmpq
 
+from ..precision.growth import NoBound
+from ..precision.tracked import whole_power
 from ..symbolic.constants import enclose_constant
 
 # Functions that are bounded on the real line, with their ranges.
 _BOUNDED = dict.fromkeys((sp.sin, sp.cos, sp.tanh, sp.erf), (-1, 1)) | {sp.erfc: (0, 2), sp.atan: (-2, 2)}
 # A power beyond this is as good as infinite, and is rounded outwards to it or to infinity.
 _HUGE = 2**64
-
-
-class NoBound(ArithmeticError):
-    """No bound was found from this T. A larger one may give it."""
+# Operations in an expression that is quick to multiply out.
+_SHORT = 60
 
 
 class Envelope(NamedTuple):
@@ -44,7 +44,7 @@ class Envelope(NamedTuple):
 
 
 def envelope(expr: sp.Expr, t: sp.Symbol, start: Any) -> Envelope:
-    """Return an envelope of a real function of t >= `start` > 0, or raise NoBound."""
+    """Return an envelope of a real function of t >= `start` > 0, or raise NoBound: a later start may do."""
 
     def visit(node: sp.Expr, ray: bool = True) -> Envelope:
         """Bound a part on the ray, or else at its start alone."""
@@ -68,7 +68,10 @@ def envelope(expr: sp.Expr, t: sp.Symbol, start: Any) -> Envelope:
             return _sum(parts) if node.is_Add else reduce(Envelope.times, parts)
         if node.is_Pow:
             power = [Fraction(node.exp.p, node.exp.q)] if node.exp.is_Rational else _ends(parts[1].factor)
-            return Envelope(first.factor ** parts[1].factor, *_product(first[1:], power))
+            # FLINT's own power is not finite on a ball whose centre is 0.
+            whole = node.exp.is_Integer and node.exp > 0
+            size = whole_power(first.factor, int(node.exp)) if whole else first.factor ** parts[1].factor
+            return Envelope(size, *_product(first[1:], power))
         if node.func is sp.log:
             return _log(first)
         if first.high <= 0:
@@ -78,12 +81,26 @@ def envelope(expr: sp.Expr, t: sp.Symbol, start: Any) -> Envelope:
         # By the mean value theorem in log t, exp f(t) = exp f(T) (t/T)^p, where p is a value of t f'(t).
         return Envelope(visit(node.exp, False).factor.exp(), *visit(_elasticity(node.exp, t)).values())
 
-    return visit(expr)
+    # Apart, a rising and a falling exponential would give powers that are unbounded on both sides.
+    exponent, result = sp.S.Zero, Envelope(arb(1))
+    for factor in sp.Mul.make_args(expr):
+        base, power = factor.as_base_exp()
+        if factor.func is sp.exp:
+            exponent += power
+        elif base.func is sp.erfc and power.is_positive and visit(base.args[0]).factor > 0:
+            # 0 < erfc(u) <= exp(-u^2) for u >= 0.
+            exponent -= power * base.args[0] ** 2
+            result = result.times(Envelope(arb(0.5, 0.5)))
+        else:
+            result = result.times(visit(factor))
+    return result.times(visit(sp.exp(exponent, evaluate=False)))
 
 
 @lru_cache(maxsize=64)
 def _elasticity(expr: sp.Expr, t: sp.Symbol) -> sp.Expr:
-    return t * expr.diff(t)
+    """Return t f'(t), multiplied out if that is short, so that its leading terms meet."""
+    slope = t * expr.diff(t)
+    return sp.expand_mul(slope) if sp.count_ops(slope) < _SHORT else slope
 
 
 def _ends(ball: Any) -> tuple[Any, Any]:

@@ -17,15 +17,20 @@ MAX_CANCELLATION = 2**14
 @lru_cache(maxsize=256)
 def enclose_constant(value: sp.Expr, bits: int) -> Any:
     """Return a real ball that holds a constant and is good to `bits` bits, or raise ValueError."""
-    extra = 16
+    extra, real = 16, False
     while extra <= MAX_CANCELLATION:
         with flint_precision(bits + extra):
             (ball,) = enclose([value], {}, bits + extra) or [None]
             if ball is not None and not ball.imag.contains(0):
                 break
+            real = ball is not None and ball.imag.is_zero() and ball.real != 0
             if ball is not None and ball.imag.is_zero() and ball.real.rel_accuracy_bits() >= bits:
                 return ball.real
         extra *= 4
+    if real:
+        raise ValueError(
+            f"{value} cannot be computed to the {bits} bits that are needed: give a closed form."
+        )
     raise ValueError(f"{value} is not a real number that can be computed and told from 0: simplify it.")
 
 

@@ -1,7 +1,8 @@
 """A user's weight function: check it, and cut its range into pieces on which it is smooth."""
 
+import math
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice, pairwise
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 from flint import acb, arb, ctx, fmpq
+from sympy.core.function import AppliedUndef
 
 from .._contexts import flint_precision
 from .._validate import exact
@@ -25,6 +27,7 @@ X = sp.Dummy("x", real=True)
 
 MAX_PARTS = 2000
 MAX_PIECES = 50
+MAX_TERMS = 100
 # SymPy expands a polynomial to find its roots.
 MAX_DEGREE = 24
 # Past a quadratic, the most that its degree times the bits of a coefficient may be for that.
@@ -95,7 +98,7 @@ def checked_moments(moments: Sequence[Any] | Callable[[int], Any], count: int) -
     """Return the first `count` of a user's moments, which must be exact."""
     if callable(moments):
         values = [moments(j) for j in range(count)]
-    elif isinstance(moments, str) or not hasattr(moments, "__len__"):
+    elif isinstance(moments, str | Mapping | Set) or not hasattr(moments, "__len__"):
         raise TypeError(f"moments must be a sequence or a function of j, got {moments!r}.")
     elif len(values := list(moments)[:count]) < count:
         raise ValueError(
@@ -137,13 +140,13 @@ def checked_weight(weight: Any, limits: Any, max_power: int = MAX_POWER) -> Weig
         raise TypeError("weight must be a SymPy expression or a string, since a function cannot be enclosed.")
     elif not isinstance(weight, sp.Expr):
         weight = number("weight", weight)
-    if len([*islice(sp.preorder_traversal(weight), MAX_PARTS + 1)]) > MAX_PARTS:
-        raise ValueError(f"the weight is past the limit of {MAX_PARTS} parts.")
+    _check_size(weight)
     symbols = weight.free_symbols | ({x} if x else set())
     if len(symbols) > 1:
         names = ", ".join(sorted(map(str, symbols)))
         raise ValueError(f"the weight may have one variable, got {names}: substitute numbers for the others.")
-    expr = spell_out(without_floats(weight)).xreplace(dict.fromkeys(symbols, X))
+    expr = _written_out(weight, symbols)
+    _check_size(expr)
     _check_powers(expr, [end for end in (lower, upper) if end.is_finite], max_power)
     even = lower == -upper and _is_even(expr, upper)
     pieces = []
@@ -156,6 +159,36 @@ def checked_weight(weight: Any, limits: Any, max_power: int = MAX_POWER) -> Weig
     if not pieces:
         raise ValueError("the weight is 0 on the whole range.")
     return Weight(tuple(pieces), (lower, upper), even)
+
+
+def _check_size(weight: sp.Expr) -> None:
+    if len([*islice(sp.preorder_traversal(weight), MAX_PARTS + 1)]) > MAX_PARTS:
+        raise ValueError(f"the weight is past the limit of {MAX_PARTS} parts.")
+
+
+def _written_out(weight: sp.Expr, symbols: set[sp.Symbol]) -> sp.Expr:
+    """Return the weight in X, with exact numbers, its derivatives carried out and its finite sums in full."""
+
+    def carried_out(node: sp.Expr) -> sp.Expr:
+        if isinstance(node, sp.Derivative):
+            return node.doit(deep=False)
+        counts = [ends[-1] - ends[0] + 1 for _, *ends in node.limits]
+        if not all(count.is_Integer and count > 0 for count in counts) or math.prod(counts) > MAX_TERMS:
+            return node
+        terms = [node.function]
+        for index, first, last in node.limits:
+            terms = [term.subs(index, j) for term in terms for j in range(first, last + 1)]
+        return sp.Add(*terms) if isinstance(node, sp.Sum) else sp.Mul(*terms)
+
+    operations = sp.Derivative, sp.Sum, sp.Product
+    expr = spell_out(without_floats(weight)).xreplace(dict.fromkeys(symbols, X))
+    expr = expr.replace(lambda node: isinstance(node, operations), carried_out)
+    for node in expr.atoms(*operations, sp.Integral, sp.Limit, sp.DiracDelta, AppliedUndef):
+        raise ValueError(
+            f"a weight cannot hold this {node.func.__name__}(...): write it in known functions and sums of "
+            f"at most {MAX_TERMS} terms, without any normalising constant, or give moments=."
+        )
+    return expr
 
 
 def _check_powers(expr: sp.Expr, ends: list[sp.Expr], limit: int) -> None:

@@ -10,7 +10,7 @@ from mpmath import mpf
 
 import selinf_sym as ss
 
-x = sp.Symbol("x")
+x, k = sp.symbols("x k")
 oo = sp.oo
 
 
@@ -66,6 +66,27 @@ WEIGHTS = {
         lambda j: mpmath.sqrt(mpmath.pi) * mpmath.exp(j * j / 4),
     ),
     "Student": ((1 + x**2) ** -20, -oo, oo, even(lambda j: mpmath.beta((j + 1) / 2, 19.5 - j / 2) / 2)),
+    "Gompertz": (
+        sp.exp(x) * sp.exp(-sp.exp(x)),
+        0,
+        oo,
+        lambda j: mpmath.quad(lambda t: t**j * mpmath.exp(t - mpmath.exp(t)), range(7)),
+    ),
+    "inverse Gaussian": (
+        x ** sp.Rational(-3, 2) * sp.exp(-((x - 1) ** 2) / x),
+        0,
+        oo,
+        lambda j: 2 * mpmath.exp(2) * mpmath.besselk(j - 0.5, 2),
+    ),
+    "normal tail": (1 - sp.erf(x), 0, oo, lambda j: mpmath.fac(j / 2) / (j + 1) / mpmath.sqrt(mpmath.pi)),
+    "rising times a tail": (
+        sp.exp(x) * sp.erfc(x),
+        -oo,
+        oo,
+        lambda j: 2 * mpmath.diff(lambda s: mpmath.exp(s * s / 4) / s, 1, j),
+    ),
+    "sum of terms": (sp.Sum(x**k * sp.exp(-x), (k, 1, 2)), 0, oo, lambda j: mpmath.fac(j + 1) * (j + 3)),
+    "derivative": (sp.Derivative(-sp.exp(-abs(x)), x), 0, oo, mpmath.fac),
     "two singular ends": (
         sp.exp(x) / sp.sqrt(x * (1 - x)),
         0,
@@ -179,6 +200,20 @@ def test_a_rule_says_when_it_only_converged():
     assert ss.gauss_legendre(3).status == "measured"
 
 
+@pytest.mark.parametrize(
+    "likelihood", ["exp(7*x)/(1 + exp(x))**20", "(1/(1 + exp(-x)))**7 * (1 - 1/(1 + e**-x))**13"]
+)
+def test_a_logistic_likelihood_times_a_normal_prior_is_certified(likelihood):
+    def moment(j):
+        density = lambda t: t**j * mpmath.exp(7 * t - (t - 1) ** 2 / 8) / (1 + mpmath.exp(t)) ** 20  # noqa: E731
+        return mpmath.quad(density, range(-40, 21, 2), method="gauss-legendre")
+
+    rule = ss.gauss_rule(35, f"{likelihood} * exp(-(x - 1)**2/8)", (-oo, oo))
+    assert rule.certified
+    with mpmath.workdps(20):
+        assert relative([rule.weights @ rule.nodes**j for j in (0, 69)], map(moment, (0, 69))) < 1e-13
+
+
 def test_a_narrow_peak_is_not_missed():
     rule = ss.gauss_rule(1, "cos(x) + 1e9*exp(-(1e9*sin(x - 0.3))**2)", (0, 1))
     assert rule.certified and rule.weights[0] == pytest.approx(math.sin(1) + math.sqrt(math.pi), rel=1e-15)
@@ -221,6 +256,12 @@ def test_a_narrow_peak_is_not_missed():
         ((2, "exp(-(x + 2)**1e9)", (0, 3)), {}, ValueError, "power in the weight"),
         ((2, "2**x", (0, "1e3000")), {}, ValueError, "power in the weight"),
         ((2, "abs(x**24 - 3*x**7 + 1e-300)", (0, 2)), {}, ValueError, "kink"),
+        ((2, sp.Integral(sp.exp(k * x), (k, 0, 1)), (0, 1)), {}, ValueError, "cannot hold this Integral"),
+        ((2, sp.Sum(x**k, (k, 0, oo)), (0, 1)), {}, ValueError, "cannot hold this Sum"),
+        ((2, 1 + sp.DiracDelta(x), (-1, 1)), {}, ValueError, "cannot hold this DiracDelta"),
+        ((1,), {"moments": {1: 1, 2: 1}}, TypeError, "a sequence or a function"),
+        ((1,), {"moments": [1, sp.Integral(sp.exp(x), (x, 0, 1))], "digits": 90}, ValueError, "closed form"),
+        ((1,), {"moments": [0, 0]}, ValueError, "the mass, must be positive"),
         ((2, 1, (1, 0)), {}, ValueError, "must ascend"),
         ((2, x * sp.Symbol("a"), (x, 0, 1)), {}, ValueError, "one variable"),
         ((2, math.exp, (0, 1)), {}, TypeError, "SymPy expression"),

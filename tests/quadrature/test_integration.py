@@ -3,9 +3,10 @@ import pytest
 import sympy as sp
 from flint import arb, arb_poly, ctx
 
+from selinf_sym.precision.growth import NoBound
 from selinf_sym.quadrature import integration, zeros
 from selinf_sym.quadrature.recurrence import TooWide
-from selinf_sym.quadrature.tails import NoBound, envelope, tail
+from selinf_sym.quadrature.tails import envelope, tail
 from selinf_sym.symbolic.weights import Piece, X
 
 t = sp.Symbol("t", real=True)
@@ -20,6 +21,7 @@ t = sp.Symbol("t", real=True)
         sp.exp(-(sp.log(1 + t) ** 2)) / (3 + sp.cos(t)),
         sp.exp(-t - sp.exp(-t)) * sp.erfc(-t) + t**-3,
         sp.exp(t) - t**2 * sp.sin(t),
+        sp.exp(3 * t) * sp.erfc(t - 1) ** 2 * (1 - 1 / (1 + sp.exp(-t))) ** 3,
         t ** (-t) + sp.exp(-t),
         sp.log(1 / t) * sp.atan(1 / t),
     ],

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from .checks import CHECKS
-from .checks.tools import Finding, Unreadable
+from .checks.tools import Agreement, Unreadable
 from .entry import Entry
 from .printed import Printed, load
 from .verdicts import Report
@@ -26,11 +26,11 @@ def _select(ids: tuple[str, ...], sources: Mapping[str, Printed]) -> list[Printe
     return [item for name, item in sources.items() if name in chosen or not ids]
 
 
-def _run(item: Printed) -> Finding:
+def _run(item: Printed) -> Agreement:
     try:
         return CHECKS[item.check](item)
     except Unreadable as reason:
-        return Finding(False, "", f"It cannot be evaluated: {reason}.")
+        return Agreement(False, "", f"It cannot be evaluated: {reason}.")
 
 
 def _judge(item: Printed) -> Entry:

@@ -12,7 +12,7 @@ from ..kernels import coverage_closed as kernels
 from ..numerics.judging import UNIT, Evaluate, plain, refined
 from ..precision import Bounded
 from ..quadrature import angular_rule, ball_rule, radial_rule
-from .law import Law, Tails, solve_radius
+from .law import LengthLaw, Tails, solve_radius
 
 # Radii are scanned in steps of a tenth at first and of 2% later. The rule's waves are ten times as long.
 SCAN_STEP = 0.02
@@ -131,7 +131,7 @@ class Cubature:
         return 0 * tail, self.farthest + np.sqrt(2 * (self.log_subsets - np.log(tail))) / self.radii[0]
 
 
-def first_crossing(law: Law, alpha: Floats, farthest: float) -> Floats:
+def first_crossing(law: LengthLaw, alpha: Floats, farthest: float) -> Floats:
     """Return the least radii, up to `farthest`, at which a coverage that may fall reaches 1 - alpha."""
     steps = np.arange(0, np.arcsinh(farthest / SCAN_SCALE) + SCAN_STEP, SCAN_STEP)
     grid = SCAN_SCALE * np.sinh(steps) + 1e-20

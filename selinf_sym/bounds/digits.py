@@ -18,7 +18,7 @@ from .._contexts import flint_precision
 from .._validate import Floats, Indices
 from ..errors import PrecisionError
 from ..kernels import coverage_closed
-from ..numerics.balls import Balls, widened
+from ..numerics.balls import BallNumbers, widened
 from ..numerics.roots import solve_increasing
 from ..numerics.variance import SigmaAverage, chi_bracket
 from ..precision.balls import evaluate, to_ball
@@ -26,7 +26,7 @@ from ..precision.fallback import as_mpmath
 from .closed import Chi, Cube, Largest
 from .cubature import Cubature
 from .inversion import Inverted
-from .law import Law
+from .law import LengthLaw
 from .polar import Polar
 from .threshold import TopSum
 
@@ -103,16 +103,16 @@ class Averaged:
             return covered, 1 - covered, slope, np.frompyfunc(arb.rad, 1, 1)(covered)
 
         low, high = np.divide(self.law.support(), float(h))
-        covered, _, slope, error = SigmaAverage(self.df, low, high, math.exp(-self.depth), self.limit, Balls)(
-            given
-        )
+        covered, _, slope, error = SigmaAverage(
+            self.df, low, high, math.exp(-self.depth), self.limit, BallNumbers
+        )(given)
         return widened(covered[0].mid(), error[0] + covered[0].rad()), slope[0]
 
 
 class Best:
     """The greatest coverage of some laws, for radii up to `reach`. Use it inside `working(depth)`."""
 
-    def __init__(self, laws: Sequence[Law], df: Fraction | None, depth: float, reach: float) -> None:
+    def __init__(self, laws: Sequence[LengthLaw], df: Fraction | None, depth: float, reach: float) -> None:
         if depth > MAX_DEPTH:
             raise PrecisionError(
                 f"this needs the coverage to more than {MAX_DEPTH / math.log(10):.0f} decimals, which is the "
@@ -131,7 +131,7 @@ class Best:
         return covered, slope
 
 
-def _in_balls(law: Law, depth: float, reach: float) -> BallLaw:
+def _in_balls(law: LengthLaw, depth: float, reach: float) -> BallLaw:
     if isinstance(law, Inverted) and isinstance(law.transform, TopSum):
         return Polar(law.transform, depth, reach)
     if isinstance(law, Chi | Cube | Largest):
@@ -147,7 +147,7 @@ def working(depth: float) -> Any:
 
 
 def coverage_to_digits(
-    laws: Sequence[Law], df: Fraction | None, radii: list[Fraction], digits: int
+    laws: Sequence[LengthLaw], df: Fraction | None, radii: list[Fraction], digits: int
 ) -> list[Any]:
     """Return the greatest coverage of the laws at each radius, as mpmath numbers."""
     goal = (digits + GUARD_DIGITS) * math.log(10)
@@ -168,7 +168,7 @@ def coverage_to_digits(
 
 
 def radius_to_digits(
-    laws: Sequence[Law], df: Fraction | None, levels: list[Fraction], seeds: Floats, digits: int
+    laws: Sequence[LengthLaw], df: Fraction | None, levels: list[Fraction], seeds: Floats, digits: int
 ) -> list[Any]:
     """Return the radius that misses with each probability, as mpmath numbers, from float64 `seeds`."""
     goal = (digits + GUARD_DIGITS) * math.log(10)

@@ -5,7 +5,7 @@ import numpy as np
 from .._validate import Floats, Indices
 from ..errors import PrecisionError
 from ..numerics.judging import Evaluate, plain
-from ..numerics.laplace import MARGIN, SPAN, Line, Transform, chernoff, choose_line
+from ..numerics.laplace import MARGIN, SPAN, BromwichLine, Transform, chernoff, choose_line
 from .law import Tails
 
 # No length in the supported range comes near this.
@@ -17,7 +17,7 @@ class Inverted:
 
     def __init__(self, transform: Transform) -> None:
         self.transform = transform
-        self.lines: list[Line] = []
+        self.lines: list[BromwichLine] = []
 
     def bracket(self, tail: Floats) -> tuple[Floats, Floats]:
         tilts = self.transform.tilts
@@ -36,7 +36,7 @@ class Inverted:
         pending = np.flatnonzero(bound > atol)
         pending = pending[np.argsort(x[pending])]
 
-        def serve(line: Line, rows: Indices) -> Indices:
+        def serve(line: BromwichLine, rows: Indices) -> Indices:
             fixed = line.fixed_error(x[rows])
             near = (fixed <= allowed[rows] / 3) & (SPAN * x[rows] >= line.anchor)
             if near.any():

@@ -28,7 +28,7 @@ class Tails(NamedTuple):
     error: Floats
 
 
-class Law(Protocol):
+class LengthLaw(Protocol):
     """The distribution of a length that the radius has to exceed."""
 
     def tails(self, h: Floats, atol: Floats, evaluate: Evaluate = plain) -> Tails:
@@ -48,7 +48,7 @@ def checked_radii(h: ArrayLike) -> Floats:
     return radii
 
 
-def covered_at(law: Law, h: Floats, atol: float, promised: float) -> Floats:
+def covered_at(law: LengthLaw, h: Floats, atol: float, promised: float) -> Floats:
     """Return the coverage at radii of any shape, 0 and infinity included, or raise if it may err by more."""
     radii = h.ravel().clip(1e-150, 1e150)
     covered, atols = np.zeros(h.size), np.full(h.size, atol)
@@ -72,7 +72,7 @@ def tolerance(alpha: Floats) -> Floats:
     return TAIL_RTOL * np.minimum(alpha, 1 - alpha)
 
 
-def solve_radius(law: Law, alpha: Floats, between: tuple[Floats, Floats] | None = None) -> Floats:
+def solve_radius(law: LengthLaw, alpha: Floats, between: tuple[Floats, Floats] | None = None) -> Floats:
     """Return the radii that miss with the probabilities `alpha`, a flat array, `between` others if given."""
     if between is None:
         # Where a Chernoff bound is exp(-z^2/2), the tail itself is near Q(z).
@@ -99,7 +99,7 @@ def solve_radius(law: Law, alpha: Floats, between: tuple[Floats, Floats] | None 
 
 
 def _newton(
-    law: Law, alpha: Floats, start: Floats, between: list[Floats], evaluate: Evaluate, last_step: float
+    law: LengthLaw, alpha: Floats, start: Floats, between: list[Floats], evaluate: Evaluate, last_step: float
 ) -> Floats:
     atol, target = tolerance(alpha), -logit(alpha)
 
@@ -113,7 +113,7 @@ def _newton(
     )
 
 
-def _judged(law: Law, alpha: Floats, h: Floats, evaluate: Evaluate) -> tuple[Floats, Any]:
+def _judged(law: LengthLaw, alpha: Floats, h: Floats, evaluate: Evaluate) -> tuple[Floats, Any]:
     """Return h after one more step, and where the residual and the error of the coverage are small enough."""
     covered, missed, slope, error = law.tails(h, tolerance(alpha), evaluate)
     residual = np.where(alpha < 0.5, alpha - missed, covered - (1 - alpha))

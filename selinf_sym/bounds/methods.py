@@ -7,7 +7,7 @@ from typing import Any
 from .. import _validate
 from .closed import Chi, Cube, Largest
 from .inversion import Inverted
-from .law import Law
+from .law import LengthLaw
 from .threshold import TopSum
 from .variance import Studentised
 
@@ -35,7 +35,7 @@ def valid_methods(select: str = "largest", equal_se: bool = True) -> tuple[str, 
 
 
 @dataclass(frozen=True)
-class Contest:
+class TopK:
     """The selection of k out of p, and the degrees of freedom of the variance if it is estimated."""
 
     p: int
@@ -43,7 +43,7 @@ class Contest:
     df: float | None
 
     @classmethod
-    def checked(cls, p: Any, k: Any, df: Any) -> "Contest":
+    def checked(cls, p: Any, k: Any, df: Any) -> "TopK":
         """Return the contest for a caller's arguments."""
         p, k = _validate.integer("p", p, 1, MAX_P), _validate.integer("k", k, 1, MAX_K)
         if k > p:
@@ -63,7 +63,7 @@ class Contest:
             return ("any_selection",)
         return ("cube",) if self.k == 1 else ("matching", "cube")
 
-    def laws(self, method: str) -> Iterator[Law]:
+    def laws(self, method: str) -> Iterator[LengthLaw]:
         """Yield the laws of which a method takes the worst. Only `attained` has more than one."""
         p, k = self.p, self.k
         if method == "cube" or (k == 1 and method in ("tied", "attained")):
@@ -81,6 +81,6 @@ class Contest:
             two_sided = {"tied": 0, "matching": k, "any_selection": p}[method]
             yield self.studentised(Inverted(TopSum(p, k, two_sided)))
 
-    def studentised(self, law: Law, limit: float = 1) -> Law:
+    def studentised(self, law: LengthLaw, limit: float = 1) -> LengthLaw:
         """Return `law` in units of the estimated standard error, if it is estimated."""
         return law if self.df is None else Studentised(law, self.df, limit)

@@ -9,8 +9,8 @@ import numpy as np
 from .. import _validate
 from .._validate import Floats
 from .cubature import Cubature, first_crossing
-from .law import Law, checked_radii, covered_at, solve_radius, tolerance
-from .methods import KNOWN_VARIANCE_DF, METHODS, Contest, valid_methods
+from .law import LengthLaw, checked_radii, covered_at, solve_radius, tolerance
+from .methods import KNOWN_VARIANCE_DF, METHODS, TopK, valid_methods
 
 BOUND_ERROR = 1e-9
 # The error asked of the numerical method, which leaves the rest of BOUND_ERROR to the bounds on rounding.
@@ -60,8 +60,8 @@ def coverage_bound(
     0.864664717
     """
     if digits is not None:
-        return _bound_to_digits(Contest.checked(p, k, None), h, method, select, df, m, digits)
-    contest, radii = Contest.checked(p, k, df), checked_radii(h)
+        return _bound_to_digits(TopK.checked(p, k, None), h, method, select, df, m, digits)
+    contest, radii = TopK.checked(p, k, df), checked_radii(h)
     methods = _resolve(contest, method, select, m)
     with np.errstate(all="ignore"):
         if m is not None:
@@ -135,8 +135,8 @@ def radius(
     2.0
     """
     if digits is not None:
-        return _radius_to_digits(Contest.checked(p, k, None), alpha, method, select, df, m, digits)
-    contest, levels = Contest.checked(p, k, df), _validate.probability("alpha", alpha)
+        return _radius_to_digits(TopK.checked(p, k, None), alpha, method, select, df, m, digits)
+    contest, levels = TopK.checked(p, k, df), _validate.probability("alpha", alpha)
     methods = _resolve(contest, method, select, m)
     with np.errstate(all="ignore"):
         if not levels.size:
@@ -167,7 +167,7 @@ def proved_method(
     >>> proved_method(50, 5), proved_method(50, 5, equal_se=False), proved_method(3, 2)
     ('matching', 'any_selection', 'naive')
     """
-    contest = Contest.checked(p, k, df)
+    contest = TopK.checked(p, k, df)
     level = np.array([_validate.scalar("alpha", _validate.probability("alpha", alpha))])
     methods = contest.proofs(valid_methods(select, equal_se))
     if len(methods) == 1:
@@ -177,7 +177,7 @@ def proved_method(
     return methods[which[0]]
 
 
-def _resolve(contest: Contest, method: str, select: str, m: int | None) -> tuple[str, ...]:
+def _resolve(contest: TopK, method: str, select: str, m: int | None) -> tuple[str, ...]:
     """Check a method and its options, and return the methods of which it takes the best."""
     valid = valid_methods(select)
     if _validate.choice("method", method, METHODS) not in valid:
@@ -192,7 +192,7 @@ def _resolve(contest: Contest, method: str, select: str, m: int | None) -> tuple
     return contest.proofs(valid) if method == "proved" else (method,)
 
 
-def _extreme(laws: Iterable[Law], alpha: Floats, method: str) -> tuple[Floats, _validate.Indices]:
+def _extreme(laws: Iterable[LengthLaw], alpha: Floats, method: str) -> tuple[Floats, _validate.Indices]:
     """Return the least of the laws' radii for `proved`, otherwise the greatest, and which law gives it."""
     first, *others = laws
     h, which = solve_radius(first, alpha), np.zeros(alpha.size, np.intp)
@@ -205,8 +205,8 @@ def _extreme(laws: Iterable[Law], alpha: Floats, method: str) -> tuple[Floats, _
 
 
 def _digits_laws(
-    contest: Contest, method: str, select: str, df: Any, m: int | None
-) -> tuple[list[Law], Fraction | None]:
+    contest: TopK, method: str, select: str, df: Any, m: int | None
+) -> tuple[list[LengthLaw], Fraction | None]:
     """Check what a call with digits shares, and return the laws at a known variance and the exact df."""
     methods = _resolve(contest, method, select, m)
     if method in ("tied", "attained"):
@@ -226,7 +226,7 @@ def _digits_laws(
 
 
 def _bound_to_digits(
-    contest: Contest, h: Any, method: str, select: str, df: Any, m: int | None, digits: int
+    contest: TopK, h: Any, method: str, select: str, df: Any, m: int | None, digits: int
 ) -> Any:
     from .digits import coverage_to_digits
 
@@ -240,7 +240,7 @@ def _bound_to_digits(
 
 
 def _radius_to_digits(
-    contest: Contest, alpha: Any, method: str, select: str, df: Any, m: int | None, digits: int
+    contest: TopK, alpha: Any, method: str, select: str, df: Any, m: int | None, digits: int
 ) -> Any:
     from .digits import radius_to_digits
 

@@ -7,7 +7,7 @@ import numpy as np
 from .._validate import Floats, Indices
 from ..numerics.judging import Evaluate, plain
 from ..numerics.variance import SigmaAverage, chi_bracket
-from .law import Law, Tails
+from .law import LengthLaw, Tails
 
 CHUNK = 2**10
 
@@ -16,7 +16,7 @@ CHUNK = 2**10
 class Studentised:
     """The law of a length divided by an independent sigma, where df sigma^2 is chi-squared."""
 
-    law: Law
+    law: LengthLaw
     df: float
     limit: float = 1
     """The law's coverage at an infinite radius."""

@@ -35,7 +35,7 @@ def working_digits() -> int:
     return math.ceil(ctx.prec * math.log10(2))
 
 
-class Balls:
+class BallNumbers:
     """The numbers of a `SigmaAverage` in balls. The methods are those of `variance.Float64`."""
 
     noise = 0

@@ -77,7 +77,7 @@ def tapers(count: int, turn: float, depth: float) -> Floats:
     return fall / fall[..., :1]
 
 
-class Line:
+class BromwichLine:
     """The series on Re s = c, scaled for squared radii near `anchor`. It grows as it is asked for more."""
 
     judge: Evaluate
@@ -197,7 +197,7 @@ def chernoff(transform: Transform, x: Floats, side: int) -> Floats:
     return cumulants[best] + tilts[best] * x
 
 
-def choose_line(transform: Transform, x: Floats, allowed: Floats) -> Line:
+def choose_line(transform: Transform, x: Floats, allowed: Floats) -> BromwichLine:
     """Return a line of short period for the first of the sorted `x`, and for more where that is cheap."""
     tilts, cumulants = transform.tilts, transform.cumulants
     c = np.append(tilts[tilts != 0], SMALL_X_TILTS / x[0])[:, None]
@@ -217,4 +217,6 @@ def choose_line(transform: Transform, x: Floats, allowed: Floats) -> Line:
         raise PrecisionError(f"the coverage at h = {np.sqrt(x[0]):.6g} cannot be told from rounding.")
     last = np.searchsorted(shortest, SPAN * shortest[0], side="right") - 1
     tilt = c[periods[:, last].argmin(), 0]
-    return Line(transform, tilt, shortest[last], x[0], np.exp(budget + tilt * (x[0] - x))[: last + 1].min())
+    return BromwichLine(
+        transform, tilt, shortest[last], x[0], np.exp(budget + tilt * (x[0] - x))[: last + 1].min()
+    )

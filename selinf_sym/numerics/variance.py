@@ -33,7 +33,7 @@ def jacobi_rule(n: int, power: float = 0) -> tuple[Floats, Floats]:
 
 
 class Float64:
-    """The numbers of an average. `balls.Balls` has the same methods, for results to many digits."""
+    """The numbers of an average. `balls.BallNumbers` has the same methods, for results to many digits."""
 
     noise = 1e-13
     """The relative scatter between rules that have converged."""

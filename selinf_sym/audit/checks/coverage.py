@@ -13,7 +13,7 @@ from ...symbolic import angular_rule, radial_rule
 from ..printed import Printed, load
 from .tools import (
     ALPHA,
-    Finding,
+    Agreement,
     Phi,
     check,
     claimed,
@@ -35,7 +35,7 @@ METHODS = {"h_exact": "tied", "h_app": "cubature", "h_crude": "cube", "h_naive":
 
 
 @check
-def two_populations(item: Printed) -> Finding:
+def two_populations(item: Printed) -> Agreement:
     z, gap, h = symbols("t x h")
     integrand = phi(z) * (Phi(z - gap) + Phi(z + gap))
     # The coverage integrates this over [-h, h]: it starts at 0, and its slope is the sum at both ends.
@@ -44,7 +44,7 @@ def two_populations(item: Printed) -> Finding:
     )
     gaps, usual = (0, 1, 5), radius(1, 1, method="naive")
     exact = [coverage([0, gap], 1, usual) for gap in gaps]
-    return Finding(
+    return Agreement(
         agrees,
         "coverage = erf(h/sqrt(2))",
         f"{proof(agrees, ' for all means')} For means {listed(gaps)} apart, `coverage` gives "
@@ -59,11 +59,11 @@ def _largest_within(count: sp.Expr, h: sp.Expr) -> sp.Expr:
 
 
 @check
-def one_selected(item: Printed) -> Finding:
+def one_selected(item: Printed) -> Agreement:
     agrees = same(read(item), _largest_within(*symbols("p h")))
     p, h = 10, 2.0
     printed, true = value(read(item), p=p, h=h), coverage(np.zeros(p), 1, h)
-    return Finding(
+    return Agreement(
         close(printed, true) and agrees,
         "coverage(zeros(p), 1, h)",
         f"It must be the integral of the density of the largest error. {proof(agrees, ' for every p and h')} "
@@ -72,7 +72,7 @@ def one_selected(item: Printed) -> Finding:
 
 
 @check
-def inscribed_cube(item: Printed) -> Finding:
+def inscribed_cube(item: Printed) -> Agreement:
     size, selected, half = symbols("p k a")
     cube = _largest_within(sp.S.One, half) ** (selected - 1) * _largest_within(size - selected + 1, half)
     formula = read(item).subs(symbols("h")[0], half * sp.sqrt(selected))
@@ -80,7 +80,7 @@ def inscribed_cube(item: Printed) -> Finding:
     p, k, h = 10, 3, 4.0
     printed, true = value(read(item), p=p, k=k, h=h), coverage_bound(p, k, h, "cube")
     exact = [coverage([np.inf] * j + [0] * (p - j), k, h) for j in range(k)]
-    return Finding(
+    return Agreement(
         close(printed, true) and bool(printed <= min(exact)) and agrees,
         'coverage_bound(p, k, h, "cube")',
         "It must be the cube's coverage with k - 1 means far ahead and the rest equal. "
@@ -101,7 +101,7 @@ def _coverages(p: int, k: int, m: int, h: float, leaders: int) -> dict[str, Any]
 
 
 @check
-def lower_bound(item: Printed) -> Finding:
+def lower_bound(item: Printed) -> Agreement:
     tables, failures = load(), []
     names = [name for name in ("equal_means", "cubature") if name in item.printed["claim"]]
     for table, leaders in LEADERS.items():
@@ -115,7 +115,7 @@ def lower_bound(item: Printed) -> Finding:
     evidence = (
         f"With j means far ahead and the rest equal, the coverage at (p, k, h, j) is {'; '.join(failures)}."
     )
-    return Finding(
+    return Agreement(
         not failures,
         "equal means are not always the worst case; radius(p, k) is valid for all means",
         evidence if failures else f"It is true in the {len(LEADERS)} cases tried.",
@@ -123,13 +123,13 @@ def lower_bound(item: Printed) -> Finding:
 
 
 @check
-def ball_weights(item: Printed) -> Finding:
+def ball_weights(item: Printed) -> Agreement:
     a, b, c, h, k = symbols("a b c h k")
     m = 1
     # The weights are products, so their sum is the product of the sums.
     sums = {a: 2 * sp.pi, b: sum(angular_rule(m, 1).weights), c: sum(radial_rule(m, 3).c), k: 3}
     total, volume = sp.expand(read(item).subs(sums)), 4 * sp.pi * h**3 / 3
-    return Finding(
+    return Agreement(
         same(total, volume),
         "weight = (h/sqrt(2))**k*a*b*c",
         f"For k = 3 and m = {m} the weights sum to `{total}`. The ball's volume is `{volume}`.",
@@ -137,13 +137,13 @@ def ball_weights(item: Printed) -> Finding:
 
 
 @check
-def equal_means(item: Printed) -> Finding:
+def equal_means(item: Printed) -> Agreement:
     p, h = 3, 2.34
     # By symmetry, twice the half disc on which the cosine is the smaller.
     (r, across), (angle, around) = legendre(0, h), legendre(math.pi / 4, 5 * math.pi / 4)
     disc = (across * r * np.exp(-(r**2) / 2)) @ ndtr(np.outer(r, np.cos(angle))) ** (p - 2) @ around / math.pi
     printed, true = value(read(item, "coverage"), p=p, k=2, h=h, disc=disc), math.comb(p, 2) * disc
-    return Finding(
+    return Agreement(
         close(printed, true),
         "coverage = binomial(p, 2)/sqrt(2*pi)*Integral(r*phi(r)*Phi(r*Min(cos(t), sin(t)))**(p - 2), (t, 0, "
         "2*pi), (r, 0, h))",
@@ -161,11 +161,11 @@ def _first_order(item: Printed) -> sp.Expr:
 
 
 @check
-def first_cubature(item: Printed) -> Finding:
+def first_cubature(item: Printed) -> Agreement:
     p, h = 3, 2.0
     printed, true = value(_first_order(item), p=p, h=h), coverage_bound(p, 2, h, "cubature", m=0)
     ratio = printed / value(_first_order(load()["3.47"]), p=p, h=h)
-    return Finding(
+    return Agreement(
         close(printed, true),
         "coverage = binomial(p, 2)*h**2*sqrt(pi)/(4*sqrt(2))*phi(h/sqrt(2))"
         "*Sum(Phi(h/sqrt(2)*Min(sin(pi*g/2), cos(pi*g/2)))**(p - 2), (g, 1, 4))",
@@ -176,23 +176,23 @@ def first_cubature(item: Printed) -> Finding:
 
 
 @check
-def first_radius(item: Printed) -> Finding:
+def first_radius(item: Printed) -> Agreement:
     p, grid = 3, np.linspace(0, 6, 601)[1:]
     printed = numeric(_first_order(load()["3.52"]), "ph")(p, grid)
     peaks = [np.max(coverage_bound(size, 2, grid, "cubature", m=0)) for size in (3, 10)]
     derived = "the cubature for m = 0 need not reach 1 - alpha, and guarantees nothing"
     corrected = f"Corrected, (3.52) peaks at {peaks[0]:.2f} for p = 3 and at {peaks[1]:.3f} for p = 10."
     if not (first := np.argmax(printed >= 1 - ALPHA)):
-        return Finding(False, derived, f"For p = {p}, (3.52) has no root. {corrected}")
+        return Agreement(False, derived, f"For p = {p}, (3.52) has no root. {corrected}")
     root = np.interp(1 - ALPHA, printed[: first + 1], grid[: first + 1])
     covered = coverage([np.inf] + [0] * (p - 1), 2, root)
     evidence = f"For p = {p} the first root is {root:.3f}, which covers "
     evidence += f"with probability {covered:.2f} if one mean is far ahead."
-    return Finding(claimed(item, coverage=covered), derived, f"{evidence} {corrected}")
+    return Agreement(claimed(item, coverage=covered), derived, f"{evidence} {corrected}")
 
 
 @check
-def table_radii(item: Printed) -> Finding:
+def table_radii(item: Printed) -> Agreement:
     p, k, m = (item.given[name] for name in "pkm")
     true = {
         name: float(radius(p, k, ALPHA, METHODS[name], m=m if name == "h_app" else None))
@@ -209,7 +209,7 @@ def table_radii(item: Printed) -> Finding:
     ]
     methods = listed(METHODS[name] for name in true)
     evidence = f"They are `radius` with the methods {methods}, to 0.01; h_app is rounded up to {step}."
-    return Finding(
+    return Agreement(
         not faults,
         "; ".join(f"{name} = {h:.4f}" for name, h in true.items()),
         " ".join(faults) or evidence,

@@ -5,7 +5,21 @@ import sympy as sp
 
 from ...estimators import cohen_sackrowitz, james_stein, normal_posterior, truncated_mle
 from ..printed import Printed
-from .tools import Finding, Phi, check, close, listed, numeric, phi, proof, read, same, symbol, symbols, value
+from .tools import (
+    Agreement,
+    Phi,
+    check,
+    close,
+    listed,
+    numeric,
+    phi,
+    proof,
+    read,
+    same,
+    symbol,
+    symbols,
+    value,
+)
 
 
 def _sackrowitz_weights(item: Printed, x: np.ndarray) -> list[float]:
@@ -21,7 +35,7 @@ def _sackrowitz_weights(item: Printed, x: np.ndarray) -> list[float]:
 
 
 @check
-def sackrowitz(item: Printed) -> Finding:
+def sackrowitz(item: Printed) -> Agreement:
     # One more item splits the last weight in two. If that keeps their sum, the weights sum to 1 for every p.
     (beta, before), last = symbols("beta B"), read(item, "C_p")
     agrees = same(read(item, "C_i") + last.subs(before, before * beta), last) and same(
@@ -30,7 +44,7 @@ def sackrowitz(item: Printed) -> Finding:
     draw, sizes = np.random.default_rng(0).standard_normal, range(2, 10)
     samples = [np.array([2.0, 1.5, 0.25, 0.0, -1.0]), *(-np.sort(draw(p)) for p in sizes)]
     printed, true = [_sackrowitz_weights(item, x) @ x for x in samples], list(map(cohen_sackrowitz, samples))
-    return Finding(
+    return Agreement(
         close(printed, true) and agrees,
         "the recursion of cohen_sackrowitz",
         f"The sum of the weights must be 1. {proof(agrees, ' for every p')} "
@@ -41,7 +55,7 @@ def sackrowitz(item: Printed) -> Finding:
 
 
 @check
-def truncated_score(item: Printed) -> Finding:
+def truncated_score(item: Printed) -> Agreement:
     from scipy.optimize import brentq
 
     y, t, c = symbols("y t c")
@@ -50,7 +64,7 @@ def truncated_score(item: Printed) -> Finding:
     mean = numeric(read(item), "tyc")
     selected, threshold = 3, 2
     root = brentq(lambda t: mean(t, selected, threshold) - selected, -selected, 2 * selected)
-    return Finding(
+    return Agreement(
         agrees,
         "mean = t + (phi(c - t) - phi(c + t))/(Phi(-c - t) + 1 - Phi(c - t))",
         f"y - mean must be the score of the truncated likelihood. {proof(agrees)} For y = {selected} and "
@@ -60,7 +74,7 @@ def truncated_score(item: Printed) -> Finding:
 
 
 @check
-def stein_factor(item: Printed) -> Finding:
+def stein_factor(item: Printed) -> Agreement:
     a, square, tau = symbols("a S tau")
     # Under a N(0, tau^2) prior, S is 1 + tau^2 times a chi-square variable with p = a + 2 degrees of freedom.
     shape, scale = a / 2 + 1, 2 * (1 + tau**2)
@@ -68,7 +82,7 @@ def stein_factor(item: Printed) -> Finding:
     agrees = same(sp.Integral(read(item) * density, (square, 0, sp.oo)), tau**2 / (1 + tau**2))
     x = np.array([3.0, 1.0, 1.0, 0.0, -1.0])
     printed, true = value(read(item), a=len(x) - 2, S=x @ x), james_stein(x)[0] / x[0]
-    return Finding(
+    return Agreement(
         close(printed, true) and agrees,
         "factor = 1 - a/S",
         "Under a N(0, tau^2) prior its mean must be the posterior's factor tau^2/(1 + tau^2). "
@@ -86,12 +100,12 @@ def posterior(sigma: sp.Expr) -> dict[str, sp.Expr]:
 
 
 @check
-def conjugate_posterior(item: Printed) -> Finding:
+def conjugate_posterior(item: Printed) -> Agreement:
     (name,) = item.printed
     derived = posterior(symbol("sigma"))[name]
     agrees = same(read(item), derived)
     library = normal_posterior([1.0], 2, tau=1)
-    return Finding(
+    return Agreement(
         agrees,
         f"{name} = {derived}",
         f"{proof(agrees)} At x = 1, tau = 1 and sigma = 2 it gives "

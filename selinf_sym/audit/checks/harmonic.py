@@ -10,7 +10,7 @@ from ...estimators.harmonic import harmonic_estimate
 from ...kernels import harmonic as kernels
 from ...symbolic import harmonic_marginal
 from ..printed import Printed
-from .tools import Finding, check, claimed, close, legendre, listed, proof, read, same, symbols, value
+from .tools import Agreement, check, claimed, close, legendre, listed, proof, read, same, symbols, value
 
 POINTS = ((2, 1, 0, 0), (0, 1, 0, 0))
 # The terms of (2.35) fall faster than 1/n!, so this many in each index reach float64's precision.
@@ -32,7 +32,7 @@ def _integrals(x: tuple[int, ...]) -> tuple[float, float]:
 
 
 @check
-def harmonic_mean(item: Printed) -> Finding:
+def harmonic_mean(item: Printed) -> Agreement:
     x = POINTS[0]
     p, (marginal, numerator) = len(x), _integrals(x)
     scale = (2 * math.pi) ** (p / 2)
@@ -40,7 +40,7 @@ def harmonic_mean(item: Printed) -> Finding:
     formula = read(item)
     printed = value(formula.subs(symbols("p")[0], p).doit(), x_i=x[0], r=math.hypot(*x), **integrals)
     true = x[0] - numerator / marginal
-    return Finding(
+    return Agreement(
         close(printed, true),
         "delta = x_i - N/D" if not formula.has(*symbols("J")) else "the same with J/sqrt(2*pi) for J",
         f"At x = {x} it gives {printed:.4f} for the first mean. Quadrature gives {true:.5f}, and "
@@ -49,7 +49,7 @@ def harmonic_mean(item: Printed) -> Finding:
 
 
 @check
-def harmonic_denominator(item: Printed) -> Finding:
+def harmonic_denominator(item: Printed) -> Agreement:
     p, r, n = symbols("p r n")
     least = 3 if item.given["odd"] else 4
     scale = sp.S.One if item.given["normalised"] else (2 * sp.pi) ** (p / 2)
@@ -61,7 +61,7 @@ def harmonic_denominator(item: Printed) -> Finding:
     true, emitted = float(scale.subs(p, len(x))) * np.array(
         [_integrals(x)[0], kernel(len(x), math.hypot(*x))]
     )
-    return Finding(
+    return Agreement(
         close(printed, true) and agrees,
         f"{[*item.printed][-1]} = {derived}",
         proof(agrees, f" for every {'odd' if least == 3 else 'even'} p >= {least}")
@@ -86,7 +86,7 @@ def _tricomi_coefficients(formula: sp.Expr) -> bool | None:
 
 
 @check
-def tricomi_transform(item: Printed) -> Finding:
+def tricomi_transform(item: Printed) -> Agreement:
     from scipy.integrate import quad
     from scipy.special import hyperu
 
@@ -97,7 +97,7 @@ def tricomi_transform(item: Printed) -> Finding:
     cases = [(1.5, 3.0, 1.5, 0.5), (2.5, 4.0, 0.5, 1.25)]
     true = [quad(integrand, 0, np.inf, case, epsabs=0, epsrel=1e-9)[0] for case in cases]
     printed = value(read(item), **dict(zip("abcs", np.transpose(cases), strict=True)))
-    return Finding(
+    return Agreement(
         close(printed, true) and agrees,
         "the integral, by quadrature",
         "Each Taylor coefficient at s = 1 must be the beta integral that Psi's own integral leads to. "
@@ -108,12 +108,12 @@ def tricomi_transform(item: Printed) -> Finding:
 
 
 @check
-def harmonic_series(item: Printed) -> Finding:
+def harmonic_series(item: Printed) -> Agreement:
     term = read(item, "outer") * read(item, "inner") * read(item, "bracket")
     j, m = np.indices((TERMS, TERMS), dtype=float)
     printed = [value(term, j=j, m=m, p=len(x), x_i=x[0], lam=sum(v**2 for v in x[1:])).sum() for x in POINTS]
     true = [_integrals(x)[1] for x in POINTS]
-    return Finding(
+    return Agreement(
         close(printed, true),
         "N = x_i*(1 - harmonic_factor(p, r))*harmonic_marginal(p, r)",
         f"At x = {listed(POINTS)} it sums to {listed(printed, '.5f')}. "
@@ -122,7 +122,7 @@ def harmonic_series(item: Printed) -> Finding:
 
 
 @check
-def harmonic_risk(item: Printed) -> Finding:
+def harmonic_risk(item: Printed) -> Agreement:
     draws, p = 2000, 100
     x = np.random.default_rng(0).standard_normal((draws, p))
     estimates = {
@@ -131,7 +131,7 @@ def harmonic_risk(item: Printed) -> Finding:
         "james_stein": james_stein(x),
     }
     risks = {name: np.mean(e[np.arange(draws), x.argmax(axis=1)] ** 2) for name, e in estimates.items()}
-    return Finding(
+    return Agreement(
         claimed(item, **risks),
         "it performs much like the James-Stein estimate",
         f"For p = {p}, equal means 0 and {draws} draws, the mean squared errors for the largest are "

@@ -9,7 +9,7 @@ import sympy as sp
 from ...estimators import horseshoe_posterior
 from ..printed import Printed, load
 from .tools import (
-    Finding,
+    Agreement,
     check,
     claimed,
     close,
@@ -45,7 +45,7 @@ def _series(term: sp.Expr) -> Any:
     return lambda *arguments: function(*arguments, *np.indices((TERMS, TERMS), dtype=float)).sum()
 
 
-def _compare(item: Printed, name: str, part: str, true: float, **known: float) -> Finding:
+def _compare(item: Printed, name: str, part: str, true: float, **known: float) -> Agreement:
     x, tau = item.given["x"], item.given["tau"]
     formula, series = read(item, part, ["Phi1"]), _series(read(load()["4.20"]))
     printed = value(formula, x=x, tau=tau, Phi1=series, **known)
@@ -55,25 +55,25 @@ def _compare(item: Printed, name: str, part: str, true: float, **known: float) -
     if formula.has(sp.Function("Phi1")) and not close(printed, true):
         exchanged = value(formula, x=x, tau=tau, Phi1=lambda a, b, c, u, v: series(a, b, c, v, u), **known)
         evidence += f" With the arguments exchanged it gives {exchanged:.5f}."
-    return Finding(close(printed, true), item.given["right"], evidence)
+    return Agreement(close(printed, true), item.given["right"], evidence)
 
 
 @check
-def horseshoe_mean(item: Printed) -> Finding:
+def horseshoe_mean(item: Printed) -> Agreement:
     return _compare(item, "mean", "delta", _moments(item.given["x"], item.given["tau"])[0])
 
 
 @check
-def horseshoe_variance(item: Printed) -> Finding:
+def horseshoe_variance(item: Printed) -> Agreement:
     mean, variance, _ = _moments(item.given["x"], item.given["tau"])
     return _compare(item, "variance", "variance", variance, delta=mean)
 
 
 @check
-def horseshoe_shape(item: Printed) -> Finding:
+def horseshoe_shape(item: Printed) -> Agreement:
     x, tau = 3, 0.1
     skewness = _moments(x, tau)[2]
-    return Finding(
+    return Agreement(
         claimed(item, skewness=skewness),
         "it is a mixture of normal distributions",
         f"At x = {x} and tau = {tau} its skewness is {skewness:.3f}.",
@@ -81,7 +81,7 @@ def horseshoe_shape(item: Printed) -> Finding:
 
 
 @check
-def horseshoe_prior(item: Printed) -> Finding:
+def horseshoe_prior(item: Printed) -> Agreement:
     theta, tau = symbols("theta tau")
     s = theta**2 / (2 * tau**2)
     derived = sp.exp(s) * sp.expint(1, s) / (tau * sp.sqrt(2 * sp.pi**3))
@@ -89,7 +89,7 @@ def horseshoe_prior(item: Printed) -> Finding:
     cases = [(0.5, 1.0), (2.0, 0.25)]
     printed = [value(read(item), theta=a, tau=b) for a, b in cases]
     true = [float(derived.subs({theta: a, tau: b})) for a, b in cases]
-    return Finding(
+    return Agreement(
         close(printed, true) and agrees,
         f"g = {derived}",
         f"{proof(agrees, ' for every theta and tau')} "
@@ -99,7 +99,7 @@ def horseshoe_prior(item: Printed) -> Finding:
 
 
 @check
-def humbert_series(item: Printed) -> Finding:
+def humbert_series(item: Printed) -> Agreement:
     x, tau = 1, 0.9
     a, b, c, u, v, m, n = symbols("a b c x y m n")
     derived = (
@@ -111,7 +111,7 @@ def humbert_series(item: Printed) -> Finding:
     # The denominator of (2.40), after 1 - t = s^2.
     s, weight = legendre(0, 1)
     true = weight @ (np.exp((x * s) ** 2 / 2) / (1 - (1 - 1 / tau**2) * s**2))
-    return Finding(
+    return Agreement(
         close(printed, true),
         f"term = {derived}",
         f"At x = {x} and tau = {tau}, the denominator of (2.40) needs {true:.5f}. The printed term sums to "

@@ -9,7 +9,7 @@ from ...symbolic import RadialRule, angular_rule, radial_rule
 from ...symbolic.prover.contiguous import relate_hypergeometric
 from ...symbolic.prover.field import cancelled
 from ..printed import Printed, load
-from .tools import Finding, check, listed, proof, read, same, symbol, symbols
+from .tools import Agreement, check, listed, proof, read, same, symbol, symbols
 
 m, k, nu, h, r, y, pm = symbols("m k nu h r y pm")
 # The orders for which a formula in m is also proved to give an exact rule.
@@ -43,39 +43,39 @@ def _match(printed: list[sp.Expr], derived: list[sp.Expr]) -> bool:
 
 
 @check
-def radial_polynomial(item: Printed) -> Finding:
+def radial_polynomial(item: Printed) -> Agreement:
     rule, case = _case(item)
     agrees = same(read(item).subs(case), rule.polynomial)
     if not rule.size.is_Integer:
         agrees = agrees and all(radial_polynomial(replace(item, given={"m": n})).agrees for n in ORDERS)
-    return Finding(agrees, f"P = {_in_r(rule, rule.polynomial)}", proof(agrees, " for every k"))
+    return Agreement(agrees, f"P = {_in_r(rule, rule.polynomial)}", proof(agrees, " for every k"))
 
 
 @check
-def polynomial_form(item: Printed) -> Finding:
+def polynomial_form(item: Printed) -> Agreement:
     rule, case = _case(item)
     derived = sp.expand(relate_hypergeometric(read(item, "F").subs(case)))
     agrees = same(read(item, "value").subs(case), derived)
-    return Finding(agrees, f"value = {_in_r(rule, derived)}", proof(agrees))
+    return Agreement(agrees, f"value = {_in_r(rule, derived)}", proof(agrees))
 
 
 @check
-def radial_nodes(item: Printed) -> Finding:
+def radial_nodes(item: Printed) -> Agreement:
     rule, case = _case(item)
     derived = [h**2 * rule.roots[place] for place in item.given.get("places", range(rule.size))]
     agrees = _match(_signs(read(item).subs(case)), derived)
-    return Finding(agrees, f"r**2 = {listed(derived)}", proof(agrees, " to roots of the node polynomial"))
+    return Agreement(agrees, f"r**2 = {listed(derived)}", proof(agrees, " to roots of the node polynomial"))
 
 
 @check
-def borrowed_nodes(item: Printed) -> Finding:
+def borrowed_nodes(item: Printed) -> Agreement:
     rule = _radial(item.given["m"], read(item), h)
     squares = [
         read(source) / h**2 for name, source in load().items() if name.startswith(item.given["source"])
     ]
     roots = sum(bool(same(rule.polynomial.subs(rule.variable, square), 0)) for square in squares)
     true, borrowed = listed(map(float, rule.roots), ".4f"), listed(sorted(map(float, squares)), ".4f")
-    return Finding(
+    return Agreement(
         roots == rule.size,
         f"r^2/h^2 is a root of `{rule.polynomial.as_content_primitive()[1]}`",
         f"{roots} of the {rule.size} are nodes for k = {read(item)}: r^2/h^2 is {true}, and not {borrowed}.",
@@ -83,7 +83,7 @@ def borrowed_nodes(item: Printed) -> Finding:
 
 
 @check
-def radial_weight(item: Printed) -> Finding:
+def radial_weight(item: Printed) -> Agreement:
     rule, case = _case(item)
     printed = read(item).subs(case)
     if rule.size.is_Integer:
@@ -94,34 +94,34 @@ def radial_weight(item: Printed) -> Finding:
         outcome = "exact" if agrees else "not exact"
         evidence = f"The rule with it is proved {outcome} through degree {rule.degree} in r^2."
         evidence += f" It is {ratio} times the true coefficient." if ratio and ratio.is_Rational else ""
-        return Finding(agrees, f"c = {_in_r(rule, rule.c_function)}", evidence)
+        return Agreement(agrees, f"c = {_in_r(rule, rule.c_function)}", evidence)
     equal = same(printed, rule.c_function)
     exact = all(radial_weight(replace(item, given={"m": order})).agrees for order in ORDERS)
     evidence = (
         proof(equal, " for every m and k")
         + exact * f" For m <= {ORDERS[-1]} the rule with it is proved exact."
     )
-    return Finding(equal and exact, f"c = {_in_r(rule, rule.c_function)}", evidence)
+    return Agreement(equal and exact, f"c = {_in_r(rule, rule.c_function)}", evidence)
 
 
 @check
-def radial_scale(item: Printed) -> Finding:
+def radial_scale(item: Printed) -> Agreement:
     rule, _ = _case(item)
     agrees = same(read(item).subs(symbol("c"), rule.c_function), rule.weight_function)
     derived = sp.powsimp(rule.weight_function / rule.c_function * symbol("c"))
-    return Finding(agrees, f"weight = {derived}", proof(agrees, " for every m and k"))
+    return Agreement(agrees, f"weight = {derived}", proof(agrees, " for every m and k"))
 
 
 @check
-def angular_polynomial(item: Printed) -> Finding:
+def angular_polynomial(item: Printed) -> Agreement:
     rule = _angular(m, nu)
     derived = rule.polynomial.diff(rule.variable, item.given["derivative"])
     agrees = same(read(item).subs(y, rule.variable), derived)
-    return Finding(agrees, f"{[*item.printed][-1]} = {derived}", proof(agrees, " for every m and nu"))
+    return Agreement(agrees, f"{[*item.printed][-1]} = {derived}", proof(agrees, " for every m and nu"))
 
 
 @check
-def angular_weight(item: Printed) -> Finding:
+def angular_weight(item: Printed) -> Agreement:
     rule = _angular(m, nu)
     printed = read(item).subs({y: rule.variable, symbol("dQ"): rule.polynomial.diff(rule.variable)})
     agrees = same(printed, rule.weight_function)
@@ -129,11 +129,11 @@ def angular_weight(item: Printed) -> Finding:
     evidence = (
         proof(agrees, " for every m and nu") + exact * f" For m <= {ORDERS[-1]} the rule is proved exact."
     )
-    return Finding(agrees and exact, f"b = {rule.weight_function}", evidence)
+    return Agreement(agrees and exact, f"b = {rule.weight_function}", evidence)
 
 
 @check
-def angular_row(item: Printed) -> Finding:
+def angular_row(item: Printed) -> Agreement:
     rule = _angular(item.given["m"], item.given["nu"])
     # The table lists the pairs of nodes from the outside in.
     pairs = {i + 1: (rule.nodes[-1 - i], rule.weights[i]) for i in range(rule.size // 2)}
@@ -152,11 +152,11 @@ def angular_row(item: Printed) -> Finding:
     evidence = (
         "; ".join(faults) + "." if faults else "The polynomial, the nodes and the weights are proved equal."
     )
-    return Finding(not faults, f"Q = {rule.polynomial}{derived}", evidence)
+    return Agreement(not faults, f"Q = {rule.polynomial}{derived}", evidence)
 
 
 @check
-def angular_labels(item: Printed) -> Finding:
+def angular_labels(item: Printed) -> Agreement:
     derived, faults = [], []
     for order in 0, 1:
         rows = [row for row in load().values() if row.check == "angular_row" and row.given["m"] == order]
@@ -167,6 +167,6 @@ def angular_labels(item: Printed) -> Finding:
                 faults.append(
                     f"Row {row.given['nu']} for m = {order} does not have the polynomial of nu = {label}."
                 )
-    return Finding(
+    return Agreement(
         not faults, "; ".join(derived), " ".join(faults) or "Each row has the polynomial of its label."
     )

@@ -12,7 +12,7 @@ from ...inference.sets import confidence_set
 from ...simulation import simulate
 from ..printed import Printed, load
 from .estimators import posterior
-from .tools import ALPHA, Finding, check, claimed, listed, phi, proof, read, same, symbol, symbols, value
+from .tools import ALPHA, Agreement, check, claimed, listed, phi, proof, read, same, symbol, symbols, value
 
 DRAWS = 4000
 # The naive half-length for k = 1.
@@ -35,7 +35,7 @@ def _spike(p: int, height: float) -> list[float]:
 
 
 @check
-def venter(item: Printed) -> Finding:
+def venter(item: Printed) -> Agreement:
     alpha, p = symbols("alpha p")
     derived = 1 - (1 - alpha / 2) ** (1 / p)
     # The most favourable reading takes k for the number of populations.
@@ -44,7 +44,7 @@ def venter(item: Printed) -> Finding:
     printed, true = (
         below**2 - (ALPHA / 2) ** 2 for below in (1 - value(read(item), alpha=ALPHA, k=2, p=2), ndtr(library))
     )
-    return Finding(
+    return Agreement(
         agrees,
         f"tail = {derived}",
         f"For two equal means it covers with probability {printed:.6f}, even if k is read as p. "
@@ -54,7 +54,7 @@ def venter(item: Printed) -> Finding:
 
 
 @check
-def bayes_set(item: Printed) -> Finding:
+def bayes_set(item: Printed) -> Agreement:
     unit = posterior(sp.S.One)
 
     def agrees(case: Printed) -> bool | None:
@@ -63,7 +63,7 @@ def bayes_set(item: Printed) -> Finding:
 
     shrinkage = sp.factor(1 - unit["variance"])
     completed = agrees(replace(item, printed=item.printed | {"B": str(shrinkage)}))
-    return Finding(
+    return Agreement(
         agrees(item),
         f"B = {shrinkage}",
         f"With that B, the centre and the radius {'are proved to' if completed else 'do not'} solve (4.2).",
@@ -71,20 +71,20 @@ def bayes_set(item: Printed) -> Finding:
 
 
 @check
-def volume_cost(item: Printed) -> Finding:
+def volume_cost(item: Printed) -> Agreement:
     agrees = same(_bayes_radius(sp.S.One, read(item)), h**2)
-    return Finding(
+    return Agreement(
         agrees, "b = (2*pi)**(-k/2)*exp(-h**2/2)", f"The radius of (4.3) must tend to h. {proof(agrees)}"
     )
 
 
 @check
-def minimax(item: Printed) -> Finding:
+def minimax(item: Printed) -> Agreement:
     sizes, shifts = np.array([4, 5, 10, 100]), np.linspace(0, 2, 201)
     # The selected error is at most the largest error, and at least that of the largest mean.
     bounds = ndtr(H + shifts) ** sizes[:, None] - ndtr(shifts - H)
     rival, naive = bounds.max(axis=1), np.array([coverage(np.zeros(p), 1, H) for p in sizes])
-    return Finding(
+    return Agreement(
         claimed(item, naive=naive, rival=rival),
         "for k = 1, an interval of the same length that is shifted down can have a lower greatest risk",
         f"For p = {listed(sizes)} the naive interval covers equal means with probability "
@@ -96,7 +96,7 @@ def minimax(item: Printed) -> Finding:
 
 
 @check
-def qiu_hwang_radius(item: Printed) -> Finding:
+def qiu_hwang_radius(item: Printed) -> Agreement:
     derived = _bayes_radius(M).subs(k, 1)
     agrees = same(read(item), derived)
     p, scale = 100, 0.5
@@ -107,7 +107,7 @@ def qiu_hwang_radius(item: Printed) -> Finding:
     # Given x, the selected mean is normal, so the coverage is averaged without drawing it.
     halves = (np.sqrt(value(radius, M=floored, h=H).clip(0)) for radius in (read(item), derived))
     printed, right = (np.mean(ndtr((bias + v) / true**0.5) - ndtr((bias - v) / true**0.5)) for v in halves)
-    return Finding(
+    return Agreement(
         agrees,
         f"radius2 = {derived}",
         "It should be the Bayes radius of (4.3). "
@@ -117,10 +117,10 @@ def qiu_hwang_radius(item: Printed) -> Finding:
 
 
 @check
-def qiu_hwang_length(item: Printed) -> Finding:
+def qiu_hwang_length(item: Printed) -> Agreement:
     heights = (3, 10, 100)
     halves = np.array([confidence_set(_spike(10, v), 1, method="qiu_hwang").semi_axes[0] for v in heights])
-    return Finding(
+    return Agreement(
         claimed(item, v=halves, h=H),
         "v <= h",
         f"For p = 10 and x = (x_1, 0, ..., 0) with x_1 = {listed(heights)}, v is {listed(halves, '.3f')}; "
@@ -129,13 +129,13 @@ def qiu_hwang_length(item: Printed) -> Finding:
 
 
 @check
-def qiu_hwang_risk(item: Printed) -> Finding:
+def qiu_hwang_risk(item: Printed) -> Agreement:
     cases = [(100, 6), (1000, 8)]
     runs = [simulate(_spike(*case), 1, region="qiu_hwang", draws=DRAWS // 4, seed=0) for case in cases]
     cost = value(read(load()["4.6"]), k=1, h=H)
     covered, risk = [run.coverage.value for run in runs], np.array([run.loss.value for run in runs])
     naive = np.array([2 * H * cost - coverage(_spike(*case), 1, H) for case in cases])
-    return Finding(
+    return Agreement(
         claimed(item, qiu_hwang=risk, naive=naive),
         "its coverage is an average over a normal prior, and it does not dominate",
         f"With one mean v among zeros, at (p, v) = {listed(cases)} it covers with probability "
@@ -146,11 +146,11 @@ def qiu_hwang_risk(item: Printed) -> Finding:
 
 
 @check
-def full_mass(item: Printed) -> Finding:
+def full_mass(item: Printed) -> Agreement:
     lam, mass = symbol("lam"), read(item)
     limit = mass.subs(lam, sp.oo)
     never = (limit - 1).is_nonpositive and sp.factor(mass.diff(lam)).is_positive
-    return Finding(
+    return Agreement(
         False if never else same(mass, 1),
         "no finite lam does so, since the normal distribution has unbounded support",
         f"The mass has a positive derivative, and its limit is {limit}."
@@ -160,12 +160,12 @@ def full_mass(item: Printed) -> Finding:
 
 
 @check
-def recentring(item: Printed) -> Finding:
+def recentring(item: Printed) -> Agreement:
     cases = [(10, 4), (25, 5), (100, 6)]
     runs = [simulate(_spike(*case), 1, region="recentred", draws=DRAWS, seed=0) for case in cases]
     recentred = np.array([run.coverage.value for run in runs])
     naive = np.array([coverage(_spike(*case), 1, H) for case in cases])
-    return Finding(
+    return Agreement(
         claimed(item, recentred=recentred, naive=naive),
         "it can cover far less often",
         f"With k = 1 and one mean v among zeros, at (p, v) = {listed(cases)} it covers with probability "
@@ -174,12 +174,12 @@ def recentring(item: Printed) -> Finding:
 
 
 @check
-def set_distance(item: Printed) -> Finding:
+def set_distance(item: Printed) -> Agreement:
     e, j = sp.Function("e"), symbol("j")
     derived = sp.Sum(e(j) ** 2, (j, 1, k))
     errors = {e(1): symbol("e_1"), e(2): symbol("e_2")}
     printed, true = (side.subs(k, 2).doit().subs(errors) for side in (read(item, functions="e"), derived))
-    return Finding(
+    return Agreement(
         same(printed, true),
         f"distance = {derived}",
         f"For k = 2 it is `{printed}`, where (4.3) has `{true}`.",
@@ -187,12 +187,12 @@ def set_distance(item: Printed) -> Finding:
 
 
 @check
-def empirical_radius(item: Printed) -> Finding:
+def empirical_radius(item: Printed) -> Agreement:
     derived = _bayes_radius(M)
     agrees = same(read(item), derived)
     p, selected = 50, 5
     undefined = chdtr(p, p - 2) * (chdtri(selected, ALPHA) <= p - 2)
-    return Finding(
+    return Agreement(
         agrees,
         f"radius2 = {derived}",
         "It should be the Bayes radius of (4.3). "
@@ -202,11 +202,11 @@ def empirical_radius(item: Printed) -> Finding:
 
 
 @check
-def level_set(item: Printed) -> Finding:
+def level_set(item: Printed) -> Agreement:
     e, variance = symbols("e V")
     derived = phi(e / sp.sqrt(variance)) / sp.sqrt(variance)
     mass = sp.sqrt(2 * sp.pi * variance) * sp.cancel(read(item) / sp.exp(-(e**2) / (2 * variance)))
-    return Finding(
+    return Agreement(
         same(read(item), derived),
         f"density = {derived}",
         f"It is `{sp.powsimp(mass)}` times a density. "

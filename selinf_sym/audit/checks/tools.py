@@ -16,7 +16,7 @@ ALPHA = 0.05
 TOLERANCE = 1e-7
 
 
-class Finding(NamedTuple):
+class Agreement(NamedTuple):
     """Whether a transcription agrees (None if that cannot be told), what is right, and why."""
 
     agrees: bool | None
@@ -28,7 +28,7 @@ class Unreadable(Exception):
     """A transcription has no value as it stands. The message says why."""
 
 
-Check = Callable[[Printed], Finding]
+Check = Callable[[Printed], Agreement]
 CHECKS: dict[str, Check] = {}
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ...bounds import coverage, coverage_bound, radius
 from ...render import Number, Table
 from .chart import Chart, Curve, Panel
-from .comparison import AGREES, DIFFERS, Recomputed, Value, compare
+from .comparison import AGREES, DIFFERS, CellValue, Recomputed, compare
 from .printed import Cell, printed_cells, ramp
 
 LEVEL = 0.95
@@ -41,7 +41,7 @@ _ORDER_COLOURS = ("tab:red", "tab:blue", "tab:green", "tab:orange", "tab:purple"
 def ball_table(number: str, seed: int) -> Recomputed:
     """Return one of Tables 3.1 to 3.10, and its printed radii beside ours."""
     cells = printed_cells(number)
-    values = [Value.frequency(float(coverage(cell.means(), cell.k, float(cell.h)))) for cell in cells]
+    values = [CellValue.frequency(float(coverage(cell.means(), cell.k, float(cell.h)))) for cell in cells]
     first = cells[0]
     title = f"Table {number}: coverage of the ball for p = {first.p}, k = {first.k}, m = {first.m}"
     notes = [f"Ours is the exact coverage at the printed radius h. {_READ_AS.get(number, '')}".strip()]

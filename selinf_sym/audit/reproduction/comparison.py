@@ -16,7 +16,7 @@ AGREES, DIFFERS, DASH = "agrees", "DIFFERS", "dash"
 
 
 @dataclass(frozen=True)
-class Value:
+class CellValue:
     """A recomputed cell.
 
     `se` is our own simulation error, 0 for an exact value. `printed_se` is the simulation error that the
@@ -31,7 +31,7 @@ class Value:
     @classmethod
     def frequency(
         cls, value: float, se: float = 0.0, replications: int = REPLICATIONS, undefined: float = 0.0
-    ) -> "Value":
+    ) -> "CellValue":
         """Return a probability, for comparison with a printed frequency."""
         return cls(value, se, math.sqrt(value * (1 - value) / replications), undefined)
 
@@ -60,8 +60,8 @@ def compare(
     title: str,
     notes: Sequence[str],
     cells: Sequence[Cell],
-    described: Sequence[Value],
-    inferred: Sequence[Value] = (),
+    described: Sequence[CellValue],
+    inferred: Sequence[CellValue] = (),
     **extras: Table,
 ) -> Recomputed:
     """Return a row for each cell, with its verdict under each reading."""
@@ -85,7 +85,9 @@ def compare(
     )
 
 
-def _reading(prefix: str, name: str, cells: Sequence[Cell], values: Sequence[Value]) -> dict[str, list[Any]]:
+def _reading(
+    prefix: str, name: str, cells: Sequence[Cell], values: Sequence[CellValue]
+) -> dict[str, list[Any]]:
     simulated = any(value.se for value in values)
     return {
         name: [value.value for value in values],

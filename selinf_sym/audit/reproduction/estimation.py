@@ -11,7 +11,7 @@ from ..._validate import Floats
 from ...render import Table
 from ...simulation import simulate
 from .chart import Chart, Curve, Panel
-from .comparison import REPLICATIONS, Recomputed, Value, compare
+from .comparison import REPLICATIONS, CellValue, Recomputed, compare
 from .printed import Cell, printed_cells
 
 DRAWS = 25_000
@@ -60,7 +60,7 @@ def error_table(number: str, seed: int) -> Recomputed:
     return compare(title, notes, cells, described, inferred, npmle=npmle)
 
 
-def inferred_error(cell: Cell, seed: int) -> Value:
+def inferred_error(cell: Cell, seed: int) -> CellValue:
     """Return a cell of Table 2.1 under the reading that fits the printed numbers."""
     theta = cell.means()
     if " 10*" in cell.theta:
@@ -74,9 +74,9 @@ def inferred_error(cell: Cell, seed: int) -> Value:
     return _error(theta, DRAWS, seed, select="absolute", **readings[cell.method])
 
 
-def _error(theta: Floats, draws: int, seed: int, **options: Any) -> Value:
+def _error(theta: Floats, draws: int, seed: int, **options: Any) -> CellValue:
     mse = simulate(theta, draws=draws, seed=seed, progress=False, **options).mse
-    return Value(mse.value, mse.se, mse.se * math.sqrt(draws / REPLICATIONS))
+    return CellValue(mse.value, mse.se, mse.se * math.sqrt(draws / REPLICATIONS))
 
 
 def error_figure(number: str, seed: int) -> Chart:

@@ -8,7 +8,7 @@ from ...bounds import coverage, radius
 from ...inference import SET_METHODS, Method, Problem
 from ...selection import Picks
 from ...simulation import simulate
-from .comparison import Recomputed, Value, compare
+from .comparison import CellValue, Recomputed, compare
 from .printed import Cell, printed_cells
 
 DRAWS = 50_000
@@ -57,16 +57,16 @@ def empirical_bayes_table(number: str, seed: int) -> Recomputed:
         set_coverage(cell, seed, region=_UNCLIPPED) if cell.method == "eb_normal" else value
         for cell, value in zip(cells, described, strict=True)
     ]
-    inferred = [Value.frequency(value.value, value.se, replications=100) for value in reread]
+    inferred = [CellValue.frequency(value.value, value.se, replications=100) for value in reread]
     title = f"Table {number}: coverage of the empirical Bayes sets for p = {cells[0].p}"
     return compare(title, notes, cells, described, inferred)
 
 
-def set_coverage(cell: Cell, seed: int, alpha: float = 0.05, region: Any = None) -> Value:
+def set_coverage(cell: Cell, seed: int, alpha: float = 0.05, region: Any = None) -> CellValue:
     """Return the coverage of the cell's set, or of `region`, among the draws in which it is defined."""
     if cell.method == "naive":
         h = radius(cell.p, cell.k, alpha, "naive")
-        return Value.frequency(float(coverage(cell.means(), cell.k, h)))
+        return CellValue.frequency(float(coverage(cell.means(), cell.k, h)))
     run = simulate(
         cell.means(),
         cell.k,
@@ -79,8 +79,8 @@ def set_coverage(cell: Cell, seed: int, alpha: float = 0.05, region: Any = None)
     # A run that met an undefined radius would have printed a dash, so a printed number is from defined ones.
     defined = DRAWS - run.undefined
     share = round(run.coverage.value * DRAWS) / defined
-    se = Value.frequency(share, replications=defined).printed_se
-    return Value.frequency(share, se, undefined=run.undefined / DRAWS)
+    se = CellValue.frequency(share, replications=defined).printed_se
+    return CellValue.frequency(share, se, undefined=run.undefined / DRAWS)
 
 
 def _unclipped(x: Floats, picks: Picks, problem: Problem) -> tuple[Floats, Floats]:

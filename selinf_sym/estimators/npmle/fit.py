@@ -10,7 +10,7 @@ from ..._validate import Floats, Indices, finite, positive, public, require
 from ...kernels import mixture
 from .._inputs import chunks, observations, together
 from .components import components
-from .solver import Fit, solve
+from .solver import Solution, solve
 
 # Panels reach 24 standard errors beyond the data, and their edges must be finite.
 LARGEST = 1e305
@@ -27,7 +27,7 @@ def _resolved(x: Floats, se: Floats) -> Floats:
     return np.maximum(se, np.maximum(abs(x) * 2.0**-50, 2.0**-1060))
 
 
-def _fit(x: Floats, se: Floats) -> Fit:
+def _fit(x: Floats, se: Floats) -> Solution:
     """Return the NPMLE of one row. An item alone in its component is its own atom."""
     if x.size < SEARCH_FROM or np.ptp(x) < WIDE * se.min():
         return solve(x, se)
@@ -43,7 +43,7 @@ def _fit(x: Floats, se: Floats) -> Fit:
         counts.append(fit.weights * members.size)
         gap = max(gap, fit.gap)
     index = np.concatenate(atoms).argsort()
-    return Fit(np.concatenate(atoms)[index], np.concatenate(counts)[index] / x.size, gap)
+    return Solution(np.concatenate(atoms)[index], np.concatenate(counts)[index] / x.size, gap)
 
 
 def _posterior_mean(atoms: Floats, weights: Floats, x: Floats, se: Floats) -> Floats:

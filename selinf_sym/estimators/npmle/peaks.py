@@ -53,7 +53,7 @@ class _Level(NamedTuple):
     hosts: Indices
 
 
-class Panels:
+class PeakPanels:
     """The panels of a sample.
 
     In a large one, each octave's gradient is taken on panels of its own width, and handed down with that of

@@ -14,7 +14,7 @@ from ..._validate import Floats, Indices
 from ...errors import PrecisionError
 from .compress import Compression
 from .grid import density
-from .peaks import Panels
+from .peaks import PeakPanels
 from .sample import Sample, order
 from .steps import polish, reweigh
 
@@ -35,7 +35,7 @@ COMPRESS_FROM = 400
 CORRECTIONS = 4
 
 
-class Fit(NamedTuple):
+class Solution(NamedTuple):
     atoms: Floats
     weights: Floats
     gap: float
@@ -81,7 +81,13 @@ def _windows(weights: Floats, slope: Floats, turn: int) -> Iterator[slice | Indi
 
 
 def _step(
-    panels: Panels, model: Sample, points: Floats, weights: Floats, slope: Floats, fitted: Floats, turn: int
+    panels: PeakPanels,
+    model: Sample,
+    points: Floats,
+    weights: Floats,
+    slope: Floats,
+    fitted: Floats,
+    turn: int,
 ) -> tuple[Floats, Floats, Floats]:
     """Return the atoms, weights and densities after Newton steps whose curvature is the `model`'s."""
     exact = model is panels.sample
@@ -97,7 +103,7 @@ def _step(
     return points[moved > 0], moved[moved > 0], after
 
 
-def _ascend(panels: Panels, rough: Sample, atoms: Floats, weights: Floats) -> Fit:
+def _ascend(panels: PeakPanels, rough: Sample, atoms: Floats, weights: Floats) -> Solution:
     """Improve a prior until the gap on the panels' sample is small. `rough` supplies the curvature."""
     sample = panels.sample
     fitted = panels.density(atoms, weights)
@@ -141,13 +147,13 @@ def _ascend(panels: Panels, rough: Sample, atoms: Floats, weights: Floats) -> Fi
                 before, after = fitted if small else sample.density(atoms, weights), sample.density(*polished)
                 if sample.share @ np.log(after / before) + weights.sum() - polished[1].sum() > -1e-14:
                     (atoms, weights), fitted, polish_below = polished, after, POLISH_BELOW
-    return Fit(atoms, weights / weights.sum(), gap)
+    return Solution(atoms, weights / weights.sum(), gap)
 
 
-def _start(sample: Sample, full: Sample) -> tuple[Panels, Sample, Fit]:
+def _start(sample: Sample, full: Sample) -> tuple[PeakPanels, Sample, Solution]:
     """Fit a `sample` that stands for the `full` one, or is it."""
     atoms, weights = _seed(full)
-    panels, rough, large = Panels(sample), sample, atoms.size * sample.x.size > SMALL
+    panels, rough, large = PeakPanels(sample), sample, atoms.size * sample.x.size > SMALL
     atoms = atoms.clip(*panels.hull)
     if large and (binned := full.binned()).x.size < 0.9 * sample.x.size:
         rough = binned
@@ -159,7 +165,7 @@ def _start(sample: Sample, full: Sample) -> tuple[Panels, Sample, Fit]:
     return panels, rough, _ascend(panels, rough, atoms, weights)
 
 
-def _through_nodes(full: Sample, compression: Compression) -> Fit:
+def _through_nodes(full: Sample, compression: Compression) -> Solution:
     """Fit the nodes, and take the gap from every item's own density."""
     nodes = compression.nodes
     panels, rough, (atoms, weights, _) = _start(nodes, full)
@@ -172,10 +178,10 @@ def _through_nodes(full: Sample, compression: Compression) -> Fit:
         # With these shares the nodes have the full data's gradient at the present fit.
         nodes.share = pull * panels.density(atoms, weights)
         atoms, weights, _ = _ascend(panels, rough, atoms, weights)
-    return Fit(atoms, weights, gap)
+    return Solution(atoms, weights, gap)
 
 
-def solve(x: Floats, se: Floats) -> Fit:
+def solve(x: Floats, se: Floats) -> Solution:
     """Return the NPMLE of one row of data."""
     index = order(x, se)
     full = Sample(x[index], se[index], np.full(x.size, 1 / x.size))

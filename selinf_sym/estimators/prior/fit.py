@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..._validate import Floats, Indices, finite, positive, probability, public, require, scalar
 from ...kernels import smooth_prior as kernels
 from .._inputs import chunks, observations, together
-from .scaled import GROUP_FROM, Scaled, fit_scaled
+from .scaled import GROUP_FROM, ScaledPriors, fit_scaled
 
 # Within these bounds nothing overflows, nor does the square of a distance in standard errors.
 MAX_MAGNITUDE, MAX_STANDARDISED = 1e300, 1e150
@@ -32,7 +32,7 @@ class _Fit:
     """The prior of some rows, for the means or, if `relative`, for the means over their standard errors."""
 
     rows: slice
-    scaled: Scaled
+    scaled: ScaledPriors
     relative: bool
     share: Any
 

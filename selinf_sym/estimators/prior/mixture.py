@@ -37,7 +37,7 @@ PAIRS_AT_ONCE = 2**16
 _NO_WEIGHT = 1e-30
 
 
-class Items(NamedTuple):
+class Observations(NamedTuple):
     """Flat arrays: the row of the data that each item is from, its value and its standard error."""
 
     row: Indices
@@ -45,14 +45,14 @@ class Items(NamedTuple):
     se: Floats
 
 
-class Family(NamedTuple):
+class Components(NamedTuple):
     """Components of one width. `places` holds row + 1j * centre, which sorts by row and then by centre."""
 
     width: float
     places: Any
     weights: Floats
 
-    def in_reach(self, items: Items) -> tuple[Indices, Indices]:
+    def in_reach(self, items: Observations) -> tuple[Indices, Indices]:
         """Return the first component that bears on each item, and how many do."""
         reach = REACH * np.hypot(items.se, self.width)
         first = self.places.searchsorted(items.row + 1j * (items.x - reach))
@@ -64,16 +64,16 @@ class Family(NamedTuple):
         return which, self.places.imag[which] - x.repeat(count), se.repeat(count)
 
 
-def candidates(items: Items) -> list[Family]:
+def candidates(items: Observations) -> list[Components]:
     """Return the components near any item, on lattices through zero, each weighted by its spacing."""
     rows = np.unique(items.row)
-    families = [Family(SPIKE, rows + 0j, np.full(rows.size, FAMILIES[0][1]))]
+    families = [Components(SPIKE, rows + 0j, np.full(rows.size, FAMILIES[0][1]))]
     for width, spacing in FAMILIES:
         blocks = np.unique(items.row + 1j * np.rint(items.x / (BLOCK * spacing)))
         blocks = np.unique(blocks[:, None] + 1j * np.arange(-1, 2))[:, None]
         steps = BLOCK * blocks.imag + np.arange(BLOCK) - BLOCK // 2
         places = (blocks.real + 1j * spacing * steps).ravel()
-        families.append(Family(width, places, np.full(places.size, spacing)))
+        families.append(Components(width, places, np.full(places.size, spacing)))
     return families
 
 
@@ -85,11 +85,11 @@ Functional = Callable[[Floats, Floats, Indices], Floats]
 class Mixture:
     """The fitted prior of each row, and its penalised log-likelihood up to a constant."""
 
-    families: list[Family]
+    families: list[Components]
     flat: float
     score: Floats
 
-    def expect(self, items: Items, functional: Functional) -> Floats:
+    def expect(self, items: Observations, functional: Functional) -> Floats:
         """Return the mean of a functional of each item's normal posteriors, over the components."""
         everyone = np.arange(items.x.size)
         caution = CAUTION * self.flat * np.maximum(1 - 1 / items.se, 0) ** 1.5
@@ -122,7 +122,7 @@ def _flat_density(flat: float, se: Floats) -> Floats:
     return flat * np.sqrt(2) / np.hypot(1, se)
 
 
-def fit_mixture(items: Items, counts: Floats, families: list[Family], p: int) -> Mixture:
+def fit_mixture(items: Observations, counts: Floats, families: list[Components], p: int) -> Mixture:
     """Weigh the candidates for rows of p items each. `counts` tells how many each of `items` stands for.
 
     The steps climb sum(log density) - sum(weight / kept), which is concave. A component is the dearer the
@@ -157,4 +157,6 @@ def fit_mixture(items: Items, counts: Floats, families: list[Family], p: int) ->
     score: Any = np.bincount(items.row, counts * np.log(likelihood @ weights + floor))
     score -= np.bincount(np.concatenate(supported).real.astype(np.intp), weights / kept, score.size)
     parts = np.split(weights, np.cumsum([places.size for places in supported[:-1]]))
-    return Mixture(list(map(Family, (family.width for family in families), supported, parts)), flat, score)
+    return Mixture(
+        list(map(Components, (family.width for family in families), supported, parts)), flat, score
+    )

@@ -54,7 +54,7 @@ def _in_real_basis(expr: sp.Expr) -> sp.Expr:
     return expr.replace(sp.erf, lambda z: 1 - sp.erfc(z) if sign(z) != -1 else sp.erfc(-z) - 1)
 
 
-class Search:
+class SignSearch:
     """One search, which remembers what it has tried."""
 
     def __init__(self) -> None:

@@ -11,7 +11,7 @@ from flint import acb
 from sympy.core.relational import Relational
 
 from .algebra import vanishes
-from .bounds import Search, by_boxes
+from .bounds import SignSearch, by_boxes
 from .cases import is_undefined, on_charts
 from .certificate import Proof, shown
 from .enclosure import Point, enclose
@@ -28,7 +28,7 @@ _HOLDS = "The claim is not contradicted at {points}."
 def _proof(claim: Claim, gap: sp.Expr, strict: bool) -> Proof | None:
     with suppress(GAVE_UP):
         if not is_undefined(gap):
-            proof = on_charts(gap, claim.charts, partial(Search().prove, strict=strict))
+            proof = on_charts(gap, claim.charts, partial(SignSearch().prove, strict=strict))
             return proof if proof and set(proof.methods) != {"cases"} else None
     return None
 

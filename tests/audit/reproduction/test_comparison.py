@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from selinf_sym.audit.reproduction.comparison import Value, compare, summarise
+from selinf_sym.audit.reproduction.comparison import CellValue, compare, summarise
 from selinf_sym.audit.reproduction.printed import Cell
 
 CELL = Cell(3, 1, None, "0*3", "naive", "", "0.9")
@@ -14,12 +14,12 @@ CELL = Cell(3, 1, None, "0*3", "naive", "", "0.9")
 )
 def test_a_frequency_agrees_within_three_binomial_errors(printed, verdict):
     # 3 sqrt(0.9 * 0.1 / 1000) = 0.02846
-    assert Value.frequency(0.9).verdict(replace(CELL, value=printed)) == verdict
+    assert CellValue.frequency(0.9).verdict(replace(CELL, value=printed)) == verdict
 
 
 def test_the_summary_keeps_the_readings_apart():
     cells = [CELL, replace(CELL, value="")]
-    right, wrong = [Value.frequency(0.9)] * 2, [Value.frequency(0.5)] * 2
+    right, wrong = [CellValue.frequency(0.9)] * 2, [CellValue.frequency(0.5)] * 2
     tables = {"a": compare("", [], cells, wrong, right), "b": compare("", [], cells, wrong)}
     assert list(zip(*summarise(tables).columns.values(), strict=True)) == [
         ("a", 2, 1, 0, 1, 1, 0),

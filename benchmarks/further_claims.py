@@ -1,4 +1,4 @@
-"""A second list of claims, written without sight of the prover's code.
+"""A second list of claims: from the common distributions, and traps.
 
 Run `python -m benchmarks.further_claims`, with words to pick entries as in `identities`. The traps are false
 only somewhere that a search may miss, or have a side that diverges: "proved" is the wrong verdict for each.
@@ -106,6 +106,24 @@ TRUE: dict[str, tuple] = {
     "powers of a logarithm": (Integral((-log(t)) ** n, UNIT), factorial(n)),
     "wrapped Cauchy": (Integral(1 / (1 + p * cos(t)), (t, 0, 2 * pi)), 2 * pi / sqrt(1 - p**2), p < 1),
     "race of exponentials": (Integral(a * b * exp(-a * t - b * y), (y, t, oo), RAY), a / (a + b)),
+    "Craig, squared": (Integral(exp(-(s**2) / (2 * sin(t) ** 2)), (t, 0, pi / 4)) / pi, (1 - Phi(s)) ** 2),
+    "Bessel's K": (Integral(exp(-s * sp.cosh(t)) * sp.cosh(a * t), RAY), sp.besselk(a, s)),
+    "generalised inverse Gaussian": (
+        Integral(t ** (x - 1) * exp(-(a * t + b / t) / 2), RAY),
+        2 * (b / a) ** (x / 2) * sp.besselk(x, sqrt(a * b)),
+    ),
+    "von Mises moments": (Integral(cos(n * t) * exp(s * cos(t)), (t, 0, pi)), pi * sp.besseli(n, s)),
+    "Poisson's integral": (
+        Integral(exp(s * t) * (1 - t**2) ** (a - HALF), (t, -1, 1)),
+        sqrt(pi) * gamma(a + HALF) * (2 / s) ** a * sp.besseli(a, s),
+    ),
+    "harmonic integral": (Integral((1 - t**a) / (1 - t), UNIT), sp.digamma(a + 1) + sp.EulerGamma),
+    "median of a symmetric beta": (sp.betainc_regularized(a, a, 0, HALF), HALF),
+    "dilogarithm's reflection": (
+        sp.polylog(2, p) + sp.polylog(2, 1 - p),
+        pi**2 / 6 - log(p) * log(1 - p),
+        p < 1,
+    ),
     "Poisson generating function": (Sum(x**k * poisson(k, lam), SERIES), exp(lam * (x - 1))),
     "Poisson parity": (Sum(poisson(2 * k, lam), SERIES), (1 + exp(-2 * lam)) / 2),
     "Poisson reciprocal": (Sum(poisson(k, lam) / (k + 1), SERIES), (1 - exp(-lam)) / lam),

@@ -52,12 +52,19 @@ METHODS = {
     "family: Laguerre recurrence": "algebra",
     "family: Lambert inverse": "algebra",
     "family: Legendre's relation": "derivative",
+    "Craig, squared": "derivative, antiderivative",
+    "Bessel's K": "definition",
+    "Poisson's integral": "differential equation, antiderivative",
+    "harmonic integral": "derivative, definition",
+    "median of a symmetric beta": "algebra",
+    "dilogarithm's reflection": "derivative",
+    "Catalan series": "hypergeometric series",
 }
 
 
 @pytest.mark.parametrize("name", METHODS)
 def test_standard_results_are_proved_by_the_method_named(name):
-    result = identity(TRUE[name])
+    result = identity((TRUE | further_claims.TRUE)[name])
     assert (result.verdict, result.method) == ("proved", METHODS[name])
 
 
@@ -150,6 +157,34 @@ def test_a_generic_formula_from_sympy_is_not_confirmed_where_it_may_have_excepti
 def test_a_witness_is_sought_where_the_parts_of_a_claim_degenerate(claim):
     result = check_identity(*claim)
     assert result == "refuted" and (claim[0] - claim[1]).subs(result.witness).doit() != 0
+
+
+@pytest.mark.parametrize(
+    ("f", "low", "high"),
+    [
+        (s ** Rational(-7, 3) * exp(-3 * s - 2 / s), 0, oo),
+        ((s + 2) * exp(-s - 1 / s) / s, 0, oo),
+        (exp(-2 * sp.cosh(s)) * sp.cosh(s / 3), 0, oo),
+        (s ** Rational(3, 2) * exp(s) / (exp(3 * s) - 1), 0, oo),
+        (s ** Rational(1, 3) / (exp(2 * s) + 1), 0, oo),
+        (sqrt(s) * log(s) ** 2 / (1 - s**2), 0, 1),
+        (sp.erfc(s) * sp.erf(s), 0, oo),
+        (sp.erf(s) ** 2, 1, 2),
+        (exp(-1 / sin(s) ** 2) / sin(s) ** 2, pi / 6, pi / 3),
+        (s**3 * (1 - s ** Rational(5, 2)) ** Rational(1, 3), 0, 1),
+    ],
+    ids=str,
+)
+def test_the_value_of_an_integral_agrees_with_quadrature(f, low, high):
+    value, _ = integral_value(Integral(f, (s, low, high)))
+    with mpmath.workdps(25):
+        ends = [sp.N(low, 25), 6 if f.has(sp.cosh) else mpmath.inf if high is oo else sp.N(high, 25)]
+        assert abs(mpmath.quad(sp.lambdify(s, f, "mpmath"), ends) / value.evalf(25) - 1) < 1e-15
+
+
+@pytest.mark.parametrize("f", [1 / (exp(s) - 1), s * exp(2 * s) / (exp(s) + 1), exp(1 / s - s)], ids=str)
+def test_a_divergent_integral_defines_no_function(f):
+    assert integral_value(Integral(f, (s, 0, oo))) is None
 
 
 def test_a_fold_onto_a_quarter_turn_needs_a_periodic_integrand():

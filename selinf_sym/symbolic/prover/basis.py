@@ -175,6 +175,8 @@ _DEFINITIONS: dict[type, Callable[..., sp.Expr | None]] = {
     sp.binomial: lambda n, k: (
         sp.gamma(n + 1) / sp.gamma(k + 1) / sp.gamma(n - k + 1) if _continuous(n + 1, n, k) else None
     ),
+    sp.polylog: lambda s, z: -sp.log(1 - z) if s == 1 else None,
+    sp.besselk: lambda v, z: sp.besselk(-v, z) if v.as_coeff_Add()[1].could_extract_minus_sign() else None,
     sp.loggamma: lambda z: sp.log(sp.gamma(z)) if positive(z) else None,
 }
 _RULES: dict[type, Callable[..., sp.Expr]] = {

@@ -9,7 +9,7 @@ import sympy as sp
 from .basis import HALF, finite, in_basis
 from .families import MAX_SHIFT, offset
 from .field import OutOfReach, cancelled
-from .signs import positive
+from .signs import nonzero, positive
 
 _POLYNOMIALS = (sp.jacobi, sp.gegenbauer, sp.legendre)
 HYPERGEOMETRIC = (sp.hyper, *_POLYNOMIALS)
@@ -97,6 +97,8 @@ def _standard(function: sp.hyper) -> sp.Expr:
             return sp.exp(z) * _standard(sp.hyper([b - a], [b], -z))  # 13.2.39
         case [1, b], [c] if _is_count(b) and c == b + 1:  # the remainder of the logarithm's series; 15.4.1
             return -b * (sp.log(1 - z) + sum(z**j / j for j in range(1, b))) / z**b
+        case ([1, b], [2]) | ([b, 1], [2]) if nonzero(b - 1):  # the binomial series without its first term
+            return ((1 - z) ** (1 - b) - 1) / ((b - 1) * z)
         case [a, b], [c] if positive(-z):
             return (1 - z) ** -a * _standard(sp.hyper([a, c - b], [c], cancelled(z / (z - 1))))  # 15.8.1
         case [a, b], [c] if _family([c - a, c - b]) < _family([a, b]):

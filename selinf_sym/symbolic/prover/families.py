@@ -94,6 +94,8 @@ def _incomplete_beta(a: sp.Expr, b: sp.Expr, low: sp.Expr, x: sp.Expr) -> sp.Exp
         return x * sp.beta(a, b) if positive(a, b) else None
     if positive(a, b, x, 1 - x) and sp.default_sort_key(rest := cancelled(1 - x)) < sp.default_sort_key(x):
         return sp.beta(a, b) - f(b, a, 0, rest)
+    if a == b and x == sp.S.Half and positive(a):
+        return sp.beta(a, a) / 2
     if a == b == sp.S.Half and positive(x, 1 - x):
         return 2 * sp.atan(sp.sqrt(x / (1 - x)))
     if 1 in (a, b):
@@ -127,9 +129,11 @@ def _polygamma(n: sp.Expr, z: sp.Expr) -> sp.Expr | None:
 
 
 def _zeta(s: sp.Expr, a: sp.Expr | None = None) -> sp.Expr | None:
-    """25.11.12 and 25.11.3."""
+    """25.11.11, 25.11.12 and 25.11.3."""
     if a is None or not positive(a):
         return None
+    if a == sp.S.Half:
+        return (2**s - 1) * sp.zeta(s)
     if s.is_Integer and s > 1:
         return (-1) ** s * sp.polygamma(s - 1, a) / sp.gamma(s) if not a.is_number else None
     return sp.zeta(s, a - 1) - (a - 1) ** -s if _steps(a) > 0 and positive(a - 1) else None

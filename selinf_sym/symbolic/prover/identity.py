@@ -14,6 +14,8 @@ from .verdict import Claim, Finding, Verdict, decided, expression
 from .witness import longest_number, needs_estimate
 
 _AGREE = "The sides agree at {points}, to {digits} digits or more."
+# A point at which the balls are too wide to compare this many digits is no evidence.
+LEAST_DIGITS = 6
 
 
 def _proof(claim: Claim, reach: Reach) -> Proof | None:
@@ -51,13 +53,13 @@ def findings(lhs: sp.Expr, rhs: sp.Expr, _: str, relations: list[sp.Basic]) -> I
         )
     for reach in Reach:
         proof = _proof(claim, reach)
-        yield claim.finding(proof, _AGREE)
+        yield claim.finding(proof, _AGREE, LEAST_DIGITS)
         for count, bits, evaluations in (brief if not reach else []) if proof else searches.get(reach, []):
             with suppress(GAVE_UP):
                 if claim.comparison.search(claim.points(count), bits, evaluations):
                     yield claim.refuted()
                     return
-            yield claim.finding(proof, _AGREE)
+            yield claim.finding(proof, _AGREE, LEAST_DIGITS)
         if proof:
             return
         if reach == max(searches):

@@ -14,11 +14,12 @@ from .algebra import vanishes
 from .asymptotics import limit
 from .basis import in_basis
 from .certificate import NOTHING, Proof, shown, step
+from .definitions import by_definition
 from .field import OutOfReach, cancelled, factored
 from .kinks import cuts, switches, with_conditions
 from .regularity import analytic, seldom_zero
-from .signs import line_in, positive, real, sign, signs
-from .slopes import slope_of
+from .signs import line_in, nonnegative, positive, real, sign, signs
+from .slopes import log_slope, slope_of
 from .telescoping import telescope
 from .totals import approaches, converges, has_plain_range, inside, is_smooth_inside
 
@@ -58,12 +59,16 @@ def in_pieces(integral: sp.Integral) -> tuple[sp.Expr, sp.Expr | None]:
 def _by_quarters(f: sp.Expr, t: sp.Symbol, a: sp.Expr, b: sp.Expr) -> Iterator[tuple[sp.Integral, str]]:
     """Fold a function of sin(t) and cos(t) onto a quarter turn, with cot or sin for the variable."""
     first, last = 2 * a / sp.pi, 2 * b / sp.pi
+    cotangents, sines = (0, sp.oo), (0, 1)
     if not (first.is_Integer and last.is_Integer and 0 < last - first <= MAX_QUARTERS):
-        return
+        if not ((a == 0 or positive(a)) and positive(b - a) and nonnegative(1 - last)):
+            return
+        first, last = 0, 1
+        cotangents, sines = (sp.cot(b), sp.oo if a == 0 else sp.cot(a)), (sp.sin(a), sp.sin(b))
     f = sp.expand_trig(f)
-    for name, sine, cosine, slope, end in (
-        ("|cot({})|", 1 / sp.sqrt(1 + _V**2), _V / sp.sqrt(1 + _V**2), 1 / (1 + _V**2), sp.oo),
-        ("|sin({})|", _V, sp.sqrt(1 - _V**2), 1 / sp.sqrt(1 - _V**2), 1),
+    for name, sine, cosine, slope, ends in (
+        ("|cot({})|", 1 / sp.sqrt(1 + _V**2), _V / sp.sqrt(1 + _V**2), 1 / (1 + _V**2), cotangents),
+        ("|sin({})|", _V, sp.sqrt(1 - _V**2), 1 / sp.sqrt(1 - _V**2), sines),
     ):
         parts = []
         for quarter in range(first, last):
@@ -71,7 +76,7 @@ def _by_quarters(f: sp.Expr, t: sp.Symbol, a: sp.Expr, b: sp.Expr) -> Iterator[t
             ratios = {sp.sin: s, sp.cos: c, sp.tan: s / c, sp.cot: c / s, sp.sec: 1 / c, sp.csc: 1 / s}
             parts.append(f.xreplace({kind(t): value for kind, value in ratios.items()}))
         if not any(part.has(t) for part in parts):
-            yield sp.Integral(sp.Add(*parts) * slope, (_V, 0, end)), name
+            yield sp.Integral(sp.Add(*parts) * slope, (_V, *ends)), name
 
 
 def substitutions(integral: sp.Integral) -> Iterator[tuple[sp.Integral, Proof]]:
@@ -133,7 +138,7 @@ def across(antiderivative: sp.Expr, integral: sp.Integral) -> sp.Expr | None:
 
 def _euler(term: sp.Expr, t: sp.Symbol) -> sp.Expr | None:
     """Return an antiderivative of C t^a exp(-b t^c) or C t^a (1 + b t^c)^e, known by its log slope."""
-    slope = cancelled(in_basis(t * sp.Add(*(slope_of(f, t) / f for f in sp.Mul.make_args(term)))))
+    slope = log_slope(term, t)
     exponents = {power.exp for power in slope.atoms(sp.Pow) if power.base == t and not power.exp.is_Rational}
     exponents = exponents or {power.exp for power in slope.atoms(sp.Pow) if power.base == t} or {sp.S.One}
     y = sp.Dummy(positive=True)
@@ -223,11 +228,22 @@ def _by_exponent(integral: sp.Integral) -> tuple[sp.Expr, Proof] | None:
     )
 
 
+def _by_parts(integral: sp.Integral) -> tuple[sp.Expr, Proof] | None:
+    """Integrate a function of error functions alone by parts, which brings in their densities."""
+    f, (t, *ends) = integral.function, integral.limits[0]
+    if f.xreplace({g: sp.Dummy() for g in f.atoms(sp.erf, sp.erfc)}).has(t) or not has_plain_range(integral):
+        return None
+    rest = sp.Integral(t * slope_of(f, t), (t, *ends))
+    if (outer := across(t * f, integral)) is None or not (found := integral_value(rest)):
+        return None
+    return outer - found[0], step("antiderivative", "By parts, {} = {}.", integral, outer - rest) + found[1]
+
+
 @lru_cache(maxsize=512)
 def integral_value(integral: sp.Integral) -> tuple[sp.Expr, Proof] | None:
     """Return the value of a single integral, with its proof."""
     with suppress(OutOfReach):
-        if found := _by_antiderivative(integral):
+        if found := _by_antiderivative(integral) or _by_parts(integral):
             return found
         for variant, change in substitutions(integral):
             factors = (
@@ -238,6 +254,6 @@ def integral_value(integral: sp.Integral) -> tuple[sp.Expr, Proof] | None:
             has_log = any(
                 f.has(*variant.variables) and isinstance(f.as_base_exp()[0], sp.log) for f in factors
             )
-            if has_log and (found := _by_exponent(variant)):
+            if found := (has_log and _by_exponent(variant)) or by_definition(variant):
                 return found[0], change + found[1]
     return None

@@ -23,8 +23,9 @@ from .field import cancelled
 from .integrals import in_pieces, integral_value
 from .kinks import with_conditions
 from .regularity import analytic, continuous_symbols
+from .signs import positive
 from .sums import product_value, sum_value
-from .totals import UNEVALUATED, is_single, outermost, smooth, with_bound_variables
+from .totals import UNEVALUATED, closure, is_single, outermost, smooth, with_bound_variables
 
 # Each condition makes three cases.
 MAX_CONDITIONS = 8
@@ -115,6 +116,24 @@ def _by_logarithms(expr: sp.Expr) -> Proof | None:
     return None
 
 
+def _with_entire_bessel(h: sp.Expr, prove: Prove) -> Proof | None:
+    """Take the power z^v out of I_v(z) or J_v(z), so that a differential equation can start at z = 0."""
+    for f in sorted(h.atoms(sp.besseli, sp.besselj), key=sp.default_sort_key):
+        order, z = f.args
+        if z.is_Symbol and not order.is_integer and positive(order + 1, z):
+            series = sp.hyper([], [order + 1], z**2 / 4 * (1 if isinstance(f, sp.besseli) else -1))
+            whole = h.xreplace({f: z**order * series / (2**order * sp.gamma(order + 1))})
+            for scale in 1, z**order:
+                terms = (sp.expand_power_base(term / scale) for term in sp.Add.make_args(whole))
+                form = sp.Add(*(sp.powsimp(sp.powdenest(term), combine="exp") for term in terms))
+                if smooth(form.xreplace({z: closure(z)}), {closure(z)}) and (proof := prove(form)):
+                    return (
+                        step("algebra", "With the series of {}, it is enough that {} is zero.", f, form)
+                        + proof
+                    )
+    return None
+
+
 def by_sign_of_symbol(expr: sp.Expr, prove: Prove) -> Iterator[Proof | None]:
     """Take apart the signs of each symbol that has more than one."""
     for x in sorted(expr.free_symbols, key=sp.default_sort_key):
@@ -190,6 +209,8 @@ class Search:
             yield from (
                 partial(by_induction, h, x, partial(self.prove, depth=0)) for x in symbols if x in limits
             )
+        if h.has(sp.Integral):
+            yield lambda: _with_entire_bessel(h, same_depth)
         if self.reach == Reach.SYMPY:
             yield partial(with_values, claimed_value)
             yield partial(by_simplify, h)

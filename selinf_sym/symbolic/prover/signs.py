@@ -186,7 +186,7 @@ def _irreducible(expr: sp.Add) -> Signs:
     found = reduce(_plus, map(signs, expr.args))
     if found != REAL:
         return found
-    return _by_roots(expr) or _by_ranges(expr) or _by_squares(expr) or REAL
+    return _by_roots(expr) or _by_product(expr) or _by_ranges(expr) or _by_squares(expr) or REAL
 
 
 def _by_roots(expr: sp.Expr) -> Signs:
@@ -203,6 +203,17 @@ def _by_roots(expr: sp.Expr) -> Signs:
     if any(root.imag.is_zero() and not side * root.real < least * abs(side) for root, _ in roots):
         return None
     return signs(expr.xreplace({x: sp.Integer(side)}))
+
+
+def _by_product(expr: sp.Add) -> Signs:
+    """A sum of logarithms has the sign of the product of their arguments, less 1."""
+    pairs = [term.as_coeff_Mul() for term in expr.args]
+    if not all(
+        n.is_Integer and abs(n) < 10 and isinstance(f, sp.log) and positive(*f.args) for n, f in pairs
+    ):
+        return None
+    found = signs(cancelled(sp.Mul(*(f.args[0] ** n for n, f in pairs)) - 1))
+    return None if found == REAL else found
 
 
 def line_in(expr: sp.Expr, part: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:

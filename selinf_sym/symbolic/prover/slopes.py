@@ -4,6 +4,8 @@ from functools import lru_cache
 
 import sympy as sp
 
+from .basis import in_basis
+from .field import cancelled
 from .signs import real
 
 
@@ -28,3 +30,8 @@ def slope_of(expr: sp.Expr, x: sp.Symbol, order: int = 1) -> sp.Expr:
     if isinstance(expr, sp.Abs) and real(parts[0]):
         return sp.sign(parts[0], evaluate=False) * slope_of(parts[0], x)
     return expr.diff(x)
+
+
+def log_slope(term: sp.Expr, t: sp.Symbol) -> sp.Expr:
+    """Return the derivative of the log of a product in log(t), which shows what kind of function it is."""
+    return cancelled(in_basis(t * sp.Add(*(slope_of(f, t) / f for f in sp.Mul.make_args(term)))))

@@ -91,14 +91,16 @@ def _ansatz(forms: Sequence[sp.Expr], t: sp.Symbol, discrete: bool) -> list[tupl
         shapes, degree = shapes | own, max(degree, excess)
         for factor, power in below.items():
             poles[factor] = max(poles[factor], power)
+    if len(shapes) > MAX_SHAPES:
+        raise OutOfReach
     met, new = dict(poles), set(shapes)
     for _ in range(3):
         steps = [_shapes(in_basis(_step(shape, t, discrete)), t) for shape in new]
         new = {shape for own, _, _ in steps for shape in own} - shapes
         met |= {factor: 1 for _, below, _ in steps for factor in below}
+        if len(shapes | new) > MAX_SHAPES:
+            break
         shapes |= new
-        if len(shapes) > MAX_SHAPES:
-            raise OutOfReach
     ordered = sorted(shapes, key=sp.default_sort_key)
     if discrete:
         linear = [(sp.Poly(f, t).monic().as_expr(), n) for f, n in poles.items() if f.is_polynomial(t)]

@@ -218,12 +218,13 @@ class Claim:
             "refuted", "enclosure" if enclosed else "two evaluations", evidence, witness, rounded(gap)
         )
 
-    def finding(self, proof: Proof | None, verb: str) -> Finding:
-        """Return the finding for a proof or its absence, with the comparison so far."""
-        digits, unsettled = self.comparison.digits, self.comparison.unsettled
+    def finding(self, proof: Proof | None, verb: str, least: float = -math.inf) -> Finding:
+        """Return the finding for a proof or its absence, with the points that share `least` digits."""
+        digits = [count for count in self.comparison.digits.values() if count >= least]
+        unsettled = self.comparison.unsettled
         lines = list(proof.lines) if proof else []
         if digits:
-            lines.append(verb.format(points=counted(len(digits)), digits=max(min(digits.values()), 0)))
+            lines.append(verb.format(points=counted(len(digits)), digits=min(digits)))
         else:
             lines.append("The sides could be evaluated at no point.")
         if unsettled and not proof:

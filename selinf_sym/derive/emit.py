@@ -13,6 +13,7 @@ import sympy as sp
 
 from ..precision.primitives import approximation
 from ..symbolic.vocabulary import CONSTANTS, METHODS
+from .derivatives import NoDerivative
 from .program import Program, outermost_sum
 
 # A longer piece of a formula gets a line of its own.
@@ -149,6 +150,8 @@ class _Scope:
             return f"ar.ratio({_integer(node.p)}, {_integer(node.q)})", ATOM
         if node in (sp.nan, sp.zoo, sp.oo, -sp.oo):
             return f'ar.undefined("the value is {node}")', ATOM
+        if isinstance(node, NoDerivative):
+            return f'ar.undefined("{node.reason}")', ATOM
         if node.is_Add:
             return self._add(node)
         if node.is_Mul or _is_reciprocal(node):
@@ -178,7 +181,9 @@ class _Scope:
         if type(node) in METHODS:
             return self._call(METHODS[type(node)], *node.args)
         if isinstance(node, sp.Derivative):
-            raise ValueError(f"SymPy cannot carry out {node}; declaring the symbols real may help.")
+            parts = isinstance(node.expr, sp.re | sp.im | sp.Abs | sp.sign | sp.conjugate | sp.arg)
+            advice = "declaring the symbols real may help" if parts else "write it in other functions"
+            raise ValueError(f"SymPy cannot carry out {node}; {advice}.")
         hint = "; call .doit() first" if isinstance(node, sp.Product | sp.Limit) else ""
         raise ValueError(f"checked evaluation does not know the function {type(node).__name__}{hint}.")
 

@@ -10,6 +10,7 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from ..symbolic.vocabulary import REWRITES
+from .derivatives import differentiate
 
 _UNEVALUATED = (sp.Derivative, sp.Subs, sp.Determinant, sp.Trace, MatrixElement)
 
@@ -87,16 +88,15 @@ def outermost_sum(node: sp.Sum) -> tuple[Any, Any]:
 
 def _carried_out(node: Any) -> Any:
     """Differentiate, substitute or multiply out matrices. Sums and integrals are left to the run time."""
-    if isinstance(node, sp.Derivative):
-        inner = node.expr.replace(lambda part: isinstance(part, _UNEVALUATED), _carried_out)
-        return inner.diff(*node.variable_count)
-    if isinstance(node, sp.Subs):
-        inner = node.expr.replace(lambda part: isinstance(part, _UNEVALUATED), _carried_out)
-        return (
-            node
-            if inner.has(sp.Derivative)
-            else inner.subs(zip(node.variables, node.point, strict=True), simultaneous=True)
-        )
     if isinstance(node, MatrixElement):
         return node.parent.doit().as_explicit()[node.i, node.j]
-    return node.func(node.arg.doit().as_explicit()).doit()
+    if not isinstance(node, sp.Derivative | sp.Subs):
+        return node.func(node.arg.doit().as_explicit()).doit()
+    inner = node.expr.replace(lambda part: isinstance(part, _UNEVALUATED), _carried_out)
+    if isinstance(node, sp.Derivative):
+        return differentiate(inner, node.variable_count)
+    if inner.has(sp.Derivative):
+        return node
+    # The variable of a sum or an integral would capture a symbol of the same name in a value.
+    inner = inner.replace(lambda part: isinstance(part, sp.Sum | sp.Integral), lambda part: part.as_dummy())
+    return inner.subs(zip(node.variables, node.point, strict=True), simultaneous=True)

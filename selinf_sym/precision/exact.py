@@ -318,7 +318,10 @@ class Rationals:
         low, high = [x if type(x) is str else arb(self._ordered(x)) for x in (low, high)]
         ball = BALLS.integral(tuple(self.value(x).ball() for x in args), low, high, integrand)
         if not ball.is_finite():
-            reason = "the integral cannot be enclosed: its integrand may be singular, or fall too slowly"
+            reason = (
+                "the integral cannot be enclosed: its integrand may be singular, fall too slowly, or hold a "
+                "function with no known bound at an infinite or singular end"
+            )
             raise (Undecided if self.bits < INTEGRAL_BITS else Undefined)(reason)
         if self._is_lost(ball):
             self.blame = self.blame or "the integral needs more nodes than are allowed"

@@ -233,13 +233,21 @@ class Growth:
         x = self.number(x)
         if self.range(x.merged()) is not None:
             return self._call("erfc", x)
-        return 2 - self.erfc(-x) if self.less(x, 0).holds else self.exp(-x * x) * self.of(Term(_UP_TO_ONE))
+        if self.less(x, 0).holds:
+            return 2 - self.erfc(-x)
+        if not self.less(1, x).holds:
+            raise NoBound
+        # For x > 1, x erfcx(x) lies between 0.42 and 0.57 (DLMF 7.8.2).
+        return self.exp(-x * x) / x * self.of(Term(arb(0.5, 0.1)))
 
     def erf(self, x: Number) -> Growing:
         return 1 - self.erfc(x)
 
     def ndtr(self, x: Number) -> Growing:
         return self.erfc(self.number(x) / -arb(2).sqrt()) / 2
+
+    def log_ndtr(self, x: Number) -> Growing:
+        return self.log(self.ndtr(x))
 
     def abs(self, x: Number) -> Growing:
         term = self.number(x).merged()

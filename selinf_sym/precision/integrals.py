@@ -4,7 +4,8 @@ Those bounds need the integrand's size on complex balls where it is analytic. An
 approached on a logarithmic scale, and cut off where `growth` proves the rest to be negligible.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -22,6 +23,8 @@ SLACK_BITS = 48
 # For each bit sought. A jump or a kink takes about 60, and a smooth integrand 2.
 EVALUATIONS = 200
 SAMPLES = 16
+# FLINT wants an error strictly below its tolerance, so with 0 it would never accept an integrand that is 0.
+LEAST_TOLERANCE = arb(2) ** -(2**24)
 # An end is cut off at s = 2^k, for the first k of these that will do.
 CUTS = [factor << shift for shift in range(14) for factor in (2, 3)]
 
@@ -115,7 +118,7 @@ class _Integral:
     def __init__(self, balls: Any, integrand: Part, args: Sequence[Any]) -> None:
         self._arithmetics = _Integrand(balls, False), _Integrand(balls, True)
         self._integrand, self._args = integrand, args
-        self._bits = ctx.prec - SLACK_BITS
+        self._bits, self.least_tolerance = ctx.prec - SLACK_BITS, LEAST_TOLERANCE
 
     def at(self, t: Any, analytic: bool) -> Any:
         variable = t if analytic else t.real
@@ -125,11 +128,11 @@ class _Integral:
         radius = arb(0, (1 + abs(end)) * arb(2) ** -40)
         return self.at(acb(end + radius, radius), True).is_finite()
 
-    def _tolerance(self, function: Callable[..., Any], low: Any, high: Any) -> Any:
+    def tolerance(self, function: Callable[..., Any], low: Any, high: Any) -> Any:
         """Return a negligible error, from a few values. Too small a one only costs time."""
         values = (function(acb(low + (high - low) * (j + 0.5) / SAMPLES), False) for j in range(SAMPLES))
         size = max((abs(x).mid() for x in values if x.is_finite()), default=arb(0))
-        return (size * abs(high - low) / SAMPLES * arb(2) ** -self._bits).mid()
+        return max((size * abs(high - low) / SAMPLES * arb(2) ** -self._bits).mid(), self.least_tolerance)
 
     def between(self, function: Callable[..., Any], low: Any, high: Any, tolerance: Any = None) -> Any:
         return integrate(
@@ -137,7 +140,7 @@ class _Integral:
             low,
             high,
             rel_tol=arb(2) ** -self._bits,
-            abs_tol=self._tolerance(function, low, high) if tolerance is None else tolerance,
+            abs_tol=self.tolerance(function, low, high) if tolerance is None else tolerance,
             eval_limit=EVALUATIONS * self._bits,
             use_heap=True,
         )
@@ -154,20 +157,28 @@ class _Integral:
             step = slope * (power * u).exp()
             return self.at(offset + step, analytic) * step * power
 
+        def bounds(cut: int) -> Iterator[tuple[Any, Any]]:
+            """Yield a bound on the rest, and the integrand: in s, then in log s for a lognormal law."""
+            in_log = Term(slope, rate=arb(power), order=arb(1))
+            for start, step, derivative in (
+                (arb(2) ** cut, Term(slope, arb(power)), Term(slope, arb(power - 1))),
+                ((cut * arb.const_log2()).lower(), in_log, in_log),
+            ):
+                ar = Growth(start)
+                with suppress(NoBound):
+                    value = self._integrand(ar, offset + ar.of(step), *map(ar.number, self._args))[0]
+                    yield ar.tail(ar.of(derivative) * value), value
+
         tolerance = None
         for cut in CUTS:
-            ar = Growth(arb(2) ** cut)
-            try:
-                t = offset + ar.of(Term(slope, arb(power)))
-                value = self._integrand(ar, ar.number(t), *map(ar.number, self._args))[0]
-                rest = ar.tail(ar.of(Term(slope, arb(power - 1))) * value)
-            except NoBound:
+            rest, value = next(bounds(cut), (None, None))
+            if rest is None:
                 continue
             # Near an end other than zero, t needs that many more bits.
             with flint_precision(ctx.prec + (cut if power < 0 and not offset.is_zero() else 0)):
                 last = cut * arb.const_log2()
                 if tolerance is None:
-                    tolerance = self._tolerance(stretched, arb(0), last)
+                    tolerance = self.tolerance(stretched, arb(0), last)
                 if rest <= tolerance:
                     body = self.between(stretched, arb(0), last, tolerance)
                     return body + acb(
@@ -192,6 +203,9 @@ def enclose_integral(balls: Any, integrand: Part, low: Any, high: Any, args: Seq
     else:
         inside = [x + (1 if other > x else -1) for x, other in ((low, high), (high, low)) if x.is_finite()]
         middle = ((low + high) / 2 if len(inside) == 2 else inside[0] if inside else arb(0)).mid()
+        # One half may be 0 but for a jump at the middle, and so have no scale of its own.
+        reach = abs(high - low) / 4 if len(inside) == 2 else arb(1)
+        integral.least_tolerance = integral.tolerance(integral.at, middle - reach, middle + reach)
         first, second = (
             integral.between(integral.at, middle, x) if is_smooth else integral.to_end(middle, x)
             for x, is_smooth in zip((low, high), smooth, strict=True)

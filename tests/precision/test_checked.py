@@ -334,3 +334,25 @@ def test_functions_pickle_and_run_in_threads():
     jobs = [(f"1e-{exponent}", 20 + exponent) for exponent in range(1, 200, 3)]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lambda job: f(job[0], digits=job[1]), jobs)) == [f(a, digits=d) for a, d in jobs]
+
+
+@pytest.mark.parametrize(
+    "expr",
+    [
+        sp.Piecewise((1, sp.Eq(x, 0)), ((sp.exp(x) - 1) / x, True)),
+        sp.Piecewise(((sp.exp(x) - 1) / x, abs(x) > 0), (1, True)),
+        sp.Piecewise((x / 2, x < 0), (0, True)) + sp.Piecewise((x / 2, 2 * x > 0), (0, True)),
+    ],
+    ids=str,
+)
+def test_a_branch_of_one_point_is_not_differentiated(expr):
+    # The true slope at 0 is 1/2, and that of the branch there is 0.
+    slope = ss.checked(x, sp.Derivative(expr, x))
+    np.testing.assert_allclose(slope([-1e-30, 1e-30]), 0.5, rtol=1e-13)
+    with pytest.raises(ss.PrecisionError, match="at this point alone"):
+        slope([1.0, 0.0])
+
+
+def test_a_smooth_join_is_differentiated():
+    huber = sp.Piecewise((-x - sp.S.Half, x < -1), (x**2 / 2, (x >= -1) & (x <= 1)), (x - sp.S.Half, x > 1))
+    assert ss.checked(x, sp.Derivative(huber, x))([-2, -1, 0, 1, 2]).tolist() == [-1, -1, 0, 1, 1]

@@ -11,7 +11,7 @@ from sympy import exp, log, oo, pi, sqrt
 import selinf_sym as ss
 from selinf_sym.precision.balls import evaluate
 from selinf_sym.precision.growth import Growth, Term
-from selinf_sym.precision.primitives import ndtr
+from selinf_sym.precision.primitives import log_ndtr, ndtr
 
 x, y, t = sp.symbols("x y t", real=True)
 j = sp.Symbol("j", integer=True)
@@ -43,6 +43,11 @@ def test_owens_t():
         (sp.Piecewise((t, t < x), (2, True)), 0, 1, x**2 / 2 + 2 - 2 * x, "0.3"),
         (exp(sp.I * x * t - t), 0, oo, 1 / (1 - sp.I * x), 2),
         (sp.Sum(t**j, (j, 0, 2)), 0, x, x + x**2 / 2 + x**3 / 3, 2),
+        (sp.Max(t - x, 0) * exp(-(t**2)), -oo, oo, (exp(-(x**2)) - x * sqrt(pi) * sp.erfc(x)) / 2, 20),
+        (sp.Heaviside(t - x) * exp(-(t**2)), -oo, oo, sqrt(pi) * sp.erfc(x) / 2, 0),
+        (t**x * exp(-(log(t) ** 2)), 0, oo, sqrt(pi) * exp((x + 1) ** 2 / 4), 2),
+        (exp(-(log(t) ** 2)) / t, 0, x, sqrt(pi) * sp.erfc(-log(x)) / 2, 3),
+        (exp(-(t**2) / 2) * log_ndtr(t), -oo, oo, -sqrt(2 * pi), 0),
         (t * sp.besselj(0, t), 0, x, x * sp.besselj(1, x), 7),
     ],
     ids=str,
@@ -57,6 +62,16 @@ def test_integral_meets_its_closed_form(integrand, low, high, closed, point):
 def test_derivative_of_an_integral():
     f = ss.checked(x, sp.Derivative(sp.Integral(exp(x * t), (t, 0, x)), x))
     assert f(2) == pytest.approx(2 * np.exp(4) - np.expm1(4) / 4, rel=1e-13)
+    kink = sp.Integral(sp.Max(t - x, 0) * exp(-t), (t, 0, oo))
+    assert ss.checked(x, sp.Derivative(kink, x))(2) == pytest.approx(-np.exp(-2), rel=1e-13)
+    # This integral is x, though the integrand's derivative is 0 almost everywhere.
+    with pytest.raises(ValueError, match="jump at a point that moves"):
+        ss.checked(x, sp.Derivative(sp.Integral(sp.Piecewise((1, t < x), (0, True)), (t, 0, 1)), x))
+
+
+def test_a_substituted_value_is_not_captured_by_a_bound_variable():
+    assert ss.checked((x, t), sp.Subs(sp.Integral(t * y, (t, 0, 1)), y, x * t))(2, 3) == 3
+    assert ss.checked((x, j), sp.Subs(sp.Sum(j * y, (j, 0, 2)), y, x * j))(2, 3) == 18
 
 
 @pytest.mark.parametrize(
@@ -84,6 +99,7 @@ def test_an_integral_that_diverges_or_has_no_proof_is_refused(integrand, low, hi
         log(1 + 1 / t) ** 3 / sp.atan(2 - 1 / t),
         exp(t - exp(t / 2)),
         sp.erfc(t / 4 - 1) * sp.cosh(t),
+        exp(-(t**2) / 8) / sp.erfc(t / 4 - 1),
         1 / (1 + exp(t)) - exp(-t) / t,
     ],
     ids=str,

@@ -8,7 +8,7 @@ import sympy as sp
 
 from .. import symbolic
 from ..precision.primitives import midpoint, spell_out
-from .notation import rebuilt, substitute
+from .notation import listed, rebuilt, substitute
 
 _BINDERS = (sp.Integral, sp.Sum, sp.Product, sp.Limit, sp.Subs)
 
@@ -64,7 +64,7 @@ class Proofs:
             if (part, assume) in self._proved:
                 continue
             if (verdict := symbolic.check_inequality(part, **self._options(assume))) != "proved":
-                raise StepFailed(f"{what} is {verdict!r}.")
+                raise _failure(what, verdict, part)
             self._proved.add((part, assume))
 
     def _at_point(self, sides: Any, tests: Conditions) -> Any:
@@ -112,7 +112,7 @@ class Proofs:
         sides = [self._closed(side, assume) for side in (lhs, rhs)]
         verdict = symbolic.check_identity(*sides, **self._options(assume))
         if verdict != "proved":
-            raise StepFailed(f"{what} is {verdict!r}.")
+            raise _failure(what, verdict, sp.Tuple(*sides))
         self._proved.add((lhs, rhs, assume))
         for whole, closed in (lhs, rhs), (rhs, lhs):
             if whole.has(*_BINDERS) and not closed.has(*_BINDERS):
@@ -135,6 +135,27 @@ class Proofs:
 
     def _options(self, assume: Conditions) -> dict[str, Any]:
         return {"assume": list(assume), "timeout": self.timeout}
+
+
+def _failure(what: str, verdict: Any, claim: Any) -> StepFailed:
+    """Return the error for a claim that was not proved, with the likeliest way out."""
+    unstated = {x for x in claim.free_symbols if x.is_real is None}
+    if verdict == "refuted":
+        advice = "If that point is outside the range you mean, say so in the symbols or in assume=."
+        if any(x.q > 2**40 and x.q & (x.q - 1) == 0 for x in claim.atoms(sp.Rational)):
+            advice = "A float stands for its binary value: write sympy.Rational(1, 10) or sympy.sqrt(2)."
+        elif not verdict.witness:
+            advice = ""
+        return StepFailed(f"{what} is {verdict!r}. {advice}".strip())
+    if any(type(node).__module__.startswith("sympy.stats") for node in sp.preorder_traversal(claim)):
+        advice = "Write an expectation or a probability as an integral, with .rewrite(sympy.Integral)."
+    elif unstated:
+        advice = f"Without assumptions {listed(unstated)} may be complex: try real=True or positive=True."
+    else:
+        advice = "State in assume= where it holds, or prove it in smaller steps with check."
+    if verdict.method == "timeout":
+        advice += " The time ran out: Derivation(timeout=) allows more."
+    return StepFailed(f"{what} is undecided. {' '.join(verdict.evidence.split())} {advice}")
 
 
 def _is_opaque(node: Any) -> bool:

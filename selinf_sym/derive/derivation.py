@@ -12,6 +12,7 @@ from sympy.logic.boolalg import Boolean
 from ..render.escape import escape_markdown
 from ..render.files import PathLike, write_text
 from ..symbolic import EmptyDomain
+from ..symbolic.parameters import without_floats
 from . import inputs, remainders
 from .branches import Conditions, Proofs, StepFailed
 from .checked import checked
@@ -73,7 +74,7 @@ class Derivation:
     def define(self, text: str, name: str, args: Any, expr: Any) -> Any:
         """Return a SymPy function that the page shows by its name, and that proofs replace by `expr`."""
         args, body = inputs.symbols("args", args), inputs.expression("expr", expr)
-        function = define(inputs.text("name", name), args, body)
+        function = define(inputs.text("name", name), args, without_floats(body))
         self._add(Step(prose(inputs.text("text", text)), ((function(*args), body),)))
         return function
 
@@ -93,9 +94,13 @@ class Derivation:
         what = f"{self.title}: the step '{inputs.text('text', text)}'"
         steps, tests = inputs.mapping("where", where), inputs.relations(assume)
         conditions = tuple(written_out(test, steps) for test in tests)
+        if rhs is None and isinstance(lhs, sp.Eq):
+            lhs, rhs = lhs.args
         if rhs is None:
+            if isinstance(lhs, bool):
+                raise TypeError(f"check got {lhs}, since == compares the forms at once: pass the two sides.")
             sides = [inputs.sympified("lhs", lhs)]
-            if not isinstance(sides[0], Boolean) or sides[0].is_Symbol or isinstance(sides[0], sp.Eq):
+            if not isinstance(sides[0], Boolean) or sides[0].is_Symbol:
                 raise TypeError(f"check takes two sides, or one inequality such as x < 1; got only {lhs}.")
             self._proofs.inequality(what, written_out(sides[0], steps), conditions)
         else:

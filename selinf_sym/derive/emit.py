@@ -41,7 +41,8 @@ def emit_function(
         raise ValueError(f"the expression depends on {names}, which the arguments do not list.{hint}")
     result = ", ".join(scope.code(output)[0] for output in outputs)
     header = f"def {name}({', '.join(['ar: Arithmetic', *scope.parameters(': Number')])}) -> Number:"
-    source = "\n".join([header, *_indent([f'"""{doc}"""', *scope.lines, f"return {result}"])])
+    docstring = [f'"""{doc}"""'] if doc else []
+    source = "\n".join([header, *_indent([*docstring, *scope.lines, f"return {result}"])])
     return re.sub(r"\n{3,}", "\n\n", source) + "\n"
 
 

@@ -35,7 +35,7 @@ def _each(name: str, value: Any) -> tuple[Any, ...]:
 def expression(name: str, value: Any) -> sp.Expr:
     expr = sympified(name, value)
     if not isinstance(expr, sp.Expr) or expr.is_Matrix:
-        raise TypeError(f"{name} must be a scalar expression, got a {type(expr).__name__}.")
+        raise TypeError(f"{name} must be a scalar expression, got {type(expr).__name__}.")
     count_nodes([expr])
     return expr
 

@@ -34,6 +34,31 @@ def test_a_false_step_stops_a_derivation_and_leaves_no_trace(page):
     page.check("Take the root.", sp.sqrt(x**2), x, assume=x > 1)
 
 
+def test_a_failed_step_says_what_to_do(page):
+    from sympy import stats
+
+    a = sp.Symbol("a")
+    square = stats.Expectation(stats.Normal("Z", x, r) ** 2)
+    for lhs, rhs, words in [
+        (sp.Integral(sp.exp(-a * t), (t, 0, sp.oo)), 1 / a, "agree at .* a may be complex"),
+        (sp.Integral(sp.exp(-x * t), (t, 0, sp.oo)), 1 / x, "may diverge. State in assume="),
+        (square, x**2 + r**2, "rewrite"),
+        (x / 10, 0.1 * x, "binary value"),
+        (abs(x), x, "at x = -.*assume="),
+    ]:
+        with pytest.raises(StepFailed, match=words):
+            page.check("A step.", lhs, rhs)
+    page.check("As advised.", square.rewrite(sp.Integral), x**2 + r**2)
+    page.check("An equation.", sp.Eq(sp.cosh(x) ** 2, 1 + sp.sinh(x) ** 2))
+    with pytest.raises(TypeError, match="pass the two sides"):
+        page.check("A slip.", sp.cosh(x) ** 2 == 1 + sp.sinh(x) ** 2)
+
+
+def test_a_defined_function_keeps_its_floats_exact(page):
+    tenth = page.define("A tenth.", "g", t, 0.1 * t)
+    page.check("No rounding.", tenth(3 * x), 3 * sp.Rational(0.1) * x)
+
+
 def test_inequalities_are_steps(page):
     page.check("A tangent.", sp.exp(x) >= 1 + x)
     page.check("A square.", y < x, assume=[x > 0, x < 1], where={y: x**2})

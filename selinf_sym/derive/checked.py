@@ -13,8 +13,9 @@ from ..precision import Arithmetic, Kernel, Number
 from ..precision.arguments import Exact
 from ..precision.primitives import spell_out
 from ..symbolic import check_identity
-from ..symbolic.parameters import without_floats
+from ..symbolic.parameters import safe_power, without_floats
 from .emit import emit_function
+from .notation import written_out
 
 # Each level of an expression takes several of Python's 1000 stack frames to print.
 MAX_DEPTH = 150
@@ -85,7 +86,7 @@ def _grows_fast(expr: sp.Expr) -> bool:
 
 
 def _is_zero(expr: sp.Expr, point: dict[sp.Symbol, sp.Expr]) -> bool:
-    exact = without_floats(spell_out(expr))
+    exact = without_floats(spell_out(expr).replace(sp.Pow, safe_power))
     try:
         return bool(check_identity(exact.subs(point), 0, timeout=PROOF_SECONDS))
     except ValueError:  # Nested too deeply for a proof, or undefined.
@@ -154,7 +155,7 @@ def checked(args: Any, expr: Any, rtol: float = 1e-13, atol: float = 0) -> Check
     >>> f.explain([1e-100, 2.0]).served_by.tolist()
     ['form1', 'formula']
     """
-    symbols = list(args) if isinstance(args, list | tuple | sp.Tuple) else [args]
+    symbols = list(args) if isinstance(args, list | tuple | sp.Tuple | sp.MatrixBase) else [args]
     for place, symbol in enumerate(symbols):
         if not isinstance(symbol, sp.Symbol):
             raise TypeError(f"args must be a SymPy symbol or a list of them, got {symbol!r}.")
@@ -164,7 +165,7 @@ def checked(args: Any, expr: Any, rtol: float = 1e-13, atol: float = 0) -> Check
     if getattr(expr, "is_Matrix", False):
         if expr.has(sp.MatrixSymbol):
             raise ValueError("a MatrixSymbol has no values here: write a Matrix of symbols instead.")
-        matrix = expr if isinstance(expr, sp.MatrixBase) else expr.doit().as_explicit()
+        matrix = expr if isinstance(expr, sp.MatrixBase) else written_out(expr).doit().as_explicit()
         shape, expr = (int(matrix.rows), int(matrix.cols)), list(matrix)
     outputs = [_expression(e) for e in (expr if isinstance(expr, list | tuple | sp.Tuple) else [expr])]
     if not outputs:

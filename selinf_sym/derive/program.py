@@ -11,6 +11,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from ..symbolic.vocabulary import REWRITES
 from .derivatives import differentiate
+from .notation import written_out
 
 _UNEVALUATED = (sp.Derivative, sp.Subs, sp.Determinant, sp.Trace, MatrixElement)
 
@@ -46,9 +47,10 @@ class Program:
     def lower(self, node: Any) -> Any:
         """Return the node, or an equal one whose head the run time knows."""
         if node not in self._lowered:
+            # Floats become exact before SymPy computes with them, since it would round.
             if type(node) in REWRITES:
-                self._lowered[node] = self.lower(sp.S(REWRITES[type(node)](*node.args)))
-            elif isinstance(node, _UNEVALUATED) and (done := _carried_out(node)) != node:
+                self._lowered[node] = self.lower(sp.S(REWRITES[type(node)](*map(written_out, node.args))))
+            elif isinstance(node, _UNEVALUATED) and (done := _carried_out(written_out(node))) != node:
                 self._lowered[node] = self.lower(done)
             else:
                 self._lowered[node] = sp.Rational(node) if node.is_Float else node
@@ -88,6 +90,8 @@ def outermost_sum(node: sp.Sum) -> tuple[Any, Any]:
 
 def _carried_out(node: Any) -> Any:
     """Differentiate, substitute or multiply out matrices. Sums and integrals are left to the run time."""
+    if not isinstance(node, _UNEVALUATED):
+        return node
     if isinstance(node, MatrixElement):
         return node.parent.doit().as_explicit()[node.i, node.j]
     if not isinstance(node, sp.Derivative | sp.Subs):

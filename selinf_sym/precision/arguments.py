@@ -30,6 +30,11 @@ def exactly(name: str, number: Any) -> Exact:
         return exact(name, number.real), exact(name, number.imag)
     if hasattr(number, "as_real_imag"):
         real, imaginary = number.as_real_imag()
+        if not (real.is_Number and imaginary.is_Number):
+            raise TypeError(
+                f"{name} must be a float or a fraction, got {number}: substitute that in the expression, or "
+                "pass its digits from .evalf()."
+            )
         return exact(name, real), exact(name, imaginary)
     return exact(name, number), Fraction(0)
 

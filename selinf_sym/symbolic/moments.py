@@ -12,6 +12,7 @@ import numpy as np
 import sympy as sp
 
 from .constants import sign
+from .parameters import LongExponent
 from .weights import Piece, X, centre, diverges, polynomial, real_roots
 
 J = sp.Dummy("j", integer=True, nonnegative=True)
@@ -209,4 +210,7 @@ def summed(terms: Sequence[Term], even: bool, count: int, about: sp.Expr, value:
 
 def exactly(expr: sp.Expr, j: int) -> sp.Expr:
     """Return an expression at J = j, for `Term.moments`."""
-    return sp.hyperexpand(expr.xreplace({J: sp.Integer(j)}))
+    value = expr.xreplace({J: sp.Integer(j)})
+    powers = {power: power for power in value.atoms(sp.Pow) if power.exp.has(LongExponent)}
+    fractions = {hidden: hidden.args[0] for hidden in value.atoms(LongExponent)}
+    return sp.hyperexpand(value.xreplace(powers | fractions))

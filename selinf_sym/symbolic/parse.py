@@ -11,6 +11,7 @@ import sympy as sp
 from .._contexts import flint_precision
 from .._validate import exact
 from .constants import largest, longest
+from .parameters import safe_power
 from .prover.enclosure import enclose
 
 MAX_LENGTH = 2000
@@ -24,7 +25,7 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
-    ast.Pow: sp.Pow,
+    ast.Pow: safe_power,
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
 }
@@ -90,13 +91,13 @@ def parse(name: str, text: str, variable: sp.Symbol | None = None) -> sp.Expr:
 
 
 def _too_costly(function: Any, arguments: list[sp.Expr]) -> bool:
-    if function is sp.Pow and arguments[0] != sp.E:
+    if function is safe_power and arguments[0] != sp.E:
         base, power = arguments
         # A power of a sum in the variable is left as it is.
         if base.is_Add and base.free_symbols:
             return False
         return bool(max(longest(base), longest(power) * power.has(sp.log)) * largest(power) > MAX_BITS)
-    if function in (sp.exp, sp.Pow) and arguments[-1].has(sp.log):
+    if function in (sp.exp, safe_power) and arguments[-1].has(sp.log):
         return bool(longest(arguments[-1]) * largest(arguments[-1]) > MAX_BITS)
     return function is sp.gamma and bool(largest(arguments[0]) > MAX_GAMMA)
 

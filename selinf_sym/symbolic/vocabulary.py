@@ -8,6 +8,7 @@ from sympy.codegen import cfunctions
 
 from ..precision import primitives
 from ..precision.elementary import ELEMENTARY
+from .parameters import LongExponent
 
 _SAME_NAME = "re im conjugate floor erf erfc erfi expint gamma loggamma lowergamma uppergamma binomial"
 _SPECIAL = """Abs Ei Si Ci Shi Chi li LambertW beta polygamma erfinv erfcinv fresnels fresnelc zeta polylog
@@ -115,6 +116,7 @@ def _binomial(n: Any, k: Any) -> sp.Expr:
 # SymPy's class -> an equal expression of the same arguments.
 REWRITES: dict[Any, Callable[..., sp.Expr]] = {
     sp.UnevaluatedExpr: lambda x: x,
+    LongExponent: lambda x: x,
     sp.cot: lambda x: 1 / sp.tan(x),
     sp.sec: lambda x: 1 / sp.cos(x),
     sp.csc: lambda x: 1 / sp.sin(x),

@@ -17,7 +17,7 @@ from .._contexts import flint_precision
 from .._validate import exact
 from ..precision.primitives import spell_out
 from .constants import ascending, constant, enclose_constant, largest, longest, sign
-from .parameters import without_floats
+from .parameters import safe_power, without_floats
 from .parse import parse
 from .prover.algebra import vanishes
 from .prover.enclosure import Evaluator, NotEnclosed, enclose
@@ -181,7 +181,7 @@ def _written_out(weight: sp.Expr, symbols: set[sp.Symbol]) -> sp.Expr:
         return sp.Add(*terms) if isinstance(node, sp.Sum) else sp.Mul(*terms)
 
     operations = sp.Derivative, sp.Sum, sp.Product
-    expr = spell_out(without_floats(weight)).xreplace(dict.fromkeys(symbols, X))
+    expr = spell_out(without_floats(weight.replace(sp.Pow, safe_power))).xreplace(dict.fromkeys(symbols, X))
     expr = expr.replace(lambda node: isinstance(node, operations), carried_out)
     for node in expr.atoms(*operations, sp.Integral, sp.Limit, sp.DiracDelta, AppliedUndef):
         raise ValueError(

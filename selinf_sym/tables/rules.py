@@ -98,6 +98,17 @@ FAMILIES = {
 }
 
 
+def _split(text: str) -> list[str]:
+    """Split at the commas outside brackets, so that max(1, 2) stays whole."""
+    parts: list[str] = []
+    for piece in text.split(","):
+        if parts and parts[-1].count("(") > parts[-1].count(")"):
+            parts[-1] += f",{piece}"
+        else:
+            parts.append(piece)
+    return parts
+
+
 class Rules:
     """The rules of one table: a family, with its options."""
 
@@ -107,7 +118,7 @@ class Rules:
         self._request(2)
         for name in "limits", "moments":
             if isinstance(text := self._options.get(name), str):
-                self._options[name] = text.split(",")
+                self._options[name] = _split(text)
         if kind == "gauss" and ("weight" in options) == ("moments" in options):
             raise TypeError("a gauss table needs either weight and limits, or moments.")
         if len(self._options.get("limits", "ab")) < 2 or ("weight" in options and "limits" not in options):

@@ -298,6 +298,7 @@ def nested(depth):
         (lambda: ss.checked(x, x)([1, np.nan]), "x must be finite, got nan at position 1"),
         (lambda: ss.checked(x, x)(np.inf, digits=20), "finite"),
         (lambda: ss.checked(x, x)("ten"), "'ten'"),
+        (lambda: ss.checked(x, x)(sp.pi), "a float or a fraction, got pi"),
         (lambda: ss.checked(x, x)("1e999999999"), "limit"),
         (lambda: ss.checked(x, x)(1, 2), "2 arguments"),
         (lambda: ss.checked(x, x)(1, digits=10**6), "limit of 5000"),
@@ -356,3 +357,23 @@ def test_a_branch_of_one_point_is_not_differentiated(expr):
 def test_a_smooth_join_is_differentiated():
     huber = sp.Piecewise((-x - sp.S.Half, x < -1), (x**2 / 2, (x >= -1) & (x <= 1)), (x - sp.S.Half, x > 1))
     assert ss.checked(x, sp.Derivative(huber, x))([-2, -1, 0, 1, 2]).tolist() == [-1, -1, 0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("expr", "truth"),
+    [
+        (sp.factorial(x + 0.1), lambda a: mpmath.gamma(3 + a)),
+        (sp.Derivative(0.1 * x**3, x), lambda a: 12 * a),
+        (sp.Derivative(x**0.1, x), lambda a: a * 2 ** (a - 1)),
+        (sp.Determinant(sp.Matrix([[0.1, x], [0.005, 0.1]])), lambda a: a * a - 2 * mpmath.mpf(0.005)),
+        (sp.Inverse(sp.Matrix([[0.1 * x]])), lambda a: 1 / (2 * a)),
+    ],
+)
+def test_a_float_in_the_expression_is_never_rounded(expr, truth):
+    with mpmath.workdps(70):
+        value = np.ravel(ss.checked(x, expr)(2, digits=40))[0]
+        assert abs(value / truth(mpmath.mpf(0.1)) - 1) < 1e-40
+
+
+def test_a_zero_is_proved_beside_a_float_power():
+    assert ss.checked(sp.Matrix([x]), x**0.7 * sp.sin(sp.pi * x))(24) == 0

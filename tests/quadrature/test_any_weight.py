@@ -85,6 +85,14 @@ WEIGHTS = {
         oo,
         lambda j: 2 * mpmath.diff(lambda s: mpmath.exp(s * s / 4) / s, 1, j),
     ),
+    # SymPy itself never finishes 24^q for these q.
+    "float power": ((1 - x / 24) ** 0.7, 0, 24, lambda j: 24 ** (j + 1) * mpmath.beta(j + 1, mpf(0.7) + 1)),
+    "long power": (
+        "exp(-(x/24)**1.7123456789)",
+        0,
+        oo,
+        lambda j: 24 ** (j + 1) * mpmath.gamma((j + 1) / mpf("1.7123456789") + 1) / (j + 1),
+    ),
     "sum of terms": (sp.Sum(x**k * sp.exp(-x), (k, 1, 2)), 0, oo, lambda j: mpmath.fac(j + 1) * (j + 3)),
     "derivative": (sp.Derivative(-sp.exp(-abs(x)), x), 0, oo, mpmath.fac),
     "two singular ends": (

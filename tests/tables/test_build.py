@@ -61,6 +61,10 @@ def test_a_gauss_table_and_its_kinds():
     assert [row["weight"] for row in rows("jacobi", n=3, rule="lobatto", exact=True)] == ["1/3", "4/3", "1/3"]
 
 
+def test_a_limit_may_hold_a_comma():
+    assert rows("gauss", n=1, weight="1", limits="min(1, 2),max(2, 3)", digits=2)[0]["node"] == "2.0"
+
+
 def test_a_table_refuses_digits_that_only_converged():
     with pytest.raises(ss.PrecisionError, match="only certified digits"):
         ss.table("gauss", n=2, weight="1/sqrt(sin(x))", limits="0,1")

@@ -83,6 +83,7 @@ def rank(
     values = data.x[order]
     comparisons = Comparisons(Pairs(values, _own_errors(data.noise, order), sign), alpha, seed)
     better, worse = comparisons.together if cover == "all" else comparisons.separately()
+    comparisons.release()
     return Ranking(
         rank=np.searchsorted(-sign * values, -sign * values) + 1,
         index=data.index[order],

@@ -26,9 +26,10 @@ MAX_WORK, MAX_DRAWS = 1e11, 1e7
 # A sample with more differences than this shows its progress.
 LONG_WORK = 3e8
 # Plain draws are kept for reuse up to this many bytes.
-KEPT = 2**28
-# Float32 serves while each difference's standard error is at least this share of its items'.
-SINGLE_PRECISION = 1e-2
+KEPT = 2**29
+# Float32 serves while each difference's standard error is at least this share of its items': for the draws,
+# and for the covariance, whose rounding error is divided by two such standard errors.
+SINGLE_DRAWS, SINGLE_COVARIANCE = 1e-3, 1e-2
 # An item passes with its neighbour if their difference has at most this share of the pair's standard error.
 NEAR = 0.3
 # All pairs are sorted into this many kinds, by half octaves of their standard errors.
@@ -73,9 +74,9 @@ class Conditioned:
         shared = cov @ weights
         cov = cov - (shared + shared[:, None]) + shared @ weights
         self.own = np.sqrt(np.maximum(cov.diagonal(), 1e-16 * unit**2))
-        single = ((se == 0) | (se >= SINGLE_PRECISION * self.own)).all() and self.own.min() > 1e-15
-        self.dtype = np.float32 if single else np.float64
-        self.cov, self.se = cov.astype(self.dtype), se
+        closest = np.min(se / self.own, where=se > 0, initial=1) * (self.own.min() > 1e-15)
+        self.dtype = np.float32 if closest >= SINGLE_DRAWS else np.float64
+        self.cov, self.se = cov.astype(np.float32 if closest >= SINGLE_COVARIANCE else np.float64), se
         self.inverse = np.divide(1, se, out=np.zeros_like(se), where=se > 0).astype(self.dtype)
         self.correlation = cov / self.own / self.own[:, None]
         # The chance of forcing each kind of pair, which is tuned as draws come in.
@@ -186,6 +187,7 @@ class Conditioned:
         shift = (t.astype(self.dtype) - (plain[every, j] - plain[every, k]) * inverse) * inverse
         errors = self.cov.take(j, axis=0)
         errors -= self.cov.take(k, axis=0)
+        errors = errors.astype(self.dtype, copy=False)
         errors *= shift[:, None]
         errors += plain
         return errors

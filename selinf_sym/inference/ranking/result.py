@@ -151,6 +151,7 @@ class Ranking(Displayed):
         k = read_places("k", k, len(self))
         if k not in self._tops:
             self._tops[k] = self._comparisons.top(k)
+            self._comparisons.release()
         return self._tops[k]
 
     def _columns(self) -> dict[str, Any]:

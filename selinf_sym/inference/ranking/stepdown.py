@@ -19,6 +19,8 @@ from .simulated import ACCURACY, Sampler, bracket
 ROUGH = 0.1
 # Where errors are cheap to simulate and at most so many pairs are in doubt, more accuracy often settles them.
 FINE, IN_DOUBT = 0.005, 2
+# Up to so many correlated items, any pair in doubt gets that accuracy, which takes tens of milliseconds.
+CHEAP_ITEMS = 50
 # A step that rejects less than this share of the pairs left would move the constant by less than 0.002.
 FEW = 0.005
 # With at least this many items for each in the top k, constants for single items beat the one for all pairs.
@@ -35,6 +37,7 @@ class Comparisons:
         self.independent = pairs.noise.cov is None
         # Among many items, one's search ends once its answer is that of a constant good to ACCURACY.
         self.slack = ACCURACY if not self.independent and pairs.p >= LONG_CORRELATED else 0.0
+        self.accuracy = FINE if not self.independent and pairs.p <= CHEAP_ITEMS else ACCURACY
         self._integrals: dict[float, ItemIntegral] = {}
 
     @cached_property
@@ -63,7 +66,7 @@ class Comparisons:
                 )
             return c, excess
 
-        c, excess = step_down(step_down(pairs.ceiling, ROUGH)[0], ACCURACY)
+        c, excess = step_down(step_down(pairs.ceiling, ROUGH)[0], self.accuracy)
         if self.independent and self.df is None and 0 < left(c) - left(c - excess) <= IN_DOUBT:
             c = step_down(c, FINE)[0]
         return c
@@ -79,7 +82,7 @@ class Comparisons:
             for block in row_blocks(p, p, 2**22 if self.independent else 1):
                 rows = np.arange(p)[block]
                 c = np.full(rows.size, pairs.ceiling)
-                for accuracy in (ACCURACY,) if self.independent else (ROUGH, ACCURACY):
+                for accuracy in (ACCURACY,) if self.independent else (ROUGH, self.accuracy):
                     counts[:, rows] = self._step_down_items(pairs, rows, c, accuracy)
                 advance(rows.size)
         return counts[0], counts[1]
@@ -141,7 +144,7 @@ class Comparisons:
         if rows.size:
             above = np.arange(p) != rows[:, None]
             c = self._item_constants(
-                rows, above, np.zeros_like(above), alpha, np.full(rows.size, most), outcome
+                rows, above, np.zeros_like(above), alpha, np.full(rows.size, most), outcome, self.accuracy
             )
             found[rows] = outcome(rows, c)
         hopeful[hopeful] = found[:, 1:].sum(axis=0) >= p - k
@@ -155,7 +158,7 @@ class Comparisons:
         alpha: float,
         most: Floats,
         outcome: Callable[[Indices, Floats], Mask],
-        accuracy: float = ACCURACY,
+        accuracy: float,
     ) -> Floats:
         """Return a constant, at most `most`, for each row. It is refined only while `outcome` can change."""
         if self.independent:
@@ -175,6 +178,11 @@ class Comparisons:
         if alpha not in self._integrals:
             self._integrals[alpha] = ItemIntegral(self.pairs.noise.se, alpha, self.df)
         return self._integrals[alpha]
+
+    def release(self) -> None:
+        """Free the draws that were kept for reuse. Their seeds give the same ones again."""
+        if "_conditioned" in vars(self):
+            self._conditioned.kept.clear()
 
     @cached_property
     def _conditioned(self) -> Conditioned:

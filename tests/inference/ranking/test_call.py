@@ -1,6 +1,7 @@
 import json
 import os
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -180,3 +181,14 @@ def test_the_plot_draws_each_interval(p):
 def test_bad_input(options, message):
     with pytest.raises(ValueError, match=message):
         ss.rank(**{"x": X, "se": SE, **options})
+
+
+def test_a_result_does_not_hold_its_simulated_draws():
+    result = ss.rank(np.random.default_rng(0).normal(size=30) * 3, cov=np.eye(30) + 1, cover="each", top=2)
+    assert len(pickle.dumps(result)) < 100_000
+
+
+def test_the_seed_does_not_change_the_example_leaderboard():
+    """One of its pairs lies about 0.007 above the constant."""
+    data = ss.read(Path(__file__).parents[3] / "examples/leaderboard.csv", layout="scores")
+    assert {tuple(ss.rank(data, seed=seed).upper) for seed in range(9)} == {(3, 4, 4, 5, 5, 7, 7, 8)}

@@ -82,11 +82,14 @@ def test_some_pairs_against_plain_simulation(kind):
     assert -0.007 < simulated(comparisons.joint_sampler(active, rng)) - np.quantile(maxima, 0.95) < 0.017
 
 
-@pytest.mark.parametrize(("kind", "df"), [("families", None), ("factors", None), ("factors", 40)])
-def test_nearly_collinear_items_against_plain_simulation(kind, df):
+@pytest.mark.parametrize(
+    ("kind", "own", "df"),
+    [("families", 0.02, None), ("factors", 0.02, None), ("factors", 0.02, 40), ("families", 0.002, None)],
+)
+def test_nearly_collinear_items_against_plain_simulation(kind, own, df):
     rng, p = np.random.default_rng(3), 24
     shared = np.eye(3)[np.arange(p) // 11] if kind == "families" else rng.normal(size=(p, 2))
-    root, (j, k) = np.c_[shared, 0.02 * np.eye(p)], np.triu_indices(p, 1)
+    root, (j, k) = np.c_[shared, own * np.eye(p)], np.triu_indices(p, 1)
     contrasts = (root[j] - root[k]) / np.linalg.norm(root[j] - root[k], axis=1, keepdims=True)
     maxima = []
     for _ in range(250):

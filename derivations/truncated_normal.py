@@ -188,7 +188,7 @@ def interval(page: Derivation) -> None:
     }
     offset = switch(*((form, test) for form, (_, test) in zip([*means, mean], cases, strict=True)))
     page.emit(
-        "cell",
+        "log_mass_and_mean",
         (z, a, w),
         (switch(*cases) + start, a + offset),
         equals=(sp.log(whole), -sp.Derivative(sp.log(whole), z)),

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from .options import given, option, with_groups
-from .results import Results
-from .source import Source
+from .results import ReportOptions
+from .source import InputOptions
 
 METHOD_HELP = (
     "adaptive, simultaneous, conditional, hybrid, projection, zoom, venter, fcw, normal_bayes, npmle or "
@@ -21,8 +21,8 @@ ESTIMATOR_HELP = (
 
 @with_groups
 def infer(
-    source: Source,
-    results: Results,
+    source: InputOptions,
+    results: ReportOptions,
     k: Annotated[int | None, option("N", "Report the k highest ranks. [default: 1]", "--k", "-k")] = None,
     ranks: Annotated[str | None, option("LIST", "Report these ranks instead, such as 3 or 1,4..6.")] = None,
     threshold: Annotated[float | None, option("NUMBER", "Report the values beyond this instead.")] = None,

@@ -3,16 +3,16 @@
 from typing import Annotated
 
 from .options import given, option, with_groups
-from .results import Results
-from .source import Source
+from .results import ReportOptions
+from .source import InputOptions
 
 COVER_HELP = "all: the intervals hold together; each: one at a time. [default: all]"
 
 
 @with_groups
 def rank(
-    source: Source,
-    results: Results,
+    source: InputOptions,
+    results: ReportOptions,
     top: Annotated[int | None, option("K", "Also say who could be in the top K, and who surely is.")] = None,
     cover: Annotated[str | None, option("NAME", COVER_HELP)] = None,
     select: Annotated[

@@ -19,13 +19,13 @@ from .output import (
     report,
     write,
 )
-from .source import Source
+from .source import InputOptions
 
 PLOT_FORMATS = ("png", "pdf", "svg", "jpg", "jpeg", "eps")
 
 
 @dataclass
-class Results:
+class ReportOptions:
     plot: Annotated[str | None, option("FILE", "Draw the intervals: .png, .pdf or .svg.")] = None
     format: FormatOption = None
     output: OutputOption = None
@@ -36,7 +36,7 @@ class Results:
     label: LabelOption = None
     standalone: StandaloneOption = False
 
-    def check(self, source: Source) -> None:
+    def check(self, source: InputOptions) -> None:
         """Raise, before any work is done, if the results cannot be written."""
         self._destination = Destination(self.format, self.output, self.standalone, self.caption, self.label)
         check_outputs([self._destination.path, self.plot], inputs=[source.file, source.cov])

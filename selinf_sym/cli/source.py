@@ -14,7 +14,7 @@ Labels = list[str] | None
 
 
 @dataclass
-class Source:
+class InputOptions:
     file: Annotated[
         str,
         typer.Argument(help="CSV or other text, compressed or not, Excel or Parquet; - for standard input."),

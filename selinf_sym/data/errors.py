@@ -21,7 +21,7 @@ from .estimates import Scale
 from .headings import MAYBE_RATIOS, MEAN, RATIOS, T_TEST, UNIT, column_key, stated_level
 from .labels import Mask, quote_all
 from .noise import Noise
-from .request import Request
+from .options import ReadOptions
 
 # Below this size, a log ratio's standard error is within 5% of the ratio's own, so either reading will do.
 NEAR_ONE = 0.05
@@ -93,22 +93,22 @@ def _ratio_name(cells: Cells) -> str | None:
     return RATIOS.get(cells.key("estimate"), RATIOS.get(bare))
 
 
-def with_given_errors(cells: Cells, values: dict[str, Floats], errors: str, request: Request) -> Measured:
+def with_given_errors(cells: Cells, values: dict[str, Floats], errors: str, options: ReadOptions) -> Measured:
     """Return the estimates with `se` or `cov`. The table's own `errors`, if any, must agree with `cov`."""
-    noise, x, ratio = request.noise(cells), values["estimate"], _ratio_name(cells) is not None
-    if errors and request.cov is not None:
-        x, own, scale = read_errors(cells, values, errors, request)
+    noise, x, ratio = options.noise(cells), values["estimate"], _ratio_name(cells) is not None
+    if errors and options.cov is not None:
+        x, own, scale = read_errors(cells, values, errors, options)
         if root := {"se": "the root of its variance", "variance": "its variance"}.get(errors):
             cells.require(errors, np.isclose(own.se, noise.se, ROUNDING, 0), f"{root} in the covariance")
         return x, noise.with_df(np.min(getattr(own.law, "df", np.inf))), scale
-    if errors and not request.scale:  # those that are replaced can still show that the estimates are ratios
+    if errors and not options.scale:  # those that are replaced can still show that the estimates are ratios
         notes = list(cells.sheet.notes)
         with suppress(ValueError):
-            ratio |= read_errors(cells, values, errors, request)[2].ratio
+            ratio |= read_errors(cells, values, errors, options)[2].ratio
         cells.sheet.notes = notes
-    if ratio and request.scale is None:
+    if ratio and options.scale is None:
         raise _may_be_ratio(cells)
-    if ratio := request.scale == "ratio":
+    if ratio := options.scale == "ratio":
         cells.require("estimate", x > 0, "positive in a ratio")
     return np.log(x) if ratio else x, noise, scale_of(cells, ratio)
 
@@ -119,25 +119,25 @@ def _may_be_ratio(cells: Cells, why: str = "") -> ValueError:
 
 
 @np.errstate(all="ignore")
-def read_errors(cells: Cells, values: dict[str, Floats], errors: str, request: Request) -> Measured:
+def read_errors(cells: Cells, values: dict[str, Floats], errors: str, options: ReadOptions) -> Measured:
     """Return the estimates, with errors from the role `errors`."""
     if errors in ("se", "variance", "sd"):
         cells.require(errors, values[errors] > 0, "positive")
     elif errors == "lower":
         cells.require("lower", values["lower"] < values["upper"], "below the upper limit")
     own_df = _own_df(cells, values, errors)
-    known = own_df if request.df is None or np.ndim(request.df) else request.df
+    known = own_df if options.df is None or np.ndim(options.df) else options.df
     compared = {role: it for role, it in values.items() if role not in ("df", "visitors", "conversions")}
     says_t = any(T_TEST.fullmatch(cells.key(role)) for role in ("statistic", "p") if role in values)
     readings = []
-    for ratio in _scales(cells, values, errors, request.scale):
+    for ratio in _scales(cells, values, errors, options.scale):
         ways = [errors]
         if errors == "se" and ratio and "log" not in cells.key("se") and "ln" not in cells.key("se"):
             ways.append("delta")
         elif errors == "lower" and np.isfinite(values.get("statistic", np.nan)).all():
             ways.append("statistic")
-        for it in (Reading(ratio, way, _level(cells, request.level)) for way in ways):
-            stated = known is not None and (it.errors == "lower" or request.df is None)
+        for it in (Reading(ratio, way, _level(cells, options.level)) for way in ways):
+            stated = known is not None and (it.errors == "lower" or options.df is None)
             readings.append(it._replace(df=known if stated else shown_df(compared, it, says_t)))
     if not (found := agreed(compared, readings)):
         raise _disagrees(cells, errors, *disagreement(compared, readings[0]))
@@ -145,7 +145,7 @@ def read_errors(cells: Cells, values: dict[str, Floats], errors: str, request: R
     exact = (it for it in found if it.errors == "statistic" and it.ratio == found[0].ratio)
     reading = next(exact, found[0]) if known is None and np.isfinite(found[0].df) else found[0]
     (x,), (se,) = estimates_and_errors({role: it[None] for role, it in values.items()}, reading)
-    if request.scale is None:
+    if options.scale is None:
         _check_scale(cells, values, found, x)
     # On a linear scale broom's heading serves both z and t, which too few digits cannot tell apart.
     unsaid = known is None and np.isinf(reading.df) and "statistic" in map(cells.key, cells.positions)
@@ -153,7 +153,7 @@ def read_errors(cells: Cells, values: dict[str, Floats], errors: str, request: R
         raise cells.sheet.error(f"the p-values fit z, but also t on {df:g}. Give df=, which is inf for z.")
     if reading.errors == "statistic":
         se = _fill_rounded(cells, se)
-    _describe(cells, reading, request.df is None and own_df is None)
+    _describe(cells, reading, options.df is None and own_df is None)
     return x, laws.with_own_df(se, reading.df if own_df is None else own_df), scale_of(cells, reading.ratio)
 
 

@@ -119,7 +119,7 @@ class Law(ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class Derived(Law):
+class RelativeLaw(Law):
     """Differences between the `arms` numbered `kept` and something that they all share."""
 
     arms: Law
@@ -156,7 +156,7 @@ class Derived(Law):
 
 
 @dataclass(frozen=True, eq=False)
-class Differences(Derived):
+class Differences(RelativeLaw):
     """Differences from a control, or from one control for each item."""
 
     control: Any
@@ -172,7 +172,7 @@ class Differences(Derived):
 
 
 @dataclass(frozen=True, eq=False)
-class Deviations(Derived):
+class Deviations(RelativeLaw):
     """Differences from the mean of p independent items. A call costs O(p)."""
 
     p: int

@@ -15,71 +15,73 @@ from .estimates import Estimates, Scale
 from .headings import column_key
 from .labels import Labels, Mask, factorize, labels_of, quote, quote_all, within
 from .numbers import is_number
-from .request import Request
+from .options import ReadOptions
 from .sheet import Sheet
 
 # PLINK writes a row for each term of a variant's model. One of these is the variant's own effect.
 PLINK_TESTS = ("ADD", "DOM", "REC", "HET", "HOM")
 
 
-def one_row_per_item(sheet: Sheet, request: Request) -> Estimates:
+def one_row_per_item(sheet: Sheet, options: ReadOptions) -> Estimates:
     """Read estimates with their errors, or counts."""
-    columns = request.columns
-    positions, roles = find_roles(sheet, columns, not request.has_errors)
+    columns = options.columns
+    positions, roles = find_roles(sheet, columns, not options.has_errors)
     check_above(sheet, [positions[role] for role in roles])
     if (new := columns.position(sheet, "new_se")) is not None:
         positions["new_se"] = new
-    cells = _labelled_rows(sheet, request, positions)
-    if request.se is not None and "se" in positions:
+    cells = _labelled_rows(sheet, options, positions)
+    if options.se is not None and "se" in positions:
         sheet.note(f"se= replaces the column {cells.title('se')}.")
     if len(roles) > 1:
         cells.drop_empty([role for role in roles if role != "n"])
     cells.check_labels()
-    if not request.has_errors:
+    if not options.has_errors:
         cells.find_unit(roles)
-    required = roles if request.se is None else roles[:1]
-    values = cells.numbers(required, request.decimal)
+    required = roles if options.se is None else roles[:1]
+    values = cells.numbers(required, options.decimal)
     if "new_se" in values:
         cells.new_se = values.pop("new_se")
         cells.require("new_se", np.isfinite(cells.new_se) & (cells.new_se > 0), "a positive number")
     cells.check_summaries({role: values[role] for role in required[:2]})
-    if request.has_errors:
-        found = with_given_errors(cells, values, "".join(roles[1:2]), request)
+    if options.has_errors:
+        found = with_given_errors(cells, values, "".join(roles[1:2]), options)
     elif roles[1] in ("conversions", "n") or are_rates(cells, values, bool(columns.named.keys() & roles)):
         found = read_counts(cells, values)
     else:
-        found = read_errors(cells, values, roles[1], request)
-    return request.estimates(cells, *found)
+        found = read_errors(cells, values, roles[1], options)
+    return options.estimates(cells, *found)
 
 
-def _load(sheet: Sheet, request: Request, used: list[int | None]) -> tuple[list[list[int]], Labels | None]:
+def _load(
+    sheet: Sheet, options: ReadOptions, used: list[int | None]
+) -> tuple[list[list[int]], Labels | None]:
     """Load these columns too. Return the sets of columns that may hold the labels, and each row's group."""
-    by = request.columns.position(sheet, "by")
+    by = options.columns.position(sheet, "by")
     positions = {at for at in (*used, by) if at is not None}
-    candidates = label_candidates(sheet, request.columns, positions)
+    candidates = label_candidates(sheet, options.columns, positions)
     sheet.load(positions.union(*candidates))
-    return candidates, request.groups(sheet.rows.size, sheet.keys) if by is None else sheet.labels(by)
+    return candidates, options.groups(sheet.rows.size, sheet.keys) if by is None else sheet.labels(by)
 
 
-def _labelled_rows(sheet: Sheet, request: Request, positions: dict[str, int]) -> Cells:
+def _labelled_rows(sheet: Sheet, options: ReadOptions, positions: dict[str, int]) -> Cells:
     """Load the sheet, label its rows, and choose those that compete."""
     keys = list(map(column_key, sheet.header.cells))
     test = keys.index("test") if {"test", "a1"} <= set(keys) else None
-    candidates, groups = _load(sheet, request, [*positions.values(), test])
+    candidates, groups = _load(sheet, options, [*positions.values(), test])
     p = sheet.rows.size
     effects = np.ones(p, bool) if test is None else _genetic_effects(sheet, test)
     own = _best_labels(sheet, candidates, effects, groups)
-    if own is None and request.labels is None and sheet.keys is None:
+    if own is None and options.labels is None and sheet.keys is None:
         sheet.note("the items have no labels, so they are numbered from 1.")
         own = np.fromiter(map(str, range(1, p + 1)), object)
-    labels = labels_of(p, own, request.labels, sheet.keys)
-    if request.repeats:
+    labels = labels_of(p, own, options.labels, sheet.keys)
+    if options.repeats:
         labels, counts = labels.astype(object), Counter(pairs := within(groups, labels).tolist())
         for at in np.flatnonzero([counts[pair] > 1 for pair in pairs]):
             labels[at] = f"{labels[at]} (row {sheet.rows[at]})"
     cells = Cells(sheet, positions, labels)
     cells.groups, cells.labellings = groups, (sheet.keys, own, labels)
-    cells.choose(*request.choice)
+    cells.choose(*options.choice)
     cells.kept = cells.kept[effects[cells.kept]]
     return cells
 
@@ -123,15 +125,15 @@ def _best_labels(sheet: Sheet, offers: list[list[int]], rows: Mask, groups: Labe
     return first and first[1]
 
 
-def one_row_per_observation(sheet: Sheet, request: Request) -> Estimates:
+def one_row_per_observation(sheet: Sheet, options: ReadOptions) -> Estimates:
     """Read raw values, each with the label of its item and, for scores, of its question."""
-    columns = request.columns
-    _find_grid(sheet, request, lambda numbers: not numbers)
+    columns = options.columns
+    _find_grid(sheet, options, lambda numbers: not numbers)
     question, found = columns.position(sheet, "question"), columns.matches(sheet.header)
     values = found.get("estimate") or columns.unknown_numbers(sheet.header, found.get("question", ()))
     value = only(sheet, "estimate", values)
     check_above(sheet, [value])
-    candidates, groups = _load(sheet, request, [value, question])
+    candidates, groups = _load(sheet, options, [value, question])
     # An observation's own name tells no item, so the labels are those that rows share.
     offers = {each[0]: _column_labels(sheet, each) for each in candidates}
     shared = [at for at, labels in offers.items() if len(set(labels.tolist())) < labels.size]
@@ -139,19 +141,19 @@ def one_row_per_observation(sheet: Sheet, request: Request) -> Estimates:
     codes = factorize(within(groups, labels))[1]
     first = np.unique(codes, return_index=True)[1]
     items = Items(sheet, labels[first], None if groups is None else groups[first], sheet.rows[first])
-    names = _chosen(items, request)
+    names = _chosen(items, options)
     cells = Cells(sheet, {"estimate": value}, labels)
     cells.kept = np.flatnonzero(np.isin(codes, items.kept))
     if question is None:
         cells.drop_empty(["estimate"])
     cells.find_unit(["estimate"])
-    observed = cells.numbers(["estimate"], request.decimal)["estimate"]
+    observed = cells.numbers(["estimate"], options.decimal)["estimate"]
     codes = items.kept.searchsorted(codes[cells.kept])
     if question is None:
         x, noise = laws.from_samples(observed, codes, names)
     else:
         x, noise = laws.from_scores(_by_question(cells, question, observed, codes, names), names)
-    return request.estimates(items, x, noise, Scale(f"mean {scale_of(cells, False).name}"))
+    return options.estimates(items, x, noise, Scale(f"mean {scale_of(cells, False).name}"))
 
 
 def _by_question(cells: Cells, question: int, scores: Floats, codes: Indices, names: Labels) -> Floats:
@@ -168,28 +170,28 @@ def _by_question(cells: Cells, question: int, scores: Floats, codes: Indices, na
     return scores[first].reshape(questions.size, names.size)
 
 
-def one_row_per_question(sheet: Sheet, request: Request) -> Estimates:
+def one_row_per_question(sheet: Sheet, options: ReadOptions) -> Estimates:
     """Read scores with a column for each item or, given a column of questions, a row for each score."""
-    if "question" in request.columns.named:
-        return one_row_per_observation(sheet, request)
+    if "question" in options.columns.named:
+        return one_row_per_observation(sheet, options)
     # Items may be numbered, as checkpoints are, but a row of scores repeats itself or has fractions.
-    _find_grid(sheet, request, lambda it: all(map(str.isdigit, it)) and len(set(it)) == len(it))
-    positions = score_columns(sheet, request.columns)
+    _find_grid(sheet, options, lambda it: all(map(str.isdigit, it)) and len(set(it)) == len(it))
+    positions = score_columns(sheet, options.columns)
     check_above(sheet, positions)
-    labels = labels_of(len(positions), [sheet.header.cells[at] for at in positions], request.labels)
-    items = Items(sheet, labels, request.groups(labels.size, labels))
-    names, used = _chosen(items, request), {str(item): positions[item] for item in items.kept}
+    labels = labels_of(len(positions), [sheet.header.cells[at] for at in positions], options.labels)
+    items = Items(sheet, labels, options.groups(labels.size, labels))
+    names, used = _chosen(items, options), {str(item): positions[item] for item in items.kept}
     sheet.load(used.values())
-    scores = Cells(sheet, used, sheet.rows, "the score of").numbers(used, request.decimal)
+    scores = Cells(sheet, used, sheet.rows, "the score of").numbers(used, options.decimal)
     x, noise = laws.from_scores(np.transpose(list(scores.values())), names)
-    return request.estimates(items, x, noise, Scale("mean score"))
+    return options.estimates(items, x, noise, Scale("mean score"))
 
 
-def _find_grid(sheet: Sheet, request: Request, are_names: Callable[[list[str]], bool]) -> None:
+def _find_grid(sheet: Sheet, options: ReadOptions, are_names: Callable[[list[str]], bool]) -> None:
     """Find a header above raw values. `are_names` tells whether the numbers in a row may be headings."""
-    if request.has_errors or request.scale == "ratio":
+    if options.has_errors or options.scale == "ratio":
         raise ValueError("raw values give their own errors, on their own scale: drop se=, cov= and scale=.")
-    if "new_se" in request.columns.named:
+    if "new_se" in options.columns.named:
         raise ValueError("new_se= can name a column only in a table with one row for each item.")
     for it in sheet.candidates:
         if not it.row or (len(it.cells) > 1 and is_grid(it) and are_names([*filter(is_number, it.cells)])):
@@ -199,9 +201,9 @@ def _find_grid(sheet: Sheet, request: Request, are_names: Callable[[list[str]], 
     raise sheet.error(f"found no header that names each column of numbers: {quote_all(top.cells)}.", top.row)
 
 
-def _chosen(items: Items, request: Request) -> Labels:
+def _chosen(items: Items, options: ReadOptions) -> Labels:
     """Return the labels of the items that compete, among those that raw values are given for."""
-    items.choose(*request.choice)
+    items.choose(*options.choice)
     items.check_labels()
     items.check_summaries({})
     return items.labels[items.kept]

@@ -13,7 +13,7 @@ from .files import is_file, open_sheet
 from .fits import is_fit, read_fit
 from .labels import is_table, labelled, labels_of, listed, matching, quote, quote_all
 from .layouts import LAYOUTS
-from .request import Request
+from .options import ReadOptions
 from .sheet import Source
 
 
@@ -102,41 +102,41 @@ def read(
     >>> trials.scale.name, trials.x.round(3), trials.se.round(3)
     ('odds ratio', array([ 0.693, -0.693]), array([0.354, 0.354]))
     """
-    options = locals().copy()
+    arguments = locals().copy()
     tabular = is_file(source) or is_table(source)
     if isinstance(source, str) and isinstance(cov, str) and source == cov == "-":
         raise ValueError("only one of the estimates and the covariance can come from standard input.")
-    request, reader = Request(options, tabular), LAYOUTS[choice("layout", layout, LAYOUTS)]
+    options, reader = ReadOptions(arguments, tabular), LAYOUTS[choice("layout", layout, LAYOUTS)]
     if question_column is not None and layout != "scores":
         raise ValueError("question_column= is for layout='scores'.")
     if not tabular:
-        if request.columns.named or request.columns.ignored or layout != "estimates":
+        if options.columns.named or options.columns.ignored or layout != "estimates":
             raise ValueError(f"only a file or a table has columns and a layout, not {type(source).__name__}.")
-        return _from_values(source, request)
+        return _from_values(source, options)
     with open_sheet(source, encoding, sheet) as table:
-        data = reader(table, request)
-    for name in request.columns.ignored:
+        data = reader(table, options)
+    for name in options.columns.ignored:
         if not headed(table.header.cells, name):
             raise table.error(f"there is no column {name!r} to ignore among {quote_all(table.header.cells)}.")
     return data
 
 
-def _from_values(x: Any, request: Request) -> Estimates:
+def _from_values(x: Any, options: ReadOptions) -> Estimates:
     """Read an array, a dict, a Series, a fit, or `Estimates` with some arguments changed."""
-    source, scale, (wanted, exclude, include) = Source(), Scale(), request.choice
+    source, scale, (wanted, exclude, include) = Source(), Scale(), options.choice
     fit = read_fit(x) if is_fit(x) else None
     own: Any
     if fit is not None:
         values, own, wanted = fit.values, fit.labels, fit.items(wanted, listed(exclude))
     elif isinstance(x, Estimates):
-        if request.scale is not None:
+        if options.scale is not None:
             raise ValueError("these estimates already have a scale: give scale= when they are first read.")
         values, own, scale, source.notes = x.x, x.labels, x.scale, list(x.notes)
         if wanted is None:  # these have been vetted
             wanted = ~matching(listed(exclude), own, x.index)
-        if request.by is None and x.groups is not None:
-            request.by = x.groups.names[x.groups.codes]
-        request.new_se = x.new_se if request.new_se is None else request.new_se
+        if options.by is None and x.groups is not None:
+            options.by = x.groups.names[x.groups.codes]
+        options.new_se = x.new_se if options.new_se is None else options.new_se
     elif type(x).__module__.startswith("statsmodels."):
         raise ValueError(
             f"{type(x).__name__} is not a fit with a covariance. Give the result of .fit(), without a "
@@ -151,18 +151,18 @@ def _from_values(x: Any, request: Request) -> Estimates:
             raise ValueError(f"x must hold one estimate for each item, got shape {values.shape}.")
     p = values.size
     # Columns of one DataFrame share its index, even if x was taken out of it as an array.
-    keys = request.labels.index if own is None and hasattr(request.labels, "iloc") else own
-    items = Items(source, labels_of(p, own, request.labels))
-    items.labellings = keys, None if request.labels is None else items.labels
-    items.groups = request.groups(p, *items.labellings)
+    keys = options.labels.index if own is None and hasattr(options.labels, "iloc") else own
+    items = Items(source, labels_of(p, own, options.labels))
+    items.labellings = keys, None if options.labels is None else items.labels
+    items.groups = options.groups(p, *items.labellings)
     items.index = x.index if isinstance(x, Estimates) else None
     items.choose(wanted, exclude, include, fit.intercept if fit else None)
     kept = items.kept
-    if request.scale == "ratio":
+    if options.scale == "ratio":
         scale = Scale("ratio", True)
         values = values if fit else scale.analyse("x", values)
-    if request.has_errors:
-        noise = request.noise(items).with_df(fit and fit.common_df(kept))
+    if options.has_errors:
+        noise = options.noise(items).with_df(fit and fit.common_df(kept))
     elif fit is not None:
         noise, notes = fit.noise(kept)
         source.notes += notes
@@ -172,7 +172,7 @@ def _from_values(x: Any, request: Request) -> Estimates:
         raise ValueError("give the standard errors as se=, or the covariance as cov=.")
     if items.labels.dtype == object and fit is None:
         items.check_summaries({"estimate": values[kept], "se": noise.se})
-    return request.estimates(items, values[kept], noise, scale)
+    return options.estimates(items, values[kept], noise, scale)
 
 
 def competing(

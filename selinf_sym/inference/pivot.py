@@ -103,7 +103,7 @@ class Pivots:
         """Return the excess of the log odds over their target, and its slope."""
         z, reach = self.place(unknown)
         starts, widths, cut = _within(_starts_of(self.starts, rows), self.widths.take(rows, -1), reach)
-        logs, means = truncated_normal.cell.value(SIDES * z, starts, widths)
+        logs, means = truncated_normal.log_mass_and_mean.value(SIDES * z, starts, widths)
         total, shares = _log_sum(logs)
         slope = (shares * means).sum(axis=(0, 1))
         if self.window is not None:

@@ -81,7 +81,7 @@ def _log_mass(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
 log_mass = DerivedKernel(_log_mass, rtol=1e-13, domain=["z real", "a >= 0", "w >= 0"])
 
 
-def _cell(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
+def _log_mass_and_mean(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
     """The log of the mass between the offsets a and a + w, and the mean of u."""
     s_0 = z + a
     tau = w * (s_0 + w / 2)
@@ -220,7 +220,7 @@ def _cell(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
     return t21 - a * (z + a / 2), a + t22
 
 
-cell = DerivedKernel(_cell, rtol=1e-13, domain=["z real", "a >= 0", "w >= 0"])
+log_mass_and_mean = DerivedKernel(_log_mass_and_mean, rtol=1e-13, domain=["z real", "a >= 0", "w >= 0"])
 
 
 def _median(ar: Arithmetic, a: Number, b: Number, d: Number) -> Number:

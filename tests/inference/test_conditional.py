@@ -30,19 +30,19 @@ def brute_force_set(x, cov, i, select):
             SCORES[select](xj + bj * u) > SCORES[select](x[i] + u) for xj, bj in zip(x, b, strict=True)
         )
 
-    cells = []
+    pieces = []
     for low, high in pairwise([-(10**150), *sorted(cuts), 10**150]):
         if rank(Fraction(low + high) / 2) == rank(0):
-            cells.append((cells.pop()[0] if cells and cells[-1][1] == low else low, high))
-    return cells
+            pieces.append((pieces.pop()[0] if pieces and pieces[-1][1] == low else low, high))
+    return pieces
 
 
 def to_mpf(end):
     return mpmath.mpf(end.numerator) / end.denominator if abs(end) < 10**150 else end * mpmath.inf
 
 
-def below(cells, se, mean, window):
-    """P(W <= 0 | W in cells, |W - mean| <= window se) for W ~ N(mean, se^2)."""
+def below(pieces, se, mean, window):
+    """P(W <= 0 | W in pieces, |W - mean| <= window se) for W ~ N(mean, se^2)."""
 
     def mass(low, high):
         a, b = max((low - mean) / se, -window), min((high - mean) / se, window)
@@ -51,7 +51,7 @@ def below(cells, se, mean, window):
 
     if abs(mean) >= window * se:
         return int(mean < 0)
-    return sum(mass(low, min(high, 0)) for low, high in cells) / sum(mass(*cell) for cell in cells)
+    return sum(mass(low, min(high, 0)) for low, high in pieces) / sum(mass(*piece) for piece in pieces)
 
 
 def assert_exact(x, cov, result, window=mpmath.inf):
@@ -60,12 +60,12 @@ def assert_exact(x, cov, result, window=mpmath.inf):
     with mpmath.workdps(70):
         tail = alpha / 2 if result.method == "conditional" else (alpha - alpha / 10) / (2 - alpha / 5)
         for row, i in enumerate(result.index):
-            cells, se = brute_force_set(x, cov, i, result.select), mpmath.sqrt(cov[i][i])
-            cells = [[to_mpf(end) for end in cell] for cell in cells]
+            pieces, se = brute_force_set(x, cov, i, result.select), mpmath.sqrt(cov[i][i])
+            pieces = [[to_mpf(end) for end in piece] for piece in pieces]
             for limits, level in ((result.lower, 1 - tail), (result.estimate, 0.5), (result.upper, tail)):
                 mean = mpmath.mpf(limits[row]) - x[i]
                 step = 1e-9 * max(se, abs(mean))
-                assert below(cells, se, mean - step, window) > level > below(cells, se, mean + step, window)
+                assert below(pieces, se, mean - step, window) > level > below(pieces, se, mean + step, window)
 
 
 def random_case(seed):
@@ -151,10 +151,10 @@ def test_truncation_set_against_brute_force(seed):
     for row, i in enumerate(index[0]):
         expected = np.array(brute_force_set(x, cov, i, select), float) / np.sqrt(cov[i, i])
         for side, sign in enumerate((-1, 1)):
-            cells = np.sort(np.clip(sign * expected, 0, 1e100), axis=1)
-            cells = np.sort(cells[cells[:, 1] > cells[:, 0]], axis=0)
+            pieces = np.sort(np.clip(sign * expected, 0, 1e100), axis=1)
+            pieces = np.sort(pieces[pieces[:, 1] > pieces[:, 0]], axis=0)
             start, width = (part[side, :, row][starts[side, :, row] < 1e100] for part in (starts, widths))
-            np.testing.assert_allclose(np.c_[start, np.minimum(start + width, 1e100)], cells, rtol=1e-12)
+            np.testing.assert_allclose(np.c_[start, np.minimum(start + width, 1e100)], pieces, rtol=1e-12)
 
 
 @pytest.mark.parametrize("select", list(SCORES))
@@ -201,6 +201,6 @@ def test_a_near_tie_is_reported():
 
 def test_the_limits_come_from_the_kernels(monkeypatch):
     before = ss.infer([2, 1, 0], 1, method="conditional").lower
-    for kernel in (truncated_normal.cell, truncated_normal.log_mass):
+    for kernel in (truncated_normal.log_mass_and_mean, truncated_normal.log_mass):
         monkeypatch.setattr(kernel, "formula", lambda ar, z, a, w, f=kernel.formula: f(ar, z, a, 2 * w))
     assert ss.infer([2, 1, 0], 1, method="conditional").lower > before + 1

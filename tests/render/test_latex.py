@@ -6,7 +6,16 @@ import pytest
 import selinf_sym as ss
 from selinf_sym.render import Formatted, Number, Table
 
-needs_tex = pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="no TeX")
+
+def has_tex():
+    if not all(map(shutil.which, ("pdflatex", "kpsewhich", "pdftotext"))):
+        return False
+    return subprocess.run(["kpsewhich", "booktabs.sty", "longtable.sty"], capture_output=True).returncode == 0
+
+
+needs_tex = pytest.mark.skipif(
+    not has_tex(), reason="needs pdflatex with booktabs and longtable, and pdftotext"
+)
 
 
 def typeset(folder, *tables):
@@ -97,7 +106,7 @@ def test_a_table_for_a_paper():
         table.to_latex(digits=-1)
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="no TeX")
+@needs_tex
 @pytest.mark.parametrize("column", [[], [1.5], [1.5] * 80, [Number("1." + "23" * 600)]], ids=len)
 def test_a_numbered_table_of_any_size_compiles_and_defines_its_label(tmp_path, column):
     Table({"x": column}, "Title", ["A note."]).to_latex(tmp_path / "t.tex", label="tab:x", standalone=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._validate import Floats, Indices, finite, require
 from ...kernels import laws as kernels
-from ..law import ABOVE, Derived, Law
+from ..law import ABOVE, Law, RelativeLaw
 from ..noise import MAX_CORRELATED, Noise, correlated
 from .counts import clopper_pearson_reach, rate_errors
 from .samples import Skewed, is_binary, sample_law, skewed_quantile, skewness
@@ -159,7 +159,7 @@ class RightOrWrong(Law):
 
 
 @dataclass(frozen=True, eq=False)
-class RightOrWrongDeviations(Derived):
+class RightOrWrongDeviations(RelativeLaw):
     """Differences of rates from their mean: as for any `scores`, but allowing for an outcome not seen."""
 
     scores: Law

@@ -19,7 +19,7 @@ from ...data.noise import ROUNDING
 from ...render import progress_bar
 from ..constants import quantile
 from .pairs import BLOCK, Mask, Pairs, row_blocks
-from .simulated import Sample, Sampler
+from .simulated import Sampler, TailSample
 
 # The differences that one constant may compute, which is a few minutes' work, and the draws that it may hold.
 MAX_WORK, MAX_DRAWS = 1e11, 1e7
@@ -89,7 +89,7 @@ class Conditioned:
         stream, kind = Stream(first, second, np.empty(0)), self._kinds[active]
         sizes = np.maximum(np.bincount(kind, minlength=KINDS), 1)
 
-        def sampler(c: float, draws: int) -> Sample:
+        def sampler(c: float, draws: int) -> TailSample:
             shares = (self._chances / sizes).astype(self.dtype)[self._kinds]
             stream.shares = shares[active].astype(float)
             sample = self._sample(stream, c, draws, *self._pruned(active, shares, c))
@@ -119,7 +119,7 @@ class Conditioned:
         integers = np.dtype(f"i{scale.itemsize}")
         bits = np.where(above & below, np.iinfo(integers).max, -1).astype(integers)
 
-        def sampler(c: float, draws: int) -> Sample:
+        def sampler(c: float, draws: int) -> TailSample:
             def count(t: Any) -> tuple[Any, Any]:
                 t -= t[:, [row]]
                 t *= scale
@@ -151,10 +151,10 @@ class Conditioned:
             self.kept[block] = errors
         return errors
 
-    def _sample(self, stream: Stream, c: float, draws: int, count: Count, cost: float) -> Sample:
+    def _sample(self, stream: Stream, c: float, draws: int, count: Count, cost: float) -> TailSample:
         """Return the stream's next draws, each of which computes `cost` differences."""
         if not stream.first.size:
-            return Sample(np.empty(0), np.empty(0), draws)
+            return TailSample(np.empty(0), np.empty(0), draws)
         rng, df = np.random.default_rng([self.seed, 1, stream.blocks]), self.df
         tail, total = ndtr(-c) if df is None else stdtr(df, -c), stream.shares.sum()
         unforced = PLAIN / (1 + LOOSE_UNION / (stream.first.size * tail))
@@ -179,7 +179,7 @@ class Conditioned:
         # Rounding must not hide the pair that was forced.
         passing = np.maximum(passing, stream.shares[forced] * forcing)
         weights = (passing > 0) / (unforced + (1 - unforced) * passing / (total * tail))
-        return Sample(np.maximum(maxima, c), weights / draws, draws, min(MAX_WORK / cost, MAX_DRAWS))
+        return TailSample(np.maximum(maxima, c), weights / draws, draws, min(MAX_WORK / cost, MAX_DRAWS))
 
     def _given(self, plain: Any, j: Indices, k: Indices, t: Floats, forcing: Mask) -> Any:
         """Return the draws, those `forcing` moved by regression until the standardised j - k is t."""

@@ -11,13 +11,13 @@ from scipy.special import ndtr, ndtri
 
 from ..._validate import Floats, Indices
 from .pairs import BLOCK, Mask
-from .simulated import Sample
+from .simulated import TailSample
 
 # The leader's size is cut into this many ranges. With more, fewer errors are drawn in vain.
 RANGES = 16
 
 
-def sample_extremes(se: Floats, active: Mask, c: float, draws: float, rng: np.random.Generator) -> Sample:
+def sample_extremes(se: Floats, active: Mask, c: float, draws: float, rng: np.random.Generator) -> TailSample:
     """Return the maxima above c, in that many draws, of the differences row - column that are `active`."""
     p, found = se.size, [np.empty(0)]
     angles = np.linspace(np.pi / 4, np.pi / 2, RANGES + 1)
@@ -34,7 +34,7 @@ def sample_extremes(se: Floats, active: Mask, c: float, draws: float, rng: np.ra
                 leading = _signed_tail(low, high, int(first.sum()), rng)
                 found.append(_maxima(se, active, c, first, other, errors, leading, rng))
     maxima = np.concatenate(found)
-    return Sample(maxima, np.full(maxima.size, 1 / draws), np.inf)
+    return TailSample(maxima, np.full(maxima.size, 1 / draws), np.inf)
 
 
 def _successes(trials: int, chance: float, rng: np.random.Generator) -> Indices:

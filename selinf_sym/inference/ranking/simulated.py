@@ -22,7 +22,7 @@ FIRST_DROP = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class TailSample:
     """Simulated `maxima` above a threshold. Above any greater c, the sum of `weights` estimates the tail.
 
     They come from so many independent `draws`, and the work allowed is that of `affordable` draws.
@@ -33,10 +33,10 @@ class Sample:
     draws: float
     affordable: float = np.inf
 
-    def joined(self, other: "Sample", share: float) -> "Sample":
+    def joined(self, other: "TailSample", share: float) -> "TailSample":
         """Return both samples as one, above the greater threshold. The other has that share of the weight."""
         weights = np.append(self.weights * (1 - share), other.weights * share)
-        return Sample(
+        return TailSample(
             np.append(self.maxima, other.maxima), weights, self.draws + other.draws, other.affordable
         )
 
@@ -56,7 +56,7 @@ class Sample:
 
 
 # From a threshold, and a number of draws that are to pass it. Each call gives new draws.
-Sampler = Callable[[float, int], Sample]
+Sampler = Callable[[float, int], TailSample]
 
 
 def normal_scale(c: float, df: float | None) -> float:

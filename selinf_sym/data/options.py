@@ -19,7 +19,7 @@ from .sheet import FrameSheet
 DECIMAL_MARKS = {None: None, "point": ".", "comma": ",", ".": ".", ",": ","}
 
 
-class Request:
+class ReadOptions:
     """The `options` of `read`, checked. One that names a column of a `tabular` source moves to `columns`."""
 
     def __init__(self, options: dict[str, Any], tabular: bool) -> None:

@@ -65,6 +65,9 @@ def test_rule_is_proved_on_its_domain(rule, args, argument):
     right = rule.rewrite(ar, *args)
     left = getattr(Symbolic(), rule.function)(*argument)
     domain = [u > 0 for u in (*ar.positive, *rule.domain(*args)) if not sp.S(u).is_positive]
+    if rule.function == "erfinv":
+        # erf is one to one on the real line.
+        left, right = sp.erf(left), sp.erf(right)
     difference = primitives.spell_out(left - right).replace(sp.betainc_regularized, beta_integral)
     if rule.function not in ("acos", "acosh", "atan", "beta_p", "beta_q"):
         assert ss.check_identity(difference, 0, assume=domain or None) == "proved"
@@ -113,6 +116,14 @@ def test_a_classic_stays_in_float64(expr, sampler):
         for row in range(3):
             error = abs(truth(*(mpmath.mpf(column[row]) for column in points)) - report.value[row])
             assert error <= report.error_bound[row] <= 1e-13 * abs(report.value[row])
+
+
+def test_a_normal_quantile_far_in_the_tail_stays_in_float64():
+    report = ss.checked(x, sp.sqrt(2) * sp.erfinv(2 * x - 1)).explain([1e-8, 1e-200])
+    assert (report.bits == 53).all()
+    with mpmath.workdps(40):
+        for z, chance in zip(report.value, (1e-8, 1e-200), strict=True):
+            assert abs(mpmath.ncdf(z) - chance) / mpmath.npdf(z) < 1e-13 * abs(z)
 
 
 def test_forms_are_derived_only_when_needed_and_never_depend_on_earlier_calls():

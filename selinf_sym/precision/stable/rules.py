@@ -55,6 +55,8 @@ ON_SIGHT = [
         "acos", lambda ar, u: 2 * ar.asin(ar.sqrt((1 - u) / 2)), lambda u: _small(u - 1), lambda u: (1 + u,)
     ),
     Identity("acosh", lambda ar, u: 2 * ar.asinh(ar.sqrt((u - 1) / 2)), lambda u: _small(u - 1)),
+    Identity("erfinv", lambda ar, u: -ar.erfcinv(1 + u), lambda u: u < SMALL - 1),
+    Identity("erfinv", lambda ar, u: ar.erfcinv(1 - u), lambda u: u > 1 - SMALL),
     Identity("atanh", lambda ar, u: (ar.log(1 + u) - ar.log(1 - u)) / 2, lambda u: abs(u) > 1 - SMALL),
 ]
 

@@ -97,8 +97,14 @@ def _too_costly(function: Any, arguments: list[sp.Expr]) -> bool:
         if base.is_Add and base.free_symbols:
             return False
         return bool(max(longest(base), longest(power) * power.has(sp.log)) * largest(power) > MAX_BITS)
-    if function in (sp.exp, safe_power) and arguments[-1].has(sp.log):
-        return bool(longest(arguments[-1]) * largest(arguments[-1]) > MAX_BITS)
+    if function in (sp.exp, safe_power):
+        # SymPy turns exp(c log b) into b^c, but leaves a power of a logarithm alone, as in a lognormal law.
+        products = [
+            product
+            for product in arguments[-1].atoms(sp.Mul)
+            if any(factor.has(sp.log) and not factor.is_Pow for factor in product.args)
+        ]
+        return any(longest(sp.Tuple(*part.atoms(sp.log))) * largest(part) > MAX_BITS for part in products)
     return function is sp.gamma and bool(largest(arguments[0]) > MAX_GAMMA)
 
 

@@ -200,8 +200,10 @@ def _check_powers(expr: sp.Expr, ends: list[sp.Expr], limit: int) -> None:
         inner = max(map(power, node.args), default=1)
         if node.is_Pow and not node.exp.has(X):
             return inner * largest(node.exp)
-        # 2^x is a power whose exponent is as large as x.
+        # 2^x is a power whose exponent is as large as x. In 2^log(x) it stays small.
         if node.is_Pow or (node.func is sp.exp and any(not log.has(X) for log in node.atoms(sp.log))):
+            if not node.exp.xreplace({log: sp.Dummy() for log in node.exp.atoms(sp.log)}).has(X):
+                return inner * largest(node.exp)
             return inner * largest(node.exp) * largest(sp.Tuple(*ends)) ** min(int(inner), MAX_DEGREE)
         return inner
 

@@ -222,6 +222,14 @@ def test_a_logistic_likelihood_times_a_normal_prior_is_certified(likelihood):
         assert relative([rule.weights @ rule.nodes**j for j in (0, 69)], map(moment, (0, 69))) < 1e-13
 
 
+def test_a_narrow_lognormal_law_as_text():
+    def moment(j):
+        return mpmath.sqrt(mpmath.pi) / 50 * 250**j * mpmath.exp(mpf(j * j) / 10**4)
+
+    rule = ss.gauss_rule(3, "exp(-(log(x) - log(250))^2/0.02^2)/x", (0, 1000), digits=20)
+    assert rule.certified and max(moment_errors(rule, moment)[:6]) < 1e-28
+
+
 def test_a_narrow_peak_is_not_missed():
     rule = ss.gauss_rule(1, "cos(x) + 1e9*exp(-(1e9*sin(x - 0.3))**2)", (0, 1))
     assert rule.certified and rule.weights[0] == pytest.approx(math.sin(1) + math.sqrt(math.pi), rel=1e-15)

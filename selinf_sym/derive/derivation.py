@@ -16,7 +16,7 @@ from ..symbolic.parameters import without_floats
 from . import inputs, remainders
 from .branches import Conditions, Proofs, StepFailed
 from .checked import checked
-from .module import Derived, Formula, module_source, require_name
+from .module import Derived, KernelSpec, module_source, require_name
 from .notation import Steps, define, listed, substitute, used_steps, written_out
 from .typeset import Step, approximated, inline, prose
 
@@ -48,7 +48,7 @@ class Derivation:
 
     def __init__(self, title: str, *, show: bool = False, timeout: float = 120) -> None:
         self.title = inputs.text("title", title).rstrip(".")
-        self.formulas: dict[str, Formula] = {}
+        self.formulas: dict[str, KernelSpec] = {}
         self._show = show
         self._proofs = Proofs(timeout)
         self._steps: dict[Any, Step] = {}
@@ -207,7 +207,7 @@ class Derivation:
             raise ValueError(f"{self.title} has nothing to write: call emit first.")
         write_text(path, module_source(self.title, self.formulas.values(), script))
 
-    def _tie(self, formula: Formula, definitions: Sequence[sp.Expr], given: Steps) -> None:
+    def _tie(self, formula: KernelSpec, definitions: Sequence[sp.Expr], given: Steps) -> None:
         """Prove each output equal to its definition."""
         if len(definitions) != len(formula.outputs):
             counts = f"{len(formula.outputs)} outputs and equals has {len(definitions)}"
@@ -232,7 +232,7 @@ class Derivation:
             what = f"{self.title}: that {output} equals its definition"
             self._proofs.equality(what, (substitute(side, values) for side in sides), conditions)
 
-    def _bound_errors(self, formula: Formula, cited_bounds: Mapping[sp.Expr, str]) -> list[str]:
+    def _bound_errors(self, formula: KernelSpec, cited_bounds: Mapping[sp.Expr, str]) -> list[str]:
         """Prove or test the bound of each approximation, and return what the page says of them."""
         sources = {
             written_out(form): inputs.text("a cited bound", text) for form, text in cited_bounds.items()
@@ -281,7 +281,7 @@ def _formula(
     doc: str,
     rtol: float,
     atol: float,
-) -> Formula:
+) -> KernelSpec:
     """Return what is to be emitted, held to the limits of `checked`."""
     outputs = [written_out(output) for output in outputs]
     steps = {symbol: written_out(step) for symbol, step in steps.items()}
@@ -290,4 +290,4 @@ def _formula(
     tests = tuple(written_out(test, steps) for test in tests)
     if unknown := sp.Tuple(*tests).free_symbols - set(args):
         raise ValueError(f"assume depends on {listed(unknown)}, which the arguments do not list.")
-    return Formula(name, args, outputs, steps, tests, doc, float(limits.rtol), float(limits.atol))
+    return KernelSpec(name, args, outputs, steps, tests, doc, float(limits.rtol), float(limits.atol))

@@ -47,7 +47,7 @@ def _isolated(tests: Sequence[Any]) -> dict[Any, Any]:
         gap = (test.lhs - test.rhs).as_content_primitive()[1]
         flip = -1 if gap.could_extract_minus_sign() else 1
         by_gap[flip * gap].append(test)
-        # The sign of the gap on the side where the test is as at the boundary.
+        # x < 0 and x >= 0 put the point 0 with the positive side; x > 0 and x <= 0, with the negative side.
         sides[flip * gap].add(flip * {"<": 1, ">=": 1, ">": -1, "<=": -1}.get(test.rel_op, 0))
     found = {}
     for gap, group in by_gap.items():

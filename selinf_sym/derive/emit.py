@@ -261,7 +261,7 @@ class _Scope:
         inner = _Scope(self.program, args, outputs, self.depth + 1)
         results = [inner.code(output)[0] for output in outputs]
         result = results[0] if stem == "test" else _tuple(results)
-        # An integrand runs on arithmetics of its own.
+        # An integrand takes its own `ar`, since it is also run on complex balls and on bounds of its growth.
         own = stem == "integrand"
         if not own and not inner.lines and len(result) < LONGEST_PIECE // 2:
             return f"lambda {', '.join(inner.parameters())}: {result}".replace("lambda :", "lambda:")

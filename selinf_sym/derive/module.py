@@ -77,7 +77,7 @@ def _tests(symbol: sp.Symbol) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Formula:
+class KernelSpec:
     """One kernel: its outputs in terms of `args` and of the named steps in `where`, and its domain."""
 
     name: str
@@ -124,7 +124,7 @@ def _is_float(number: sp.Expr) -> bool:
     return bool(number.is_Rational and abs(number) < 2**53 and sp.Rational(float(number)) == number)
 
 
-def module_source(title: str, formulas: Iterable[Formula], script: str | None = None) -> str:
+def module_source(title: str, formulas: Iterable[KernelSpec], script: str | None = None) -> str:
     """Return a module that defines the formulas' kernels."""
     origin = _docstring(script or "selinf_sym.Derivation")
     header = _HEADER.format(title=_docstring(title), script=origin, version=stored.FORMAT)
@@ -134,10 +134,10 @@ def module_source(title: str, formulas: Iterable[Formula], script: str | None = 
 class Derived(stored.DerivedKernel):
     """A function that `Derivation.emit` returns. It runs `source`, the same text that `write` stores."""
 
-    def __init__(self, formula: Formula) -> None:
+    def __init__(self, formula: KernelSpec) -> None:
         self._formula, self.source = formula, formula.source()
         namespace = {name: getattr(stored, name) for name in stored.__all__}
-        # The source ends by making a kernel: let that be this one.
+        # The source ends by calling DerivedKernel(...). That call is made to initialise this object.
         namespace["DerivedKernel"] = super().__init__
         exec(compile(self.source, "<derived>", "exec"), namespace)
 

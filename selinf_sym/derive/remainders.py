@@ -13,7 +13,7 @@ from ..precision import Kernel
 from ..precision.primitives import approximation, spell_out
 from .branches import Conditions, Proofs, StepFailed, cases
 from .emit import emit_function
-from .module import Formula
+from .module import KernelSpec
 from .notation import Steps, written_out
 
 # Arguments are drawn from 10^-n to 10^n in size, for the first n that reaches the branch.
@@ -23,7 +23,7 @@ DRAWS = 4096
 EDGE_POINTS, INNER_POINTS, BISECTIONS = 24, 8, 40
 
 
-def uses(formula: Formula) -> dict[approximation, list[Conditions]]:
+def uses(formula: KernelSpec) -> dict[approximation, list[Conditions]]:
     """Return each approximation that float64 can use, with the conditions of each path to it."""
     found: dict[approximation, list[Conditions]] = {}
     seen = set()
@@ -49,7 +49,7 @@ def uses(formula: Formula) -> dict[approximation, list[Conditions]]:
     return found
 
 
-def prove(proofs: Proofs, what: str, form: approximation, path: Conditions, formula: Formula) -> None:
+def prove(proofs: Proofs, what: str, form: approximation, path: Conditions, formula: KernelSpec) -> None:
     """Prove a bound: for any values of the steps that it names if that will do, or else in the arguments."""
     tests = (*formula.assume, *path)
 
@@ -63,7 +63,8 @@ def prove(proofs: Proofs, what: str, form: approximation, path: Conditions, form
     if named := form.free_symbols & formula.where.keys():
         steps = {symbol: spell_out(written_out(symbol, formula.where)) for symbol in named}
         free = {symbol: _stand_in(symbol, bool(step.is_real)) for symbol, step in steps.items()}
-        # As conditions, since SymPy takes exponential time over a continued fraction in a positive symbol.
+        # Signs are passed as conditions: SymPy takes exponential time on a continued fraction in a symbol
+        # that is declared positive.
         signs = [sp.Gt(free[symbol], 0) for symbol, step in steps.items() if step.is_positive]
         relevant = [test for test in tests if test.free_symbols <= form.free_symbols]
         with suppress(StepFailed, TypeError):  # A step that is not known to be real has no order.
@@ -85,7 +86,7 @@ def _stand_in(symbol: sp.Symbol, real: bool) -> sp.Symbol:
     return sp.Dummy(symbol.name, real=real or None)
 
 
-def sample(what: str, form: approximation, paths: Sequence[Conditions], formula: Formula) -> int:
+def sample(what: str, form: approximation, paths: Sequence[Conditions], formula: KernelSpec) -> int:
     """Test a bound inside its branch and along the edge. Return the number of points, or raise StepFailed."""
 
     def kernel(*outputs: sp.Expr) -> Kernel:
@@ -96,7 +97,7 @@ def sample(what: str, form: approximation, paths: Sequence[Conditions], formula:
     used = sp.And(*formula.assume, sp.Or(*(sp.And(*path) for path in paths)))
     inside = sp.Piecewise((1, used), (0, True), evaluate=False)
     value, bound, exact = form.args
-    # The ratio is moved away from zero, whose digits could not be found.
+    # Adding 1 keeps the value from being exactly 0, which a checked call could not resolve.
     excess = kernel(1 + sp.Abs((value - exact) / bound, evaluate=False))
     tested = 0
     for point in _points(formula.args, kernel(inside)):

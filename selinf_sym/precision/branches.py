@@ -12,12 +12,12 @@ from .raw import Raw, common_shape, flatten
 
 MAX_TERMS = 100_000
 MAX_NESTED_TERMS = 10_000_000
-# A checked call takes fewer elements at a time where they would have more terms than this in all.
+# The terms of a sum, times the elements that are evaluated together. Past it a call takes fewer elements.
 MAX_TERMS_AT_ONCE = 2**25
 
 _ALWAYS: tuple[Any, Any] = (np.True_, None)
 _OUTER_TERMS = ContextVar("outer_terms", default=1)
-# How many elements a checked call is evaluating, and could take apart.
+# How many elements the current checked call is evaluating together.
 ELEMENTS = ContextVar("elements", default=1)
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from .raw import TINY, Raw
 from .tracked import Tracked
 
-# A slope is used for errors up to this share of its reach, over which it grows by under STEEPENING.
+# An argument's error is multiplied by the function's slope only if it is below NEAR times `Elementary.reach`.
+# Within that distance the slope grows by a factor below STEEPENING.
 NEAR = 2.0**-8
 STEEPENING = 1.02
 

@@ -38,7 +38,7 @@ _ACCURACY = np.frompyfunc(methodcaller("rel_accuracy_bits"), 1, 1)
 _TYPE = np.frompyfunc(type, 1, 1)
 
 
-class Request(NamedTuple):
+class Evaluation(NamedTuple):
     """A formula at `size` points, and what is asked of it.
 
     A column holds one argument as it was given, or one number for all points. Each output is wanted to
@@ -75,20 +75,20 @@ class Settled(NamedTuple):
     by: str = "FLINT"
 
 
-def settle(request: Request) -> Iterator[Settled]:
-    """Yield every row once, with balls that meet the request, or raise PrecisionError."""
+def settle(evaluation: Evaluation) -> Iterator[Settled]:
+    """Yield every row once, with balls that are narrow enough, or raise PrecisionError."""
     done, batch = 0, 1
-    while done < request.size:
-        rows, start = np.arange(done, min(done + batch, request.size)), time.thread_time()
+    while done < evaluation.size:
+        rows, start = np.arange(done, min(done + batch, evaluation.size)), time.thread_time()
         try:
-            settled, left = _together(request, rows)
+            settled, left = _together(evaluation, rows)
         except OverBudget:
             if batch == 1:
-                raise request.fail(done, _over_budget("")) from None
+                raise evaluation.fail(done, _over_budget("")) from None
             batch = 1
             continue
         yield from settled
-        yield from (_alone(request, row) for row in left)
+        yield from (_alone(evaluation, row) for row in left)
         done += rows.size
         batch = (
             min(4 * batch, MAX_BATCH) if time.thread_time() - start < BATCH_SECONDS else max(batch // 2, 1)
@@ -99,20 +99,22 @@ def _over_budget(state: str) -> str:
     return f"it needs more than the {SECONDS:g} seconds of work that one element may take{state}"
 
 
-def _together(request: Request, rows: Any) -> tuple[list[Settled], Any]:
+def _together(evaluation: Evaluation, rows: Any) -> tuple[list[Settled], Any]:
     """Return what bare balls settle at moderate precision, and the rows that are left."""
     settled = []
-    bits = request.goal + SPARE_BITS
+    bits = evaluation.goal + SPARE_BITS
     if bits > FIRST_BITS:
         return [], rows
     with budget(), np.errstate(all="ignore"):
-        while rows.size and bits <= request.goal + SHARED_LOST_BITS:
+        while rows.size and bits <= evaluation.goal + SHARED_LOST_BITS:
             start = time.thread_time()
             with flint_precision(bits):
-                args = [_balls(*named, rows) for named in zip(request.names, request.columns, strict=True)]
-                outputs = request.formula(BALLS, *args)
+                args = [
+                    _balls(*named, rows) for named in zip(evaluation.names, evaluation.columns, strict=True)
+                ]
+                outputs = evaluation.formula(BALLS, *args)
                 balls = [_spread(x, rows.size) for x in (outputs if type(outputs) is tuple else (outputs,))]
-                good = np.logical_and.reduce([_is_narrow(request, x) for x in balls])
+                good = np.logical_and.reduce([_is_narrow(evaluation, x) for x in balls])
             if good.any():
                 settled.append(Settled(rows[good], [x[good] for x in balls], bits))
             rows, bits = rows[~good], 2 * bits
@@ -137,10 +139,10 @@ def _spread(balls: Any, size: int) -> Any:
     return balls if type(balls) is np.ndarray else np.full(size, to_ball(balls), object)
 
 
-def _is_narrow(request: Request, balls: Any) -> Any:
-    narrow = _ACCURACY(balls) >= request.goal
-    if request.atol:
-        narrow[~narrow] = [x.is_finite() and 4 * x.rad() <= request.atol for x in balls[~narrow]]
+def _is_narrow(evaluation: Evaluation, balls: Any) -> Any:
+    narrow = _ACCURACY(balls) >= evaluation.goal
+    if evaluation.atol:
+        narrow[~narrow] = [x.is_finite() and 4 * x.rad() <= evaluation.atol for x in balls[~narrow]]
     return narrow
 
 
@@ -153,25 +155,27 @@ class _Attempt(NamedTuple):
     reason: str
 
 
-def _alone(request: Request, row: int) -> Settled:
+def _alone(evaluation: Evaluation, row: int) -> Settled:
     """Settle one row in the exact arithmetic, or say why that cannot be done."""
-    exact = [exactly(name, x) for name, x in zip(request.names, request.point(row), strict=True)]
-    wanted, ceiling = request.goal + SPARE_BITS, request.goal + MAX_LOST_BITS
+    exact = [exactly(name, x) for name, x in zip(evaluation.names, evaluation.point(row), strict=True)]
+    wanted, ceiling = evaluation.goal + SPARE_BITS, evaluation.goal + MAX_LOST_BITS
     bits, state = min(wanted, FIRST_BITS), ""
-    vanishes = cache(lambda place: request.vanishes(place, exact))
+    vanishes = cache(lambda place: evaluation.vanishes(place, exact))
     try:
         with budget():
             while True:
-                atol = request.last_atol if bits >= ceiling else request.atol
-                attempt = _attempt(request._replace(atol=atol), exact, bits)
-                if math.inf in attempt.missing and bits > request.goal + SHARED_LOST_BITS:
-                    attempt = _by_other_means(request._replace(atol=atol), exact, attempt, vanishes)
+                atol = evaluation.last_atol if bits >= ceiling else evaluation.atol
+                attempt = _attempt(evaluation._replace(atol=atol), exact, bits)
+                if math.inf in attempt.missing and bits > evaluation.goal + SHARED_LOST_BITS:
+                    attempt = _by_other_means(evaluation._replace(atol=atol), exact, attempt, vanishes)
                 ar, balls, missing, reason = attempt
                 if max(missing) <= 0:
                     columns = [np.full(1, ball, object) for ball in balls]
                     return Settled(np.array([row]), columns, bits, "mpmath" if ar.used_mpmath else "FLINT")
                 if bits >= ceiling:
-                    raise request.fail(row, f"even with {bits} bits {reason or 'too few digits are known'}")
+                    raise evaluation.fail(
+                        row, f"even with {bits} bits {reason or 'too few digits are known'}"
+                    )
                 state = f"; at {bits} bits {reason}" if reason else ""
                 higher = int(min(2 * bits, max(bits + max(missing) + 32, wanted), ceiling))
                 # The cost of a special function grows at worst like the cube of the precision. Half of
@@ -179,30 +183,35 @@ def _alone(request: Request, row: int) -> Settled:
                 afford(ar.longest * (higher / bits) ** 3 / 2)
                 bits = higher
     except Undefined as error:
-        raise request.fail(row, str(error)) from None
+        raise evaluation.fail(row, str(error)) from None
     except OverBudget:
-        raise request.fail(row, _over_budget(state)) from None
+        raise evaluation.fail(row, _over_budget(state)) from None
 
 
-def _attempt(request: Request, exact: Sequence[Exact], bits: int) -> _Attempt:
+def _attempt(evaluation: Evaluation, exact: Sequence[Exact], bits: int) -> _Attempt:
     with flint_precision(bits), np.errstate(all="ignore"):
-        ar = Rationals(bits, allow_mpmath=not request.proved)
+        ar = Rationals(bits, allow_mpmath=not evaluation.proved)
         args = [Value(ar, *(fmpq(x.numerator, x.denominator) for x in parts)) for parts in exact]
         try:
-            outputs = request.formula(ar, *args)
+            outputs = evaluation.formula(ar, *args)
         except Undecided as error:
             return _Attempt(ar, [], [math.inf], ar.blame or str(error))
         balls = [ar.value(x).ball() for x in (outputs if type(outputs) is tuple else (outputs,))]
-        missing = [_missing_bits(ball, request.goal, request.atol) for ball in balls]
+        missing = [_missing_bits(ball, evaluation.goal, evaluation.atol) for ball in balls]
     like_zero = "the value cannot be told from zero; give an atol if that is close enough"
     return _Attempt(ar, balls, missing, ar.blame or like_zero * (math.inf in missing))
 
 
-def _by_other_means(request: Request, exact: Sequence[Exact], attempt: _Attempt, vanishes: Any) -> _Attempt:
+def _by_other_means(
+    evaluation: Evaluation, exact: Sequence[Exact], attempt: _Attempt, vanishes: Any
+) -> _Attempt:
     """Where precision alone finds no digit, try the stable forms, and then a proof that an output is zero."""
-    for form in () if any(imaginary for _, imaginary in exact) else request.forms:
+    for form in () if any(imaginary for _, imaginary in exact) else evaluation.forms:
         with suppress(Undefined):
-            if max((other := _attempt(request._replace(formula=form), exact, attempt.ar.bits)).missing) <= 0:
+            if (
+                max((other := _attempt(evaluation._replace(formula=form), exact, attempt.ar.bits)).missing)
+                <= 0
+            ):
                 return other
     for place in range(len(attempt.balls)):
         if attempt.missing[place] == math.inf and not attempt.ar.blame and vanishes(place):
@@ -216,33 +225,35 @@ def _missing_bits(ball: Any, goal: int, atol: Any) -> float:
     return math.inf if ball.contains(0) and not ball.is_zero() else goal - ball.rel_accuracy_bits()
 
 
-def as_floats(request: Request, rows: Any, balls: Any, real: bool, rtol: float) -> tuple[Any, Any]:
+def as_floats(evaluation: Evaluation, rows: Any, balls: Any, real: bool, rtol: float) -> tuple[Any, Any]:
     """Return the nearest floats, complex unless they must be `real`, and bounds on their errors."""
     plain = (_TYPE(balls) == arb) & (_ACCURACY(balls) >= FLOAT_GOAL)
     values = np.zeros(balls.size, float if real or plain.all() else complex)
     values[plain] = balls[plain].astype(float)
     errors = abs(values) * (2.0**-53 + 2.0 ** (2 - FLOAT_GOAL))
-    fits = (errors > sys.float_info.min) & (errors < np.inf) & (errors <= request.atol + rtol * abs(values))
+    fits = (
+        (errors > sys.float_info.min) & (errors < np.inf) & (errors <= evaluation.atol + rtol * abs(values))
+    )
     for place in (~fits).nonzero()[0]:
         with flint_precision(2 * FLOAT_GOAL):
-            values[place], errors[place] = _as_float(request, rows[place], balls[place], real, rtol)
+            values[place], errors[place] = _as_float(evaluation, rows[place], balls[place], real, rtol)
     return values if values.imag.any() else values.real, errors
 
 
-def _as_float(request: Request, row: int, ball: Any, real: bool, rtol: float) -> tuple[Any, float]:
+def _as_float(evaluation: Evaluation, row: int, ball: Any, real: bool, rtol: float) -> tuple[Any, float]:
     value = float(ball.real) if real else complex(ball)
     error = (ball - value).abs_upper()
-    if error.is_finite() and error <= request.atol + rtol * ball.abs_lower():
+    if error.is_finite() and error <= evaluation.atol + rtol * ball.abs_lower():
         return value, 0.0 if error.is_zero() else math.nextafter(float(error), math.inf)
     shown = (ball if ball.imag != 0 else ball.real).mid().str(6, radius=False)
     if real and ball.imag != 0:
-        raise request.fail(row, f"the value {shown} is not real; pass complex arguments to get it")
+        raise evaluation.fail(row, f"the value {shown} is not real; pass complex arguments to get it")
     if sys.float_info.min < abs(ball) < sys.float_info.max:
-        raise request.fail(
+        raise evaluation.fail(
             row, f"float64 cannot hold the value {shown} within the tolerance; ask for digits="
         )
     way_out = "digits=" if abs(ball) > 1 else "digits=, or give an atol that lets it round"
-    raise request.fail(row, f"the value {shown} is outside the float64 range; ask for {way_out}")
+    raise evaluation.fail(row, f"the value {shown} is outside the float64 range; ask for {way_out}")
 
 
 def as_mpmath(ball: Any) -> Any:

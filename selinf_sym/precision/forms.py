@@ -35,7 +35,7 @@ class StableForms:
     def _derive(self, number: int) -> None:
         from .stable import derive_forms
 
-        # This also makes threads take turns.
+        # Setting FLINT's precision takes a lock, so only one thread at a time derives a form.
         with flint_precision(PROBE_BITS):
             if number < len(self._found):
                 return

@@ -21,7 +21,7 @@ class NoBound(ArithmeticError):
     """No bound was found that holds from this start on."""
 
 
-class Term(NamedTuple):
+class GrowthTerm(NamedTuple):
     """size * s^power * exp(rate * s^order). The first three may vary with s inside their balls."""
 
     size: Any
@@ -35,11 +35,11 @@ class Growing:
 
     __slots__ = ("ar", "constant", "term")
 
-    def __init__(self, ar: "Growth", constant: Any, term: Term) -> None:
+    def __init__(self, ar: "Growth", constant: Any, term: GrowthTerm) -> None:
         self.ar, self.constant, self.term = ar, constant, term
 
-    def merged(self) -> Term:
-        return self.ar.add(Term(self.constant), self.term)
+    def merged(self) -> GrowthTerm:
+        return self.ar.add(GrowthTerm(self.constant), self.term)
 
     def __neg__(self) -> "Growing":
         return Growing(self.ar, -self.constant, self.term._replace(size=-self.term.size))
@@ -50,7 +50,9 @@ class Growing:
 
     def __mul__(self, other: Number) -> "Growing":
         ar, other = self.ar, self.ar.number(other)
-        term = ar.add(ar.multiply(self.term, other.merged()), ar.multiply(Term(self.constant), other.term))
+        term = ar.add(
+            ar.multiply(self.term, other.merged()), ar.multiply(GrowthTerm(self.constant), other.term)
+        )
         return Growing(ar, self.constant * other.constant, term)
 
     def __truediv__(self, other: Number) -> "Growing":
@@ -80,14 +82,14 @@ class Growth:
         self.pi, self.euler, self.i = map(self.number, (arb.pi(), arb.const_euler(), acb(0, 1)))
 
     def number(self, x: Number) -> Growing:
-        return x if type(x) is Growing else Growing(self, arb(x) if type(x) is int else x, Term(_ZERO))
+        return x if type(x) is Growing else Growing(self, arb(x) if type(x) is int else x, GrowthTerm(_ZERO))
 
-    def of(self, term: Term) -> Growing:
+    def of(self, term: GrowthTerm) -> Growing:
         return Growing(self, _ZERO, term)
 
     # Terms.
 
-    def _rates(self, a: Term, b: Term) -> tuple[Any, Any, Any]:
+    def _rates(self, a: GrowthTerm, b: GrowthTerm) -> tuple[Any, Any, Any]:
         """Return both rates at the higher order, and that order."""
         order = a.order if a.order >= b.order else b.order
         first, second = (
@@ -96,23 +98,23 @@ class Growth:
         )
         return first, second, order
 
-    def multiply(self, a: Term, b: Term) -> Term:
+    def multiply(self, a: GrowthTerm, b: GrowthTerm) -> GrowthTerm:
         first, second, order = self._rates(a, b)
         rate = first + second
-        return Term(a.size * b.size, a.power + b.power, rate, _ZERO if rate.is_zero() else order)
+        return GrowthTerm(a.size * b.size, a.power + b.power, rate, _ZERO if rate.is_zero() else order)
 
     def _logarithm(self, order: Any) -> Any:
         """Return the largest value of log(s) / s^order."""
         log = self.start.log()
         return log / self.start**order if order * log > 1 else 1 / (order * _ONE.exp())
 
-    def _without_rise(self, x: Term) -> Term:
+    def _without_rise(self, x: GrowthTerm) -> GrowthTerm:
         """Return an upper bound in which a falling exponential has absorbed any positive power."""
         if x.power <= 0 or not x.rate < 0:
             return x
-        return Term(x.size, _ZERO, x.rate + x.power.upper() * self._logarithm(x.order), x.order)
+        return GrowthTerm(x.size, _ZERO, x.rate + x.power.upper() * self._logarithm(x.order), x.order)
 
-    def range(self, x: Term) -> Any:
+    def range(self, x: GrowthTerm) -> Any:
         """Return a ball that holds all values of a term, or None if it may grow."""
         if x.size.is_zero() or (x.power.is_zero() and x.rate.is_zero()):
             return x.size
@@ -121,16 +123,16 @@ class Growth:
             return None
         return x.size * _UP_TO_ONE * (self.start**x.power * (x.rate * self.start**x.order).exp()).upper()
 
-    def add(self, a: Term, b: Term) -> Term:
+    def add(self, a: GrowthTerm, b: GrowthTerm) -> GrowthTerm:
         if a.size.is_zero() or b.size.is_zero():
             return b if a.size.is_zero() else a
         for large, small in ((a, b), (b, a)):
-            share = self.range(self.multiply(small, Term(_ONE, -large.power, -large.rate, large.order)))
+            share = self.range(self.multiply(small, GrowthTerm(_ONE, -large.power, -large.rate, large.order)))
             if share is not None:
                 return large._replace(size=large.size + share)
         first, second, order = self._rates(a, b)
         size = a.size * _UP_TO_ONE + b.size * _UP_TO_ONE
-        return Term(size, a.power.max(b.power).upper(), first.max(second).upper(), order)
+        return GrowthTerm(size, a.power.max(b.power).upper(), first.max(second).upper(), order)
 
     def tail(self, x: Number) -> Any:
         """Return a bound on the integral of |x| over s >= start."""
@@ -169,7 +171,7 @@ class Growth:
             raise NoBound
         if not ball.is_finite():
             raise NoBound
-        return self.number(ball) if all(x.term.size.is_zero() for x in args) else self.of(Term(ball))
+        return self.number(ball) if all(x.term.size.is_zero() for x in args) else self.of(GrowthTerm(ball))
 
     def ratio(self, numerator: int, denominator: int) -> Growing:
         return self.number(arb(numerator) / denominator)
@@ -180,14 +182,14 @@ class Growth:
         if self._small(x) is not None:
             shape = 1 + self.expm1(self.of(x.term))
         elif (values := self.range(x.term)) is not None:
-            shape = self.of(Term(values.exp()))
+            shape = self.of(GrowthTerm(values.exp()))
         elif rate.is_zero() and power.is_exact():
             turn = _ONE if type(size) is arb else acb(arb(0, 1), arb(0, 1))
-            shape = self.of(Term(turn, _ZERO, size.real, power))
+            shape = self.of(GrowthTerm(turn, _ZERO, size.real, power))
         elif type(size) is arb and size < 0 and rate >= 0 and power >= 0 and (power > 0 or rate > 0):
             # exp(u) > max(u, 1) for u >= 0.
             growth = (size * rate, order + power.lower()) if rate > 0 else (size, power.lower())
-            shape = self.of(Term(_UP_TO_ONE, _ZERO, growth[0].upper(), growth[1].lower()))
+            shape = self.of(GrowthTerm(_UP_TO_ONE, _ZERO, growth[0].upper(), growth[1].lower()))
         else:
             raise NoBound
         return shape * x.constant.exp()
@@ -200,8 +202,8 @@ class Growth:
         if not (type(size) is arb and size > 0):
             raise NoBound
         slow = _ONE / 16
-        logarithm = Term(power * _UP_TO_ONE * self._logarithm(slow), slow)
-        return self.of(Term(size.log())) + self.of(Term(rate, order)) + self.of(logarithm)
+        logarithm = GrowthTerm(power * _UP_TO_ONE * self._logarithm(slow), slow)
+        return self.of(GrowthTerm(size.log())) + self.of(GrowthTerm(rate, order)) + self.of(logarithm)
 
     def power(self, base: Number, exponent: Number) -> Growing:
         x, y = self.number(base), self.number(exponent)
@@ -214,7 +216,7 @@ class Growth:
         size, power, rate, order = x.merged()
         if not (size := FUNCTIONS["power"](size, y)).is_finite():
             raise NoBound
-        return self.of(Term(size, power * y, rate * y, order))
+        return self.of(GrowthTerm(size, power * y, rate * y, order))
 
     def sqrt(self, x: Number) -> Growing:
         return self.power(x, arb(0.5))
@@ -238,7 +240,7 @@ class Growth:
         if not self.less(1, x).holds:
             raise NoBound
         # For x > 1, x erfcx(x) lies between 0.42 and 0.57 (DLMF 7.8.2).
-        return self.exp(-x * x) / x * self.of(Term(arb(0.5, 0.1)))
+        return self.exp(-x * x) / x * self.of(GrowthTerm(arb(0.5, 0.1)))
 
     def erf(self, x: Number) -> Growing:
         return 1 - self.erfc(x)

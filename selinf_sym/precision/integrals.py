@@ -15,7 +15,7 @@ from .._contexts import flint_precision
 from .arithmetic import Case, Number, Part
 from .ball_functions import FUNCTIONS, MEROMORPHIC, NAN, real_part, whole
 from .branches import Truth, count_terms
-from .growth import Growth, NoBound, Term
+from .growth import Growth, GrowthTerm, NoBound
 from .large_parameters import integrate
 
 # The integral is sought to this many bits less than the working precision.
@@ -159,9 +159,9 @@ class _Integral:
 
         def bounds(cut: int) -> Iterator[tuple[Any, Any]]:
             """Yield a bound on the rest, and the integrand: in s, then in log s for a lognormal law."""
-            in_log = Term(slope, rate=arb(power), order=arb(1))
+            in_log = GrowthTerm(slope, rate=arb(power), order=arb(1))
             for start, step, derivative in (
-                (arb(2) ** cut, Term(slope, arb(power)), Term(slope, arb(power - 1))),
+                (arb(2) ** cut, GrowthTerm(slope, arb(power)), GrowthTerm(slope, arb(power - 1))),
                 ((cut * arb.const_log2()).lower(), in_log, in_log),
             ):
                 ar = Growth(start)

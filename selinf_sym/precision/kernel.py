@@ -104,16 +104,16 @@ class Kernel:
 
         columns, shape = self._columns(self._in_order(args, named))
         goal = fallback.FLOAT_GOAL if digits is None else _bits(digits)
-        request = fallback.Request(
+        evaluation = fallback.Evaluation(
             self.formula, self.names, columns, math.prod(shape), self.vanishes, self.forms, goal
         )
         # An enclosure may hold zero: it need only be as narrow as float64, or any precision, can make it.
-        request = request._replace(atol=0 if digits else math.ulp(0), last_atol=math.inf, proved=True)
+        evaluation = evaluation._replace(atol=0 if digits else math.ulp(0), last_atol=math.inf, proved=True)
         given = [convert(name, x).value for name, x in zip(self.names, columns, strict=True)]
         empty = self._nothing(columns, explain=False)
         real = not any(map(np.iscomplexobj, (*given, *empty.values.values())))
-        ends = [Results(request.size, explain=False) if request.size else empty for _ in range(2)]
-        for rows, balls, bits, by in _with_progress(request):
+        ends = [Results(evaluation.size, explain=False) if evaluation.size else empty for _ in range(2)]
+        for rows, balls, bits, by in _with_progress(evaluation):
             for side, results in zip((-1, 1), ends, strict=True):
                 for place, column in enumerate(balls):
                     values = np.array([fallback.end_of(x, side, digits and bits, real) for x in column])
@@ -194,14 +194,14 @@ class Kernel:
         columns = [x.reshape(()) if x.size == 1 else np.broadcast_to(x, shape).flat[rows] for x in given]
         distinct, twins = _distinct(columns, rows.size)
         columns = [_cut(column, distinct) for column in columns]
-        request = fallback.Request(
+        evaluation = fallback.Evaluation(
             self.formula, self.names, columns, distinct.size, self.vanishes, self.forms, atol=self.atol
         )
         real = all(x.value.dtype.kind == "f" for x in arguments)
-        for settled, balls, bits, by in fallback.settle(request):
+        for settled, balls, bits, by in fallback.settle(evaluation):
             for place, column in enumerate(balls):
                 must_be_real = real and results.values[place].dtype.kind == "f"
-                rounded = fallback.as_floats(request, settled, column, must_be_real, self.rtol)
+                rounded = fallback.as_floats(evaluation, settled, column, must_be_real, self.rtol)
                 results.put(place, rows[distinct[settled]], *rounded, bits, by)
             progress.advance(settled.size * rows.size / distinct.size)
         if distinct.size < rows.size:
@@ -213,16 +213,16 @@ class Kernel:
 
         goal = _bits(digits)
         columns, shape = self._columns(args)
-        request = fallback.Request(
+        evaluation = fallback.Evaluation(
             self.formula, self.names, columns, math.prod(shape), self.vanishes, self.forms, goal
         )
-        results = Results(request.size, explain) if request.size else self._nothing(columns, explain)
-        for rows, balls, bits, by in _with_progress(request._replace(last_atol=self.atol)):
+        results = Results(evaluation.size, explain) if evaluation.size else self._nothing(columns, explain)
+        for rows, balls, bits, by in _with_progress(evaluation._replace(last_atol=self.atol)):
             for place, column in enumerate(balls):
                 values = np.array([fallback.as_mpmath(x) for x in column])
                 errors = np.array([fallback.error_of(x) for x in column]) if explain else None
                 results.put(place, rows, values, errors, bits, by)
-        results.float_bounds = dict.fromkeys(results.values, np.full(request.size, np.inf))
+        results.float_bounds = dict.fromkeys(results.values, np.full(evaluation.size, np.inf))
         return self._finished(results, shape)
 
     def _columns(self, args: Sequence[Any]) -> tuple[list[Any], tuple[int, ...]]:
@@ -260,11 +260,11 @@ class Kernel:
         return stacked.reshape(*stacked.shape[:-1], *self.shape)
 
 
-def _with_progress(request: Any) -> Iterator[Any]:
+def _with_progress(evaluation: Any) -> Iterator[Any]:
     from . import fallback
 
-    with Progress(request.size) as progress:
-        for settled in fallback.settle(request):
+    with Progress(evaluation.size) as progress:
+        for settled in fallback.settle(evaluation):
             yield settled
             progress.advance(settled.rows.size)
 

@@ -16,14 +16,15 @@ from .budget import afford
 # Past these the integral, at 1 to 3 ms, is quicker or more accurate than FLINT's own function.
 LARGE_GAMMA = 5000
 LARGE_BETA = 500
-# Up to this a q, the other tail of the beta function is a short series, and 1 less it loses under 64 bits.
+# While a (1 - x) is below this, the upper tail of the beta function is a short series, and subtracting that
+# from 1 loses fewer than 64 bits.
 FEW_TERMS = 40
 # A series with a parameter past LARGE_SERIES is summed here, at a microsecond a term, if it is this short.
 LARGE_SERIES = 30
 SERIES_TERMS = 200_000
 # Past this FLINT's 2F1 can run for minutes.
 MAX_PARAMETER = 2e7
-# The exponent of the integrand is a large parameter times a small difference.
+# Bits lost in the integrand's exponent, which is a large parameter times a small difference.
 GUARD_BITS = 32
 
 

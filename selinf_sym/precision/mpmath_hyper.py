@@ -25,7 +25,7 @@ class Context(mpmath.MPContext):
     """
 
     def _within_budget(self, bits: int) -> None:
-        # Every step of mpmath's that takes long raises the precision first.
+        # mpmath raises the precision before each slow step, so this is the place to check the time.
         if bits > self._prec:
             afford()
         self._set_prec(bits)
@@ -37,7 +37,7 @@ class Context(mpmath.MPContext):
     ) -> Any:
         options["maxterms"] = min(options.get("maxterms", MAX_SERIES_TERMS), MAX_SERIES_TERMS)
         parameters = [complex(self.convert(x)) for x in coeffs]
-        # An asymptotic series is meant to be cut at its dip.
+        # An asymptotic series (p > q + 1) is meant to stop at its smallest term.
         smooth = p > q + 1 or all(x.real >= 1 for x in parameters)
         dip = 0 if smooth else _dip_bits(parameters[:p], parameters[p:], abs(complex(z)))
         if dip > MAX_DIP_BITS:
@@ -53,7 +53,7 @@ def _dip_bits(upper: list[complex], lower: list[complex], size: float) -> int:
         steps = np.log2(size / (j + 1))
         for sign, parameters in ((1, upper), (-1, lower)):
             for x in parameters:
-                # A parameter that only rounds to a negative integer may be a hair from it.
+                # A parameter that only rounds to a negative integer need not be one: keep it apart.
                 steps += sign * np.log2(np.maximum(abs(x + j), 2.0**-60 if x.real < -0.5 else 1e-300))
         heights = np.cumsum(steps)
         dips = np.minimum(-heights, np.maximum.accumulate(heights[::-1])[::-1] - heights)

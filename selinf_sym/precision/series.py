@@ -12,7 +12,7 @@ from .raw import UNIT, Raw, common_shape, flatten
 from .tracked import COMPLEX_PRODUCT, is_short
 
 MAX_TERMS = 30_000
-# A block has this many terms, and an eighth of those before it.
+# Terms are added in blocks of this many, plus an eighth of the number added so far.
 BLOCK = 8
 
 # A value and the bound on its error, or None if it is exact.
@@ -64,7 +64,8 @@ class _Series:
         self.error = self.drift = np.float64(0)
         self.dips = any(Raw.any(b.real < 0) for b, _ in lower)
         self.positive = real and not self.dips and all(Raw.all(x >= 0) for x, _ in (*upper, z))
-        # Each parameter is shifted and applied; then come the factorial, z and the term before.
+        # A term rounds twice for each parameter a (a + j, then its product), and once each for j!, z and the
+        # term before.
         roundings = 3 + sum(1 if is_short(x) else 2 for x, _ in (*upper, *lower))
         self.per_term = roundings * (1 if real else COMPLEX_PRODUCT) * UNIT
 

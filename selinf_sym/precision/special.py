@@ -17,7 +17,7 @@ Sensitivities = Callable[[], list[tuple[Any, Any]]]
 Model = tuple[Any, Sensitivities]
 
 _ERF_SLOPE = 2 / np.sqrt(np.pi)
-# Beyond this the normal tail is below the float64 range, however wrong its argument's last bits are.
+# Beyond this many standard deviations the normal tail is 0 in float64, whatever the argument's error.
 _FLAT = 40.0
 # The slope of erfcx, about 1/x^2, underflows soon after this.
 _LAST_SLOPE = 1e140

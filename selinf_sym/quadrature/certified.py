@@ -17,7 +17,7 @@ from ..kernels import jacobi
 from ..precision import Kernel
 from .certify import certify
 from .enclosures import evaluate, to_array, to_ball
-from .floats import Float64
+from .floats import FloatNumbers
 from .parameters import Real, rational
 from .unit import GUARD_DIGITS, HALF_LINE, Scaled, UnitRule
 
@@ -32,7 +32,7 @@ SHOWN_AT_EACH_END = 10
 
 
 class Certified:
-    """The numbers of a rule with `digits`. The methods are those of `Float64`."""
+    """The numbers of a rule with `digits`. The methods are those of `FloatNumbers`."""
 
     max_nodes = MAX_NODES
     number = staticmethod(to_ball)
@@ -60,7 +60,7 @@ class Certified:
     def unit_rule(self, n: int, a: Real, b: Real, *, signed: bool = False) -> UnitRule:
         if rational(a) < rational(b):
             return self.unit_rule(n, b, a, signed=signed).mirrored()
-        seeds = Float64().unit_rule(n, a, b, signed=signed)
+        seeds = FloatNumbers().unit_rule(n, a, b, signed=signed)
         if a is HALF_LINE:
             return certify(n, a, b, seeds.u, seeds.v, self.bits + SPARE_BITS)
         nearest = abs(seeds.x).argmin()

@@ -23,8 +23,8 @@ from .unit import HALF_LINE, Scaled, UnitRule
 MAX_NODES = 10**6
 # The two methods take equally long at about this many nodes.
 MAX_EIGEN_NODES = 180
-# Float64 finds x to an absolute accuracy, so a node this near to 0 is refined in decimals. The unit is
-# about a third of the spacing there, and one asymmetric rule in 150 has such a node.
+# Float64 finds x to an absolute accuracy, so a node near 0 is refined in decimal arithmetic. Near means
+# within this share of about a third of the nodes' spacing. One asymmetric rule in 150 has such a node.
 CLOSE_TO_ZERO = 0.01
 # Laguerre's weight in x is the limit of Jacobi's in u = x/a. At this a their logarithms differ by x^2/a,
 # which is below 1e-20 at every node within the limits.
@@ -34,7 +34,7 @@ LIMIT_SHAPE = 2**128
 _ARITHMETIC = SimpleNamespace(ratio=operator.truediv, power=math.pow, gamma=math.gamma, sqrt=np.sqrt)
 
 
-class Float64:
+class FloatNumbers:
     """The numbers of a rule without `digits`. `certified.Certified` has the same methods."""
 
     digits = None

@@ -27,7 +27,7 @@ MARGIN = 48
 # A weight far from 0 beside its width, or with a heavy tail, may take this many bits more for each degree.
 MAX_LOSS = 100
 LEAST_LIMIT = 6000
-# Below half the least float.
+# A number below 2^-FLOAT_ZERO rounds to 0 in float64.
 FLOAT_ZERO = 1080
 
 
@@ -63,7 +63,7 @@ def _narrow(measure: Measure, request: Request, goal: int, rounds_to_zero: bool)
             reached = min(map(arb.rel_accuracy_bits, np.concatenate(([mass], nodes, *shares))))
             if reached >= goal:
                 return [mass, nodes, *shares]
-            # Balls that tell nothing do not tell how many bits are missing either.
+            # If no bit is right, the shortfall is unknown and the precision doubles.
             if reached > 0:
                 short = goal - reached + MARGIN
         if bits >= limit:

@@ -281,7 +281,7 @@ def _jacobi_rule(numbers: Numbers, n: int, a: Real, b: Real, kind: str = "gauss"
 def _shape(name: str, value: Any) -> Real:
     """Return an exponent plus 1, exactly."""
     if type(value) in (int, float) and -1 < value <= MAX_EXPONENT:
-        # No float lies between -1 and the limit below, and a sum of fractions costs three times this.
+        # The usual case, three times quicker than below. No float above -1 gives a shape under LEAST_SHAPE.
         top, bottom = value.as_integer_ratio()
         return Fraction(top + bottom, bottom)
     shape = real(name, value) + 1

@@ -17,7 +17,8 @@ from .recurrence import Recurrence, TooWide, from_moments
 
 # Exact moments are formed only to prove that 0 is a node, and only this many.
 MAX_EXACT = 100
-# Moments about 0 cancel if the mean is far from it, so many are taken about a mean found at few bits.
+# Moments about 0 cancel if the mean is far from 0. When more than CENTRED_FROM are needed, they are taken
+# about the mean, which is first found with PILOT_BITS bits.
 CENTRED_FROM = 20
 PILOT_BITS = 128
 

@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from .._validate import MAX_DIGITS, default_errors, integer, public
 from ..kernels import jacobi
-from .floats import Float64
+from .floats import FloatNumbers
 from .unit import Scaled
 
 if TYPE_CHECKING:
     from .certified import Certified
 
-Numbers: TypeAlias = "Float64 | Certified"
+Numbers: TypeAlias = "FloatNumbers | Certified"
 
 
 def numbers_for(digits: int | None) -> Numbers:
     """Return the kind of numbers that a `digits` argument asks for."""
     if digits is None:
-        return Float64()
+        return FloatNumbers()
     from .certified import Certified
 
     return Certified(integer("digits", digits, 1, MAX_DIGITS))

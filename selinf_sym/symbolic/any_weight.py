@@ -25,7 +25,7 @@ from .weights import Weight, checked_limits, checked_moments, checked_weight
 # The most nodes, for rational moments and for those with constants such as pi, whose formulas grow quickly.
 MAX_NODES = 31
 MAX_IRRATIONAL_NODES = 8
-# The products of constants in one coefficient. At 462, five nodes in six constants, a rule takes 6 seconds.
+# The most products of constants in one coefficient. Five nodes in six constants have 462, and take 6 seconds.
 MAX_MONOMIALS = 500
 MAX_POWER = 1000
 CHECK_BITS = 1024

@@ -20,7 +20,7 @@ J = sp.Dummy("j", integer=True, nonnegative=True)
 MAX_TERMS = 30
 
 
-class Family(NamedTuple):
+class MomentFamily(NamedTuple):
     """The moments m_J in y: `first` gives any of them, and m_(J + lag) = `ratio` m_J + `rest` if lag > 0.
 
     A moment is finite if each of the `margins` is positive.
@@ -33,13 +33,13 @@ class Family(NamedTuple):
     margins: tuple[sp.Expr, ...]
 
 
-class Term(NamedTuple):
+class WeightTerm(NamedTuple):
     """A `factor` times a family's weight in y = side (x - origin)."""
 
     factor: sp.Expr
     origin: sp.Expr
     side: int
-    family: Family
+    family: MomentFamily
 
     def diverging(self, count: int) -> int | None:
         """Return the first infinite moment below `count`, if there is one."""
@@ -92,7 +92,7 @@ def beta_parts(c: Any, q: Any, length: Any, y: Any) -> tuple[sp.Expr, sp.Expr]:
     return c * length / (c + q + 1), -(y**c) * (length - y) ** (q + 1) / (c + q + 1)
 
 
-def _gamma(p: sp.Expr, q: sp.Expr, rate: sp.Expr, near: sp.Expr, far: sp.Expr) -> Family:
+def _gamma(p: sp.Expr, q: sp.Expr, rate: sp.Expr, near: sp.Expr, far: sp.Expr) -> MomentFamily:
     c, size = p + J + 1, sign(q) * q
     # The exponent is 0 at one end of the half-line, and infinite at the other.
     flat, steep = (near, far) if size == q else (far, near)
@@ -104,12 +104,12 @@ def _gamma(p: sp.Expr, q: sp.Expr, rate: sp.Expr, near: sp.Expr, far: sp.Expr) -
         whole = sp.gamma(c / q) if steep in (0, sp.oo) else sp.lowergamma(c / q, rate * steep**q)
         first = whole / (size * rate ** (c / q))
     rest = sp.Add(*(side * gamma_parts(c, q, rate, y)[1] for side, y in inner))
-    return Family(
+    return MomentFamily(
         first, int(q) if q.is_Integer and q > 0 else 0, gamma_parts(c, q, rate, X)[0], rest, margins
     )
 
 
-def _beta(p: sp.Expr, q: sp.Expr, length: sp.Expr, near: sp.Expr, far: sp.Expr) -> Family | None:
+def _beta(p: sp.Expr, q: sp.Expr, length: sp.Expr, near: sp.Expr, far: sp.Expr) -> MomentFamily | None:
     c = p + J + 1
     if (near != 0 and sign(p + 1) <= 0) or (far != length and sign(q + 1) <= 0):
         return None
@@ -118,7 +118,7 @@ def _beta(p: sp.Expr, q: sp.Expr, length: sp.Expr, near: sp.Expr, far: sp.Expr) 
     if far == length:
         first += length ** (c + q) * sp.gamma(c) * sp.gamma(q + 1) / sp.gamma(c + q + 1)
     rest = sp.Add(*(side * beta_parts(c, q, length, y)[1] for side, y in inner))
-    return Family(first, 1, beta_parts(c, q, length, X)[0], rest, (c, q + 1))
+    return MomentFamily(first, 1, beta_parts(c, q, length, X)[0], rest, (c, q + 1))
 
 
 def _factored(piece: Piece) -> tuple[sp.Expr, dict[sp.Expr, sp.Expr], sp.Expr] | None:
@@ -151,7 +151,7 @@ def _origins(piece: Piece, exponent: sp.Expr) -> list[sp.Expr]:
     return [centre(poly)] if poly.degree() > 1 else [end for end in piece[1:] if end.is_finite]
 
 
-def _term(piece: Piece) -> Term | None:
+def _term(piece: Piece) -> WeightTerm | None:
     if (found := _factored(piece)) is None:
         return None
     factor, powers, exponent = found
@@ -175,11 +175,11 @@ def _term(piece: Piece) -> Term | None:
             if q != 0 and not slope.has(y) and not q.has(y) and sign(slope) < 0:
                 family = _gamma(p, q, -slope, near, far)
         if family:
-            return Term(factor * sp.exp(level), origin, side, family)
+            return WeightTerm(factor * sp.exp(level), origin, side, family)
     return None
 
 
-def closed_form(piece: Piece, count: int) -> list[Term] | None:
+def closed_form(piece: Piece, count: int) -> list[WeightTerm] | None:
     """Return the terms whose moments sum to those of a piece, or None. Raise ValueError if one diverges."""
     if term := _term(piece):
         if (j := term.diverging(count)) is not None:
@@ -199,7 +199,9 @@ def closed_form(piece: Piece, count: int) -> list[Term] | None:
     return terms
 
 
-def summed(terms: Sequence[Term], even: bool, count: int, about: sp.Expr, value: Any, start: Any = 0) -> Any:
+def summed(
+    terms: Sequence[WeightTerm], even: bool, count: int, about: sp.Expr, value: Any, start: Any = 0
+) -> Any:
     """Return `start` plus the terms' moments, with those of their mirror image if the weight is even."""
     moments = sum((term.moments(count, about, value) for term in terms), start)
     if even:
@@ -209,7 +211,7 @@ def summed(terms: Sequence[Term], even: bool, count: int, about: sp.Expr, value:
 
 
 def exactly(expr: sp.Expr, j: int) -> sp.Expr:
-    """Return an expression at J = j, for `Term.moments`."""
+    """Return an expression at J = j, for `WeightTerm.moments`."""
     value = expr.xreplace({J: sp.Integer(j)})
     powers = {power: power for power in value.atoms(sp.Pow) if power.exp.has(LongExponent)}
     fractions = {hidden: hidden.args[0] for hidden in value.atoms(LongExponent)}

@@ -33,7 +33,8 @@ def _expansion_point(modulus: sp.Poly) -> sp.Rational:
     """Return 0 unless the roots cluster away from it, and then a short fraction near their mean."""
     _, first, second, *_ = modulus.monic().all_coeffs()
     mean, mean_square = -first / modulus.degree(), (first**2 - 2 * second) / modulus.degree()
-    # Roots that fill [0, 1] have a ratio of 2/3. At 0.72, powers of the root cancel by 0.8 digits a degree.
+    # mean^2 / mean_square is 2/3 for roots that fill [0, 1], and 1 for a tight cluster. At 0.72, a polynomial
+    # in powers of the root already loses 0.8 digits a degree to cancellation.
     return sp.S.Zero if mean**2 / mean_square < 0.72 else mean.limit_denominator(10)
 
 

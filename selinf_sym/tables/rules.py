@@ -9,13 +9,13 @@ from ..render import Formula
 
 Case = Mapping[str, Any]
 
-# Past the limit of every rule, which then gives its own.
+# Larger than any rule allows, so that a size is refused by the rule, with its own limit in the message.
 ANY_SIZE = 10**18
 _DEGREES = {"gauss": "2n - 1", "radau": "2n - 2", "lobatto": "2n - 3", "kronrod": "3n + 1"}
 
 
 @dataclass(frozen=True)
-class Family:
+class RuleFamily:
     """A family of rules: its function, the parameters that a table runs through, and its description.
 
     `options` have one value for the whole table. Without `size`, the kind of rule decides it.
@@ -36,7 +36,7 @@ def _ball_size(m: int, k: int, h: Any) -> int:
 
 
 FAMILIES = {
-    "radial": Family(
+    "radial": RuleFamily(
         "radial_rule",
         ("m", "k", "h"),
         lambda m, k, h: m + 1,
@@ -51,7 +51,7 @@ FAMILIES = {
         ),
         {"h": 1},
     ),
-    "angular": Family(
+    "angular": RuleFamily(
         "angular_rule",
         ("m", "nu"),
         lambda m, nu: 2 * m + 2,
@@ -64,7 +64,7 @@ FAMILIES = {
             "Exact for polynomials f of degree 4m + 3.",
         ),
     ),
-    "jacobi": Family(
+    "jacobi": RuleFamily(
         "gauss_jacobi",
         ("n", "alpha", "beta"),
         None,
@@ -78,10 +78,10 @@ FAMILIES = {
         {"alpha": 0, "beta": 0},
         ("rule", "end"),
     ),
-    "gauss": Family(
+    "gauss": RuleFamily(
         "gauss_rule", ("n",), None, "{kind} rule", (), {}, ("weight", "limits", "moments", "rule", "end")
     ),
-    "ball": Family(
+    "ball": RuleFamily(
         "ball_rule",
         ("m", "k", "h"),
         _ball_size,

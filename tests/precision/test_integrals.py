@@ -10,7 +10,7 @@ from sympy import exp, log, oo, pi, sqrt
 
 import selinf_sym as ss
 from selinf_sym.precision.balls import evaluate
-from selinf_sym.precision.growth import Growth, Term
+from selinf_sym.precision.growth import Growth, GrowthTerm
 from selinf_sym.precision.primitives import log_ndtr, ndtr
 
 x, y, t = sp.symbols("x y t", real=True)
@@ -108,7 +108,7 @@ def test_a_growth_bound_holds_at_every_later_point(expr):
     f = ss.checked(t, expr)
     with flint.ctx.workprec(200):
         ar = Growth(flint.arb(64))
-        result = f.formula(ar, ar.of(Term(flint.arb(1), flint.arb(1))))
+        result = f.formula(ar, ar.of(GrowthTerm(flint.arb(1), flint.arb(1))))
         size, power, rate, order = result.merged()
         for s in map(flint.arb, (64, 70, 200, 5000)):
             assert (

@@ -44,9 +44,9 @@ MINOR = 64
 MAX_ROUNDS = 24
 MAX_TERMS = 120
 MAX_OPENED = 9
-# A higher power is an exponential.
+# A power beyond this is written as exp(p log x).
 MAX_EXPONENT = 24
-# The work of a function that FLINT may take long over.
+# What a slow special function counts for in the budget of work, whose unit is one product of terms.
 SLOW_CALL = 300
 # Beyond this an exponential factor is taken out of a sum.
 EXTREME = 2.0**200
@@ -54,7 +54,7 @@ EXTREME = 2.0**200
 _EVERYWHERE = {"exp", "expm1", "sin", "cos", "sinh", "cosh", "tanh", "atan", "asinh", "erf", "erfc", "erfcx"}
 _POSITIVE = {"exp", "cosh", "erfc", "erfcx", "pi", "euler"}
 _OWN_SERIES = {"expm1", "log1p", "sin", "sinh", "atan", "atanh", "asin", "asinh"}
-# These change by a small share only if their argument changes by a small amount.
+# For these, a change of the argument counts as small in absolute terms, not relative to the argument.
 _ABSOLUTE = {"exp", "sin", "cos", "tan", "sinh", "cosh", "tanh"}
 
 

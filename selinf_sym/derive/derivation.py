@@ -17,7 +17,7 @@ from . import inputs, remainders
 from .branches import Conditions, Proofs, StepFailed
 from .checked import checked
 from .module import Derived, KernelSpec, module_source, require_name
-from .notation import Steps, define, listed, substitute, used_steps, written_out
+from .notation import Steps, define, listed, substitute, used_steps, without_bound_steps, written_out
 from .typeset import Step, approximated, inline, prose
 
 __all__ = ["Derivation", "StepFailed"]
@@ -283,8 +283,10 @@ def _formula(
     atol: float,
 ) -> KernelSpec:
     """Return what is to be emitted, held to the limits of `checked`."""
-    outputs = [written_out(output) for output in outputs]
     steps = {symbol: written_out(step) for symbol, step in steps.items()}
+    outputs = [without_bound_steps(written_out(output), steps) for output in outputs]
+    steps = {symbol: without_bound_steps(step, steps) for symbol, step in steps.items()}
+    steps = used_steps([*outputs, *tests], steps)
     written_out(sp.Tuple(*outputs), steps)  # Refuses a step that depends on itself.
     limits = checked([*args, *steps], [*outputs, *steps.values()], rtol, atol)
     tests = tuple(written_out(test, steps) for test in tests)

@@ -64,8 +64,14 @@ def substitute(expr: Any, values: Mapping[Any, Any]) -> Any:
 
 
 def differentiated(expr: Any) -> Any:
-    """Carry out the derivatives, and leave integrals and sums as they are."""
-    return expr.replace(lambda part: isinstance(part, sp.Derivative), lambda part: part.doit(deep=False))
+    """Carry out the derivatives, and leave integrals and sums as they are.
+
+    A derivative of a Piecewise stays, since SymPy's is wrong at an isolated branch or a moving jump.
+    """
+    return expr.replace(
+        lambda part: isinstance(part, sp.Derivative) and not part.has(sp.Piecewise),
+        lambda part: part.doit(deep=False),
+    )
 
 
 def _bound(expr: Any) -> Sequence[sp.Symbol]:
@@ -111,6 +117,22 @@ def written_out(expr: Any, steps: Steps | None = None) -> Any:
         return known[node]
 
     return visit(expr)
+
+
+def without_bound_steps(expr: sp.Expr, steps: Steps) -> sp.Expr:
+    """Write out the steps under each derivative, integral or sum whose variable they depend on.
+
+    A kernel computes a named step once, and would take it for a constant there.
+    """
+
+    def hides_variable(node: Any) -> bool:
+        if not isinstance(node, sp.Derivative | sp.Subs | sp.Integral | sp.Sum):
+            return False
+        if named := steps.keys() & set(node.variables):
+            raise ValueError(f"{listed(named)} cannot be both a step of where and the variable of {node}.")
+        return sp.Tuple(*used_steps([node], steps).values()).has(*node.variables)
+
+    return expr.replace(hides_variable, lambda node: written_out(node, steps))
 
 
 def used_steps(exprs: Sequence[Any], steps: Steps) -> Steps:

@@ -59,6 +59,41 @@ def test_a_defined_function_keeps_its_floats_exact(page):
     page.check("No rounding.", tenth(3 * x), 3 * sp.Rational(0.1) * x)
 
 
+@pytest.mark.parametrize(
+    ("expr", "equals"),
+    [
+        (sp.Derivative(y * x, x), 3 * x**2),
+        (sp.Subs(y * x, x, 2), sp.Integer(8)),
+        (y + sp.Integral(y, (x, 0, 1)), x**2 + sp.Rational(1, 3)),
+        (y + sp.Sum(y * x, (x, 0, 2)), x**2 + 9),
+        (sp.Integral(r, (t, 0, x)), x**3 / 3 + x**4),
+        (s, 2 * x),
+    ],
+    ids=str,
+)
+def test_a_named_step_follows_the_variable_of_an_operation(page, expr, equals):
+    where = {y: x**2, r: t**2 + x * y, s: sp.Derivative(y, x)}
+    f = page.emit("f", x, expr, where=where, equals=equals)
+    assert f(3) == pytest.approx(float(equals.subs(x, 3)), rel=1e-13)
+
+
+def test_a_defined_derivative_of_a_piecewise_proves_nothing_false(page):
+    # The true values are 1/2 at 0, and 1 inside (0, 1).
+    removable = sp.Piecewise((1, sp.Eq(t, 0)), ((sp.exp(t) - 1) / t, True))
+    jump = sp.Integral(sp.Piecewise((1, y < t), (0, True)), (y, 0, 1))
+    for expr, point in (removable, 0), (jump, x):
+        slope = page.define("A slope.", "g", t, sp.Derivative(expr, t))
+        with pytest.raises(StepFailed):
+            page.check("It is flat.", slope(point), 0)
+    slope = page.define("A slope.", "g", t, sp.Derivative(sp.Piecewise((t**2, t < 0), (t**3, True)), t))
+    assert page.emit("f", r, 12 * r**2, equals=slope(2 * r))(2) == 48
+
+
+def test_a_named_step_is_no_variable(page):
+    with pytest.raises(ValueError, match="both a step of where and the variable"):
+        page.emit("f", x, sp.Derivative(y * x, y), where={y: x}, equals=2 * x)
+
+
 def test_inequalities_are_steps(page):
     page.check("A tangent.", sp.exp(x) >= 1 + x)
     page.check("A square.", y < x, assume=[x > 0, x < 1], where={y: x**2})

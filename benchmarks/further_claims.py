@@ -124,6 +124,15 @@ TRUE: dict[str, tuple] = {
         pi**2 / 6 - log(p) * log(1 - p),
         p < 1,
     ),
+    "product of normals": (Integral(phi(t) * phi(s / t) / t, RAY), sp.besselk(0, s) / (2 * pi)),
+    "largest of n exponentials": (Integral(1 - (1 - exp(-t)) ** n, RAY), sp.harmonic(n)),
+    "mean difference": (Integral(Abs(t - y), (y, 0, 1), UNIT), Rational(1, 3)),
+    "Dirichlet's simplex": (
+        Integral(t ** (a - 1) * y ** (b - 1) * (1 - t - y) ** (s - 1), (y, 0, 1 - t), UNIT),
+        gamma(a) * gamma(b) * gamma(s) / gamma(a + b + s),
+    ),
+    "Wallis's product": (sp.Product(4 * k**2 / (4 * k**2 - 1), FROM_1), pi / 2),
+    "odd powers": (Sum((2 * k + 1) ** (-1 - a), SERIES), (1 - 2 ** (-1 - a)) * sp.zeta(1 + a)),
     "Poisson generating function": (Sum(x**k * poisson(k, lam), SERIES), exp(lam * (x - 1))),
     "Poisson parity": (Sum(poisson(2 * k, lam), SERIES), (1 + exp(-2 * lam)) / 2),
     "Poisson reciprocal": (Sum(poisson(k, lam) / (k + 1), SERIES), (1 - exp(-lam)) / lam),
@@ -151,6 +160,8 @@ TRUE: dict[str, tuple] = {
 TRUE_INEQUALITIES: dict[str, tuple] = {
     "Bennett to Bernstein": ((1 + s) * log(1 + s) - s >= s**2 / (2 + 2 * s / 3),),
     "logarithmic mean": ((s - 1) / log(s) > sqrt(s), s > 1),
+    "Wendel": (gamma(s + HALF) <= sqrt(s) * gamma(s),),
+    "Hoeffding for a sign": (sp.cosh(x) <= exp(x**2 / 2),),
     "tanh": (sp.tanh(s) < s,),
     "entropy": (-p * log(p) - (1 - p) * log(1 - p) <= log(2), p < 1),
     "Polya": (sp.erf(s) ** 2 <= 1 - exp(-4 * s**2 / pi),),
@@ -203,6 +214,10 @@ TRAPS: dict[str, tuple] = {
     "gamma near zero": (Integral(t ** (s - TINY - 1) * exp(-t), RAY), gamma(s - TINY)),
     "telescoping tail": (Sum(atan(k + 1) - atan(k), SERIES), 0),
     "Fubini": (Integral((y**2 - t**2) / (y**2 + t**2) ** 2, UNIT, (y, 0, 1)), -pi / 4),
+    "kink in an inner integral": (
+        Integral(exp(-t) * Integral(Abs(t - y), (y, 0, 1)) ** 2, RAY),
+        Rational(5, 4),
+    ),
     "Weierstrass jump": (
         Integral(1 / (5 + 3 * cos(t)), (t, 0, s / 10**6)),
         atan(sp.tan(s / (2 * 10**6)) / 2) / 2,

@@ -59,6 +59,12 @@ METHODS = {
     "median of a symmetric beta": "algebra",
     "dilogarithm's reflection": "derivative",
     "Catalan series": "hypergeometric series",
+    "product of normals": "definition",
+    "largest of n exponentials": "recurrence",
+    "mean difference": "antiderivative",
+    "Dirichlet's simplex": "antiderivative",
+    "Wallis's product": "induction",
+    "odd powers": "definition",
 }
 
 
@@ -185,6 +191,17 @@ def test_the_value_of_an_integral_agrees_with_quadrature(f, low, high):
 @pytest.mark.parametrize("f", [1 / (exp(s) - 1), s * exp(2 * s) / (exp(s) + 1), exp(1 / s - s)], ids=str)
 def test_a_divergent_integral_defines_no_function(f):
     assert integral_value(Integral(f, (s, 0, oo))) is None
+
+
+def test_an_inner_integral_keeps_its_own_variable_when_evaluated():
+    result = check_identity(Integral(exp(-t * y), (y, 0, 1), (t, 0, 1)), 0)
+    assert (result.verdict, result.method) == ("refuted", "two evaluations")
+    assert abs(result.difference - (mpmath.e1(1) + mpmath.euler)) < 1e-5
+
+
+def test_a_difference_that_only_one_method_finds_is_reported_but_refutes_nothing():
+    result = check_identity(Integral(exp(-t - 2 * y), (y, t, oo), (t, 0, oo)), Rational(1, 2))
+    assert result == "undecided" and "finds lhs - rhs to be -0.333333, but a second" in result.evidence
 
 
 def test_a_fold_onto_a_quarter_turn_needs_a_periodic_integrand():

@@ -145,9 +145,9 @@ def _sum(expr: sp.Add, u: sp.Symbol) -> list[Term]:
     # The leading terms cancel. Gather the analytic factors of like terms, and take their Taylor series.
     groups: dict[sp.Expr, sp.Expr] = {}
     for part in sp.Add.make_args(sp.expand_mul(expr)):
-        factors = [f for factor in sp.Mul.make_args(part) for f in _whole_power_apart(factor, u)]
+        factors = _whole_power_apart(part, u)
         singular = sp.Mul(*(f for f in factors if f.has(u) and _taylor(f, u) is None))
-        groups[singular] = groups.get(singular, sp.S.Zero) + part / singular
+        groups[singular] = groups.get(singular, sp.S.Zero) + sp.Mul(*factors) / singular
     found = []
     for singular, regular in groups.items():
         if regular != 0:
@@ -157,12 +157,12 @@ def _sum(expr: sp.Add, u: sp.Symbol) -> list[Term]:
     return _collected(found)
 
 
-def _whole_power_apart(factor: sp.Expr, u: sp.Symbol) -> list[sp.Expr]:
-    base, exponent = factor.as_base_exp()
-    if base != u:
-        return [factor]
-    whole = sp.floor(exponent.as_coeff_Add()[0])
-    return [u**whole, u ** (exponent - whole)]
+def _whole_power_apart(term: sp.Expr, u: sp.Symbol) -> list[sp.Expr]:
+    """Return the factors of a term, with its powers of u gathered into a whole one and one other."""
+    pairs = [(factor, *factor.as_base_exp()) for factor in sp.Mul.make_args(term)]
+    total = sp.Add(*(exponent for _, base, exponent in pairs if base == u))
+    whole = sp.floor(total.as_coeff_Add()[0])
+    return [*(factor for factor, base, _ in pairs if base != u), u**whole, u ** (total - whole)]
 
 
 def _exponential(exponent: sp.Expr, u: sp.Symbol) -> list[Term]:

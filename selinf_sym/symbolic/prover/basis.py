@@ -169,6 +169,7 @@ _DEFINITIONS: dict[type, Callable[..., sp.Expr | None]] = {
     sp.factorial2: lambda n: (
         None if n.is_odd is None else 2 ** (n / 2) * sp.gamma(n / 2 + 1) * sp.sqrt(2 / sp.pi) ** int(n.is_odd)
     ),
+    sp.catalan: lambda n: sp.binomial(2 * n, n) / (n + 1) if nonnegative(n) else None,
     sp.beta: lambda a, b: sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b),
     sp.rf: lambda x, n: sp.gamma(x + n) / sp.gamma(x) if _continuous(x, x, n) else None,
     sp.ff: lambda x, n: sp.gamma(x + 1) / sp.gamma(x + 1 - n) if _continuous(x + 1, x, n) else None,

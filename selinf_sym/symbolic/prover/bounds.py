@@ -182,14 +182,14 @@ class SignSearch:
         terms = sorted(sp.Add.make_args(h), key=lambda term: sign(term) or 0)
         exponents = [power.exp for power in h.atoms(sp.Pow)]
         if [sign(term) for term in terms] != [-1, 1] or not (
-            h.has(sp.gamma) or sp.Tuple(*exponents).free_symbols
+            h.has(sp.gamma, sp.exp) or sp.Tuple(*exponents).free_symbols
         ):
             return None
-        gap = sp.expand_mul(in_basis(sp.log(terms[1]) - sp.log(-terms[0])))
-        gap = gap.replace(
-            lambda f: isinstance(f, sp.log) and isinstance(f.args[0], sp.gamma) and positive(*f.args[0].args),
-            lambda f: sp.loggamma(*f.args[0].args),
-        )
+        # The gamma functions are kept out of the rewriting, whose duplication formula would hide their steps.
+        masks = {f: sp.Dummy(positive=True) for f in h.atoms(sp.gamma) if positive(*f.args)}
+        gap = sp.expand_mul(in_basis((sp.log(terms[1]) - sp.log(-terms[0])).xreplace(masks)))
+        gap = gap.xreplace({sp.log(mask): sp.loggamma(*f.args) for f, mask in masks.items()})
+        gap = gap.xreplace({mask: f for f, mask in masks.items()})
         return self._all("signs", "In logarithms the difference is {}:", gap, [(gap, strict)], depth)
 
     def _by_steps(self, h: sp.Expr, x: sp.Symbol, strict: bool, depth: int) -> Proof | None:

@@ -20,10 +20,10 @@ from .kinks import cuts, switches, zeros
 
 # The working precision is this many times the accuracy, to leave room for cancellation near the ends.
 SPARE = 4
+INNER_MARGIN = 256
 MAX_HALVINGS = 7
 MAX_DIRECT_TERMS = 2000
 _WAVES = (sp.sin, sp.cos, sp.besselj, sp.bessely, sp.sinc)
-_D = sp.Dummy("d", positive=True)
 
 
 class NotConverged(NotEnclosed):
@@ -64,14 +64,18 @@ def _node(index: int, infinite: bool, bits: int) -> tuple[acb, arb, bool]:
     return acb(d), d * (1 - d) * slope, bool(y > 0)
 
 
+@lru_cache(maxsize=64)
+def _distance(outer_variables: int) -> sp.Symbol:
+    """Return the variable of an integral, which differs from those of the integrals around it."""
+    return sp.Dummy(f"d{outer_variables}", positive=True)
+
+
 @lru_cache(maxsize=512)
-def _from_end(body: sp.Expr, t: sp.Symbol, end: sp.Expr, step: sp.Expr) -> sp.Expr:
-    """Return an integrand in the distance from an end, so that 1 - t loses nothing near t = 1."""
-    shifted = body.subs(t, end + step * _D) * step
+def _from_end(body: sp.Expr, t: sp.Symbol, d: sp.Symbol, end: sp.Expr, step: sp.Expr) -> sp.Expr:
+    """Return an integrand in the distance d from an end, so that 1 - t loses nothing near t = 1."""
+    shifted = body.subs(t, end + step * d) * step
     return (
-        shifted.replace(lambda e: e.is_Add and e.has(_D) and e.is_polynomial(_D), sp.expand)
-        if end
-        else shifted
+        shifted.replace(lambda e: e.is_Add and e.has(d) and e.is_polynomial(d), sp.expand) if end else shifted
     )
 
 
@@ -92,10 +96,16 @@ class Estimator(Evaluator):
         self.budget = budget
         self.bits = ctx.prec // SPARE
         self.tolerance = arb(2) ** -self.bits
+        self.distance = _distance(len(point))
 
     def at(self, x: sp.Symbol, value: Any) -> Self:
         self.budget.spend(5)
-        return type(self)(self.point | {x: value}, self.budget)
+        if isinstance(value, acb) and not value.rad() <= self.tolerance * _size(value):
+            raise NotEnclosed
+        inner = type(self)(self.point | {x: value}, self.budget)
+        # An inner error must not keep the outer method from converging.
+        inner.tolerance = self.tolerance / INNER_MARGIN
+        return inner
 
     def _evaluate(self, expr: sp.Expr) -> acb:
         if isinstance(expr, sp.Limit):
@@ -162,11 +172,13 @@ class Estimator(Evaluator):
         total = acb(0)
         for a, b in pairwise([start, *(inner[place] for place in sorted(inner)), stop]):
             if a.is_infinite:
-                total -= self._half_line(_from_end(body, t, b, sp.S.NegativeOne))
+                total -= self._half_line(_from_end(body, t, self.distance, b, sp.S.NegativeOne))
             elif b.is_infinite:
-                total += self._half_line(_from_end(body, t, a, sp.S.One))
+                total += self._half_line(_from_end(body, t, self.distance, a, sp.S.One))
             else:
-                total += self._between(_from_end(body, t, a, b - a), -_from_end(body, t, b, a - b))
+                total += self._between(
+                    _from_end(body, t, self.distance, a, b - a), -_from_end(body, t, self.distance, b, a - b)
+                )
         return total
 
     def _counted(self, body: sp.Expr, x: sp.Symbol) -> BallFunction:
@@ -180,11 +192,13 @@ class Estimator(Evaluator):
 
     def _between(self, left: sp.Expr, right: sp.Expr) -> acb:
         """Return an integral over (0, 1), of an integrand that is given from both ends."""
-        return self._quadrature(self._counted(left, _D), self._counted(right, _D))
+        return self._quadrature(self._counted(left, self.distance), self._counted(right, self.distance))
 
     def _half_line(self, body: sp.Expr) -> acb:
-        function = self._counted(body, _D)
-        slowest = min((float(abs(self(omega)).mid()) for omega in _frequencies(body, _D)), default=0)
+        function = self._counted(body, self.distance)
+        slowest = min(
+            (float(abs(self(omega)).mid()) for omega in _frequencies(body, self.distance)), default=0
+        )
         if not slowest:
             return self._quadrature(function, None)
         far = [
@@ -352,15 +366,18 @@ class SecondEstimator(Estimator):
         total, scale, settled = acb(0), arb(0), False
         for a, b in pairwise([0, *(2**j for j in range(15))]):
             goal = {"rel_tol": self.tolerance / 64, "abs_tol": scale * self.tolerance / 64}
-            try:
-                value = certified_integral(in_logs, acb(a), acb(b), **goal)
-            except NotConverged:
-                raise
-            except NotEnclosed:
-                if settled:
-                    value = certified_integral(bounds_only, acb(a), acb(b), **goal)
-                else:
-                    value = self._gauss(in_logs, arb(a), arb(b), scale)
+            for integrand in (in_logs, bounds_only) if settled else (in_logs,):
+                try:
+                    value = certified_integral(integrand, acb(a), acb(b), **goal)
+                    break
+                except NotConverged:
+                    raise
+                except NotEnclosed:
+                    continue
+            else:
+                if settled and side > 0:  # a few nodes cannot rule out a second peak
+                    raise NotConverged
+                value = self._gauss(in_logs, arb(a), arb(b), scale)
             if not value.rad() <= (scale + value.abs_lower()) * self.tolerance.sqrt():
                 raise NotConverged
             total, scale = total + value, scale + _size(value)

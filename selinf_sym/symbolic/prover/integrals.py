@@ -100,6 +100,7 @@ def substitutions(integral: sp.Integral) -> Iterator[tuple[sp.Integral, Proof]]:
     insides = [e.args[0] for e in f.atoms(sp.exp)]
     insides += [p.base for p in f.atoms(sp.Pow) if p.base.is_Add and not p.exp.is_integer]
     powers = {p.exp for inner in insides for p in in_basis(inner).atoms(sp.Pow) if p.base == t}
+    powers -= {-c for c in powers if positive(c)}
     if t.is_positive and len(powers) == 1 and (side := sign(c := powers.pop())):
         ends = [end**c if end != 0 or side > 0 else sp.oo for end in (a, b)[::side]]
         body = f.xreplace({t: _V ** (1 / c)}) * _V ** (1 / c - 1) / (side * c)

@@ -25,7 +25,16 @@ from .kinks import with_conditions
 from .regularity import analytic, continuous_symbols
 from .signs import positive
 from .sums import product_value, sum_value
-from .totals import UNEVALUATED, closure, is_single, outermost, smooth, with_bound_variables
+from .totals import (
+    UNEVALUATED,
+    closure,
+    has_plain_range,
+    inside,
+    is_single,
+    outermost,
+    smooth,
+    with_bound_variables,
+)
 
 # Each condition makes three cases.
 MAX_CONDITIONS = 8
@@ -99,6 +108,23 @@ def without_kinks(expr: sp.Expr) -> tuple[sp.Expr, sp.Expr | None]:
         else:
             break
     return expr, None
+
+
+def _over_a_ray(h: sp.Expr, prove: Prove) -> Proof | None:
+    """Give each double integral an outer variable that is just positive, so that signs can be read off."""
+    forms = {}
+    for total in outermost(h, (sp.Integral,)):
+        *inner, (t, *ends) = total.limits
+        body = sp.Integral(total.function, *inner) if inner else total.function
+        outer = sp.Integral(sp.Dummy(), total.limits[-1])
+        if body.has(sp.Integral) and len(ends) == 2 and has_plain_range(outer) and ends != [0, sp.oo]:
+            place = inside(outer)[0][t]
+            (u,) = place.free_symbols - sp.Tuple(*ends).free_symbols
+            if u.is_positive:
+                stretch = cancelled(place.diff(u)) * (-1 if ends[0].is_infinite else 1)
+                forms[total] = sp.Integral(body.subs(t, place) * stretch, (u, 0, sp.oo))
+    proof = prove(form := h.xreplace(forms)) if forms else None
+    return proof and step("algebra", "With a new outer variable, the difference is {}.", form) + proof
 
 
 def _by_logarithms(expr: sp.Expr) -> Proof | None:
@@ -210,7 +236,8 @@ class Search:
                 partial(by_induction, h, x, partial(self.prove, depth=0)) for x in symbols if x in limits
             )
         if h.has(sp.Integral):
-            yield lambda: _with_entire_bessel(h, same_depth)
+            yield partial(_over_a_ray, h, same_depth)
+            yield partial(_with_entire_bessel, h, same_depth)
         if self.reach == Reach.SYMPY:
             yield partial(with_values, claimed_value)
             yield partial(by_simplify, h)

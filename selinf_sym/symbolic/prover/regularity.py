@@ -21,6 +21,7 @@ _DIVIDE_BY |= {sp.tanh: sp.cosh, sp.sech: sp.cosh, sp.coth: sp.sinh, sp.csch: sp
 _GAMMAS: dict[type, Callable[..., list[sp.Expr]]] = {
     sp.gamma: lambda z: [z],
     sp.factorial: lambda n: [n + 1],
+    sp.catalan: lambda n: [2 * n + 1],
     sp.factorial2: lambda n: [n / 2 + 1],
     sp.beta: lambda a, b: [a, b],
     sp.binomial: lambda n, k: [] if k.is_integer else [n + 1],

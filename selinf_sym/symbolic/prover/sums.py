@@ -118,6 +118,16 @@ def _hypergeometric(total: sp.Sum) -> sp.Expr | None:
     return value
 
 
+def _zeta(total: sp.Sum) -> sp.Expr | None:
+    """Return the value of a convergent series of C (k + a)^-s."""
+    k, first, _ = total.limits[0]
+    constant, power = sp.powsimp(total.function).as_independent(k, as_Add=False)
+    base, exponent = power.as_base_exp()
+    if exponent.has(k) or not (line := line_in(base, k)) or not positive(line[1], first + line[0] / line[1]):
+        return None
+    return constant * line[1] ** exponent * sp.zeta(-exponent, first + line[0] / line[1])
+
+
 @lru_cache(maxsize=512)
 def sum_value(total: sp.Sum) -> tuple[sp.Expr, Proof] | None:
     """Return the value of a single sum, with its proof."""
@@ -140,6 +150,8 @@ def sum_value(total: sp.Sum) -> tuple[sp.Expr, Proof] | None:
             if (value := between_ends(terms, plain, {})) is not None:
                 text = "{} = {}, since each term is G({} + 1) - G({}) for G = {}."
                 return value, step("telescoping", text, total, value, k, k, sp.Add(*terms))
+        if last is sp.oo and (value := _zeta(plain)) is not None:
+            return value, step("definition", "{} defines Hurwitz's zeta: {}.", total, value)
         if last is sp.oo and (value := _hypergeometric(plain)) is not None:
             text = "{} = {}, since it converges and successive terms have the same ratios."
             return value, step("hypergeometric series", text, total, value)
@@ -147,14 +159,20 @@ def sum_value(total: sp.Sum) -> tuple[sp.Expr, Proof] | None:
 
 
 def product_value(product: sp.Product) -> tuple[sp.Expr, Proof] | None:
-    """Return the value of a finite product: SymPy guesses it, and induction checks it."""
+    """Return the value of a product: SymPy guesses it, and induction checks it."""
     (k, first, last), i = product.limits[0], sp.Dummy("i", integer=True, nonnegative=True)
-    if not (first.is_integer and last.is_integer and nonnegative(last - first + 1)):
+    if not (first.is_integer and (last is sp.oo or (last.is_integer and nonnegative(last - first + 1)))):
         return None
     factor = product.function.xreplace({k: first + _J})
     guess = sp.product(factor.xreplace({_J: i}), (i, 0, _J - 1))
+    guess = guess.replace(
+        lambda f: isinstance(f, sp.rf) and positive(f.args[0]), lambda f: f.rewrite(sp.gamma)
+    )
     change = guess.xreplace({_J: _J + 1}) - guess * factor
     if not (analytic(guess) and analytic(factor) and vanishes(guess.subs(_J, 0) - 1) and vanishes(change)):
         return None
-    value = guess.xreplace({_J: last - first + 1})
-    return value, step("induction", "{} = {}, with no factor and with each one more.", product, value)
+    value = limit(guess.xreplace({_J: U})) if last is sp.oo else guess.xreplace({_J: last - first + 1})
+    if value is None or value.is_infinite:
+        return None
+    text = "{} = {}, since by induction its first j factors give {}."
+    return value, step("induction", text, product, value, guess)

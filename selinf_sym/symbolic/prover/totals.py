@@ -58,7 +58,7 @@ def inside(total: Total) -> list[Chart]:
     t, a, b = total.limits[0]
     if isinstance(total, sp.Sum):
         return cover([Condition(gap, ">=") for gap in (t - a, b - t) if gap.is_finite is not False])
-    u = sp.Dummy(positive=True)
+    u = sp.Dummy("u", positive=True)
     if a.is_infinite and b.is_infinite:
         return [{t: sp.Dummy(real=True)}]
     if a.is_infinite or b.is_infinite:

@@ -227,7 +227,13 @@ class Claim:
             lines.append(verb.format(points=counted(len(digits)), digits=min(digits)))
         else:
             lines.append("The sides could be evaluated at no point.")
-        if unsettled and not proof:
+        if (suspect := self.comparison.suspect) and not proof:
+            where = f" at {shown(suspect[0])}" * bool(suspect[0])
+            lines.append(
+                f"One numerical method finds lhs - rhs to be {rounded(suspect[1])}{where}, but a second "
+                "could not confirm it: the claim may be false."
+            )
+        elif unsettled and not proof:
             where = f" at {shown(unsettled[0])}" * bool(
                 unsettled[0]
             ) + f" and {len(unsettled) - 1} more" * bool(unsettled[1:])

@@ -32,6 +32,8 @@ MAX_PARTS, MAX_SPECIAL = 40, 60
 FEW_DIGITS = 15
 # An estimate aims at this accuracy, or more if the claim has long numbers.
 ESTIMATE_BITS, MAX_ESTIMATE_BITS = 60, 240
+# A double integral costs the square of a single one's evaluations, so it gets fewer.
+DOUBLE_INTEGRAL_BITS = 28
 
 
 @lru_cache(maxsize=4096)
@@ -170,6 +172,8 @@ class Comparison:
     digits: dict[tuple, int] = field(default_factory=dict)
     unsettled: list[Point] = field(default_factory=list)
     ties: list[Point] = field(default_factory=list)
+    # A point and the difference there, by one numerical method alone.
+    suspect: tuple[Point, acb] | None = None
     witness: Point | None = None
     values: tuple[acb, ...] = ()
     enclosed: bool = True
@@ -187,9 +191,10 @@ class Comparison:
 
     def _estimated(self, point: Point, budget: Budget) -> tuple[acb, ...]:
         """Return the sides by one method. A refutation needs an enclosure or a second method too."""
-        bits = min(
-            ESTIMATE_BITS + max(longest_number(sp.Tuple(self.lhs, self.rhs)) - 30, 0), MAX_ESTIMATE_BITS
-        )
+        sides = sp.Tuple(self.lhs, self.rhs)
+        bits = min(ESTIMATE_BITS + max(longest_number(sides) - 30, 0), MAX_ESTIMATE_BITS)
+        if any(total.limits[1:] or total.function.has(sp.Integral) for total in sides.atoms(sp.Integral)):
+            bits = DOUBLE_INTEGRAL_BITS
         with flint_precision(SPARE * bits):
             first = self._sides(Estimator(point, budget))
             if not self.refutes(*first):
@@ -200,7 +205,8 @@ class Comparison:
                         return certain
             except (NotEnclosed, ZeroDivisionError):
                 pass
-            second = self._sides(SecondEstimator(point, Budget(150_000)))
+            self.suspect = self.suspect or (point, first[0] - first[1])
+            second = self._sides(SecondEstimator(point, Budget(200_000)))
             if not (self.refutes(*second) and all(map(acb.overlaps, first, second))):
                 raise NotConverged
             self.enclosed = False

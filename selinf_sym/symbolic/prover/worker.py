@@ -22,6 +22,7 @@ from contextlib import suppress
 from typing import Any
 
 import sympy as sp
+from sympy.concrete import expr_with_limits
 from sympy.core.function import Application, AppliedUndef
 from sympy.core.relational import Relational
 
@@ -175,6 +176,15 @@ def run(work: Callable[..., Iterator[Any]], arguments: tuple, timeout: float | N
         raise item
 
 
+def _fold_outside_totals(expr: sp.Expr) -> sp.Expr:
+    """Bring Piecewise to the top of an integrand or a summand, but never out of an inner integral or sum.
+
+    SymPy does that whenever it builds a nested one, and so moves a condition away from its bound variable.
+    """
+    masks = {total: sp.Dummy() for total in expr.atoms(expr_with_limits.ExprWithLimits)}
+    return sp.piecewise_fold(expr.xreplace(masks)).xreplace({mask: total for total, mask in masks.items()})
+
+
 def serve() -> None:
     """Answer requests until the parent closes the pipe."""
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
@@ -182,6 +192,7 @@ def serve() -> None:
     sys.set_int_max_str_digits(0)
     sys.setrecursionlimit(3000)
     warnings.simplefilter("ignore")
+    expr_with_limits.piecewise_fold = _fold_outside_totals
 
     def reply(kind: str, item: Any = None) -> None:
         replies.write(pickle.dumps((kind, item)))

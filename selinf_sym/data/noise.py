@@ -86,6 +86,19 @@ class Noise:
         np.put_along_axis(rows, index[..., None], 1, -1)
         return rows
 
+    def design_effects(self) -> Floats:
+        """Return for each item a bound on the sum of the sizes of its correlations, its own 1 included."""
+        if self.cov is not None:
+            return np.abs(self.correlation()).sum(axis=1)
+        if self.uncentred is None:
+            loadings = np.expand_dims(self.shared, -1) / self.se
+            return 1 + loadings * _sum_of_others(loadings)
+        # Two items have the covariance (mean(v) - v_j - v_l)/p, which is at most parts_j + parts_l in size.
+        unit = self.uncentred.max()
+        variances, inverse = (self.uncentred / unit) ** 2, unit / self.se
+        parts = np.abs(variances.mean(axis=-1, keepdims=True) / 2 - variances) / variances.shape[-1]
+        return 1 + inverse * (parts * _sum_of_others(inverse) + _sum_of_others(parts * inverse))
+
     def limits(self, y: Floats, index: Indices, below: Any, above: Any) -> tuple[Floats, Floats]:
         """Return limits for the items at `index`, whose values are `y`.
 
@@ -179,6 +192,10 @@ class Noise:
         if (cov.diagonal() <= ROUNDING * self.cov.diagonal()).any():
             raise ValueError("an item has the same error as the mean, so their difference has no variance.")
         return replace(correlated(cov, self.df), law=law)
+
+
+def _sum_of_others(values: Floats) -> Floats:
+    return values.sum(axis=-1, keepdims=True) - values
 
 
 def correlated(cov: Floats, df: float | None) -> Noise:

@@ -8,11 +8,12 @@ import numpy as np
 
 from .._validate import Floats
 from ..data.noise import Noise
+from ..selection import Selection
 from .constants import quantile
 from .procedure import Batch, Procedure, combine, default
 from .requirements import MANY_DF
 from .shrinkage import own_errors
-from .stein import stein_terms
+from .stein import SummedErrors, stein_terms
 
 # Short of these, the total is too far from normal for Stein's interval.
 FEWEST, MAX_ALPHA = 5, 0.2
@@ -72,27 +73,37 @@ def _by_stein(outcomes: Sequence[Outcome], arrange: Callable[[list[Any]], Any]) 
     unit = max(each.procedure.problem.noise.se.max() for each in outcomes)
     noises = [_independent_but_for_a_control(each.procedure.problem.noise) for each in outcomes]
     rules = [each.procedure.problem.selection for each in outcomes]
-    variances = [
-        each.batch.picks.kept * (each.batch.picks.take(noise.own) / unit) ** 2
-        for each, noise in zip(outcomes, noises, strict=True)
-    ]
-    largest = arrange([part.max(axis=1, initial=0) for part in variances]).max(axis=0)
-    applies = 2 * largest < arrange([part.sum(axis=1) for part in variances]).sum(axis=0)
-    applies &= arrange([each.batch.picks.count[:, 0] for each in outcomes]).sum(axis=0) >= FEWEST
+    errors = list(map(_summed_errors, rules, noises))
+    counts, variances, greatest = [], [], []
+    for (_, _, batch), (se, _, effects) in zip(outcomes, errors, strict=True):
+        picks = batch.picks
+        effect, squares = picks.take(effects), picks.kept * (picks.take(se) / unit) ** 2
+        # Items that move together count as one.
+        counts.append((picks.kept / effect).sum(axis=1))
+        variances.append((effect * squares).sum(axis=1))
+        greatest.append((effect**2 * squares).max(axis=1, initial=0))
+    applies = 2 * arrange(greatest).max(axis=0) < arrange(variances).sum(axis=0)
+    applies &= arrange(counts).sum(axis=0) >= FEWEST
     p = arrange([np.full(len(each.x), each.x.shape[1]) for each in outcomes])[:, 0].sum()
     if alpha > MAX_ALPHA or not applies.any() or not _close_to_normal(noises, p):
         return applies & False, 0.0
 
     terms = []
-    for each, noise, rule in zip(outcomes, noises, rules, strict=True):
+    for each, noise, rule, summed in zip(outcomes, noises, rules, errors, strict=True):
         if (edges := rule.edges(each.x, noise)) is None:
             return applies & False, 0.0
         signs = np.zeros(each.x.shape)
         np.put_along_axis(signs, each.batch.index, each.signs, 1)
-        terms.append(stein_terms(each.x, noise.own, noise.shared, signs, edges, rule.wander, p))
+        terms.append(stein_terms(each.x, summed, signs, edges, rule.wander, p))
     estimates, deviations, biases = (arrange(list(part)) for part in zip(*terms, strict=True))
     half_width = biases.sum(axis=0) + quantile(alpha / 2, noises[0].df) * np.hypot.reduce(deviations, axis=0)
     return applies, estimates.sum(axis=0) + np.outer([0, -1, 1], half_width)
+
+
+def _summed_errors(rule: Selection, noise: Noise) -> SummedErrors:
+    if rule.hits_suffice:
+        return SummedErrors(noise.se, 0.0, noise.design_effects())
+    return SummedErrors(noise.own, noise.shared, np.ones(noise.se.shape))
 
 
 def _close_to_normal(noises: Sequence[Noise], p: int) -> bool:

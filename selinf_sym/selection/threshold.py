@@ -60,8 +60,6 @@ class Beyond(Selection):
         return Steps(ends, np.maximum(counts - p, 0))
 
     def edges(self, x: Floats, noise: Noise) -> Edges | None:
-        if not noise.independent:
-            return None
         cutoffs = self.cutoffs(noise, _everyone(x), self.count_if_picked(x, noise))
         return [(cutoff, self.direction or 1) for cutoff, _ in self._sides(*cutoffs)]
 

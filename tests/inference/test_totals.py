@@ -102,3 +102,36 @@ def test_it_is_printed_and_pickled_and_ignores_later_changes_to_the_input():
     assert pickle.loads(pickle.dumps(result)).total == ss.infer(SHAPE, SE, k=10).total
     assert f"Total of the 10 selected: observed {result.observed.sum():.3f}" in str(result)
     assert "Total" not in str(ss.infer(SHAPE, SE))
+
+
+def test_the_total_of_the_arms_that_beat_their_controls():
+    """Sixty experiments each have two arms and a control."""
+    rng, group, arm = np.random.default_rng(2), np.arange(180) // 3, np.arange(180) % 3
+    means, errors, naive, halves = rng.standard_normal(180), [], [], []
+    options = {"by": group, "labels": arm, "control": 0, "p_below": 0.1, "select": "largest"}
+    for _ in range(100):
+        result = ss.infer(means + rng.standard_normal(180), 1, method="naive", **options)
+        truth, total = (means - means[3 * group])[result.index].sum(), result.total
+        errors.append(total.estimate - truth)
+        naive.append(total.observed - truth)
+        halves.append((total.upper - total.lower) / 2)
+    assert abs(np.mean(errors)) < 0.1 * np.mean(naive) and np.mean(np.abs(errors) < halves) >= 0.95
+    assert np.mean(halves) < 3.5 * np.std(errors)
+
+
+@pytest.mark.parametrize(
+    "errors", [{"se": 1, "versus_mean": True}, {"cov": np.kron(np.eye(30), np.ones((4, 4)))}]
+)
+def test_the_total_past_a_threshold_allows_for_correlation(errors):
+    run = ss.simulate(SHAPE, threshold=0.5, total=True, interval="naive", draws=600, **errors)
+    assert abs(run.total_bias) < 3.5 * run.total_bias.se and run.total_coverage > 0.94
+
+
+def test_design_effects_bound_the_sums_of_the_correlations():
+    for se in SE[:9], np.ones(9):
+        noise, identity = Noise(se), np.eye(9)
+        exact = noise.against(0, np.arange(1, 9)), (identity - identity[0])[1:], True
+        for derived, contrasts, equal in exact, (noise.versus_mean(), identity - 1 / 9, np.ptp(se) == 0):
+            root = contrasts * se / np.linalg.norm(contrasts * se, axis=1, keepdims=True)
+            excess = derived.design_effects() - np.abs(root @ root.T).sum(axis=1)
+            assert excess.min() > -1e-12 and (excess.max() < 1e-12) == equal

@@ -8,6 +8,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from importlib import import_module
 
 import sympy as sp
 
@@ -70,7 +71,7 @@ def outcomes(entry: tuple) -> Iterator[tuple[str, sp.Basic]]:
                 yield "unsound" if refuted else "proved", sp.Tuple(lhs, rhs, sp.Dict(move))
 
 
-if __name__ == "__main__":
+def main() -> None:
     counts = Counter[str]()
     for source in identities, further_claims:
         for name, entry in {**source.TRUE, **source.TRUE_INEQUALITIES}.items():
@@ -80,3 +81,8 @@ if __name__ == "__main__":
                     if outcome == "unsound":
                         print("UNSOUND", name, form, flush=True)
     print(dict(counts))
+
+
+if __name__ == "__main__":
+    # The child process looks functions up by their module, which therefore cannot be __main__.
+    import_module("benchmarks.moved_claims").main()

@@ -40,7 +40,7 @@ def infer(
         str | None, option("NAME", "estimate, or z for estimate over error. [default: estimate]")
     ] = None,
     competitors: Annotated[
-        int | None, option("N", "How many items there were, if the file has only the hits.")
+        float | None, option("N", "How many items there were, if the file has only the hits.")
     ] = None,
     control: Annotated[str | None, option("LABEL", "Subtract this arm from the others.")] = None,
     versus_mean: Annotated[

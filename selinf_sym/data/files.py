@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -24,6 +25,8 @@ EXTRAS = {"python_calamine": "excel", "pyarrow": "parquet", "backports.zstd": "z
 MAX_LINE = 10**6
 # Room for a blank line after every row.
 MAX_LINES = 2 * MAX_ITEMS + HEAD_LINES
+# A workbook stores a date as its midnight.
+_MIDNIGHT = re.compile(r" 00:00:00(?<=\d{4}-\d\d-\d\d 00:00:00)")
 DAMAGED = "the file is damaged, or is not what its suffix says ({!r})."
 
 
@@ -76,7 +79,8 @@ def _unpacked(file: IO[bytes], name: str, reader: str, worksheet: str | None) ->
             book = import_module("pandas").read_excel(file, sheet_name=None, **options)
             filled = [title for title, frame in book.items() if frame.size] or list(book)[:1]
             if worksheet in book or (worksheet is None and len(filled) == 1):
-                return io.StringIO(book[worksheet or filled[0]].to_csv(header=False, index=False))
+                text = book[worksheet or filled[0]].to_csv(header=False, index=False)
+                return io.StringIO(_MIDNIGHT.sub("", text))
             problem = f"choose one of the sheets {quote_all(filled)} with sheet=."
         else:
             return module.open(file, "rb")

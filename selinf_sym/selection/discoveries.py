@@ -22,8 +22,8 @@ class Discoveries(Significant):
         if (reason := super().objection(noise)) or noise.independent:
             return reason
         return (
-            "fdr needs independent errors, and a covariance, a control or versus_mean makes them correlated. "
-            "Select with p_below instead."
+            "fdr needs independent errors, and a covariance, a control or a mean that is subtracted makes "
+            "them correlated. Select with p_below= instead."
         )
 
     def passes(self, score: Floats, noise: Noise) -> Mask:

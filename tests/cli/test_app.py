@@ -74,8 +74,8 @@ def test_infer_offers_every_option_of_the_library():
         ("--control C --item A --item B --seed 3", {"control": "C", "items": ["A", "B"], "seed": 3}),
         ("--se 10", {"se": 10}),
         (
-            "--threshold -4 --cover average --competitors 9",
-            {"threshold": -4, "cover": "average", "competitors": 9},
+            "--threshold -4 --cover average --competitors 1e6",
+            {"threshold": -4, "cover": "average", "competitors": 10**6},
         ),
         ("--threshold 1 --rank-by z", {"threshold": 1, "rank_by": "z"}),
         ("--p-below 0.1", {"p_below": 0.1}),

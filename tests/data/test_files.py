@@ -197,3 +197,11 @@ def test_columns_of_polars_and_arrow_as_arguments():
     for column in pl.Series, pa.array:
         data = ss.read(column([1.0, 2.0, 3.0]), column([1, 2, 3]), labels=column(["const", "a", "b"]))
         assert_items(data, ["a", "b"], [2, 3], [2, 3])
+
+
+def test_a_workbooks_dates_have_no_time(tmp_path):
+    days = pd.to_datetime(["2026-01-05 00:00", "2026-01-06 09:30"])
+    pd.DataFrame({"day": days, "estimate": [1, 2], "se": 1}).to_excel(
+        path := tmp_path / "t.xlsx", index=False
+    )
+    assert ss.read(path).labels.tolist() == ["2026-01-05", "2026-01-06 09:30:00"]

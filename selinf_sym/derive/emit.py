@@ -63,17 +63,18 @@ def _is_lazy(node: Any) -> bool:
     return isinstance(node, sp.Piecewise | sp.Sum | sp.Integral | approximation)
 
 
-def _is_reciprocal(node: Any) -> bool:
-    return bool(node.is_Pow and node.exp.is_Rational and node.exp < 0)
-
-
 class _Scope:
     """The body of one function. A branch or the term of a sum is its own function, run only if needed."""
 
-    def __init__(self, program: Program, args: Sequence[Any], outputs: Sequence[Any], depth: int) -> None:
+    def __init__(
+        self, program: Program, args: Sequence[Any], outputs: Sequence[Any], depth: int, wide: bool = False
+    ) -> None:
         if depth > MAX_NESTED_SCOPES:
             raise ValueError(f"Piecewise and Sum are nested past the limit of {MAX_NESTED_SCOPES} levels.")
         self.program, self.args, self.given, self.depth = program, args, set(args), depth
+        # An integrand is bounded on wide balls, where a power may hold 0 though its base does not, and
+        # where FLINT's x**2 fails if the centre is 0. So its powers all go through `ar.power`.
+        self.wide = wide
         self.lines: list[str] = []
         self.named: dict[Any, str] = {symbol: program.identifier(symbol) for symbol in args}
         self.uses: Counter[Any] = Counter()
@@ -83,6 +84,10 @@ class _Scope:
 
     def parameters(self, annotation: str = "") -> list[str]:
         return [self.named[symbol] + annotation for symbol in self.args]
+
+    def _is_reciprocal(self, node: Any) -> bool:
+        is_negative = node.is_Pow and node.exp.is_Rational and node.exp < 0
+        return bool(is_negative and not (self.wide and node.exp < -1))
 
     def _count(self, node: Any) -> None:
         node = self.program.lower(node)
@@ -97,7 +102,7 @@ class _Scope:
                 self._count(symbol)
         elif not _is_lazy(node):
             for part in node.args:
-                self._count(self._inverse(part) if node.is_Mul and _is_reciprocal(part) else part)
+                self._count(self._inverse(part) if node.is_Mul and self._is_reciprocal(part) else part)
 
     def code(self, node: Any) -> Code:
         node = self.program.lower(node)
@@ -155,7 +160,7 @@ class _Scope:
             return f'ar.undefined("{node.reason}")', ATOM
         if node.is_Add:
             return self._add(node)
-        if node.is_Mul or _is_reciprocal(node):
+        if node.is_Mul or self._is_reciprocal(node):
             return self._multiply(sp.Mul.make_args(node))
         if node.is_Pow:
             return self._power(*node.args)
@@ -212,8 +217,8 @@ class _Scope:
         scale, lead = sp.S.One, self.program.lower(factors[0])
         if lead.is_Rational and len(factors) > 1 and max(abs(lead.p), lead.q) <= 2**53:
             scale, factors = lead, factors[1:]
-        above = [self._operand(part, POWER) for part in factors if not _is_reciprocal(part)]
-        below = [self._operand(self._inverse(part), POWER) for part in factors if _is_reciprocal(part)]
+        above = [self._operand(part, POWER) for part in factors if not self._is_reciprocal(part)]
+        below = [self._operand(self._inverse(part), POWER) for part in factors if self._is_reciprocal(part)]
         if abs(scale.p) != 1 or not above:
             above.insert(0, str(abs(scale.p)))
         text = "-" * (scale.p < 0) + above[0]
@@ -229,7 +234,7 @@ class _Scope:
 
     def _power(self, base: Any, exponent: Any) -> Code:
         exponent = self.program.lower(exponent)
-        if exponent == 2:
+        if exponent == 2 and not self.wide:
             return f"{self._operand(base, ATOM)}**2", POWER
         if exponent.is_Rational and exponent.q == 2 and 0 < exponent.p < 8:
             root = self._call("sqrt", base)[0]
@@ -258,7 +263,7 @@ class _Scope:
 
     def _define(self, stem: str, args: Sequence[Any], outputs: Sequence[Any]) -> str:
         """Return a function of `args`: a condition, or a tuple of outputs."""
-        inner = _Scope(self.program, args, outputs, self.depth + 1)
+        inner = _Scope(self.program, args, outputs, self.depth + 1, self.wide or stem == "integrand")
         results = [inner.code(output)[0] for output in outputs]
         result = results[0] if stem == "test" else _tuple(results)
         # An integrand takes its own `ar`, since it is also run on complex balls and on bounds of its growth.

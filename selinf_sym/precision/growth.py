@@ -1,6 +1,7 @@
 """An arithmetic of bounds that hold for every s past a point, by which an integral's end is cut off."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from flint import acb, arb
@@ -14,7 +15,7 @@ _ZERO, _ONE = arb(0), arb(1)
 _UP_TO_ONE = arb(0.5, 0.5)
 # f(x)/x is within |x| of 1 for |x| < 1/2.
 _LIKE_X = {"sin", "tan", "sinh", "tanh", "asin", "atan", "asinh", "atanh", "expm1", "log1p"}
-_ON_THE_LINE = {"sin": arb(0, 1), "cos": arb(0, 1), "tanh": arb(0, 1), "atan": arb(0, 2)}
+_ON_THE_LINE = {"sin": arb(0, 1), "cos": arb(0, 1), "tanh": arb(0, 1), "atan": arb(0, 2), "erfc": arb(1, 1)}
 
 
 class NoBound(ArithmeticError):
@@ -233,14 +234,14 @@ class Growth:
 
     def erfc(self, x: Number) -> Growing:
         x = self.number(x)
-        if self.range(x.merged()) is not None:
-            return self._call("erfc", x)
-        if self.less(x, 0).holds:
-            return 2 - self.erfc(-x)
-        if not self.less(1, x).holds:
-            raise NoBound
-        # For x > 1, x erfcx(x) lies between 0.42 and 0.57 (DLMF 7.8.2).
-        return self.exp(-x * x) / x * self.of(GrowthTerm(arb(0.5, 0.1)))
+        if self.range(x.merged()) is None:
+            with suppress(NoBound):
+                if self.less(x, 0).holds:
+                    return 2 - self.erfc(-x)
+                if self.less(1, x).holds:
+                    # For x > 1, x erfcx(x) rises from 0.43 to 1/sqrt(pi) = 0.56.
+                    return self.exp(-x * x) / x * self.of(GrowthTerm(arb(0.5, 0.1)))
+        return self._call("erfc", x)
 
     def erf(self, x: Number) -> Growing:
         return 1 - self.erfc(x)

@@ -82,6 +82,8 @@ class _Integrand:
         return acb(operation(*args))
 
     def power(self, base: Number, exponent: Number) -> Number:
+        if type(exponent) is int and exponent == 2:
+            return base * base
         moves = self._analytic and type(base) is acb
         if moves and not _off_cut(base) and (type(exponent) is acb or whole(arb(exponent)) is None):
             return NAN
@@ -157,23 +159,19 @@ class _Integral:
             step = slope * (power * u).exp()
             return self.at(offset + step, analytic) * step * power
 
-        def bounds(cut: int) -> Iterator[tuple[Any, Any]]:
-            """Yield a bound on the rest, and the integrand: in s, then in log s for a lognormal law."""
-            in_log = GrowthTerm(slope, rate=arb(power), order=arb(1))
-            for start, step, derivative in (
-                (arb(2) ** cut, GrowthTerm(slope, arb(power)), GrowthTerm(slope, arb(power - 1))),
-                ((cut * arb.const_log2()).lower(), in_log, in_log),
-            ):
-                ar = Growth(start)
-                with suppress(NoBound):
-                    value = self._integrand(ar, offset + ar.of(step), *map(ar.number, self._args))[0]
-                    yield ar.tail(ar.of(derivative) * value), value
+        def bounds() -> Iterator[tuple[int, Any, Any]]:
+            """Yield cuts, with a bound on the rest and the integrand's growth. A lognormal needs log s."""
+            in_s = GrowthTerm(slope, arb(power)), GrowthTerm(slope, arb(power - 1))
+            in_log = (GrowthTerm(slope, rate=arb(power), order=arb(1)),) * 2
+            for cut in CUTS:
+                for first, (step, rise) in (arb(2) ** cut, in_s), ((cut * arb.const_log2()).lower(), in_log):
+                    ar = Growth(first)
+                    with suppress(NoBound):
+                        value = self._integrand(ar, offset + ar.of(step), *map(ar.number, self._args))[0]
+                        yield cut, ar.tail(ar.of(rise) * value), value
 
         tolerance = None
-        for cut in CUTS:
-            rest, value = next(bounds(cut), (None, None))
-            if rest is None:
-                continue
+        for cut, rest, value in bounds():
             # Near an end other than zero, t needs that many more bits.
             with flint_precision(ctx.prec + (cut if power < 0 and not offset.is_zero() else 0)):
                 last = cut * arb.const_log2()

@@ -204,6 +204,43 @@ def test_a_difference_that_only_one_method_finds_is_reported_but_refutes_nothing
     assert result == "undecided" and "finds lhs - rhs to be -0.333333, but a second" in result.evidence
 
 
+F = sp.Function("f")
+# Each with its value, and the one that a captured variable or a careless derivative would give.
+BINDERS = {
+    "a value with the integral's variable": (
+        sp.Subs(Integral(y * t, (t, 0, 1)), y, t),
+        t / 2,
+        Rational(1, 3),
+    ),
+    "a value with the sum's variable": (sp.Subs(Sum(y * k, (k, 0, 2)), y, k), 3 * k, 5),
+    "a value with the limit's variable": (sp.Subs(Limit(y * t / (t + 1), t, oo), y, 1 / t), 1 / t, 0),
+    "an outer end with the inner variable": (Integral(t * y, (y, 0, 1), (t, 0, y)), y**2 / 4, y**2 / 12),
+    "a partial derivative": (
+        sp.Subs(Derivative(F(x, y), x), y, x),
+        sp.Subs(Derivative(F(t, x), t), t, x),
+        Derivative(F(x, x), x),
+    ),
+    "a jump that moves": (
+        Derivative(Integral(Piecewise((F(t), t < x), (0, True)), (t, -oo, oo)), x),
+        F(x),
+        0,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", BINDERS)
+def test_a_bound_variable_keeps_its_meaning(name):
+    expr, right, wrong = BINDERS[name]
+    assert check_identity(expr, right) == "proved"
+    assert check_identity(expr, wrong) != "proved"
+
+
+@pytest.mark.parametrize("slope", [0, 1])
+def test_a_derivative_at_a_kink_gets_no_verdict(slope):
+    assert check_identity(sp.Subs(Derivative(Abs(x), x), x, 0), slope) == "undecided"
+    assert check_identity(sp.Subs(Derivative(Abs(x), x), x, 2), slope) == ("refuted", "proved")[slope]
+
+
 def test_a_fold_onto_a_quarter_turn_needs_a_periodic_integrand():
     angle = sp.Symbol("angle", positive=True)
     found = integral_value(Integral(log(angle) * sin(angle), (angle, 0, 2 * pi)))

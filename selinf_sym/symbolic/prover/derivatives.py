@@ -5,13 +5,50 @@ from sympy.core.function import AppliedUndef
 
 from .domain import Chart
 from .kinks import switches
-from .totals import converges, outermost
+from .signs import nonnegative
+from .totals import UNEVALUATED, converges, is_single, is_smooth_inside, outermost
+
+# Renamed variables get indices from here on, clear of those that `totals` gives.
+_FIRST_INDEX = 2000
 
 
 class Substitution(sp.Expr):
     """What `Subs` means. SymPy takes two `Subs` for equal that give one value to different variables."""
 
     is_commutative = True
+
+
+def without_clashes(expr: sp.Basic, taken: set[sp.Basic], depth: int = 0) -> sp.Basic:
+    """Rename each bound variable that would capture a symbol: a `taken` one, or one of an outer range."""
+    if not expr.has(*UNEVALUATED):
+        return expr
+    if isinstance(expr, sp.Limit):
+        body, x, *ends = expr.args
+    elif isinstance(expr, UNEVALUATED) and len(expr.limits[-1]) == 3:
+        *inner, (x, *ends) = expr.limits
+        body = expr.func(expr.function, *inner) if inner else expr.function
+    else:
+        taken = taken | expr.args[2].free_symbols if isinstance(expr, Substitution) else taken
+        parts = tuple(without_clashes(part, taken, depth) for part in expr.args)
+        return expr if parts == expr.args else expr.func(*parts)
+    own = sp.Dummy(x.name, dummy_index=_FIRST_INDEX + depth, **x.assumptions0) if x in taken else x
+    new = without_clashes(body.subs(x, own), taken | sp.Tuple(*ends).free_symbols, depth + 1)
+    places = [without_clashes(end, taken, depth) for end in ends]
+    if (new, own, places) == (body, x, ends):
+        return expr
+    return sp.Limit(new, own, *places) if isinstance(expr, sp.Limit) else expr.func(new, (own, *places))
+
+
+def _substituted(expr: sp.Expr, values: dict[sp.Symbol, sp.Expr]) -> sp.Expr:
+    """Return `expr.subs(values)`, but a partial derivative in x stays one when another argument becomes x."""
+    incoming = sp.Tuple(*values.values()).free_symbols - values.keys()
+
+    def guarded(slope: sp.Derivative) -> sp.Expr:
+        own = {x: sp.Dummy(x.name, **x.assumptions0) for x in slope.variables if x in incoming}
+        return sp.Subs(slope.xreplace(own), list(own.values()), list(own)) if own else slope
+
+    moving = {slope: guarded(slope) for slope in outermost(expr, (sp.Derivative,)) if slope.has(*values)}
+    return expr.xreplace(moving).subs(values, simultaneous=True)
 
 
 def _has_isolated_branch(expr: sp.Expr, variables: set[sp.Symbol]) -> bool:
@@ -21,6 +58,8 @@ def _has_isolated_branch(expr: sp.Expr, variables: set[sp.Symbol]) -> bool:
         gaps = {frozenset({sp.expand(c.lhs - c.rhs), sp.expand(c.rhs - c.lhs)}) for c in conditions}
         if len(gaps) < len(set(conditions)) or any(isinstance(c, sp.Eq | sp.Ne) for c in conditions):
             return True
+        if any(nonnegative(gap) for both in gaps for gap in both):
+            return True
     return False
 
 
@@ -28,7 +67,10 @@ def _may_go_inside(expr: sp.Expr, x: sp.Symbol, charts: list[Chart]) -> bool:
     """Return whether a derivative may be taken under every integral and infinite sum."""
     for total in outermost(expr):
         finite_sum = isinstance(total, sp.Sum) and not total.has(sp.oo, -sp.oo, sp.Integral)
-        if finite_sum or x not in total.function.free_symbols & total.free_symbols or total.has(AppliedUndef):
+        if finite_sum or x not in total.function.free_symbols & total.free_symbols:
+            continue
+        # An undefined function counts as harmless, but the rest must not jump at a point that moves.
+        if total.has(AppliedUndef) and is_single(total) and is_smooth_inside(total.function, total, {x}):
             continue
         parts = [total, *outermost(total.diff(x))]
         if not all(converges(part, frozenset({x})) for part in parts):
@@ -42,13 +84,19 @@ def _may_go_inside(expr: sp.Expr, x: sp.Symbol, charts: list[Chart]) -> bool:
     return True
 
 
+def _is_at_a_kink(part: Substitution) -> bool:
+    """Return whether a derivative is taken at a point where it may not exist."""
+    inner, variables, values = part.args
+    return off_the_kinks(inner).subs(dict(zip(variables, values, strict=True)), simultaneous=True) is sp.false
+
+
 def differentiated(expr: sp.Expr, charts: list[Chart]) -> sp.Expr:
     """Return an expression with its derivatives and substitutions worked out. Doubtful derivatives stay."""
 
     def worked_out(part: sp.Expr) -> sp.Expr:
         if not isinstance(part, sp.Derivative):
             inner, variables, values = part.args
-            return inner.subs(dict(zip(variables, values, strict=True)), simultaneous=True)
+            return _substituted(inner, dict(zip(variables, values, strict=True)))
         counts = [count for _, count in part.variable_count]
         if _has_isolated_branch(part.expr, {x for x, _ in part.variable_count}):
             return part
@@ -61,6 +109,7 @@ def differentiated(expr: sp.Expr, charts: list[Chart]) -> sp.Expr:
             slope = slope.diff(x)
         return slope
 
+    expr = expr.xreplace({part: sp.nan for part in expr.atoms(Substitution) if _is_at_a_kink(part)})
     return expr.replace(lambda part: isinstance(part, sp.Derivative | sp.Subs | Substitution), worked_out)
 
 

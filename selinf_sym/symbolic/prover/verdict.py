@@ -14,7 +14,7 @@ from sympy.logic.boolalg import BooleanAtom, BooleanFunction
 from ..parameters import without_floats
 from . import worker
 from .certificate import Proof, shown
-from .derivatives import differentiated, off_the_kinks
+from .derivatives import differentiated, off_the_kinks, without_clashes
 from .domain import Chart, charts, restart_names
 from .enclosure import Point
 from .proof import GAVE_UP
@@ -189,6 +189,7 @@ class Claim:
         if not self.charts:
             raise EmptyDomain(f"no value of the symbols satisfies assume={relations}.")
         sides = without_floats(sp.Tuple(lhs, rhs))
+        sides = without_clashes(sides, sides.free_symbols | self.assumption.free_symbols)
         self.allowed = self.assumption & off_the_kinks(sides)
         self.lhs, self.rhs = (differentiated(side, self.charts) for side in sides)
         self.comparison = Comparison(self.lhs, self.rhs)

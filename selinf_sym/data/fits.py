@@ -14,6 +14,7 @@ from .laws.sandwich import FewEvents, ModelDesign, Sandwich, clustered_design, r
 from .models import (
     curvature,
     has_curved_link,
+    has_known_scale,
     is_classical,
     least_squares,
     likelihood_problem,
@@ -87,7 +88,7 @@ class Fit:
         """Return the errors of the parameters numbered `kept`, and notes on how they were found."""
         if kept.size > MAX_CORRELATED:
             raise ValueError(f"{kept.size} coefficients are past the limit of {MAX_CORRELATED}.")
-        if getattr(self.result, "df_resid", 1) < 1:
+        if getattr(self.result, "df_resid", 1) < 1 and not has_known_scale(self.result):
             raise ValueError("this fit has no degrees of freedom left, so its errors cannot be estimated.")
         if (sandwich := robust_problem(self.result)) is not None:
             return self._robust_noise(kept, *sandwich), (ROBUST_NOTE,)
@@ -106,7 +107,7 @@ class Fit:
             self._decompose(design, kept[columns < width], columns[columns < width])
         cov = np.asarray(self.result.cov_params())[np.ix_(kept, kept)]
         noise = correlated(covariance(cov, kept.size), degrees_of_freedom(self.common_df(kept)))
-        if law := self._few_events(kept):
+        if law := self._few_events(kept, noise.df):
             return replace(noise, df=None, law=law), ()
         return noise, () if classical else (LARGE_SAMPLE_NOTE,)
 
@@ -187,14 +188,16 @@ class Fit:
             )
         return replace(correlated(covariance(law.cov, kept.size), None), law=law)
 
-    def _few_events(self, kept: Indices) -> FewEvents | None:
+    def _few_events(self, kept: Indices, df: float | None) -> FewEvents | None:
         """Return the law of a likelihood fit whose events are too few for normal errors, or else None."""
         plain = getattr(self.result, "cov_type", None) == "nonrobust" and has_curved_link(self.result)
         if not plain or self._columns is None or (problem := likelihood_problem(self.result)) is None:
             return None
         basis, contrasts = self._decompose(problem[0], kept, kept)
-        law = FewEvents(ModelDesign(basis, curvature(self.result, len(basis))), contrasts)
-        return None if law.nearly_normal else law
+        design = ModelDesign(basis, curvature(self.result, len(basis)))
+        if FewEvents(design, contrasts).nearly_normal:
+            return None
+        return FewEvents(replace(design, df=df or np.inf), contrasts)
 
     def common_df(self, kept: Indices) -> Any:
         """Return the degrees of freedom of a fit whose covariance is taken as it stands."""
@@ -203,7 +206,10 @@ class Fit:
             return mixed_df(result.model, self._columns, kept)
         # A fit that is clustered in two ways counts the fewer clusters.
         df = getattr(result, "df_resid_inference", None)
-        return df or (getattr(result, "df_resid", None) if getattr(result, "use_t", False) else None)
+        # statsmodels gives a GLM z tests even if it has estimated the scale.
+        estimated = getattr(result, "cov_type", None) == "nonrobust" and not has_known_scale(result)
+        uses_t = estimated or getattr(result, "use_t", False)
+        return df or (getattr(result, "df_resid", None) if uses_t else None)
 
 
 def _alike(columns: Floats, terms: int) -> bool:

@@ -20,6 +20,12 @@ def is_classical(result: Any) -> bool:
     return getattr(result, "cov_type", None) == "nonrobust" and model in ("OLS", "WLS", "GLS")
 
 
+def has_known_scale(result: Any) -> bool:
+    """Return whether a fit's errors follow from its model alone, as a binomial or a Poisson one's do."""
+    plain = getattr(result, "cov_type", None) == "nonrobust" and not is_classical(result)
+    return plain and bool(np.all(getattr(result, "scale", 1) == 1))
+
+
 def robust_problem(result: Any) -> tuple[Floats, Floats, Indices | None] | None:
     """Return the weighted design, residuals and clusters of a fit with sandwich errors, or else None.
 
@@ -33,7 +39,7 @@ def robust_problem(result: Any) -> tuple[Floats, Floats, Indices | None] | None:
         plain = kind != "naive" and model.weights is None and not hasattr(model, "endog_values")
         return _estimating_equations(result) if plain else None
     groups: Any = np.asarray(result.cov_kwds["groups"]).squeeze() if kind == "cluster" else None
-    if kind not in SANDWICHES or np.ndim(groups) > 1:
+    if kind not in SANDWICHES or np.ndim(groups) > 1 or np.any(getattr(model, "freq_weights", 1) != 1):
         return None
     cluster = None if groups is None else np.unique(groups, return_inverse=True)[1]
     if hasattr(result, "wresid") and hasattr(model, "wexog"):
@@ -46,7 +52,7 @@ def likelihood_problem(result: Any) -> tuple[Floats, Floats] | None:
     """Return the weighted design and residuals of a generalised linear model, or else None."""
     model, params = result.model, np.asarray(result.params)
     single = params.shape == np.shape(model.exog)[1:] and hasattr(model, "score_factor")
-    if not single or hasattr(result, "constraints") or np.any(getattr(model, "freq_weights", 1) != 1):
+    if not single or hasattr(result, "constraints"):
         return None
     root = _root_information(result)
     return model.exog * root[:, None], model.score_factor(params) / root

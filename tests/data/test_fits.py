@@ -172,6 +172,40 @@ def test_a_log_of_few_events_reaches_its_profile_likelihood_limit(model):
 
 
 @pytest.mark.filterwarnings("ignore")
+def test_a_binomial_fit_is_the_same_from_rows_counts_or_frequencies():
+    counts = pd.DataFrame({"arm": list("abc"), "yes": [6, 11, 19], "no": [54, 49, 41]})
+    cells = counts.melt("arm", value_name="n").assign(bought=[1, 1, 1, 0, 0, 0])
+
+    def binomial(formula, data, **options):
+        return smf.glm(formula, data, family=sm.families.Binomial(), **options)
+
+    expected = ss.infer(smf.logit("bought ~ C(arm)", cells.loc[cells.index.repeat(cells.n)]).fit(disp=0))
+    for model in (
+        binomial("yes + no ~ C(arm)", counts),
+        binomial("bought ~ C(arm)", cells, freq_weights=cells.n),
+    ):
+        result = ss.infer(model.fit())
+        np.testing.assert_allclose([result.lower, result.upper], [expected.lower, expected.upper], rtol=1e-4)
+    for saturated in (
+        smf.glm("yes ~ C(arm)", counts).fit(),
+        binomial("yes + no ~ C(arm)", counts).fit(scale="X2"),
+    ):
+        with pytest.raises(ValueError, match="no degrees of freedom"):
+            ss.infer(saturated)
+
+
+def test_an_estimated_scale_gets_t_limits_whatever_the_fits_own_tests_use():
+    few = TRIAL.groupby("arm").head(2).assign(visits=[3e4, 5e4, 4e4, 7e4, 6e4, 5e4, 2e4, 4e4])
+    linear = smf.ols("revenue ~ C(arm)", few)
+    for fit in smf.glm("revenue ~ C(arm)", few).fit(), linear.fit(use_t=False):
+        result = ss.infer(fit, items=ARMS[0])
+        np.testing.assert_allclose(np.r_[result.lower, result.upper], linear.fit().conf_int().loc[ARMS[0]])
+    overdispersed = smf.glm("visits ~ C(arm)", few, family=sm.families.Poisson()).fit(scale="X2")
+    result = ss.infer(overdispersed, items=ARMS[0])
+    assert result.observed - result.lower >= stats.t.isf(0.025, 4) * overdispersed.bse[ARMS[0]]
+
+
+@pytest.mark.filterwarnings("ignore")
 def test_a_robust_logit_with_an_arm_without_events_is_refused():
     data = TRIAL.assign(bought=(TRIAL.arm != "b") * TRIAL.female)
     with pytest.raises(ValueError, match=r"T\.b.*no events"):

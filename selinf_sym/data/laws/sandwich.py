@@ -85,10 +85,14 @@ class Design:
 
 @dataclass(frozen=True, eq=False)
 class ModelDesign:
-    """The same for a fit whose likelihood gives its covariance, which is the identity in the basis."""
+    """The same for a fit whose likelihood gives its covariance, which is the identity in the basis.
+
+    `df` are those of its scale, if that is estimated.
+    """
 
     basis: Floats
     curvature: Floats
+    df: float = np.inf
 
     @property
     def scores(self) -> Floats:
@@ -99,7 +103,7 @@ class ModelDesign:
         parts = np.array([weights > 0, weights <= 0])
         shares = parts @ weights**2
         bend = parts @ (np.abs(weights) ** 3 * self.curvature) / np.maximum(shares, 1e-6) ** 1.5
-        return np.array([[np.inf, np.inf], shares, [0, 0], bend])
+        return np.array([[self.df, self.df], shares, [0, 0], bend])
 
 
 def clustered_design(basis: Floats, residuals: Floats, cluster: Indices | None, curvature: Floats) -> Design:
@@ -217,4 +221,4 @@ class FewEvents(Sandwich):
 
     description = "coefficients that rest on few events"
     assumption = "the fitted model is right"
-    basis = "this is approximate: the limits are normal ones, widened where the events are few"
+    basis = "this is approximate: the limits are the fit's own, widened where the events are few"

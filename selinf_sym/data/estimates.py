@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from . import laws
 from .choice import Items
 from .columns import Columns, score_columns
 from .labels import Labels, align, as_pandas, factorize, is_blank, is_table, label_array, labelled, labels_of
-from .noise import Noise
+from .noise import ROUNDING, Noise
 from .sheet import FrameSheet, Source
 
 # Within these bounds no difference of estimates overflows, nor its square in standard errors.
@@ -49,6 +49,13 @@ class Groups:
     controls: Indices | None = None
 
 
+class Reference(NamedTuple):
+    """The arm that a fit's coefficients are differences from. Its `position` follows the parameters'."""
+
+    label: str
+    position: int
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Estimates(Displayed):
     """The items that compete: their values, their labels and the law of their errors.
@@ -72,6 +79,8 @@ class Estimates(Displayed):
         The name of the arm that the values are compared with, or whether it is the mean of all.
     new_se
         Each item's standard error in a new study, if any was given.
+    reference
+        A fit's reference arm, which is not among the items but joins them when they are compared.
     """
 
     x: Floats
@@ -84,6 +93,7 @@ class Estimates(Displayed):
     control: str | None = None
     versus_mean: bool = False
     new_se: Floats | None = None
+    reference: Reference | None = None
 
     def __post_init__(self) -> None:
         x, se = self.x, self.noise.se
@@ -160,6 +170,14 @@ class Estimates(Displayed):
     def se(self) -> Floats:
         return self.noise.se
 
+    @property
+    def independent_groups(self) -> bool:
+        """Whether no two items of different groups have correlated errors."""
+        if self.groups is None or self.noise.cov is None:
+            return True
+        apart = self.groups.codes != self.groups.codes[:, None]
+        return bool(np.abs(self.noise.correlation()).max(initial=0, where=apart) <= ROUNDING)
+
     def to_table(self) -> Table:
         """Return the values as they were read, with the notes."""
         columns = {} if self.groups is None else {"group": self.groups.names[self.groups.codes]}
@@ -171,6 +189,7 @@ class Estimates(Displayed):
     def quantity(self) -> str:
         """What is reported, in words for an axis, such as "conversion rate, difference from A"."""
         base = "the mean of all items" if self.versus_mean else self.control
+        base = self.reference.label if self.reference and not base else base
         relation = "relative to" if self.scale.ratio else "difference from"
         return self.scale.name if base is None else f"{self.scale.name}, {relation} {base}"
 
@@ -179,6 +198,27 @@ class Estimates(Displayed):
         x, noise = self.x[kept] if x is None else x, noise or self.noise.subset(kept)
         new_se = None if self.new_se is None else self.new_se[kept]
         return Estimates(x, noise, self.index[kept], self.labels[kept], self.notes, self.scale, new_se=new_se)
+
+    def with_reference(self) -> "Estimates":
+        """Return all of a fit's arms, its reference included, with their mean subtracted."""
+        if self.reference is None or self.groups is not None:
+            return self
+        if self.new_se is not None and np.ptp(self.new_se):
+            raise ValueError("new_se must be one number here, since the fit's reference arm competes too.")
+        label, position = self.reference
+        x, new_se = (
+            np.append(self.x, 0),
+            None if self.new_se is None else np.append(self.new_se, self.new_se[0]),
+        )
+        return Estimates(
+            x - x.mean(),
+            laws.with_reference(self.noise).versus_mean(),
+            np.append(self.index, position),
+            np.append(self.labels.astype(object), label),
+            (f"The fit's reference arm competes too, as {label!r}.", *self.notes),
+            self.scale,
+            new_se=new_se,
+        )
 
     def differences(self, control: int | None = None, versus_mean: bool = False) -> "Estimates":
         """Return the differences from the item at position `control`, or from the mean, if either."""

@@ -1,6 +1,6 @@
 """The coefficients of a statsmodels fit, which of them compete, and their errors. Imports no statsmodels."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from .._validate import Floats, Indices, finite
+from .estimates import Reference
+from .labels import listed
 from .laws.samples import is_binary
 from .laws.sandwich import FewEvents, ModelDesign, Sandwich, clustered_design, residual_skewness
 from .models import (
@@ -74,15 +76,33 @@ class Fit:
         """
         if items is None:
             return self._default_items(exclude)
-        listed = [items] if isinstance(items, str) else items
-        if isinstance(listed, Mapping) or hasattr(listed, "iloc") or not isinstance(listed, Iterable):
+        if isinstance(items, Mapping) or hasattr(items, "iloc") or not isinstance(items, Iterable):
             return items
-        terms = {"".join(name.split()): span for name, span in self._terms.items()}
         labels: list[Any] = []
-        for item in listed:
-            span = terms.get("".join(item.split())) if isinstance(item, str) else None
-            labels += [item] if span is None else self.labels[span]
+        for item in listed(items):
+            labels += [item] if (term := self._term(item)) is None else self._arms(term)
         return labels
+
+    def reference(self, items: Any, kept: Indices) -> Reference | None:
+        """Return the arm that the coefficients `kept` are differences from, unless `items` lists them."""
+        spans = {term: range(self.values.size)[span] for term, span in self._terms.items()}
+        term = next((term for term, span in spans.items() if set(kept).issubset(span)), None)
+        if items is not None and not (term and list(map(self._term, listed(items))) == [term]):
+            return None
+        if self._columns is None or not _exclusive(columns := self._columns[:, kept]):
+            return None
+        if term is not None and (levels := self._levels(term)):
+            unseen = [level for level in levels if f"{term}[T.{level}]" not in self.labels]
+            return Reference(f"{term}[{unseen[0]}]", self.values.size) if len(unseen) == 1 else None
+        # Effects within strata, as in site:treated, have no one reference.
+        plain = self.intercept is not None and not any(":" in name for name in spans)
+        return Reference("reference", self.values.size) if plain and not columns.any(axis=1).all() else None
+
+    @property
+    def references(self) -> list[str]:
+        """The labels that a reference arm of this fit could have."""
+        named = [f"{term}[{level}]" for term in self._terms for level in self._levels(term)]
+        return [label for label in (*named, "reference") if label not in self.labels]
 
     def noise(self, kept: Indices) -> tuple[Noise, tuple[str, ...]]:
         """Return the errors of the parameters numbered `kept`, and notes on how they were found."""
@@ -117,12 +137,46 @@ class Fit:
         return np.asarray(columns, float) if np.ndim(columns) == 2 else None
 
     @cached_property
-    def _terms(self) -> dict[str, slice]:
-        """The columns of each term of the formula, from patsy or formulaic."""
+    def _formula(self) -> Any:
+        """What patsy or formulaic knows of the formula, or None."""
         data = getattr(getattr(self.result, "model", None), "data", None)
-        formula = getattr(data, "model_spec", None) or getattr(data, "design_info", None)
+        return getattr(data, "model_spec", None) or getattr(data, "design_info", None)
+
+    @cached_property
+    def _terms(self) -> dict[str, slice]:
+        """The columns of each term of the formula."""
+        formula = self._formula
         spans = getattr(formula, "term_name_slices", None) or getattr(formula, "term_slices", {})
         return {str(term): span for term, span in spans.items()} if np.ndim(self.result.params) == 1 else {}
+
+    def _term(self, name: Any) -> str | None:
+        """Return the term that has this name, but for spaces."""
+        spelled = "".join(name.split()) if isinstance(name, str) else None
+        return next((term for term in self._terms if "".join(term.split()) == spelled), None)
+
+    def _levels(self, term: str) -> Sequence[Any]:
+        """Return the levels of a term that is one categorical factor, and otherwise none."""
+        for factor, info in getattr(self._formula, "factor_infos", {}).items():
+            if factor.name() == term:
+                return info.categories or ()
+        return getattr(self._formula, "encoder_state", {}).get(term, (None, {}))[1].get("categories", ())
+
+    def _arms(self, term: str) -> list[Any]:
+        """Return the labels of a term's coefficients, unless they are contrasts that stand for no one arm."""
+        labels = self.labels[span := self._terms[term]]
+        factors = all(self._levels(factor) for factor in term.split(":"))
+        if (
+            factors
+            and len(labels) > 1
+            and self._columns is not None
+            and not _exclusive(self._columns[:, span])
+        ):
+            raise ValueError(
+                f"the coefficients of {term} are contrasts, and not one for each arm. Fit the arms with the "
+                "default coding and no intercept, or name coefficients with items=, from "
+                f"{labels[:NAMES_SHOWN]}."
+            )
+        return labels
 
     def _default_items(self, exclude: Collection[Any]) -> list[Any] | None:
         columns = self._columns
@@ -151,6 +205,8 @@ class Fit:
                 "some of this fit's coefficients may be covariates, which must not compete with the arms: "
                 f"name those that compete with items=, from {known[:NAMES_SHOWN]}{example}."
             )
+        if len(terms) == 1:
+            self._arms(terms[0])
         return [self.labels[at] for at in rest] if mixed else None
 
     def _decompose(self, design: Floats, kept: Indices, columns: Indices) -> tuple[Floats, Floats]:
@@ -214,6 +270,9 @@ class Fit:
 
 def _alike(columns: Floats, terms: int) -> bool:
     """Return whether columns from that many terms are all measurements, or the arms of one factor."""
-    if is_binary(columns):
-        return bool(columns.sum(axis=1).max() <= 1)
-    return terms == columns.shape[1] and not any(map(is_binary, columns.T))
+    return _exclusive(columns) or (terms == columns.shape[1] and not any(map(is_binary, columns.T)))
+
+
+def _exclusive(columns: Floats) -> bool:
+    """Return whether the columns are dummies of which no row has two."""
+    return bool(is_binary(columns) and columns.sum(axis=1).max() <= 1)

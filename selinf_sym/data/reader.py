@@ -126,6 +126,7 @@ def _from_values(x: Any, options: ReadOptions) -> Estimates:
     source, scale, (wanted, exclude, include) = Source(), Scale(), options.choice
     fit = read_fit(x) if is_fit(x) else None
     own: Any
+    named, reference = wanted, None
     if fit is not None:
         values, own, wanted = fit.values, fit.labels, fit.items(wanted, listed(exclude))
     elif isinstance(x, Estimates):
@@ -133,7 +134,7 @@ def _from_values(x: Any, options: ReadOptions) -> Estimates:
             raise ValueError("these estimates already have a scale: give scale= when they are first read.")
         values, own, scale, source.notes = x.x, x.labels, x.scale, list(x.notes)
         if wanted is None:  # these have been vetted
-            wanted = ~matching(listed(exclude), own, x.index)
+            wanted, reference = ~matching(listed(exclude), own, x.index), x.reference
         if options.by is None and x.groups is not None:
             options.by = x.groups.names[x.groups.codes]
         options.new_se = x.new_se if options.new_se is None else options.new_se
@@ -172,13 +173,23 @@ def _from_values(x: Any, options: ReadOptions) -> Estimates:
         raise ValueError("give the standard errors as se=, or the covariance as cov=.")
     if items.labels.dtype == object and fit is None:
         items.check_summaries({"estimate": values[kept], "se": noise.se})
-    return options.estimates(items, values[kept], noise, scale)
+    data = options.estimates(items, values[kept], noise, scale)
+    reference = fit.reference(named, kept) if fit else reference
+    return data if reference is None else replace(data, reference=reference)
 
 
 def competing(
-    x: Any, se: Any = None, *, control: Any = None, versus_mean: bool = False, **own: Any
+    x: Any,
+    se: Any = None,
+    *,
+    control: Any = None,
+    versus_mean: bool = False,
+    ranked: bool = False,
+    **own: Any,
 ) -> Estimates:
     """Return the items that compete, for these arguments of `infer` and those that it shares with `read`.
+
+    A fit's reference arm joins them if they are `ranked`, or compared with a control or their mean.
 
     >>> data = competing({"a": 1.0, "b": 3.0, "placebo": 0.5}, [4.0, 4.0, 3.0], control="placebo")
     >>> data.labels.tolist(), data.x.tolist(), data.se.tolist()
@@ -187,20 +198,29 @@ def competing(
     if control is not None and versus_mean:
         raise ValueError("give control= or versus_mean=True, not both.")
     wanted = [] if control is None else [control]
-    if wanted and is_fit(x) and (fit := read_fit(x)).intercept is not None:
-        names = labels_of(fit.values.size, fit.labels, own.get("labels"))
-        if matching(wanted, names)[fit.intercept]:
+    include = wanted
+    if isinstance(x, Estimates) and x.reference and x.reference.label in wanted:
+        include = []
+    elif wanted and is_fit(x):
+        names = labels_of((fit := read_fit(x)).values.size, fit.labels, own.get("labels"))
+        if control in fit.references:
+            include = []
+        elif matching(wanted, names)[[] if fit.intercept is None else fit.intercept].any():
             raise ValueError(
                 f"control names the fit's intercept, {names[fit.intercept]!r}. Coefficients are already "
                 "differences from the reference arm: leave control out."
             )
     try:
         unchanged = isinstance(x, Estimates) and all(each is None for each in (se, *own.values()))
-        data = x if unchanged else read(x, se, include=wanted, **own)
+        data = x if unchanged else read(x, se, include=include, **own)
     except ValueError as error:
         if is_file(x) or is_table(x) or "include=" in str(error):
             error.add_note("Options on columns and rows belong to ss.read: pass ss.read(x, ...) as x.")
         raise
+    if data.reference and data.reference.label in wanted:
+        return data
+    if data.reference and (ranked or versus_mean or wanted):
+        data, versus_mean = data.with_reference(), versus_mean or not wanted
     groups = data.groups
     if control is None:
         return data.differences(None, versus_mean)

@@ -52,7 +52,9 @@ def report(data: Estimates, solved: Sequence[Solved]) -> Inference:
         title=f"{problem.level} {name} interval{'s' * (count != 1)} for {subject}",
         guarantee=guarantee,
         notes=tuple(notes(solved, rows, p)),
-        _add_up=None if problem.hits_only else partial(_add_up, outcomes, data.scale, count),
+        _add_up=None
+        if problem.hits_only
+        else partial(_add_up, outcomes, data.scale, count, data.independent_groups),
     )
 
 
@@ -91,9 +93,10 @@ def _flat(values: Any, kept: Any) -> Any:
     return (values if np.shape(values) == kept.shape else np.full(kept.shape, values))[kept]
 
 
-def _add_up(outcomes: Sequence[Outcome], scale: Scale, count: int) -> tuple[Total, Total]:
+def _add_up(outcomes: Sequence[Outcome], scale: Scale, count: int, independent: bool) -> tuple[Total, Total]:
     problem = outcomes[0].procedure.problem
-    *numbers, stein = (part[0] for part in totals(outcomes, lambda rows: np.concatenate(rows)[:, None]))
+    found = totals(outcomes, lambda rows: np.concatenate(rows)[:, None], independent)
+    *numbers, stein = (part[0] for part in found)
     if stein:
         claim = (
             f"The estimate is nearly unbiased, and the interval covers in about {problem.level} of studies"

@@ -51,13 +51,13 @@ class Totals(NamedTuple):
     stein: Any
 
 
-def totals(outcomes: Sequence[Outcome], arrange: Callable[[list[Any]], Any]) -> Totals:
-    """Return the total over independent contests.
+def totals(outcomes: Sequence[Outcome], arrange: Callable[[list[Any]], Any], independent: bool) -> Totals:
+    """Return the total over contests, which may be `independent` of each other.
 
     `arrange` turns a value for each row of each outcome into an array of shape (contests, draws).
     """
     observed = arrange([each.add(each.batch.picks.take(each.x)) for each in outcomes])
-    stein, limits = _by_stein(outcomes, arrange)
+    stein, limits = _by_stein(outcomes, arrange, independent)
     if not stein.all():
         estimate = arrange([each.add(each.batch.estimate) for each in outcomes]).sum(axis=0)
         ends = [_added_limits(each, len(observed)) for each in outcomes]
@@ -67,7 +67,9 @@ def totals(outcomes: Sequence[Outcome], arrange: Callable[[list[Any]], Any]) -> 
     return Totals(observed.sum(axis=0), estimate, lower, upper, stein)
 
 
-def _by_stein(outcomes: Sequence[Outcome], arrange: Callable[[list[Any]], Any]) -> tuple[Any, Any]:
+def _by_stein(
+    outcomes: Sequence[Outcome], arrange: Callable[[list[Any]], Any], independent: bool
+) -> tuple[Any, Any]:
     """Return the draws in which Stein's estimate applies, and it with its limits."""
     alpha = outcomes[0].procedure.problem.alpha
     unit = max(each.procedure.problem.noise.se.max() for each in outcomes)
@@ -85,7 +87,7 @@ def _by_stein(outcomes: Sequence[Outcome], arrange: Callable[[list[Any]], Any]) 
     applies = 2 * arrange(greatest).max(axis=0) < arrange(variances).sum(axis=0)
     applies &= arrange(counts).sum(axis=0) >= FEWEST
     p = arrange([np.full(len(each.x), each.x.shape[1]) for each in outcomes])[:, 0].sum()
-    if alpha > MAX_ALPHA or not applies.any() or not _close_to_normal(noises, p):
+    if alpha > MAX_ALPHA or not (independent and applies.any()) or not _close_to_normal(noises, p):
         return applies & False, 0.0
 
     terms = []

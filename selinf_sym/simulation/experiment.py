@@ -27,12 +27,14 @@ class Experiment:
     """Call it with the number of a chunk. It can be pickled if the user's functions can.
 
     `se` is that of every item, a control included, and `root` a square root of their correlation, if any.
+    `independent` says whether the contests are independent of each other.
     """
 
     theta: Floats | RandomMeans
     se: Floats
     root: Floats | None
     contests: list[Contest]
+    independent: bool
     total: bool
     draws: int
     seed: int
@@ -71,7 +73,7 @@ class Experiment:
             truths.append(batch.picks.take(contest.values(np.atleast_2d(theta))))
         with np.errstate(all="ignore"):
             scores = score(outcomes, truths)
-        return scores | score_total(outcomes, truths) if self.total else scores
+        return scores | score_total(outcomes, truths, self.independent) if self.total else scores
 
 
 def draw_means(theta: RandomMeans, rng: np.random.Generator, rows: int, p: int | None = None) -> Floats:

@@ -121,7 +121,7 @@ def simulate(
         contests.append(Contest(contest.index, base, versus_mean, procedure))
     root = None if arms.noise.cov is None else square_root(arms.noise.correlation())
     means = theta if callable(theta) else arms.x
-    experiment = Experiment(means, arms.noise.se, root, contests, total, draws, seed)
+    experiment = Experiment(means, arms.noise.se, root, contests, data.independent_groups, total, draws, seed)
 
     sums: dict[str, Moments] = {}
     with (

@@ -56,10 +56,12 @@ def _score(outcome: Outcome, truth: Floats) -> dict[str, Floats]:
     return {name: np.asarray(values, float, order="C") for name, values in scores.items()}
 
 
-def score_total(outcomes: Sequence[Outcome], truths: Sequence[Floats]) -> dict[str, Floats]:
+def score_total(
+    outcomes: Sequence[Outcome], truths: Sequence[Floats], independent: bool
+) -> dict[str, Floats]:
     """Return the measures of the total of the selected means, over all the contests."""
     truth = sum(outcome.add(means) for outcome, means in zip(outcomes, truths, strict=True))
-    found = totals(outcomes, np.array)
+    found = totals(outcomes, np.array, independent)
     return {
         "total": np.asarray(truth),
         "total_observed": found.observed,

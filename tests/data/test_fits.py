@@ -49,7 +49,7 @@ def clustered(formula, weights=1.0):
 def test_a_clustered_fit_gets_bell_and_mccaffreys_errors(control):
     fit, reference = clustered("revenue ~ C(arm) + pre", SHUFFLED.weight)
     result = ss.infer(fit, items="C(arm)", control=control)
-    contrast = np.eye(5)[result.index[0]] - (np.eye(5)[2] if control else 0)
+    contrast = np.eye(6, 5)[result.index[0]] - (np.eye(5)[2] if control else 0)
     assert result.se[0] ** 2 == pytest.approx(reference(contrast, slice(None))[0], rel=1e-9)
 
 
@@ -137,6 +137,46 @@ def test_a_covariate_does_not_compete(extra):
         ss.infer(fit)
     assert ss.read(fit, items="C(arm)").labels.tolist() == ARMS
     assert ss.read(fit, items=["C( arm )", "Intercept"]).x.size == 4
+
+
+@pytest.mark.parametrize("kind", ["nonrobust", "HC1"])
+@pytest.mark.parametrize("base", "ac")
+def test_a_reference_arm_is_compared_like_any_other(kind, base):
+    data = TRIAL.assign(arm=pd.Categorical(TRIAL.arm, sorted("abcd", key=base.__ne__)))
+    data["revenue"] += 20 * (data.arm == "a")
+    fit, means = (smf.ols(f"revenue ~ arm + pre{end}", data).fit(cov_type=kind) for end in ("", " - 1"))
+    for own, other in (
+        ({"versus_mean": True},) * 2,
+        ({"control": "arm[T.b]"}, {"control": "arm[b]"}),
+        ({"control": f"arm[{base}]"},) * 2,
+    ):
+        found, expected = (
+            ss.infer(each, items="arm", k=3, **it) for each, it in ((fit, own), (means, other))
+        )
+        assert [label.replace("T.", "") for label in found.label] == expected.label.tolist()
+        np.testing.assert_allclose([found.lower, found.upper], [expected.lower, expected.upper], atol=1e-6)
+    ranking = ss.rank(ss.read(fit, items="arm"), df=50)
+    assert ranking.label[ranking.could_be_best].tolist() == ["arm[a]" if base == "a" else "arm[T.a]"]
+    assert ranking.label.size == 4 and ss.rank(fit, items=["arm[T.b]", "arm[T.d]"]).label.size == 2
+    assert ss.infer(fit, items="arm").quantity == f"estimate, difference from arm[{base}]"
+
+
+def test_two_arms_without_a_formula_are_ranked_by_their_t_test():
+    fit = sm.OLS(TRIAL.revenue, sm.add_constant(TRIAL.female)).fit()
+    ranking = ss.rank(fit)
+    assert set(ranking.label) == {"female", "reference"}
+    assert ranking.winner_p == pytest.approx(fit.pvalues["female"])
+    for formula in "revenue ~ C(arm) - 1", "revenue ~ C(arm):female":
+        assert ss.rank(smf.ols(formula, TRIAL).fit()).label.size == 4
+
+
+@pytest.mark.parametrize("term", ["C(arm, Sum)", "C(arm, Poly)", "C(arm):C(female)"])
+def test_contrasts_are_not_taken_for_arms(term):
+    fit = smf.ols(f"revenue ~ {term}", TRIAL).fit()
+    for items in None, term:
+        with pytest.raises(ValueError, match="are contrasts"):
+            ss.infer(fit, items=items)
+    assert ss.infer(fit, items=fit.params.index[1:]).p == fit.params.size - 1
 
 
 def test_a_covariate_among_dummies_is_noticed_without_a_formula():

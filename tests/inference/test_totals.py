@@ -135,3 +135,18 @@ def test_design_effects_bound_the_sums_of_the_correlations():
             root = contrasts * se / np.linalg.norm(contrasts * se, axis=1, keepdims=True)
             excess = derived.design_effects() - np.abs(root @ root.T).sum(axis=1)
             assert excess.min() > -1e-12 and (excess.max() < 1e-12) == equal
+
+
+def test_the_total_allows_for_an_error_that_the_groups_share():
+    rng, cov, group = np.random.default_rng(3), 0.9 + 0.1 * np.eye(40), np.arange(40) // 2
+    found = [
+        ss.infer(x, cov=cov, by=group, method="naive").total
+        for x in rng.multivariate_normal(np.zeros(40), cov, 20)
+    ]
+    assert all(total.lower < 0 < total.upper for total in found)
+    assert (
+        ss.simulate(np.zeros(40), cov=cov, by=group, total=True, interval="naive", draws=200).total_coverage
+        > 0.95
+    )
+    apart = ss.infer(SHAPE[:40], cov=cov * (group == group[:, None]), by=group)
+    assert "nearly unbiased" in apart.total.guarantee

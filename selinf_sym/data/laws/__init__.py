@@ -3,6 +3,7 @@
 from .counts import from_counts
 from .means import from_means, with_own_df
 from .samples import from_samples
+from .sandwich import with_reference
 from .scores import from_scores
 
-__all__ = ["from_counts", "from_means", "from_samples", "from_scores", "with_own_df"]
+__all__ = ["from_counts", "from_means", "from_samples", "from_scores", "with_own_df", "with_reference"]

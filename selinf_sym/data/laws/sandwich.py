@@ -8,6 +8,7 @@ import numpy as np
 
 from ..._validate import Floats, Indices
 from ..law import Law
+from ..noise import Noise
 from .samples import is_nearly_normal, skewed_quantile
 
 # A leverage this close to 1 means that a cluster is fitted exactly, and leaves no residual.
@@ -222,3 +223,13 @@ class FewEvents(Sandwich):
     description = "coefficients that rest on few events"
     assumption = "the fitted model is right"
     basis = "this is approximate: the limits are the fit's own, widened where the events are few"
+
+
+def with_reference(noise: Noise) -> Noise:
+    """Return the errors of a fit's coefficients and then of its reference arm, whose coefficient is 0."""
+    cov, law = np.diag(noise.se**2) if noise.cov is None else noise.cov, noise.law
+    if law is not None:
+        if not isinstance(law, Sandwich):
+            raise ValueError("df must be a single number when a fit's arms are compared with each other.")
+        law = replace(law, contrasts=np.pad(law.contrasts, [(0, 1), (0, 0)]))
+    return Noise(np.append(noise.se, 0), np.pad(cov, (0, 1)), noise.df, law=law)

@@ -75,7 +75,7 @@ def rank(
     choice("cover", cover, ("all", "each"))
     sign = 1 if choice("select", select, ("largest", "smallest")) == "largest" else -1
     seed = integer("seed", seed)
-    data = competing(x, se, cov=cov, labels=labels, items=items, df=df)
+    data = competing(x, se, cov=cov, labels=labels, items=items, df=df, ranked=True)
     if data.groups is not None:
         raise ValueError("rank takes one contest, and these estimates are in groups: rank each group alone.")
     top = None if top is None else read_places("top", top, data.x.size)

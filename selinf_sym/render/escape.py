@@ -25,6 +25,14 @@ _LATEX = {
     "`": r"\`{}",
     "-": "-{}",
 }
+# Greek letters and signs, as in IL-1β or age ≥ 65, come from the mathematical fonts, which every engine has.
+_SYMBOLS = {
+    **{letter: unicodedata.name(letter).split()[-1].lower() for letter in "αβγδεζηθικμνξπρστυφχψω"},
+    **{letter: unicodedata.name(letter).split()[-1].title() for letter in "ΓΔΘΞΠΣΦΨΩ"},
+    **{"λ": "lambda", "Λ": "Lambda", "≤": "leq", "≥": "geq", "≠": "neq", "≈": "approx", "→": "rightarrow"},
+}
+_LATEX |= {character: rf"\ensuremath{{\{name}}}" for character, name in _SYMBOLS.items()}
+_LATEX["\N{MINUS SIGN}"] = r"\ensuremath{-}"
 _LATEX_SPECIAL = re.compile(r"""[#$%&_{}\[\]*\\~^<>|"`]|-(?=-)|[^\x00-\x7f]""")
 # What pdfLaTeX sets with no package: Latin-1 and Latin Extended-A but for the gaps, dashes and quotes.
 _PDFLATEX = re.compile(
@@ -64,7 +72,7 @@ def escape_latex(text: str) -> str:
 
 def _latex_character(found: re.Match[str]) -> str:
     character = found[0]
-    if character.isascii():
+    if character in _LATEX:
         return _LATEX[character]
     if _PDFLATEX.match(character):
         return character

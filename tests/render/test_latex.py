@@ -57,6 +57,18 @@ def test_any_label_compiles_as_text(tmp_path):
 
 
 @needs_tex
+def test_greek_letters_and_signs_are_typeset(tmp_path):
+    labels = [
+        "IL-1β",
+        "age ≥ 65",
+        "".join(map(chr, range(0x3B1, 0x3BF))),
+        "ΓΔΘΛΞΠΣΦΨΩ ≤≠≈→πρστυφχψω\N{MINUS SIGN}",
+    ]
+    text = typeset(tmp_path, Table({"gene": labels}, title="NF-κB"))
+    assert "U+" not in text and all(character in text for character in "βκ≥")
+
+
+@needs_tex
 def test_long_and_wide_tables_fit_the_page(tmp_path):
     wide = Table({"words": ["long " * 40, "W" * 150], "digits": [Number("1." + "23" * 300)] * 2})
     text = typeset(tmp_path, wide, Table({"row": range(1000, 1200)}))

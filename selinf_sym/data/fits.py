@@ -21,9 +21,10 @@ from .models import (
     least_squares,
     likelihood_problem,
     mixed_df,
+    poisson_problem,
     robust_problem,
 )
-from .noise import MAX_CORRELATED, Noise, correlated, covariance, degrees_of_freedom
+from .noise import MAX_CORRELATED, Noise, correlated, covariance, degrees_of_freedom, square_root
 
 NAMES_SHOWN = 20
 # A coefficient is out of the data's reach if more than this share of its square is.
@@ -127,7 +128,7 @@ class Fit:
             self._decompose(design, kept[columns < width], columns[columns < width])
         cov = np.asarray(self.result.cov_params())[np.ix_(kept, kept)]
         noise = correlated(covariance(cov, kept.size), degrees_of_freedom(self.common_df(kept)))
-        if law := self._few_events(kept, noise.df):
+        if law := self._few_events(kept, noise):
             return replace(noise, df=None, law=law), ()
         return noise, () if classical else (LARGE_SAMPLE_NOTE,)
 
@@ -244,16 +245,26 @@ class Fit:
             )
         return replace(correlated(covariance(law.cov, kept.size), None), law=law)
 
-    def _few_events(self, kept: Indices, df: float | None) -> FewEvents | None:
+    def _few_events(self, kept: Indices, noise: Noise) -> FewEvents | None:
         """Return the law of a likelihood fit whose events are too few for normal errors, or else None."""
+        if self._columns is None or kept.max() >= self._columns.shape[1]:
+            return None
         plain = getattr(self.result, "cov_type", None) == "nonrobust" and has_curved_link(self.result)
-        if not plain or self._columns is None or (problem := likelihood_problem(self.result)) is None:
+        if plain and (problem := likelihood_problem(self.result)) is not None:
+            basis, contrasts = self._decompose(problem[0], kept, kept)
+            bends = curvature(self.result, len(basis))
+        elif (problem := poisson_problem(self.result)) is not None:
+            root = np.sqrt(np.maximum(problem[1], 1e-300))
+            basis, contrasts = self._decompose(problem[0] * root[:, None], kept, kept)
+            # The Poisson fit gives the shape of each error, and the fit itself their covariance.
+            like = correlated(contrasts @ contrasts.T, None)
+            contrasts = _root(noise) @ np.linalg.solve(_root(like), contrasts)
+            bends = np.median(noise.se / like.se) / root
+        else:
             return None
-        basis, contrasts = self._decompose(problem[0], kept, kept)
-        design = ModelDesign(basis, curvature(self.result, len(basis)))
-        if FewEvents(design, contrasts).nearly_normal:
+        if FewEvents(ModelDesign(basis, bends), contrasts).nearly_normal:
             return None
-        return FewEvents(replace(design, df=df or np.inf), contrasts)
+        return FewEvents(ModelDesign(basis, bends, noise.df or np.inf), contrasts)
 
     def common_df(self, kept: Indices) -> Any:
         """Return the degrees of freedom of a fit whose covariance is taken as it stands."""
@@ -276,3 +287,8 @@ def _alike(columns: Floats, terms: int) -> bool:
 def _exclusive(columns: Floats) -> bool:
     """Return whether the columns are dummies of which no row has two."""
     return bool(is_binary(columns) and columns.sum(axis=1).max() <= 1)
+
+
+def _root(noise: Noise) -> Floats:
+    """Return a Cholesky factor of the covariance."""
+    return np.diag(noise.se) if noise.cov is None else noise.se[:, None] * square_root(noise.correlation())

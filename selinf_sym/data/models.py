@@ -70,6 +70,21 @@ def curvature(result: Any, rows: int) -> Floats:
     return 1 / _root_information(result) if has_curved_link(result) else np.zeros(rows)
 
 
+def poisson_problem(result: Any) -> tuple[Floats, Floats] | None:
+    """Return the design and expected events of the Poisson fit that is like a Cox or overdispersed one."""
+    model = result.model
+    kind = type(model).__name__
+    if kind in ("NegativeBinomial", "NegativeBinomialP", "GeneralizedPoisson"):
+        return model.exog, np.asarray(result.predict())
+    if kind != "PHReg":
+        return None
+    # Breslow's cumulative hazard. Strata and late entry are ignored, since only the sizes matter.
+    scores, time = model.exog @ np.asarray(result.params), np.unique(model.endog, return_inverse=True)[1]
+    risk = np.exp((scores - scores.max()).clip(-600))
+    hazard = np.bincount(time, model.status) / np.bincount(time, risk)[::-1].cumsum()[::-1]
+    return np.c_[model.exog, np.ones(time.size)], risk * hazard.cumsum()[time]
+
+
 def _root_information(result: Any) -> Floats:
     model = result.model
     if hasattr(model, "cov_struct"):

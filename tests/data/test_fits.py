@@ -211,6 +211,28 @@ def test_a_log_of_few_events_reaches_its_profile_likelihood_limit(model):
     assert ss.read(fit(400), items=[True]).noise.normal
 
 
+@pytest.mark.parametrize("events", [6, 400])
+def test_a_hazard_ratio_reaches_its_profile_likelihood_limits(events):
+    rng, treated = np.random.default_rng(0), np.repeat([0.0, 1.0], [events + 100, events])
+    model = sm.PHReg(rng.exponential(size=treated.size), treated[:, None])
+    fit, z = model.fit(), stats.norm.isf(0.0025)
+    result, best = ss.infer(fit, alpha=0.005), fit.params[0]
+    assert result.se == pytest.approx(fit.bse)
+    for limit, far in (result.lower[0], best - 5), (result.upper[0], best + 5):
+        profile = optimize.brentq(lambda b: 2 * (fit.llf - model.loglike(np.array([b]))) - z**2, best, far)
+        assert 0.99 < (limit - best) / (profile - best) < 2
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_negative_binomial_fit_is_widened_for_few_events():
+    rng, design = np.random.default_rng(0), sm.add_constant(np.repeat([0, 1], [300, 20]))
+    model = sm.NegativeBinomial(y := rng.negative_binomial(1, 0.7, 320), design)
+    fit = model.fit(disp=0)
+    family = sm.families.NegativeBinomial(alpha=fit.params[-1])
+    found, expected = ss.infer(fit, items="x1"), ss.infer(sm.GLM(y, design, family=family).fit())
+    np.testing.assert_allclose([found.lower, found.upper], [expected.lower, expected.upper], atol=0.02)
+
+
 @pytest.mark.filterwarnings("ignore")
 def test_a_binomial_fit_is_the_same_from_rows_counts_or_frequencies():
     counts = pd.DataFrame({"arm": list("abc"), "yes": [6, 11, 19], "no": [54, 49, 41]})

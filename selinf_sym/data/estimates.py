@@ -11,7 +11,19 @@ from ..render import Displayed, Table
 from . import laws
 from .choice import Items
 from .columns import Columns, score_columns
-from .labels import Labels, align, as_pandas, factorize, is_blank, is_table, label_array, labelled, labels_of
+from .labels import (
+    Labels,
+    align,
+    as_pandas,
+    factorize,
+    is_blank,
+    is_table,
+    label_array,
+    labelled,
+    labels_of,
+    listed,
+    quote_all,
+)
 from .noise import ROUNDING, Noise
 from .sheet import FrameSheet, Source
 
@@ -113,6 +125,13 @@ class Estimates(Displayed):
         array([0.05, 0.08])
         """
         values, own = labelled(successes)
+        if own is not None and (arms := labelled(trials)[1]) is not None and len(arms) > len(own):
+            # value_counts() leaves out an arm with no successes.
+            known = set(map(str, own))
+            missing = quote_all([arm for arm in listed(arms) if str(arm) not in known])
+            raise ValueError(
+                f"trials has arms that successes lacks: {missing}. Give them 0, or leave them out."
+            )
         trials = finite("trials", align("trials", trials, labels if own is None else own))
         x, noise = laws.from_counts(finite("successes", values).copy(), trials.copy())
         items = Items(Source(), labels_of(x.size, own, labels))

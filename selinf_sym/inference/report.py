@@ -27,6 +27,8 @@ def report(data: Estimates, solved: Sequence[Solved]) -> Inference:
     count = rows["rank"].size
     if np.isnan(rows["lower"] + rows["estimate"] - rows["upper"]).any() or np.isinf(rows["estimate"]).any():
         raise ValueError("a method of your own must give a finite estimate, and limits that are not NaN.")
+    if (rows["lower"] > rows["upper"]).any():
+        raise ValueError("a method of your own must give the lower limits first, and then the upper.")
 
     outcomes = [part.outcome for part in solved]
     problem = outcomes[0].procedure.problem

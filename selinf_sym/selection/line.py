@@ -123,9 +123,12 @@ class Line:
         slack = NEAR * (1 + np.abs(self.y / self.se)[kept])
         first, last = (np.count_nonzero(ends < side * slack, axis=1)[:, None] for side in (-1, 1))
         place = np.arange(sizes.shape[1])
-        reached = ((sizes > 0) & (first <= place) & (place <= last)).any(axis=1)
+        reached = ((sizes >= self.counts[:, None]) & (first <= place) & (place <= last)).any(axis=1)
         if self.noise.independent and not reached.all():
-            raise ValueError("a selection's along disagrees with its keeps: the size is 0 at a picked value.")
+            raise ValueError(
+                "a selection's along disagrees with its keeps: at a picked value, the size must be "
+                "the number picked, line.count."
+            )
         return Steps(ends, sizes)
 
 

@@ -139,6 +139,8 @@ def test_raw_rows_in_separate_contests():
 
 
 def test_counts_are_matched_by_label_and_guarded():
+    with pytest.raises(ValueError, match="successes lacks: 'b'"):
+        ss.Estimates.from_counts({"a": 1, "c": 2}, {"a": 9, "b": 9, "c": 9})
     data = ss.Estimates.from_counts({"A": 5, "B": 30}, pd.Series({"B": 100, "A": 50}))
     assert (data.labels.tolist(), data.x.tolist()) == (["A", "B"], [0.1, 0.3])
     with pytest.raises(ValueError, match="'Total' looks like a summary"):

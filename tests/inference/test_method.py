@@ -76,6 +76,11 @@ def test_a_set_of_ones_own():
         ({"method": ss.Method("all", lambda x, picks, problem: (x, x))}, "for the picked items"),
         ({"estimator": lambda x: x * np.nan}, "finite estimate"),
         ({"select": AboveOne(), "k": 2}, "leave out k"),
+        ({"method": lambda x, se: (x + se, x - se)}, "lower limits first"),
+        (
+            {"select": type("One", (AboveOne,), {"along": lambda self, line: ([1], [0, 1])})()},
+            "must be the number picked",
+        ),
         ({"select": AboveOne}, "or a Selection"),
         ({"select": type("Sums", (ss.Selection,), {"keeps": lambda self, x, noise: x})()}, "True or False"),
         ({"select": type("Odd", (AboveOne,), {"along": lambda self, line: ([1], [1])})()}, "one more size"),

@@ -73,6 +73,11 @@ class Law(ABC):
         """The degrees of freedom on which the errors' correlations are estimated."""
         return np.inf
 
+    @property
+    def fewest_df(self) -> float:
+        """The fewest degrees of freedom on which an item's variance is estimated."""
+        return self.correlation_df
+
     @abstractmethod
     def reach(self, index: Indices, z: Any, side: int) -> Floats:
         """Return the distance from each item's value to the limit on `side` that leaves the tail Q(z)."""
@@ -144,6 +149,10 @@ class RelativeLaw(Law):
     @property
     def correlation_df(self) -> float:
         return self.arms.correlation_df
+
+    @property
+    def fewest_df(self) -> float:
+        return self.arms.fewest_df
 
     def subset(self, kept: Indices) -> Law:
         return replace(self, kept=self.kept[kept])

@@ -16,6 +16,9 @@ MAX_VARIANCE = 1e300
 ROUNDING = 1e-12
 # Asymmetry and negative eigenvalues of a correlation matrix up to this size are forgiven.
 SLACK = 1e-8
+# A cutoff z estimated standard errors from 0 is steady from this many degrees of freedom for each z^2. At
+# p < 5e-8, adaptive intervals for means near the cutoff covered 0.90 with df = 100, and 0.93 with 450.
+STEADY_DF = 25
 
 Needs = Literal["normal", "nearly normal", "any"]
 
@@ -64,6 +67,12 @@ class Noise:
     def nearly_normal(self) -> bool:
         """Whether they are close enough for a method that relies on the shape of the normal density."""
         return self.law is None or self.law.nearly_normal
+
+    @property
+    def steady_z(self) -> float:
+        """The whole z within which a cutoff hardly moves with the errors of estimated standard errors."""
+        # No p-value that a float can hold has a z of 40.
+        return np.inf if self.law is None else np.floor(min(np.sqrt(self.law.fewest_df / STEADY_DF), 40))
 
     def correlation(self) -> Floats:
         """Return the correlation matrix of errors that have a full covariance."""

@@ -44,7 +44,7 @@ class Stack(Noise):
         """Return what the errors of the contests in one stack have in common. Some must stand alone."""
         if noise.cov is not None or not (noise.normal or (data.noise.independent and not data.versus_mean)):
             return id(noise)
-        return noise.se.size, noise.independent, noise.arms is None, noise.nearly_normal
+        return noise.se.size, noise.independent, noise.arms is None, noise.nearly_normal and noise.steady_z
 
     @property
     def independent(self) -> bool:
@@ -61,6 +61,10 @@ class Stack(Noise):
     @property
     def nearly_normal(self) -> bool:
         return self.rows[0].nearly_normal
+
+    @property
+    def steady_z(self) -> float:
+        return self.rows[0].steady_z
 
     def slopes(self, index: Any) -> Floats:
         return np.array([row.slopes(items) for row, items in zip(self.rows, index, strict=True)])

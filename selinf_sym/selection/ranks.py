@@ -95,7 +95,7 @@ class Ranks(Selection):
 
     def edges(self, x: Floats, noise: Noise) -> Edges | None:
         first, last = int(self.ranks[0]), int(self.ranks[-1])
-        if self.swept(noise) or last - first >= self.ranks.size:
+        if self.swept(noise) or self.noisy(noise) or last - first >= self.ranks.size:
             return None
         score, edges = self.score(x, noise), []
         for rank, jump in ((last, 1), (first - 1, -1)):

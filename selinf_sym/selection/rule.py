@@ -116,6 +116,13 @@ class Selection(ABC):
         """Return the values with the favoured direction upwards."""
         return values if self.direction > 0 else -values if self.direction else np.abs(values)
 
+    def noisy(self, noise: Noise) -> bool:
+        """Return whether the picks may turn on the errors of standard errors that are each estimated.
+
+        Among large values, the greatest z is then that of the standard error which came out lowest.
+        """
+        return self.by_z and not noise.normal
+
     def unit(self, noise: Noise) -> Floats:
         """Return each item's unit of `score`."""
         return noise.se if self.by_z else np.broadcast_to(1.0, noise.se.shape)

@@ -87,6 +87,9 @@ class Threshold(Beyond):
         upper = self.level * np.take_along_axis(np.atleast_2d(self.unit(noise)), index, -1)
         return -upper, upper
 
+    def edges(self, x: Floats, noise: Noise) -> Edges | None:
+        return None if self.noisy(noise) else super().edges(x, noise)
+
     def condition(self) -> str:
         relation = {1: "above", -1: "below", 0: "beyond"}[self.direction]
         ending = "" if self.direction else " in either direction"
@@ -108,6 +111,9 @@ class Significant(Beyond):
             "a p-value would test a rate of 0, which one success refutes. Compare the rates with control= or "
             "versus_mean=True, or select with threshold=."
         )
+
+    def noisy(self, noise: Noise) -> bool:
+        return bool(critical_score(self.p_value(1), noise) > noise.steady_z)
 
     def score(self, x: Floats, noise: Noise) -> Floats:
         return self.oriented(noise.z_scores(x))

@@ -150,3 +150,25 @@ def test_the_total_allows_for_an_error_that_the_groups_share():
     )
     apart = ss.infer(SHAPE[:40], cov=cov * (group == group[:, None]), by=group)
     assert "nearly unbiased" in apart.total.guarantee
+
+
+def test_selection_by_a_z_whose_error_is_estimated_keeps_its_coverage():
+    rng, trials, totals, intervals = np.random.default_rng(4), np.resize([5000, 3000], 100), [], []
+    for _ in range(60):
+        rates = ss.Estimates.from_counts(rng.binomial(trials, 0.1), trials)
+        total = ss.infer(rates, k=30, rank_by="z", select="smallest", estimator="naive").total
+        totals.append(total.lower <= 3 <= total.upper)
+    for _ in range(150):
+        x, se = rng.normal(100, 1, 2000), np.sqrt(rng.chisquare(100, 2000) / 100)
+        hits = ss.infer(x, se, df=np.full(2000, 100), threshold=125, rank_by="z", estimator="naive")
+        intervals.append(((hits.lower <= 100) & (hits.upper >= 100)).all())
+    assert np.mean(totals) >= 0.95 and np.mean(intervals) >= 0.93
+
+
+def test_a_small_p_value_needs_more_degrees_of_freedom_in_each_group():
+    x, df, group = np.tile([7.0, 6.0, 0.0], 3), np.repeat([100, 899, 900], 3), np.arange(9) // 3
+    alone = [ss.infer(x[:3], 1, df=own, p_below=5e-8) for own in df.reshape(3, 3)]
+    assert [each.method for each in alone] == ["simultaneous", "simultaneous", "adaptive"]
+    together = ss.infer(x, 1, df=df, by=group, p_below=5e-8)
+    np.testing.assert_allclose(together.lower, np.concatenate([each.lower for each in alone]), atol=1e-7)
+    assert ss.infer(x, 1, df=df, p_below=0.05).method == "adaptive"

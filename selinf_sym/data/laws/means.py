@@ -64,6 +64,10 @@ class Student(Law):
         return f"the errors are independent and normal, with variances estimated on {df_range(self.df)}"
 
     @property
+    def fewest_df(self) -> float:
+        return float(self.df.min())
+
+    @property
     def nearly_normal(self) -> bool:
         return bool(self.df.min() >= NEARLY_NORMAL_DF)
 

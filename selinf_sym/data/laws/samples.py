@@ -107,6 +107,10 @@ class Skewed(Law):
     basis = "this is approximate: the limits are t limits, widened for the skewness that the samples show"
 
     @property
+    def fewest_df(self) -> float:
+        return float(self.df.min())
+
+    @property
     def nearly_normal(self) -> bool:
         return is_nearly_normal(self.df, np.maximum(-self.least, self.greatest))
 

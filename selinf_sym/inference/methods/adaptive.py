@@ -104,9 +104,8 @@ def guarantee(problem: Problem) -> str:
 
 
 def _steady_ranking(problem: Problem) -> str | None:
-    # Among large values, the greatest z is that of the standard error which came out lowest.
-    if problem.k and problem.selection.by_z and not problem.noise.normal:
-        return "cannot rank by z when each standard error is estimated"
+    if problem.selection.noisy(problem.noise):
+        return "cannot select by z, or by so small a p-value, when each standard error is estimated"
     return None
 
 

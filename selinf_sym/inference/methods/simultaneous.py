@@ -51,7 +51,7 @@ def joint_widths(problem: Problem, enough: float = np.inf) -> Widths:
 
 def _span(problem: Problem) -> tuple[int, int] | None:
     # A z whose standard error is itself noisy does not rank the items as the proof needs.
-    return None if problem.selection.by_z and not problem.noise.normal else problem.selection.span
+    return None if problem.selection.noisy(problem.noise) else problem.selection.span
 
 
 def _averaged(problem: Problem) -> Any:

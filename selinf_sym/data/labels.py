@@ -1,6 +1,7 @@
 """Labels, and matching by label. Nothing here imports pandas unless it is handed a table."""
 
 import numbers
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -12,6 +13,7 @@ from .._validate import Floats, Indices, finite
 
 Labels = NDArray[Any]
 Mask = NDArray[np.bool_]
+_NUMBER = re.compile(r"-?\d+(\.\d*)?", re.ASCII)
 
 
 def tidy(label: str) -> str:
@@ -78,6 +80,21 @@ def factorize(keys: Labels) -> tuple[Labels, Indices]:
     entries = keys.tolist()
     place = {key: code for code, key in enumerate(dict.fromkeys(entries))}
     return np.fromiter(place, keys.dtype), np.fromiter(map(place.__getitem__, entries), np.intp, keys.size)
+
+
+def sort_keys(labels: Labels) -> Any:
+    """Return numbers that sort as the labels do. A file's "9" comes before its "10", as in a DataFrame."""
+    if labels.dtype != object:
+        return labels
+    names = labels.tolist()
+    try:
+        distinct = sorted(set(names))
+    except TypeError:
+        distinct = sorted(set(names), key=str)
+    if all(isinstance(name, str) and _NUMBER.fullmatch(name) for name in distinct):
+        distinct.sort(key=float)
+    place = {name: i for i, name in enumerate(distinct)}
+    return np.array([place[name] for name in names])
 
 
 def within(groups: Labels | None, labels: Labels) -> Labels:

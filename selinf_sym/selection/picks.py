@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from .._validate import Floats, Indices
 from ..data import Estimates
+from ..data.labels import sort_keys
 
 Mask = NDArray[np.bool_]
 NAMES_SHOWN = 6
@@ -75,13 +76,5 @@ def listing(labels: Any) -> str:
 
 def by_label(items: Indices, score: Floats, data: Estimates) -> Indices:
     """Return `items` from the highest score down, with ties in order of label, standard error and value."""
-    names = data.labels[items]
-    if names.dtype == object:
-        listed = names.tolist()
-        try:
-            distinct = sorted(set(listed))
-        except TypeError:
-            distinct = sorted(set(listed), key=str)
-        place = {label: i for i, label in enumerate(distinct)}
-        names = np.array([place[label] for label in listed])
+    names = sort_keys(data.labels[items])
     return items[np.lexsort((data.x[items], data.noise.se[items], names, -score[items]))]

@@ -218,3 +218,10 @@ def test_a_first_column_of_whole_numbers_labels_a_frame_as_it_does_a_file():
 def test_numpy_scalars_and_dates_are_not_missing_labels(groups):
     assert ss.Estimates.from_samples([1, 3, 5, 9], groups).x.tolist() == [2, 7]
     assert ss.infer([1, 3, 5, 9], 1, by=groups).observed.tolist() == [3, 9]
+
+
+def test_a_file_and_a_frame_break_a_tie_between_numbered_arms_alike(tmp_path):
+    frame = pd.DataFrame({"arm": [10, 9, 100], "estimate": [2.0, 2.0, 0.0], "se": [1.0, 2.0, 1.0]})
+    frame.to_csv(path := tmp_path / "arms.csv", index=False)
+    for call in ss.infer, ss.rank:
+        assert call(frame).index[0] == call(path).index[0] == 1

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..._validate import Indices, choice, integer, probability, public, scalar
 from ...data import Estimates, competing
+from ...data.labels import sort_keys
 from ...data.noise import Noise
 from .pairs import Pairs
 from .result import Ranking, read_places
@@ -108,8 +109,7 @@ def _rank_order(data: Estimates, sign: int) -> Indices:
     if p > (limit := MAX_INDEPENDENT if noise.cov is None and noise.df is None else MAX_CORRELATED):
         kind = "" if limit == MAX_INDEPENDENT else " with a covariance or a common df"
         raise ValueError(f"{p} items{kind} are past the limit of {limit} for ranks.")
-    names = np.argsort(np.argsort([str(label) for label in data.labels], kind="stable"))
-    return np.lexsort((names if data.labels.dtype == object else data.labels, -sign * data.x))
+    return np.lexsort((sort_keys(data.labels), -sign * data.x))
 
 
 def _own_errors(noise: Noise, order: Indices) -> Noise:

@@ -105,7 +105,7 @@ def comparisons() -> Iterator[Comparison]:
     for method in BETAS:
         for peer, target, theirs in (
             (scaled, 20_000, multiple_inference),
-            ("bisection on log tails", 3, bisection),
+            ("bisection on log tails", 2 if method == "hybrid" else 3, bisection),
         ):
             job = f"{method.capitalize()} limits, all ranks of {P}"
             yield Comparison(

@@ -14,7 +14,7 @@ import sympy as sp
 
 from benchmarks import further_claims, identities
 from selinf_sym.symbolic.prover import identity, inequality
-from selinf_sym.symbolic.prover.proof import GAVE_UP, Reach
+from selinf_sym.symbolic.prover.proof import Reach
 from selinf_sym.symbolic.prover.verdict import Claim, Finding, decided
 
 SECONDS = 4
@@ -47,9 +47,8 @@ def witness_alone(lhs: sp.Expr, rhs: sp.Expr, relation: str, relations: list[sp.
         yield from inequality.findings(lhs, rhs, relation, relations)
         return
     claim = Claim(lhs, rhs, relations)
-    with suppress(GAVE_UP):
-        if claim.comparison.search(claim.points(40), 128, 120_000):
-            yield claim.refuted()
+    if found := claim.refutation(claim.points(40), 128, 120_000):
+        yield found
 
 
 def outcomes(entry: tuple) -> Iterator[tuple[str, sp.Basic]]:

@@ -55,18 +55,17 @@ def findings(lhs: sp.Expr, rhs: sp.Expr, _: str, relations: list[sp.Basic]) -> I
         proof = _proof(claim, reach)
         yield claim.finding(proof, _AGREE, LEAST_DIGITS)
         for count, bits, evaluations in (brief if not reach else []) if proof else searches.get(reach, []):
-            with suppress(GAVE_UP):
-                if claim.comparison.search(claim.points(count), bits, evaluations):
-                    yield claim.refuted()
-                    return
+            if found := claim.refutation(claim.points(count), bits, evaluations):
+                yield found
+                return
             yield claim.finding(proof, _AGREE, LEAST_DIGITS)
         if proof:
             return
-        if reach == max(searches):
-            with suppress(GAVE_UP):
-                if claim.comparison.search(claim.special_points(), 256 + 2 * longest_number(sides), 40_000):
-                    yield claim.refuted()
-                    return
+        if reach == max(searches) and (
+            found := claim.refutation(claim.special_points(), 256 + 2 * longest_number(sides), 40_000)
+        ):
+            yield found
+            return
 
 
 def check_identity(lhs: Any, rhs: Any, *, assume: Any = None, timeout: float | None = 10) -> Verdict:

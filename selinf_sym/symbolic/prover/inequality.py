@@ -62,14 +62,11 @@ def _findings(claim: Claim, side: int, strict: bool) -> Iterator[Finding]:
     def refutes(left: acb, right: acb) -> bool:
         return bool(left.imag.is_zero() and right.imag.is_zero() and side * (left - right).real < 0)
 
-    comparison, gap, sides = claim.comparison, side * (claim.lhs - claim.rhs), sp.Tuple(claim.lhs, claim.rhs)
-    comparison.refutes, bits = refutes, 256 + 2 * longest_number(sides)
+    gap, sides = side * (claim.lhs - claim.rhs), sp.Tuple(claim.lhs, claim.rhs)
+    claim.comparison.refutes, bits = refutes, 256 + 2 * longest_number(sides)
 
     def refuted_at(points: Iterator[Point]) -> Finding | None:
-        with suppress(GAVE_UP):
-            if comparison.search(points, bits, 40_000):
-                return claim.refuted()
-        return _tie(claim) if strict else None
+        return claim.refutation(points, bits, 40_000) or (_tie(claim) if strict else None)
 
     if refutation := refuted_at(claim.points(12 if needs_estimate(sides) else 60)):
         yield refutation
@@ -80,8 +77,9 @@ def _findings(claim: Claim, side: int, strict: bool) -> Iterator[Finding]:
         with suppress(GAVE_UP):
             if not proof and (effort == EFFORTS[-1] or not nonnegative(gap)):
                 proof, suspect = by_boxes(gap, strict, claim.assumption, effort)
-                if suspect and satisfies(suspect, claim.allowed) and comparison.search(iter([suspect]), bits):
-                    yield claim.refuted()
+                suspects = [suspect] if suspect and satisfies(suspect, claim.allowed) else []
+                if refutation := claim.refutation(iter(suspects), bits):
+                    yield refutation
                     return
         if not proof and effort == EFFORTS[0]:
             proof = _proof(claim, gap, strict)

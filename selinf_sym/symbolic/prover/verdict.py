@@ -203,8 +203,14 @@ class Claim:
         for base in self.points(1):
             yield from special(sp.Tuple(self.lhs, self.rhs, self.lhs - self.rhs), self.allowed, base)
 
-    def refuted(self) -> Finding:
-        """Return the finding for the comparison's witness."""
+    def refutation(self, points: Iterator[Point], bits: int, evaluations: int = 0) -> Finding | None:
+        """Compare the sides at these points, and return the finding if one refutes the claim."""
+        with suppress(GAVE_UP):
+            if self.comparison.search(points, bits, evaluations):
+                return self._refuted()
+        return None
+
+    def _refuted(self) -> Finding:
         left, right, gap = self.comparison.values
         witness, enclosed = self.comparison.witness or {}, self.comparison.enclosed
         how = (

@@ -12,9 +12,9 @@ from typing import Any
 import sympy as sp
 
 from ..precision.primitives import approximation
-from ..symbolic.vocabulary import CONSTANTS, METHODS
+from ..symbolic.vocabulary import CONSTANTS, METHODS, outer_range
 from .derivatives import NoDerivative
-from .program import Program, outermost_sum
+from .program import Program
 
 # A longer piece of a formula gets a line of its own.
 LONGEST_PIECE = 72
@@ -288,7 +288,7 @@ class _Scope:
             return f"ar.approximation({passed}, {', '.join(forms)})", ATOM
         if isinstance(node, sp.Integral):
             return self._integral(node)
-        term, (index, first, last) = outermost_sum(node)
+        term, (index, first, last) = outer_range(node)
         if first.is_infinite or last.is_infinite:
             raise ValueError("checked evaluation needs finite sums; call .doit() or write the sum as hyper.")
         args = [symbol for symbol in self._captured([term]) if symbol != index]

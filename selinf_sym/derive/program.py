@@ -9,7 +9,7 @@ from typing import Any
 import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from ..symbolic.vocabulary import REWRITES
+from ..symbolic.vocabulary import REWRITES, outer_range
 from .derivatives import differentiate
 from .notation import written_out
 
@@ -60,7 +60,7 @@ class Program:
         """Return the free symbols. SymPy's own walk takes exponential time on shared subexpressions."""
         if node not in self._free:
             if isinstance(node, sp.Sum):
-                term, (index, first, last) = outermost_sum(node)
+                term, (index, first, last) = outer_range(node)
                 self._free[node] = (self.free(term) - {index}) | self.free(first) | self.free(last)
             elif isinstance(node, sp.Product | sp.Integral | sp.CRootOf | sp.Subs):
                 self._free[node] = frozenset(node.free_symbols)
@@ -81,11 +81,6 @@ class Program:
                 else:
                     needed.add(symbol)
         return needed
-
-
-def outermost_sum(node: sp.Sum) -> tuple[Any, Any]:
-    *inner, limits = node.limits
-    return sp.Sum(node.function, *inner) if inner else node.function, limits
 
 
 def _carried_out(node: Any) -> Any:

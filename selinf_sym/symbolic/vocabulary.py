@@ -164,3 +164,9 @@ REWRITES: dict[Any, Callable[..., sp.Expr]] = {
     type(sp.Catalan): lambda: (sp.polygamma(1, sp.S(1) / 4, evaluate=False) - sp.pi**2) / 8,
     sp.ITE: lambda test, yes, no: (test & yes) | (~test & no),
 }
+
+
+def outer_range(total: Any) -> tuple[Any, Any]:
+    """Return the body and the limits of the outermost of nested integrals, sums or products."""
+    *inner, limits = total.limits
+    return total.func(total.function, *inner) if inner else total.function, limits

@@ -10,6 +10,7 @@ import sympy as sp
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
+from ..vocabulary import outer_range
 from .families import MAX_STEPS, RECURRENCES, offset
 from .field import OutOfReach, cancelled, factored
 from .signs import line_in, nonnegative, nonzero, positive, real
@@ -217,12 +218,11 @@ def _by_linearity(expr: sp.Integral | sp.Sum) -> sp.Expr:
 
     A part may diverge alone. It then stands for any linear extension, and cancels if the whole does.
     """
-    *inner, (variable, *ends) = expr.limits
+    body, (variable, *ends) = outer_range(expr)
     if len(ends) != 2:
         return expr
     if isinstance(expr, sp.Integral) and ends[0] == ends[1]:
         return sp.S.Zero
-    body = expr.func(expr.function, *inner) if inner else expr.function
     # Equal integrals get one name for their variable: the first that is free.
     taken = {dummy.dummy_index for dummy in expr.atoms(sp.Dummy) - {variable}}
     bound = sp.Dummy("t", dummy_index=min(set(range(len(taken) + 1)) - taken), **range_facts(expr))

@@ -3,6 +3,7 @@
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
+from ..vocabulary import outer_range
 from .domain import Chart
 from .kinks import switches
 from .signs import nonnegative
@@ -25,8 +26,7 @@ def without_clashes(expr: sp.Basic, taken: set[sp.Basic], depth: int = 0) -> sp.
     if isinstance(expr, sp.Limit):
         body, x, *ends = expr.args
     elif isinstance(expr, UNEVALUATED) and len(expr.limits[-1]) == 3:
-        *inner, (x, *ends) = expr.limits
-        body = expr.func(expr.function, *inner) if inner else expr.function
+        body, (x, *ends) = outer_range(expr)
     else:
         taken = taken | expr.args[2].free_symbols if isinstance(expr, Substitution) else taken
         parts = tuple(without_clashes(part, taken, depth) for part in expr.args)

@@ -13,7 +13,7 @@ from sympy.functions.special.polynomials import OrthogonalPolynomial
 
 from ..._contexts import flint_precision
 from ...precision.ball_functions import FUNCTIONS, MEROMORPHIC
-from ..vocabulary import METHODS, REWRITES
+from ..vocabulary import METHODS, REWRITES, outer_range
 
 # A value is exact, or a ball inside an integral.
 Point = dict[sp.Symbol, Any]
@@ -181,10 +181,9 @@ class Evaluator:
         if expr in (sp.nan, sp.zoo):
             raise ZeroDivisionError
         if isinstance(expr, sp.Sum | sp.Product | sp.Integral):
-            *inner, (variable, *ends) = expr.limits
+            body, (variable, *ends) = outer_range(expr)
             if len(ends) != 2:
                 raise NotEnclosed
-            body = expr.func(expr.function, *inner) if inner else expr.function
             if isinstance(expr, sp.Integral):
                 return self.integral(body, variable, *ends)
             return self.series(expr.func, body, variable, *map(self.exact, ends))

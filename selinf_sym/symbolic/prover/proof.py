@@ -9,6 +9,7 @@ from typing import Any
 
 import sympy as sp
 
+from ..vocabulary import outer_range
 from .algebra import vanishes
 from .asymptotics import U, limit
 from .basis import in_basis
@@ -79,9 +80,7 @@ def worked_out(expr: sp.Expr, value_of: Callable[[sp.Expr], Value]) -> tuple[sp.
     """Replace each integral, sum, product and limit that has a value, innermost first."""
     whole, values = NOTHING, {}
     for part in outermost(expr, UNEVALUATED):
-        body, *rest = part.args
-        if not isinstance(part, sp.Limit) and len(part.limits) > 1:
-            body, rest = part.func(body, *rest[:-1]), rest[-1:]
+        body, *rest = part.args if isinstance(part, sp.Limit) else outer_range(part)
         inner, proof = worked_out(body, value_of)
         values[part] = rebuilt = part if inner == body else part.func(inner, *rest)
         whole += proof
@@ -114,8 +113,7 @@ def _over_a_ray(h: sp.Expr, prove: Prove) -> Proof | None:
     """Give each double integral an outer variable that is just positive, so that signs can be read off."""
     forms = {}
     for total in outermost(h, (sp.Integral,)):
-        *inner, (t, *ends) = total.limits
-        body = sp.Integral(total.function, *inner) if inner else total.function
+        body, (t, *ends) = outer_range(total)
         outer = sp.Integral(sp.Dummy(), total.limits[-1])
         if body.has(sp.Integral) and len(ends) == 2 and has_plain_range(outer) and ends != [0, sp.oo]:
             place = inside(outer)[0][t]

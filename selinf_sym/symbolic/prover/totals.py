@@ -7,6 +7,7 @@ from typing import TypeAlias
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
+from ..vocabulary import outer_range
 from .asymptotics import U, decays, limit, small
 from .basis import range_facts
 from .domain import Chart, Condition, cover
@@ -39,11 +40,12 @@ def with_bound_variables(expr: sp.Expr) -> sp.Expr:
     """Give each total a variable of its own, which assumes just what its range gives."""
 
     def renamed(total: sp.Expr) -> sp.Expr:
-        *inner, (variable, *ends) = total.limits
+        body, (variable, *ends) = outer_range(total)
         if len(ends) != 2 or not variable.is_Symbol:
             return total
-        body = total.func(total.function, *inner) if inner else total.function
-        height = len(inner) + sum(len(part.limits) for part in total.function.atoms(*UNEVALUATED[:3]))
+        height = (
+            len(total.limits) - 1 + sum(len(part.limits) for part in total.function.atoms(*UNEVALUATED[:3]))
+        )
         bound = sp.Dummy(variable.name, dummy_index=_FIRST_INDEX + height, **range_facts(total))
         if bound != variable and bound in total.free_symbols:
             bound = sp.Dummy(variable.name, **range_facts(total))

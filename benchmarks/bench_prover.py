@@ -6,8 +6,8 @@ from typing import Any
 
 import sympy as sp
 
+from selinf_sym.prover import identity, inequality, worker
 from selinf_sym.symbolic import check_identity
-from selinf_sym.symbolic.prover import identity, inequality, worker
 
 from .harness import Timing
 from .identities import FALSE, TRUE, TRUE_INEQUALITIES, x, y

@@ -13,9 +13,9 @@ from importlib import import_module
 import sympy as sp
 
 from benchmarks import further_claims, identities
-from selinf_sym.symbolic.prover import identity, inequality
-from selinf_sym.symbolic.prover.proof import Reach
-from selinf_sym.symbolic.prover.verdict import Claim, Finding, decided
+from selinf_sym.prover import identity, inequality
+from selinf_sym.prover.proof import Reach
+from selinf_sym.prover.verdict import Claim, Finding, decided
 
 SECONDS = 4
 

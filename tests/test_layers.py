@@ -25,6 +25,8 @@ LAYERS = [
     {"quadrature"},
     {"kernels", "derive"},
     {"symbolic"},
+    {"prover"},
+    {"expressions"},
     {"precision"},
     {"render", "_contexts", "_kinds", "numerics.roots"},
     {"_validate"},

@@ -9,12 +9,12 @@ from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from .._validate import finite, scalar
+from ..expressions.numbers import safe_power, without_floats
 from ..precision import Arithmetic, Kernel, Number
 from ..precision.arguments import Exact
 from ..precision.primitives import spell_out
 from ..symbolic import check_identity
-from ..symbolic.parameters import safe_power, without_floats
-from .emit import emit_function
+from .emitter.emit import emit_function
 from .notation import written_out
 
 # Each level of an expression takes several of Python's 1000 stack frames to print.

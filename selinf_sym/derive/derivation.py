@@ -9,16 +9,16 @@ from typing import Any
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
+from ..expressions.numbers import without_floats
 from ..render.escape import escape_markdown
 from ..render.files import PathLike, write_text
 from ..symbolic import EmptyDomain
-from ..symbolic.parameters import without_floats
 from . import inputs, remainders
 from .branches import Conditions, Proofs, StepFailed
 from .checked import checked
 from .module import Derived, KernelSpec, module_source, require_name
 from .notation import Steps, define, listed, substitute, used_steps, without_bound_steps, written_out
-from .typeset import Step, approximated, inline, prose
+from .pages.typeset import Step, approximated, inline, prose
 
 __all__ = ["Derivation", "StepFailed"]
 

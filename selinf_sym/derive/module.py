@@ -13,9 +13,9 @@ from ..precision import stored
 from ..precision.arguments import Exact
 from ..render.escape import escape_terminal
 from .checked import Checked, checked
-from .emit import emit_function
+from .emitter.emit import emit_function
+from .emitter.program import Program
 from .notation import Steps, written_out
-from .program import Program
 
 _HEADER = '''"""{title}.
 

@@ -12,7 +12,7 @@ from ..errors import PrecisionError
 from ..precision import Kernel
 from ..precision.primitives import approximation, spell_out
 from .branches import Conditions, Proofs, StepFailed, cases
-from .emit import emit_function
+from .emitter.emit import emit_function
 from .module import KernelSpec
 from .notation import Steps, written_out
 

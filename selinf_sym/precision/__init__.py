@@ -6,8 +6,8 @@ bound, `balls` is FLINT's ball arithmetic, and `exact` adds rational numbers and
 """
 
 from .arithmetic import Arithmetic, Number
+from .float64.tracked import Bounded
 from .kernel import Kernel
 from .results import Explanation
-from .tracked import Bounded
 
 __all__ = ["Arithmetic", "Bounded", "Explanation", "Kernel", "Number"]

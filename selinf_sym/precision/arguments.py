@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._validate import exact, refuse_masked, require
-from .raw import HUGE, TINY, UNIT
+from .float64.raw import HUGE, TINY, UNIT
 
 # The real and imaginary parts of a number.
 Exact = tuple[Fraction, Fraction]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .arithmetic import Case, Number
-from .raw import Raw, common_shape, flatten
+from .float64.raw import Raw, common_shape, flatten
 
 MAX_TERMS = 100_000
 MAX_NESTED_TERMS = 10_000_000

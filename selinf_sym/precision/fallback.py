@@ -17,8 +17,8 @@ from ..errors import PrecisionError
 from .arguments import Exact, exactly
 from .arithmetic import Formula
 from .balls import BALLS, to_ball
-from .budget import SECONDS, OverBudget, afford, budget
-from .exact import Rationals, Undecided, Undefined, Value
+from .balls.budget import SECONDS, OverBudget, afford, budget
+from .balls.exact import Rationals, Undecided, Undefined, Value
 
 # A float is rounded from a ball this narrow, which adds 1/64 to its error.
 FLOAT_GOAL = 59

@@ -10,13 +10,13 @@ from .._validate import MAX_DIGITS, broadcast_shape, integer, refuse_masked, req
 from .arguments import Argument, Exact, as_given, convert, finite_sign, is_plain_number
 from .arithmetic import Arithmetic, Formula
 from .branches import ELEMENTS, TooManyAtOnce
-from .floats import misses, run_bounded
+from .float64.floats import misses, run_bounded
+from .float64.plain import Plain
+from .float64.raw import UNIT, Raw, common_shape
+from .float64.tracked import SAFETY, Bounded, Tracked, plus
 from .forms import StableForms
-from .plain import Plain
 from .progress import Progress
-from .raw import UNIT, Raw, common_shape
 from .results import Explanation, Results
-from .tracked import SAFETY, Bounded, Tracked, plus
 
 # Elements per pass. The temporaries stay in the cache, and from 2^14 to here the time still falls.
 CHUNK = 2**16

@@ -60,8 +60,8 @@ def gauss_rule(
               0.50000000000000000000]
     """
     from ..symbolic.weights import checked_weight
-    from .general import MAX_NODES, rule_for
-    from .moments import GivenMoments, WeightMoments
+    from .weights.general import MAX_NODES, rule_for
+    from .weights.moments import GivenMoments, WeightMoments
 
     numbers, request = numbers_for(digits), Request.checked(n, kind, end, MAX_NODES)
     if (weight is None) == (moments is None):

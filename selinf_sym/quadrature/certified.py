@@ -15,9 +15,9 @@ from .._contexts import flint_precision, global_mpmath_precision
 from ..errors import PrecisionError
 from ..kernels import jacobi
 from ..precision import Kernel
-from .certify import certify
 from .enclosures import evaluate, to_array, to_ball
 from .floats import FloatNumbers
+from .jacobi.certify import certify
 from .parameters import Real, rational
 from .unit import GUARD_DIGITS, HALF_LINE, Scaled, UnitRule
 

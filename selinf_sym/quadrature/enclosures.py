@@ -12,7 +12,7 @@ from ..precision import Kernel, balls
 def to_ball(value: Any) -> Any:
     """Return a ball that holds an exact number, a SymPy constant included, at the current precision."""
     if hasattr(value, "free_symbols"):
-        from ..symbolic.constants import enclose_constant
+        from ..expressions.constants import enclose_constant
 
         return enclose_constant(value, ctx.prec)
     return balls.to_ball(value)

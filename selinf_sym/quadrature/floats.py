@@ -15,9 +15,9 @@ from .._validate import Floats
 from ..errors import PrecisionError
 from ..kernels import jacobi
 from ..precision import Kernel
-from .eigen import eigen_rule
+from .jacobi.eigen import eigen_rule
+from .jacobi.taylor_ode import taylor_rule
 from .parameters import Real, rational
-from .taylor_ode import taylor_rule
 from .unit import HALF_LINE, Scaled, UnitRule
 
 MAX_NODES = 10**6

@@ -258,8 +258,8 @@ def _lobatto_parts(numbers: Numbers, n: int, a: Real, b: Real) -> tuple[Any, Sca
 def _jacobi_rule(numbers: Numbers, n: int, a: Real, b: Real, kind: str = "gauss", end: Any = None) -> Rule:
     request = Request.checked(n, kind, end, numbers.max_nodes)
     if kind == "kronrod":
-        from .general import rule_for
-        from .measures import JacobiMeasure
+        from .weights.general import rule_for
+        from .weights.measures import JacobiMeasure
 
         return rule_for(JacobiMeasure(a, b), request, numbers)
     n = request.n

@@ -16,12 +16,12 @@ APPROXIMATE_BITS = 2200
 def real(name: str, value: Any) -> Real:
     """Return a number, a SymPy constant, or a string such as "0.1" or "sqrt(2)/2", exactly."""
     if isinstance(value, str) and re.search(r"[(*^]|pi|^[eE]$", value):
-        from ..symbolic.parse import parse
+        from ..expressions.parse import parse
 
         value = parse(name, value)
     if getattr(value, "is_Number", True):
         return exact(name, value)
-    from ..symbolic.constants import constant
+    from ..expressions.constants import constant
 
     return constant(name, value)
 
@@ -32,7 +32,7 @@ def rational(value: Real) -> Fraction:
         return value  # type: ignore[return-value]
     if value.is_Rational:
         return Fraction(value.p, value.q)
-    from ..symbolic.constants import enclose_constant
+    from ..expressions.constants import enclose_constant
 
     mantissa, exponent = map(int, enclose_constant(value, APPROXIMATE_BITS).mid().man_exp())
     return mantissa * Fraction(2) ** exponent

@@ -1,12 +1,12 @@
 """Exact objects, SymPy in and SymPy out, and a checker for the steps of a derivation."""
 
+from ..prover.identity import check_identity
+from ..prover.inequality import check_inequality
+from ..prover.verdict import EmptyDomain, Verdict
 from .any_weight import gauss_rule
 from .ball import BallRule, ball_rule
 from .gauss import ExactRule
 from .harmonic import harmonic_even, harmonic_marginal, harmonic_odd
-from .prover.identity import check_identity
-from .prover.inequality import check_inequality
-from .prover.verdict import EmptyDomain, Verdict
 from .rules import RadialRule, angular_rule, gauss_jacobi, radial_rule
 
 __all__ = [

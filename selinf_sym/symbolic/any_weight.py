@@ -15,11 +15,11 @@ from .._contexts import flint_precision
 from .._kinds import Request
 from .._validate import integer
 from ..errors import PrecisionError
-from .constants import ascending, enclose_constant, sign
+from ..expressions.constants import ascending, enclose_constant, sign
+from ..expressions.enclosure import enclose
+from ..prover.algebra.zero import vanishes
 from .gauss import ExactRule
 from .moments import closed_form, exactly, summed
-from .prover.algebra import vanishes
-from .prover.enclosure import enclose
 from .weights import Weight, checked_limits, checked_moments, checked_weight
 
 # The most nodes, for rational moments and for those with constants such as pi, whose formulas grow quickly.

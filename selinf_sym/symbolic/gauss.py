@@ -8,7 +8,7 @@ from functools import cached_property
 import sympy as sp
 
 from .._validate import integer
-from .prover.field import Field
+from ..prover.algebra.field import Field
 from .roots import at_roots
 
 # A rule with more nodes displays its weight function, not its weights.

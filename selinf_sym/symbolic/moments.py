@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import sympy as sp
 
-from .constants import sign
-from .parameters import LongExponent
+from ..expressions.constants import sign
+from ..expressions.numbers import LongExponent
 from .weights import Piece, X, centre, diverges, polynomial, real_roots
 
 J = sp.Dummy("j", integer=True, nonnegative=True)

@@ -11,9 +11,9 @@ from typing import Any
 import sympy as sp
 
 from .._validate import integer
+from ..expressions.constants import longest
 from . import jacobi
 from .any_weight import gauss_rule
-from .constants import longest
 from .gauss import ExactRule, printable
 from .jacobi import rising
 from .parameters import above, whole

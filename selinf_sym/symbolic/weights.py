@@ -15,12 +15,12 @@ from sympy.core.function import AppliedUndef
 
 from .._contexts import flint_precision
 from .._validate import exact
+from ..expressions.constants import ascending, constant, enclose_constant, largest, longest, sign
+from ..expressions.enclosure import Evaluator, NotEnclosed, enclose
+from ..expressions.numbers import safe_power, without_floats
+from ..expressions.parse import parse
 from ..precision.primitives import spell_out
-from .constants import ascending, constant, enclose_constant, largest, longest, sign
-from .parameters import safe_power, without_floats
-from .parse import parse
-from .prover.algebra import vanishes
-from .prover.enclosure import Evaluator, NotEnclosed, enclose
+from ..prover.algebra.zero import vanishes
 
 # The variable of every weight, once it is checked.
 X = sp.Dummy("x", real=True)

@@ -54,7 +54,7 @@ def _tie_prover(rules: Rules, case: dict[str, Any]) -> Callable[[str, int, Fract
     import sympy as sp
 
     from .. import symbolic
-    from ..symbolic.prover.algebra import vanishes
+    from ..prover.algebra.zero import vanishes
 
     try:
         exact = rule_columns(rules.kind, rules.make(symbolic, case))

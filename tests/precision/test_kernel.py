@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import sympy as sp
 
-from selinf_sym.derive.emit import emit_function
+from selinf_sym.derive.emitter.emit import emit_function
 from selinf_sym.precision import Bounded, Kernel
 from selinf_sym.precision.primitives import approximation, erfcx, expm1, gamma_p, log_ndtr, spell_out, switch
 

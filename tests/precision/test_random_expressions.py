@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import selinf_sym as ss
 from selinf_sym.precision import Kernel
-from selinf_sym.precision.elementary import ELEMENTARY
+from selinf_sym.precision.float64.elementary import ELEMENTARY
 
 x, y = sp.symbols("x y")
 FUNCTIONS = [*sorted(ELEMENTARY.keys() - {"log1p", "expm1"}), "erf", "erfc", "gamma"]

@@ -5,8 +5,8 @@ import pytest
 import sympy as sp
 
 import selinf_sym as ss
+from selinf_sym.expressions.enclosure import enclose
 from selinf_sym.symbolic import gauss_rule
-from selinf_sym.symbolic.prover.enclosure import enclose
 
 x = sp.Symbol("x")
 

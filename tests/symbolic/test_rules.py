@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import selinf_sym as ss
+from selinf_sym.expressions.enclosure import enclose
 from selinf_sym.symbolic import angular_rule, ball_rule, check_identity, gauss_jacobi, radial_rule
-from selinf_sym.symbolic.prover.enclosure import enclose
 
 k, nu, h = sp.symbols("k nu h", positive=True)
 m = sp.Symbol("m", integer=True, nonnegative=True)

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import sympy as sp
 
+from ...prover.algebra.contiguous import relate_hypergeometric
+from ...prover.algebra.field import cancelled
 from ...symbolic import RadialRule, angular_rule, radial_rule
-from ...symbolic.prover.contiguous import relate_hypergeometric
-from ...symbolic.prover.field import cancelled
 from ..printed import Printed, load
 from .tools import Agreement, check, listed, proof, read, same, symbol, symbols
 

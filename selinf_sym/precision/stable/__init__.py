@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..arithmetic import Formula
-from ..floats import misses, run_bounded
-from ..raw import HUGE, TINY
+from ..float64.floats import misses, run_bounded
+from ..float64.raw import HUGE, TINY
 from .probes import Place, probes
 from .rewriter import NoForm, Rewriter, terms_of
 from .source import form_source

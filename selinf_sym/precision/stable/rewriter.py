@@ -14,14 +14,14 @@ from typing import Any
 from flint import arb, fmpz
 
 from ..arithmetic import Case, Number
-from ..ball_functions import FUNCTIONS, MAY_FAIL
 from ..balls import to_ball
+from ..balls.functions import FUNCTIONS, MAY_FAIL
 from ..branches import Truth
-from ..elementary import ELEMENTARY
-from ..plain import COMPOSED
-from ..raw import HUGE
-from ..remainders import SERIES
-from ..special import REAL_MODELS
+from ..float64.elementary import ELEMENTARY
+from ..float64.plain import COMPOSED
+from ..float64.raw import HUGE
+from ..float64.remainders import SERIES
+from ..float64.special import REAL_MODELS
 from .rules import ADDITIONS, LARGE, LIMITS, ON_SIGHT, POWER_SHIFTS, SHIFTS, SMALL, Identity
 from .terms import (
     ONE,

@@ -1,4 +1,4 @@
-"""The identities from which stable forms are built. tests/precision/test_stable.py proves each on its domain.
+"""The identities from which stable forms are built. Their test proves each on its domain.
 
 A rule holds for real arguments where its right side is real and finite, its logarithms and roots are of
 positive numbers, and all of `domain` is positive. `when` looks at the probe, and only says where it helps.

@@ -1,0 +1,1 @@
+"""Print an expression as a Python function of an arithmetic."""

@@ -1,0 +1,356 @@
+"""Print a SymPy expression as a straight-line Python function of an arithmetic `ar`.
+
+SymPy's own printers drop parentheses around some special functions and evaluate every branch of a
+Piecewise, so they are not used.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import sympy as sp
+
+from ...expressions.vocabulary import CONSTANTS, METHODS, outer_range
+from ...precision.primitives import approximation
+from ..derivatives import NoDerivative
+from .program import Program
+
+# A longer piece of a formula gets a line of its own.
+LONGEST_PIECE = 72
+MAX_NESTED_SCOPES = 30
+SUM, PRODUCT, POWER, ATOM = range(4)
+
+Code = tuple[str, int]  # Python text, and how tightly it binds
+
+
+def emit_function(
+    name: str,
+    args: Sequence[sp.Symbol],
+    outputs: Sequence[sp.Expr],
+    doc: str,
+    where: Mapping[sp.Symbol, sp.Expr] | None = None,
+) -> str:
+    """Return the source of `name(ar, *args)`, which returns the outputs. `where` names intermediate steps."""
+    program = Program(name, {symbol: sp.S(step) for symbol, step in (where or {}).items()})
+    scope = _Scope(program, args, outputs, 1)
+    if unknown := program.inputs(outputs, scope.given) - scope.given:
+        names = ", ".join(sorted(map(str, unknown)))
+        twins = {str(symbol) for symbol in unknown} & {str(symbol) for symbol in args}
+        hint = " A symbol of the same name but with other assumptions is another symbol." if twins else ""
+        raise ValueError(f"the expression depends on {names}, which the arguments do not list.{hint}")
+    result = ", ".join(scope.code(output)[0] for output in outputs)
+    header = f"def {name}({', '.join(['ar: Arithmetic', *scope.parameters(': Number')])}) -> Number:"
+    docstring = [f'"""{doc}"""'] if doc else []
+    source = "\n".join([header, *_indent([*docstring, *scope.lines, f"return {result}"])])
+    return re.sub(r"\n{3,}", "\n\n", source) + "\n"
+
+
+def _indent(lines: Iterable[str]) -> list[str]:
+    return [line and f"    {line}" for line in lines]
+
+
+def _tuple(items: Sequence[str]) -> str:
+    return f"({', '.join(items)}{',' * (len(items) == 1)})"
+
+
+def _integer(n: int) -> str:
+    # Python refuses to write or read more than 4300 decimal digits.
+    return str(n) if n.bit_length() < 10_000 else hex(n)
+
+
+def _is_lazy(node: Any) -> bool:
+    return isinstance(node, sp.Piecewise | sp.Sum | sp.Integral | approximation)
+
+
+class _Scope:
+    """The body of one function. A branch or the term of a sum is its own function, run only if needed."""
+
+    def __init__(
+        self, program: Program, args: Sequence[Any], outputs: Sequence[Any], depth: int, wide: bool = False
+    ) -> None:
+        if depth > MAX_NESTED_SCOPES:
+            raise ValueError(f"Piecewise and Sum are nested past the limit of {MAX_NESTED_SCOPES} levels.")
+        self.program, self.args, self.given, self.depth = program, args, set(args), depth
+        # An integrand is bounded on wide balls, where a power may hold 0 though its base does not, and
+        # where FLINT's x**2 fails if the centre is 0. So its powers all go through `ar.power`.
+        self.wide = wide
+        self.lines: list[str] = []
+        self.named: dict[Any, str] = {symbol: program.identifier(symbol) for symbol in args}
+        self.uses: Counter[Any] = Counter()
+        for output in outputs:
+            self._count(output)
+        self.available = self.given | {node for node in self.uses if node in program.steps}
+
+    def parameters(self, annotation: str = "") -> list[str]:
+        return [self.named[symbol] + annotation for symbol in self.args]
+
+    def _is_reciprocal(self, node: Any) -> bool:
+        is_negative = node.is_Pow and node.exp.is_Rational and node.exp < 0
+        return bool(is_negative and not (self.wide and node.exp < -1))
+
+    def _count(self, node: Any) -> None:
+        node = self.program.lower(node)
+        self.uses[node] += 1
+        if self.uses[node] > 1 or node in self.given:
+            return
+        if node in self.program.steps:
+            self._count(self.program.steps[node])
+        elif isinstance(node, sp.Piecewise):
+            # The first condition is always evaluated, so the steps in it can serve the branches too.
+            for symbol in self.program.free(node.args[0].cond) & self.program.steps.keys():
+                self._count(symbol)
+        elif not _is_lazy(node):
+            for part in node.args:
+                self._count(self._inverse(part) if node.is_Mul and self._is_reciprocal(part) else part)
+
+    def code(self, node: Any) -> Code:
+        node = self.program.lower(node)
+        if node in self.named:
+            return self.named[node], ATOM
+        if node in self.program.steps:
+            step = self.program.lower(self.program.steps[node])
+            if isinstance(step, sp.Piecewise) and self.code(step)[0] == self.program.identifier(node):
+                return self.program.identifier(node), ATOM
+            if self.uses[step] == 1 and not step.is_Atom and not isinstance(step, sp.Piecewise):
+                text = self._print(step)[0]
+            else:
+                text = self._number(step)[0]
+            return self._assign(node, text, self.program.identifier(node))
+        text, binding = self._print(node)
+        if not node.is_Atom and node not in self.named and (self.uses[node] > 1 or len(text) > LONGEST_PIECE):
+            return self._assign(node, text)
+        return text, binding
+
+    def _assign(self, node: Any, text: str, name: str | None = None) -> Code:
+        name = name or self.program.fresh("t")
+        self.lines.append(f"{name} = {text}")
+        if node is not None:
+            self.named[node] = name
+        return name, ATOM
+
+    def _number(self, node: Any) -> Code:
+        """Return code that gives a number of the arithmetic even for an integer."""
+        node = self.program.lower(node)
+        return (f"ar.ratio({_integer(node.p)}, 1)", ATOM) if node.is_Integer else self.code(node)
+
+    def _operand(self, node: Any, binding: int) -> str:
+        text, own = self._number(node)
+        return text if own >= binding else f"({text})"
+
+    def _call(self, method: str, *args: Any) -> Code:
+        return f"ar.{method}({', '.join(self.code(arg)[0] for arg in args)})", ATOM
+
+    def _chain(self, text: str, operator: str, operand: str) -> str:
+        """Append an operand, first moving a long beginning to a line of its own."""
+        if len(text) > LONGEST_PIECE:
+            text = self._assign(None, text)[0]
+        return f"{text} {operator} {operand}"
+
+    def _print(self, node: Any) -> Code:
+        if node in CONSTANTS:
+            return CONSTANTS[node], ATOM
+        if node.is_Rational:
+            if node.q == 1 and abs(node.p) <= 2**53:
+                return str(node.p), ATOM if node.p >= 0 else PRODUCT
+            return f"ar.ratio({_integer(node.p)}, {_integer(node.q)})", ATOM
+        if node in (sp.nan, sp.zoo, sp.oo, -sp.oo):
+            return f'ar.undefined("the value is {node}")', ATOM
+        if isinstance(node, NoDerivative):
+            return f'ar.undefined("{node.reason}")', ATOM
+        if node.is_Add:
+            return self._add(node)
+        if node.is_Mul or self._is_reciprocal(node):
+            return self._multiply(sp.Mul.make_args(node))
+        if node.is_Pow:
+            return self._power(*node.args)
+        if node.is_Relational or isinstance(node, sp.logic.boolalg.Boolean):
+            return self._condition(node)
+        if _is_lazy(node):
+            return self._lazy(node)
+        return self._function(node)
+
+    def _function(self, node: Any) -> Code:
+        if isinstance(node, sp.hyper):
+            upper, lower = (_tuple([self._number(x)[0] for x in row]) for row in (node.ap, node.bq))
+            return f"ar.hyper({upper}, {lower}, {self._number(node.argument)[0]})", ATOM
+        if isinstance(node, sp.Max | sp.Min):
+            method, text = "maximum" if isinstance(node, sp.Max) else "minimum", self.code(node.args[0])[0]
+            for part in node.args[1:]:
+                text = self._assign(None, text)[0] if len(text) > LONGEST_PIECE else text
+                text = f"ar.{method}({text}, {self.code(part)[0]})"
+            return text, ATOM
+        if isinstance(node, sp.polygamma) and node.args[0] == 0:
+            return self._call("digamma", node.args[1])
+        if isinstance(node, sp.log) and len(node.args) == 2:
+            return f"{self._call('log', node.args[0])[0]} / {self._call('log', node.args[1])[0]}", PRODUCT
+        if type(node) in METHODS:
+            return self._call(METHODS[type(node)], *node.args)
+        if isinstance(node, sp.Derivative):
+            parts = isinstance(node.expr, sp.re | sp.im | sp.Abs | sp.sign | sp.conjugate | sp.arg)
+            advice = "declaring the symbols real may help" if parts else "write it in other functions"
+            raise ValueError(f"SymPy cannot carry out {node}; {advice}.")
+        hint = "; call .doit() first" if isinstance(node, sp.Product | sp.Limit) else ""
+        raise ValueError(f"checked evaluation does not know the function {type(node).__name__}{hint}.")
+
+    def _add(self, node: sp.Add) -> Code:
+        signed = []
+        for term in map(self.program.lower, node.args):
+            factors = sp.Mul.make_args(term)
+            negative = factors[0].is_Number and factors[0].is_negative and self.uses[term] < 2
+            signed.append((bool(negative or (term.is_Number and term.is_negative)), term, factors))
+        signed.sort(key=lambda item: (item[0], item[1].is_Number))
+        literal = all(term.is_Integer for _, term, _ in signed)
+        first, binding = self._number(signed[0][1]) if literal else self.code(signed[0][1])
+        text = first
+        for negative, term, factors in signed[1:]:
+            if not negative:
+                operand, binding = self.code(term)
+            elif term.is_Number:
+                operand, binding = self.code(-term)
+            else:
+                operand, binding = self._multiply((-factors[0], *factors[1:]))
+            text = self._chain(text, "-" if negative else "+", operand if binding > SUM else f"({operand})")
+        return text, SUM
+
+    def _multiply(self, factors: Sequence[Any]) -> Code:
+        scale, lead = sp.S.One, self.program.lower(factors[0])
+        if lead.is_Rational and len(factors) > 1 and max(abs(lead.p), lead.q) <= 2**53:
+            scale, factors = lead, factors[1:]
+        above = [self._operand(part, POWER) for part in factors if not self._is_reciprocal(part)]
+        below = [self._operand(self._inverse(part), POWER) for part in factors if self._is_reciprocal(part)]
+        if abs(scale.p) != 1 or not above:
+            above.insert(0, str(abs(scale.p)))
+        text = "-" * (scale.p < 0) + above[0]
+        for operand in above[1:]:
+            text = self._chain(text, "*", operand)
+        for operand in below + [str(scale.q)] * (scale.q != 1):
+            text = self._chain(text, "/", operand)
+        return text, PRODUCT
+
+    @staticmethod
+    def _inverse(power: sp.Pow) -> Any:
+        return power.base if power.exp == -1 else sp.Pow(power.base, -power.exp, evaluate=False)
+
+    def _power(self, base: Any, exponent: Any) -> Code:
+        exponent = self.program.lower(exponent)
+        if exponent == 2 and not self.wide:
+            return f"{self._operand(base, ATOM)}**2", POWER
+        if exponent.is_Rational and exponent.q == 2 and 0 < exponent.p < 8:
+            root = self._call("sqrt", base)[0]
+            return root if exponent.p == 1 else f"ar.power({root}, {exponent.p})", ATOM
+        return self._call("power", base, exponent)
+
+    def _condition(self, node: Any) -> Code:
+        if isinstance(node, sp.And | sp.Or):
+            operator = " & " if isinstance(node, sp.And) else " | "
+            return operator.join(self._operand(part, PRODUCT) for part in node.args), SUM
+        if isinstance(node, sp.Not):
+            return f"~{self._operand(node.args[0], ATOM)}", PRODUCT
+        if node in (sp.true, sp.false):
+            return self._call("equal" if node else "less", sp.S.Zero, sp.S.Zero)
+        if not node.is_Relational:
+            return self._function(node)
+        method = "equal" if node.rel_op in ("==", "!=") else "less"
+        sides = node.args[::-1] if node.rel_op in (">", "<=") else node.args
+        if any(side in (sp.oo, -sp.oo) for side in sides):
+            return self._condition(sp.S(bool(node.func(*(x if x.is_infinite else 0 for x in node.args)))))
+        text = self._call(method, *sides)[0]
+        return (f"~{text}", PRODUCT) if node.rel_op in ("!=", "<=", ">=") else (text, ATOM)
+
+    def _captured(self, nodes: Iterable[Any]) -> list[Any]:
+        return sorted(self.program.inputs(nodes, self.available), key=lambda symbol: symbol.name)
+
+    def _define(self, stem: str, args: Sequence[Any], outputs: Sequence[Any]) -> str:
+        """Return a function of `args`: a condition, or a tuple of outputs."""
+        inner = _Scope(self.program, args, outputs, self.depth + 1, self.wide or stem == "integrand")
+        results = [inner.code(output)[0] for output in outputs]
+        result = results[0] if stem == "test" else _tuple(results)
+        # An integrand takes its own `ar`, since it is also run on complex balls and on bounds of its growth.
+        own = stem == "integrand"
+        if not own and not inner.lines and len(result) < LONGEST_PIECE // 2:
+            return f"lambda {', '.join(inner.parameters())}: {result}".replace("lambda :", "lambda:")
+        name = self.program.fresh(stem)
+        header = (
+            f"def {name}({', '.join(['ar: Arithmetic'] * own + inner.parameters(': Number'))}) -> Number:"
+        )
+        self.lines += ["", header, *_indent([*inner.lines, f"return {result}"]), ""]
+        return name
+
+    def _lazy(self, node: Any) -> Code:
+        if isinstance(node, sp.Piecewise):
+            return self._piecewise(node)
+        if isinstance(node, approximation):
+            args = self._captured(node.args)
+            passed = _tuple([self.code(arg)[0] for arg in args])
+            stems = ("value", "bound", "exact")
+            forms = [self._define(stem, args, [form]) for stem, form in zip(stems, node.args, strict=True)]
+            return f"ar.approximation({passed}, {', '.join(forms)})", ATOM
+        if isinstance(node, sp.Integral):
+            return self._integral(node)
+        term, (index, first, last) = outer_range(node)
+        if first.is_infinite or last.is_infinite:
+            raise ValueError("checked evaluation needs finite sums; call .doit() or write the sum as hyper.")
+        args = [symbol for symbol in self._captured([term]) if symbol != index]
+        passed = _tuple([self.code(arg)[0] for arg in args])
+        limits = ", ".join(self.code(limit)[0] for limit in (first, last))
+        return f"ar.sum({passed}, {limits}, {self._define('term', [index, *args], [term])})", ATOM
+
+    def _integral(self, node: sp.Integral) -> Code:
+        if any(len(limits) != 3 for limits in node.limits):
+            raise ValueError(
+                "checked evaluation needs both limits of an integral; give them, or call .doit()."
+            )
+        steps = [self.program.steps.get(symbol, symbol) for symbol in self.program.free(node.function)]
+        if len(node.limits) > 1 or any(part.has(sp.Integral) for part in (node.function, *steps)):
+            raise ValueError(
+                "checked evaluation takes no integral within an integral; do the inner one first."
+            )
+        variable, *limits = node.limits[0]
+        args = [symbol for symbol in self._captured([node.function]) if symbol != variable]
+        passed = _tuple([self.code(arg)[0] for arg in args])
+        ends = ", ".join(f'"{x}"' if x in (sp.oo, -sp.oo) else self.code(x)[0] for x in limits)
+        return (
+            f"ar.integral({passed}, {ends}, {self._define('integrand', [variable, *args], [node.function])})",
+            ATOM,
+        )
+
+    def _kinship(self, node: sp.Piecewise) -> Any:
+        """Return what Piecewise nodes must share to be evaluated together, common work done once."""
+        steps = self.program.steps
+        earlier = set()
+        for symbol in self._captured([node]):
+            pending = [symbol] if symbol not in self.given else []
+            while pending:
+                step = steps.get(pending.pop(), sp.S.Zero)
+                if step.has(sp.Piecewise):
+                    earlier.add(symbol)
+                    break
+                pending.extend(self.program.free(step) - self.given)
+        return [case.cond for case in node.args], earlier
+
+    def _piecewise(self, node: sp.Piecewise) -> Code:
+        kinship = self._kinship(node)
+        others = (other for other in self.uses if isinstance(other, sp.Piecewise) and other != node)
+        group = [
+            node,
+            *(other for other in others if other not in self.named and self._kinship(other) == kinship),
+        ]
+        args = self._captured(group)
+        passed = _tuple([self.code(arg)[0] for arg in args])
+        cases = []
+        for place, test in enumerate(kinship[0]):
+            condition = "None" if test == sp.true else self._define("test", args, [test])
+            form = self._define("case", args, [member.args[place].expr for member in group])
+            cases.append(f"({condition}, {form})")
+        if kinship[0][-1] != sp.true:
+            nothing = _tuple(['ar.undefined("no condition of a Piecewise holds")'] * len(group))
+            cases.append(f"(None, lambda *_: {nothing})")
+        for member in group:
+            step = next(
+                (s for s in self.uses if self.program.steps.get(s) == member and s not in self.given), None
+            )
+            self.named[member] = self.program.fresh("t") if step is None else self.program.identifier(step)
+        names = _tuple([self.named[member] for member in group])
+        self.lines += [f"{names} = ar.piecewise(", *_indent(f"{part}," for part in [passed, *cases]), ")"]
+        return self.named[node], ATOM

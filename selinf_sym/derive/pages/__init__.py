@@ -1,0 +1,1 @@
+"""Show a derivation as typeset mathematics."""

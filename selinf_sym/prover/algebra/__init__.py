@@ -1,0 +1,1 @@
+"""Reduce an expression to zero as a rational function of few functions."""

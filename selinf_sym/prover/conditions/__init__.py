@@ -1,0 +1,1 @@
+"""Establish what a step of calculus needs: signs, analyticity, limits and convergence."""

@@ -1,0 +1,1 @@
+"""Evaluate a claim at points, and look for one at which it fails."""

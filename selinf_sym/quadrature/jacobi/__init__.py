@@ -1,0 +1,1 @@
+"""The nodes and weights of Jacobi's and Laguerre's rules on the unit range."""

@@ -7,7 +7,8 @@ from selinf_sym.derive.derivation import Derivation
 from .conjugate import unbiasing_constant
 from .normal_tail import normal
 
-k, p, n, h, r, tau, w, g, d, q = sp.symbols("k p n h r tau w g d q", positive=True)
+k, p, h, r, tau, w, g, d, q = sp.symbols("k p h r tau w g d q", positive=True)
+n = sp.Symbol("n", nonnegative=True)
 x, theta, ell = sp.symbols("x theta ell", real=True)
 
 

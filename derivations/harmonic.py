@@ -138,16 +138,16 @@ def estimator(page: Derivation) -> None:
     }
     # One standard deviation below the mean of the gamma law, the two forms have about the same error bound.
     near = s <= a + 2 - sp.sqrt(a)
-    square = sp.Symbol("S", positive=True)
+    norm, square, half = sp.symbols("r S s", nonnegative=True)
     for name, size, half_square, value, rtol, doc in (
-        ("factor", r, r**2 / 2, sp.sqrt(2 * s), 1e-12, "at norm r"),
-        ("factor_from_square", square, square / 2, 2 * s, ESTIMATE_RTOL, "from the squared norm S"),
+        ("factor", norm, norm**2 / 2, sp.sqrt(2 * half), 1e-12, "at norm r"),
+        ("factor_from_square", square, square / 2, 2 * half, ESTIMATE_RTOL, "from the squared norm S"),
     ):
         page.emit(
             name,
             (p, size),
             switch((near_factor, near), (far_factor, True)),
-            equals=factor,
+            equals=factor.subs(s, half),
             given={p: 2 * a + 2, size: value},
             assume=p > 2,
             where={**steps, s: half_square},
@@ -156,15 +156,15 @@ def estimator(page: Derivation) -> None:
         )
     page.emit(
         "log_marginal",
-        (p, r),
+        (p, norm),
         switch(
             (sp.log(kummer) - s - a * sp.log(2) - sp.loggamma(a + 1), near),
             (sp.log(gamma_p(a, s)) - a * sp.log(2 * s), True),
         ),
-        equals=sp.log(m(a, s)),
-        given={p: 2 * a + 2, r: sp.sqrt(2 * s)},
+        equals=sp.log(m(a, half)),
+        given={p: 2 * a + 2, norm: sp.sqrt(2 * half)},
         assume=p > 2,
-        where={a: p / 2 - 1, s: r**2 / 2},
+        where={a: p / 2 - 1, s: norm**2 / 2},
         rtol=1e-12,
         doc="The logarithm of the denominator at norm r.",
     )

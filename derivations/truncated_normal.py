@@ -9,7 +9,7 @@ from selinf_sym.precision.primitives import approximation, erfcx, midpoint, ndtr
 from .normal_tail import phi
 
 z, s, u, v, m, tilt = sp.symbols("z s u v m tau", real=True)
-a, w = sp.symbols("a w", positive=True)
+a, w = sp.Symbol("a", nonnegative=True), sp.Symbol("w", positive=True)
 ROOT_2 = sp.sqrt(2)
 ROOT_HALF_PI = sp.sqrt(sp.pi / 2)
 
@@ -200,7 +200,7 @@ def interval(page: Derivation) -> None:
 
 def close_rivals(page: Derivation) -> None:
     """The median between two narrow intervals, where the log odds are too flat to place it."""
-    b = sp.Symbol("b", positive=True)
+    a, b = sp.symbols("a b", positive=True)
     d, rough, e = sp.symbols("d z_0 epsilon", real=True)
     polynomial = page.define("To third order the density is", "T_3", (z, u), taylor(z, 4))(z, u)
     excess = page.define(

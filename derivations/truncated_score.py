@@ -10,7 +10,8 @@ from .normal_tail import excess, hazard, phi, tail_variance
 
 def derive() -> Derivation:
     page = Derivation("The score of a normal mean after a threshold")
-    t, c, d, y = sp.symbols("t c d y", positive=True)
+    t, d = sp.symbols("t d", nonnegative=True)
+    c, y = sp.symbols("c y", positive=True)
     mass = page.define(
         r"$Y \sim N(t, 1)$ is seen only if $|Y| \ge c$, which has the probability",
         "P",

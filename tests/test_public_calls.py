@@ -17,7 +17,7 @@ from selinf_sym.inference import ESTIMATORS, METHODS
 # One value so far from the rest that densities and tails underflow.
 X = np.array([50.0, 1, 0, 3, -2.5])
 FAR = np.array([0, 1e-170, 3, 1e3, 1e170])
-x = sp.Symbol("x", positive=True)
+x = sp.Symbol("x", nonnegative=True)
 
 
 def of(call, *names):

@@ -9,10 +9,12 @@ from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from .._validate import finite, scalar
+from ..expressions.assumptions import call_tests
 from ..expressions.numbers import safe_power, without_floats
-from ..precision import Arithmetic, Kernel, Number
+from ..precision import Arithmetic, Number
 from ..precision.arguments import Exact
 from ..precision.primitives import spell_out
+from ..precision.stored import DerivedKernel
 from ..symbolic import check_identity
 from .emitter.emit import emit_function
 from .notation import written_out
@@ -28,8 +30,10 @@ MAX_HEIGHT = 1000
 PROOF_SECONDS = 3
 
 
-class Checked(Kernel):
+class Checked(DerivedKernel):
     """A function made by `checked`."""
+
+    _REFUSAL = "the assumptions of the symbols require {condition}, got {point}."
 
     def __init__(
         self,
@@ -45,7 +49,12 @@ class Checked(Kernel):
         self._source = emit_function("formula", args, outputs, doc)
         namespace: dict[str, Any] = {"Arithmetic": Arithmetic, "Number": Number}
         exec(compile(self._source, "<checked>", "exec"), namespace)
-        super().__init__(namespace["formula"], rtol, atol, shape)
+        formula = namespace["formula"]
+        names = zip(args, formula.__code__.co_varnames[1:], strict=False)
+        super().__init__(
+            formula, rtol, atol, [f"{name} {test}" for x, name in names for test in call_tests(x)]
+        )
+        self.shape = shape
 
     @property
     def source(self) -> str:
@@ -69,8 +78,7 @@ class Checked(Kernel):
         point = {
             x: sp.Rational(a) + sp.I * sp.Rational(b) for x, (a, b) in zip(self._args, args, strict=True)
         }
-        # An identity holds under the symbols' assumptions, which the arguments may break.
-        if all(sp.check_assumptions(value, x) for x, value in point.items()) and self._always_zero[output]:
+        if self._always_zero[output]:
             return True
         height = max(
             (max(abs(part.numerator), part.denominator) for pair in args for part in pair), default=0
@@ -144,7 +152,7 @@ def checked(args: Any, expr: Any, rtol: float = 1e-13, atol: float = 0) -> Check
         exactly. `f(*values, digits=50)` returns mpmath numbers. `f.enclose(*values)` returns proved bounds.
         `f.explain(*values)` tells what served each element, and `f.source` shows the code. A call raises
         PrecisionError at a pole, at 0/0, where the value is outside the float64 range, or where an element
-        needs more than a few seconds.
+        needs more than a few seconds. It raises ValueError outside the assumptions of a symbol.
 
     Examples
     --------

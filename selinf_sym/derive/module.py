@@ -9,6 +9,7 @@ from typing import Any
 
 import sympy as sp
 
+from ..expressions.assumptions import call_tests
 from ..precision import stored
 from ..precision.arguments import Exact
 from ..render.escape import escape_terminal
@@ -27,20 +28,6 @@ from selinf_sym.precision.stored import Arithmetic, DerivedKernel, Number, requi
 require_format({version})
 '''
 
-# The assumptions of a symbol that a call can test. Zero passes for positive, as the limit from above.
-_TESTS = {
-    "even": "even",
-    "odd": "odd",
-    "integer": "integer",
-    "positive": ">= 0",
-    "negative": "<= 0",
-    "nonnegative": ">= 0",
-    "nonpositive": "<= 0",
-    "nonzero": "!= 0",
-    "extended_real": "real",
-}
-_WHOLE_TESTS = {**_TESTS, "positive": "> 0", "negative": "< 0"}
-
 
 def _docstring(text: str) -> str:
     """Escape text to stand between triple quotes."""
@@ -57,23 +44,6 @@ def require_name(name: Any) -> None:
             f"name must be a Python identifier that begins with a letter, and not a keyword or one of "
             f"{', '.join(stored.__all__)}; got {name!r}."
         )
-
-
-def _tests(symbol: sp.Symbol) -> list[str]:
-    """Return the fewest tests that hold a value to the assumptions of a symbol."""
-    facts, tests = {"finite": True}, []
-    for fact, test in (_WHOLE_TESTS if symbol.is_integer else _TESTS).items():
-        if symbol.assumptions0.get(fact) and not sp.Dummy(**facts).assumptions0.get(fact):
-            facts[fact] = True
-            tests.append(test)
-    # Every number that a call can be given is complex, and rational if it is real.
-    tested = sp.Dummy(**facts, **{"rational" if tests else "complex": True}).assumptions0
-    if others := sorted(fact for fact, truth in symbol.assumptions0.items() if tested.get(fact) != truth):
-        raise ValueError(
-            f"a call cannot test the assumptions of the argument {symbol} ({', '.join(others)}): give it "
-            "only a sign, a parity, real or integer, and put the rest in assume=."
-        )
-    return tests
 
 
 @dataclass(frozen=True)
@@ -115,7 +85,7 @@ class KernelSpec:
                 relations.append(test)
         domain = []
         for symbol, own in bounds.items():
-            tests = [test for test in _tests(symbol) if test != "real" or not own]
+            tests = [test for test in call_tests(symbol) if test != "real" or not own]
             domain += [f"{names[symbol]} {test}" for test in (*own, *tests)]
         return domain, relations
 

@@ -13,7 +13,7 @@ def _both_tails(ar: Arithmetic, d: Number) -> Number:
     return 2 * ar.ndtr(-d), -ar.sqrt(2) * ar.exp(-d**2 / 2) / ar.sqrt(ar.pi)
 
 
-both_tails = DerivedKernel(_both_tails, rtol=1e-13, domain=["d >= 0"])
+both_tails = DerivedKernel(_both_tails, rtol=1e-13, domain=["d > 0"])
 
 
 def _end_term(ar: Arithmetic, u: Number, sigma: Number, d: Number) -> Number:
@@ -33,7 +33,7 @@ def _end_term(ar: Arithmetic, u: Number, sigma: Number, d: Number) -> Number:
     return t1, t2, a, b
 
 
-end_term = DerivedKernel(_end_term, rtol=1e-13, domain=["u real", "sigma real", "d >= 0"])
+end_term = DerivedKernel(_end_term, rtol=1e-13, domain=["u real", "sigma real", "d > 0"])
 
 
 def _contention(ar: Arithmetic, x: Number, v: Number, s: Number, D: Number) -> Number:
@@ -41,7 +41,7 @@ def _contention(ar: Arithmetic, x: Number, v: Number, s: Number, D: Number) -> N
     return ar.ndtr(D + (x - v) / s)
 
 
-contention = DerivedKernel(_contention, rtol=1e-13, domain=["x real", "v real", "s >= 0", "D real"])
+contention = DerivedKernel(_contention, rtol=1e-13, domain=["x real", "v real", "s > 0", "D real"])
 
 
 def _reserve_term(ar: Arithmetic, d: Number, w: Number, c: Number, r: Number) -> Number:
@@ -50,7 +50,7 @@ def _reserve_term(ar: Arithmetic, d: Number, w: Number, c: Number, r: Number) ->
     return w * ar.ndtr(t1), r * w * ar.sqrt(2) * ar.exp(-t1**2 / 2) / ar.sqrt(ar.pi) / 2
 
 
-reserve_term = DerivedKernel(_reserve_term, rtol=1e-13, domain=["d >= 0", "w >= 0", "c real", "r real"])
+reserve_term = DerivedKernel(_reserve_term, rtol=1e-13, domain=["d > 0", "w > 0", "c real", "r real"])
 
 
 def _excess(ar: Arithmetic, m: Number, m_1: Number, f: Number, f_1: Number, g: Number, g_1: Number, gamma: Number, alpha: Number) -> Number:
@@ -60,4 +60,4 @@ def _excess(ar: Arithmetic, m: Number, m_1: Number, f: Number, f_1: Number, g: N
     return ar.log(alpha * w / m), (f_1 * gamma + g_1 * t1) / w - m_1 / m
 
 
-excess = DerivedKernel(_excess, rtol=1e-13, domain=["m >= 0", "m_1 real", "f >= 0", "f_1 real", "g >= 0", "g_1 real", "gamma < 1", "gamma >= 0", "alpha >= 0"])
+excess = DerivedKernel(_excess, rtol=1e-13, domain=["m > 0", "m_1 real", "f > 0", "f_1 real", "g > 0", "g_1 real", "gamma < 1", "gamma > 0", "alpha > 0"])

@@ -13,7 +13,7 @@ def _three_term(ar: Arithmetic, z: Number, p: Number, q: Number, alpha: Number, 
     return z - alpha * p - q * beta
 
 
-three_term = DerivedKernel(_three_term, rtol=1e-13, domain=["z real", "p real", "q real", "alpha real", "beta >= 0"])
+three_term = DerivedKernel(_three_term, rtol=1e-13, domain=["z real", "p real", "q real", "alpha real", "beta > 0"])
 
 
 def _coefficients(ar: Arithmetic, sigma_0: Number, sigma_1: Number, tau_0: Number, tau_1: Number) -> Number:
@@ -21,7 +21,7 @@ def _coefficients(ar: Arithmetic, sigma_0: Number, sigma_1: Number, tau_0: Numbe
     return sigma_1 / sigma_0 - tau_1 / tau_0, sigma_0 / tau_0
 
 
-coefficients = DerivedKernel(_coefficients, rtol=1e-13, domain=["sigma_0 >= 0", "sigma_1 real", "tau_0 >= 0", "tau_1 real"])
+coefficients = DerivedKernel(_coefficients, rtol=1e-13, domain=["sigma_0 > 0", "sigma_1 real", "tau_0 > 0", "tau_1 real"])
 
 
 def _jacobi_coefficients(ar: Arithmetic, zeta_1: Number, zeta_2: Number, zeta_3: Number) -> Number:
@@ -29,7 +29,7 @@ def _jacobi_coefficients(ar: Arithmetic, zeta_1: Number, zeta_2: Number, zeta_3:
     return 2 * zeta_2 + 2 * zeta_3 - 1, 4 * zeta_1 * zeta_2
 
 
-jacobi_coefficients = DerivedKernel(_jacobi_coefficients, rtol=1e-13, domain=["zeta_1 >= 0", "zeta_2 >= 0", "zeta_3 >= 0"])
+jacobi_coefficients = DerivedKernel(_jacobi_coefficients, rtol=1e-13, domain=["zeta_1 > 0", "zeta_2 > 0", "zeta_3 > 0"])
 
 
 def _radau(ar: Arithmetic, a: Number, r: Number, beta: Number) -> Number:
@@ -37,7 +37,7 @@ def _radau(ar: Arithmetic, a: Number, r: Number, beta: Number) -> Number:
     return a - r * beta
 
 
-radau = DerivedKernel(_radau, rtol=1e-13, domain=["a real", "r real", "beta >= 0"])
+radau = DerivedKernel(_radau, rtol=1e-13, domain=["a real", "r real", "beta > 0"])
 
 
 def _lobatto(ar: Arithmetic, a: Number, b: Number, r: Number, s: Number) -> Number:
@@ -54,4 +54,4 @@ def _christoffel(ar: Arithmetic, h: Number, d: Number, q: Number) -> Number:
     return h / d / q
 
 
-christoffel = DerivedKernel(_christoffel, rtol=1e-13, domain=["h >= 0", "d real", "q real"])
+christoffel = DerivedKernel(_christoffel, rtol=1e-13, domain=["h > 0", "d real", "q real"])

@@ -13,7 +13,7 @@ def _log_volume_price(ar: Arithmetic, k: Number, h: Number) -> Number:
     return -h**2 / 2 - k * ar.log(2 * ar.pi) / 2
 
 
-log_volume_price = DerivedKernel(_log_volume_price, rtol=1e-13, domain=["k >= 0", "h >= 0"])
+log_volume_price = DerivedKernel(_log_volume_price, rtol=1e-13, domain=["k > 0", "h > 0"])
 
 
 def _semi_axis(ar: Arithmetic, w: Number, g: Number, n: Number, h: Number) -> Number:
@@ -21,7 +21,7 @@ def _semi_axis(ar: Arithmetic, w: Number, g: Number, n: Number, h: Number) -> Nu
     return ar.sqrt(w) * ar.sqrt(h**2 - n * ar.log(g))
 
 
-semi_axis = DerivedKernel(_semi_axis, rtol=1e-13, domain=["w >= 0", "g >= 0", "n >= 0", "h >= 0"])
+semi_axis = DerivedKernel(_semi_axis, rtol=1e-13, domain=["w > 0", "g > 0", "n >= 0", "h > 0"])
 
 
 def _casella_hwang_floor(ar: Arithmetic, p: Number, h: Number) -> Number:
@@ -29,7 +29,7 @@ def _casella_hwang_floor(ar: Arithmetic, p: Number, h: Number) -> Number:
     return 1 - (p - 2) / h**2
 
 
-casella_hwang_floor = DerivedKernel(_casella_hwang_floor, rtol=1e-13, domain=["p > 2", "p >= 0", "h >= 0"])
+casella_hwang_floor = DerivedKernel(_casella_hwang_floor, rtol=1e-13, domain=["p > 2", "p > 0", "h > 0"])
 
 
 def _qiu_hwang_floor(ar: Arithmetic, p: Number, q: Number) -> Number:
@@ -37,7 +37,7 @@ def _qiu_hwang_floor(ar: Arithmetic, p: Number, q: Number) -> Number:
     return 1 - q / (p - 2)
 
 
-qiu_hwang_floor = DerivedKernel(_qiu_hwang_floor, rtol=1e-13, domain=["p > 2", "p >= 0", "q >= 0"])
+qiu_hwang_floor = DerivedKernel(_qiu_hwang_floor, rtol=1e-13, domain=["p > 2", "p > 0", "q > 0"])
 
 
 def _log_volume(ar: Arithmetic, k: Number, ell: Number) -> Number:
@@ -45,4 +45,4 @@ def _log_volume(ar: Arithmetic, k: Number, ell: Number) -> Number:
     return ell + k * ar.log(ar.pi) / 2 - ar.loggamma(k / 2 + 1)
 
 
-log_volume = DerivedKernel(_log_volume, rtol=1e-13, atol=1e-11, domain=["k >= 0", "ell real"])
+log_volume = DerivedKernel(_log_volume, rtol=1e-13, atol=1e-11, domain=["k > 0", "ell real"])

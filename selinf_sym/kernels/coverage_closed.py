@@ -15,7 +15,7 @@ def _chi_tails(ar: Arithmetic, h: Number, k: Number) -> Number:
     return ar.gamma_p(t1, y), ar.gamma_q(t1, y), 2 * ar.exp(k * ar.log(y) / 2 - y - ar.loggamma(t1))
 
 
-chi_tails = DerivedKernel(_chi_tails, rtol=1e-13, domain=["h >= 0", "k >= 0"])
+chi_tails = DerivedKernel(_chi_tails, rtol=1e-13, domain=["h > 0", "k > 0"])
 
 
 def _log_sigma_density(ar: Arithmetic, sigma: Number, nu: Number) -> Number:
@@ -23,7 +23,7 @@ def _log_sigma_density(ar: Arithmetic, sigma: Number, nu: Number) -> Number:
     return (nu - 1) * ar.log(sigma) - nu * (sigma + 1) * (sigma - 1) / 2
 
 
-log_sigma_density = DerivedKernel(_log_sigma_density, rtol=1e-13, domain=["sigma >= 0", "nu >= 0"])
+log_sigma_density = DerivedKernel(_log_sigma_density, rtol=1e-13, domain=["sigma > 0", "nu > 0"])
 
 
 def _cube_tails(ar: Arithmetic, h: Number, p: Number, k: Number) -> Number:
@@ -64,7 +64,7 @@ def __cube_tails(ar: Arithmetic, h: Number, p: Number, k: Number) -> Number:
     return t1
 
 
-cube_tails = DerivedKernel(_cube_tails, rtol=1e-13, domain=["h >= 0", "p >= 0", "k >= 0"], assume=('p >= k', __cube_tails))
+cube_tails = DerivedKernel(_cube_tails, rtol=1e-13, domain=["h > 0", "p > 0", "k > 0"], assume=('p >= k', __cube_tails))
 
 
 def _cubature_term(ar: Arithmetic, h: Number, r: Number, mu: Number, p: Number, k: Number, ell: Number) -> Number:
@@ -79,4 +79,4 @@ def _cubature_term(ar: Arithmetic, h: Number, r: Number, mu: Number, p: Number, 
     return T, T * t4
 
 
-cubature_term = DerivedKernel(_cubature_term, rtol=1e-13, domain=["h >= 0", "r >= 0", "mu real", "p >= 0", "k >= 0", "ell real"])
+cubature_term = DerivedKernel(_cubature_term, rtol=1e-13, domain=["h > 0", "r > 0", "mu real", "p > 0", "k > 0", "ell real"])

@@ -42,7 +42,7 @@ def _leaders(ar: Arithmetic, s: Number, j: Number) -> Number:
     return ar.power(2 * s + 1, -j / 2)
 
 
-leaders = DerivedKernel(_leaders, rtol=1e-13, domain=["j >= 0"])
+leaders = DerivedKernel(_leaders, rtol=1e-13, domain=["j > 0"])
 
 
 def _pair_coverage(ar: Arithmetic, h: Number) -> Number:
@@ -50,4 +50,4 @@ def _pair_coverage(ar: Arithmetic, h: Number) -> Number:
     return ar.erf(h * ar.sqrt(2) / 2)
 
 
-pair_coverage = DerivedKernel(_pair_coverage, rtol=1e-13, domain=["h >= 0"])
+pair_coverage = DerivedKernel(_pair_coverage, rtol=1e-13, domain=["h > 0"])

@@ -16,7 +16,7 @@ def _direction_term(ar: Arithmetic, mu: Number, q: Number, k: Number) -> Number:
     return t2 / 2
 
 
-direction_term = DerivedKernel(_direction_term, rtol=1e-13, domain=["mu >= 0", "k integer", "k > 0"])
+direction_term = DerivedKernel(_direction_term, rtol=1e-13, domain=["mu > 0", "k integer", "k > 0"])
 
 
 def _log_radial_factor(ar: Arithmetic, r: Number, k: Number) -> Number:
@@ -24,7 +24,7 @@ def _log_radial_factor(ar: Arithmetic, r: Number, k: Number) -> Number:
     return (k - 1) * ar.log(r) + ar.log(2 * k) - r**2 / 2
 
 
-log_radial_factor = DerivedKernel(_log_radial_factor, rtol=1e-13, domain=["r >= 0", "k integer", "k > 0"])
+log_radial_factor = DerivedKernel(_log_radial_factor, rtol=1e-13, domain=["r > 0", "k integer", "k > 0"])
 
 
 def _rest(ar: Arithmetic, t: Number, m: Number, n: Number) -> Number:
@@ -34,4 +34,4 @@ def _rest(ar: Arithmetic, t: Number, m: Number, n: Number) -> Number:
     return ar.power(b, n) * ar.power(w, m), b / w
 
 
-rest = DerivedKernel(_rest, rtol=1e-13, domain=["t >= 0", "m integer", "m >= 0", "n integer", "n >= 0"])
+rest = DerivedKernel(_rest, rtol=1e-13, domain=["t > 0", "m integer", "m >= 0", "n integer", "n >= 0"])

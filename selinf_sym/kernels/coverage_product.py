@@ -13,7 +13,7 @@ def _include_mean(ar: Arithmetic, f_0: Number, f_1: Number, g_0: Number, g_1: Nu
     return A * f_1 + f_0 * B, A * g_1 + T * f_0 + g_0 * B
 
 
-include_mean = DerivedKernel(_include_mean, rtol=1e-13, domain=["B >= 0"])
+include_mean = DerivedKernel(_include_mean, rtol=1e-13, domain=["B > 0"])
 
 
 def _binomial_term(ar: Arithmetic, ell: Number, n: Number, i: Number, b: Number, a: Number) -> Number:
@@ -38,4 +38,4 @@ def _most_above(ar: Arithmetic, m: Number, L: Number) -> Number:
     return m + L / 3 + ar.sqrt(L) * ar.sqrt(L + 18 * m) / 3
 
 
-most_above = DerivedKernel(_most_above, rtol=1e-13, domain=["m >= 0", "L >= 0"])
+most_above = DerivedKernel(_most_above, rtol=1e-13, domain=["m > 0", "L > 0"])

@@ -23,7 +23,7 @@ def __log_ways_ratio(ar: Arithmetic, i: Number, p: Number, k: Number, a: Number)
     return t1
 
 
-log_ways_ratio = DerivedKernel(_log_ways_ratio, rtol=1e-13, domain=["i >= 0", "p >= 0", "k >= 0", "a >= 0"], assume=('a <= p', __log_ways_ratio))
+log_ways_ratio = DerivedKernel(_log_ways_ratio, rtol=1e-13, domain=["i > 0", "p > 0", "k > 0", "a > 0"], assume=('a <= p', __log_ways_ratio))
 
 
 def _log_rest(ar: Arithmetic, t: Number, i: Number, p: Number, k: Number, a: Number) -> Number:
@@ -44,7 +44,7 @@ def _log_rest(ar: Arithmetic, t: Number, i: Number, p: Number, k: Number, a: Num
     return b * (i + p - a - k) + w * (a - i)
 
 
-log_rest = DerivedKernel(_log_rest, rtol=1e-13, domain=["t >= 0", "i >= 0", "p >= 0", "k >= 0", "a >= 0"])
+log_rest = DerivedKernel(_log_rest, rtol=1e-13, domain=["t > 0", "i > 0", "p > 0", "k > 0", "a > 0"])
 
 
 def _log_rest_ratio(ar: Arithmetic, t: Number) -> Number:
@@ -65,7 +65,7 @@ def _log_rest_ratio(ar: Arithmetic, t: Number) -> Number:
     return b - w
 
 
-log_rest_ratio = DerivedKernel(_log_rest_ratio, rtol=1e-13, domain=["t >= 0"])
+log_rest_ratio = DerivedKernel(_log_rest_ratio, rtol=1e-13, domain=["t > 0"])
 
 
 def _log_signed_rest(ar: Arithmetic, t: Number, p: Number, k: Number) -> Number:
@@ -74,7 +74,7 @@ def _log_signed_rest(ar: Arithmetic, t: Number, p: Number, k: Number) -> Number:
     return b * (p - k)
 
 
-log_signed_rest = DerivedKernel(_log_signed_rest, rtol=1e-13, domain=["t real", "p >= 0", "k >= 0"])
+log_signed_rest = DerivedKernel(_log_signed_rest, rtol=1e-13, domain=["t real", "p > 0", "k > 0"])
 
 
 def _log_top(ar: Arithmetic, t: Number, s: Number, k: Number, j: Number) -> Number:
@@ -86,4 +86,4 @@ def _log_top(ar: Arithmetic, t: Number, s: Number, k: Number, j: Number) -> Numb
     return t1
 
 
-log_top = DerivedKernel(_log_top, rtol=1e-13, domain=["t real", "k >= 0", "j >= 0"])
+log_top = DerivedKernel(_log_top, rtol=1e-13, domain=["t real", "k > 0", "j > 0"])

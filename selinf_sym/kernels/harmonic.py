@@ -18,7 +18,7 @@ def _even_marginal(ar: Arithmetic, p: Number, r: Number) -> Number:
     return t1
 
 
-even_marginal = DerivedKernel(_even_marginal, rtol=1e-13, domain=["p >= 4", "p even", "r >= 0"])
+even_marginal = DerivedKernel(_even_marginal, rtol=1e-13, domain=["p >= 4", "p even", "r > 0"])
 
 
 def _odd_marginal(ar: Arithmetic, p: Number, r: Number) -> Number:
@@ -32,7 +32,7 @@ def _odd_marginal(ar: Arithmetic, p: Number, r: Number) -> Number:
     return ar.power(r, 2 - p) * t2
 
 
-odd_marginal = DerivedKernel(_odd_marginal, rtol=1e-13, domain=["p >= 3", "p odd", "r >= 0"])
+odd_marginal = DerivedKernel(_odd_marginal, rtol=1e-13, domain=["p >= 3", "p odd", "r > 0"])
 
 
 def _factor(ar: Arithmetic, p: Number, r: Number) -> Number:
@@ -97,7 +97,7 @@ def _factor(ar: Arithmetic, p: Number, r: Number) -> Number:
     return t6
 
 
-factor = DerivedKernel(_factor, rtol=1e-12, domain=["p > 2", "p >= 0", "r >= 0"])
+factor = DerivedKernel(_factor, rtol=1e-12, domain=["p > 2", "p > 0", "r >= 0"])
 
 
 def _factor_from_square(ar: Arithmetic, p: Number, S: Number) -> Number:
@@ -162,7 +162,7 @@ def _factor_from_square(ar: Arithmetic, p: Number, S: Number) -> Number:
     return t6
 
 
-factor_from_square = DerivedKernel(_factor_from_square, rtol=8e-13, domain=["p > 2", "p >= 0", "S >= 0"])
+factor_from_square = DerivedKernel(_factor_from_square, rtol=8e-13, domain=["p > 2", "p > 0", "S >= 0"])
 
 
 def _log_marginal(ar: Arithmetic, p: Number, r: Number) -> Number:
@@ -189,4 +189,4 @@ def _log_marginal(ar: Arithmetic, p: Number, r: Number) -> Number:
     return t3
 
 
-log_marginal = DerivedKernel(_log_marginal, rtol=1e-12, domain=["p > 2", "p >= 0", "r >= 0"])
+log_marginal = DerivedKernel(_log_marginal, rtol=1e-12, domain=["p > 2", "p > 0", "r >= 0"])

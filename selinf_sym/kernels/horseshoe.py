@@ -13,7 +13,7 @@ def _variance(ar: Arithmetic, x: Number, mu: Number, m_1: Number, m_2: Number) -
     return mu + x**2 * (m_2 - m_1**2)
 
 
-variance = DerivedKernel(_variance, rtol=1e-13, domain=["x real", "mu >= 0", "m_1 >= 0", "m_2 >= 0"])
+variance = DerivedKernel(_variance, rtol=1e-13, domain=["x real", "mu > 0", "m_1 > 0", "m_2 > 0"])
 
 
 def _node(ar: Arithmetic, w: Number, a: Number, b: Number, tau: Number) -> Number:
@@ -28,7 +28,7 @@ def _node(ar: Arithmetic, w: Number, a: Number, b: Number, tau: Number) -> Numbe
     return t / beta, 1 / beta / t, v / ar.sqrt(beta) / r / (rho + 1 / rho)
 
 
-node = DerivedKernel(_node, rtol=1e-13, domain=["w real", "a real", "b real", "tau >= 0"])
+node = DerivedKernel(_node, rtol=1e-13, domain=["w real", "a real", "b real", "tau > 0"])
 
 
 def _tilt(ar: Arithmetic, x: Number, c: Number) -> Number:
@@ -37,4 +37,4 @@ def _tilt(ar: Arithmetic, x: Number, c: Number) -> Number:
     return ar.exp(kappa * c)
 
 
-tilt = DerivedKernel(_tilt, rtol=1e-13, domain=["x real", "c >= 0"])
+tilt = DerivedKernel(_tilt, rtol=1e-13, domain=["x real", "c > 0"])

@@ -24,7 +24,7 @@ def _independent(ar: Arithmetic, c: Number, d: Number, p: Number, k: Number) -> 
     return -ar.expm1(ell), t7, k * t3 * ar.exp(ell + t4 - d**2 / 2) / t6 / 2
 
 
-independent = DerivedKernel(_independent, rtol=1e-13, domain=["c real", "d real", "p >= 0", "k >= 0"])
+independent = DerivedKernel(_independent, rtol=1e-13, domain=["c real", "d real", "p > 0", "k > 0"])
 
 
 def _union(ar: Arithmetic, c: Number, d: Number, p: Number, k: Number) -> Number:
@@ -34,7 +34,7 @@ def _union(ar: Arithmetic, c: Number, d: Number, p: Number, k: Number) -> Number
     return k * ar.ndtr(-d) + p * ar.ndtr(-c), p * t1 * ar.exp(-c**2 / 2) / t2 / 2, k * t1 * ar.exp(-d**2 / 2) / t2 / 2
 
 
-union = DerivedKernel(_union, rtol=1e-13, domain=["c real", "d real", "p >= 0", "k >= 0"])
+union = DerivedKernel(_union, rtol=1e-13, domain=["c real", "d real", "p > 0", "k > 0"])
 
 
 def _tied_last(ar: Arithmetic, c: Number, d: Number, p: Number, k: Number) -> Number:
@@ -59,7 +59,7 @@ def _tied_last(ar: Arithmetic, c: Number, d: Number, p: Number, k: Number) -> Nu
     return -ar.expm1(ell), t10, t12
 
 
-tied_last = DerivedKernel(_tied_last, rtol=1e-13, domain=["c real", "d real", "p >= 0", "k >= 0"])
+tied_last = DerivedKernel(_tied_last, rtol=1e-13, domain=["c real", "d real", "p > 0", "k > 0"])
 
 
 def _given_shared(ar: Arithmetic, r: Number, w: Number, lambda_1: Number, rho: Number) -> Number:
@@ -76,7 +76,7 @@ def _given_shared(ar: Arithmetic, r: Number, w: Number, lambda_1: Number, rho: N
     return a, t4 / rho
 
 
-given_shared = DerivedKernel(_given_shared, rtol=1e-13, domain=["r real", "w real", "lambda_1 >= 0", "rho >= 0"])
+given_shared = DerivedKernel(_given_shared, rtol=1e-13, domain=["r real", "w real", "lambda_1 > 0", "rho > 0"])
 
 
 def _zoom_term(ar: Arithmetic, r: Number, g: Number, kappa: Number, sigma: Number) -> Number:
@@ -85,4 +85,4 @@ def _zoom_term(ar: Arithmetic, r: Number, g: Number, kappa: Number, sigma: Numbe
     return 2 * ar.ndtr(-t), kappa * ar.sqrt(2) * ar.exp(-t**2 / 2) / ar.sqrt(ar.pi) / sigma
 
 
-zoom_term = DerivedKernel(_zoom_term, rtol=1e-13, domain=["r real", "g real", "kappa real", "sigma >= 0"])
+zoom_term = DerivedKernel(_zoom_term, rtol=1e-13, domain=["r real", "g real", "kappa real", "sigma > 0"])

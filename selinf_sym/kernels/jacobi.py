@@ -24,7 +24,7 @@ def __coefficient_ratio(ar: Arithmetic, j: Number, n: Number, a: Number, b: Numb
     return t1
 
 
-coefficient_ratio = DerivedKernel(_coefficient_ratio, rtol=1e-13, domain=["j integer", "j >= 0", "n integer", "n > 0", "a >= 0", "b >= 0", "epsilon >= 0"], assume=('j < n', __coefficient_ratio))
+coefficient_ratio = DerivedKernel(_coefficient_ratio, rtol=1e-13, domain=["j integer", "j >= 0", "n integer", "n > 0", "a > 0", "b > 0", "epsilon > 0"], assume=('j < n', __coefficient_ratio))
 
 
 def _mean(ar: Arithmetic, a: Number, b: Number) -> Number:
@@ -33,7 +33,7 @@ def _mean(ar: Arithmetic, a: Number, b: Number) -> Number:
     return b / t1, a / t1
 
 
-mean = DerivedKernel(_mean, rtol=1e-13, domain=["a >= 0", "b >= 0"])
+mean = DerivedKernel(_mean, rtol=1e-13, domain=["a > 0", "b > 0"])
 
 
 def _recurrence(ar: Arithmetic, k: Number, a: Number, b: Number) -> Number:
@@ -47,7 +47,7 @@ def _recurrence(ar: Arithmetic, k: Number, a: Number, b: Number) -> Number:
     return d * (w + a), f * (b + k), d * (w + b), f * (a + k)
 
 
-recurrence = DerivedKernel(_recurrence, rtol=1e-13, domain=["k integer", "k > 0", "a >= 0", "b >= 0"])
+recurrence = DerivedKernel(_recurrence, rtol=1e-13, domain=["k integer", "k > 0", "a > 0", "b > 0"])
 
 
 def _slope(ar: Arithmetic, n: Number, a: Number, b: Number, v: Number, p: Number, q: Number) -> Number:
@@ -57,7 +57,7 @@ def _slope(ar: Arithmetic, n: Number, a: Number, b: Number, v: Number, p: Number
     return (c * p - d * q) / v
 
 
-slope = DerivedKernel(_slope, rtol=1e-13, domain=["n integer", "n > 0", "a >= 0", "b >= 0", "v >= 0", "p real", "q real"])
+slope = DerivedKernel(_slope, rtol=1e-13, domain=["n integer", "n > 0", "a > 0", "b > 0", "v > 0", "p real", "q real"])
 
 
 def _end_factor(ar: Arithmetic, k: Number, a: Number, b: Number, epsilon: Number) -> Number:
@@ -66,7 +66,7 @@ def _end_factor(ar: Arithmetic, k: Number, a: Number, b: Number, epsilon: Number
     return k * (a + w * epsilon) / (a + epsilon * (w + b)) / (b + k)
 
 
-end_factor = DerivedKernel(_end_factor, rtol=1e-13, domain=["k integer", "k > 0", "a >= 0", "b >= 0", "epsilon >= 0"])
+end_factor = DerivedKernel(_end_factor, rtol=1e-13, domain=["k integer", "k > 0", "a > 0", "b > 0", "epsilon > 0"])
 
 
 def _inner_share(ar: Arithmetic, a: Number, b: Number, epsilon: Number, u: Number) -> Number:
@@ -74,7 +74,7 @@ def _inner_share(ar: Arithmetic, a: Number, b: Number, epsilon: Number, u: Numbe
     return b / u / (a + b * epsilon)
 
 
-inner_share = DerivedKernel(_inner_share, rtol=1e-13, domain=["a >= 0", "b >= 0", "epsilon >= 0", "u >= 0"])
+inner_share = DerivedKernel(_inner_share, rtol=1e-13, domain=["a > 0", "b > 0", "epsilon > 0", "u > 0"])
 
 
 def _taylor(ar: Arithmetic, k: Number, n: Number, a: Number, b: Number, epsilon: Number, u: Number, v: Number, c_0: Number, c_1: Number) -> Number:
@@ -87,7 +87,7 @@ def _taylor(ar: Arithmetic, k: Number, n: Number, a: Number, b: Number, epsilon:
     return (c_1 * (r * u - f * v) - c_0 * s) / u / v
 
 
-taylor = DerivedKernel(_taylor, rtol=1e-13, domain=["k integer", "k >= 0", "n integer", "n > 0", "a >= 0", "b >= 0", "epsilon >= 0", "u >= 0", "v >= 0", "c_0 real", "c_1 real"])
+taylor = DerivedKernel(_taylor, rtol=1e-13, domain=["k integer", "k >= 0", "n integer", "n > 0", "a > 0", "b > 0", "epsilon > 0", "u > 0", "v > 0", "c_0 real", "c_1 real"])
 
 
 def _growth(ar: Arithmetic, n: Number, a: Number, b: Number, epsilon: Number, u: Number, v: Number) -> Number:
@@ -98,7 +98,7 @@ def _growth(ar: Arithmetic, n: Number, a: Number, b: Number, epsilon: Number, u:
     return ar.sqrt(h) / ar.sqrt(z) + (ar.abs(a * u - b * v) / 2 + 1) / z
 
 
-growth = DerivedKernel(_growth, rtol=1e-13, domain=["n integer", "n > 0", "a >= 0", "b >= 0", "epsilon >= 0", "u >= 0", "v >= 0"])
+growth = DerivedKernel(_growth, rtol=1e-13, domain=["n integer", "n > 0", "a > 0", "b > 0", "epsilon > 0", "u > 0", "v > 0"])
 
 
 def _weight(ar: Arithmetic, u: Number, v: Number, d: Number) -> Number:
@@ -106,7 +106,7 @@ def _weight(ar: Arithmetic, u: Number, v: Number, d: Number) -> Number:
     return 1 / d**2 / u / v
 
 
-weight = DerivedKernel(_weight, rtol=1e-13, domain=["u >= 0", "v >= 0", "d real"])
+weight = DerivedKernel(_weight, rtol=1e-13, domain=["u > 0", "v > 0", "d real"])
 
 
 def _stepped_weight(ar: Arithmetic, a: Number, b: Number, u: Number, v: Number, d: Number, delta: Number) -> Number:
@@ -116,7 +116,7 @@ def _stepped_weight(ar: Arithmetic, a: Number, b: Number, u: Number, v: Number, 
     return 1 / d**2 / (u * v - delta * (r * u - f * v))
 
 
-stepped_weight = DerivedKernel(_stepped_weight, rtol=1e-13, domain=["a >= 0", "b >= 0", "u >= 0", "v >= 0", "d real", "delta real"])
+stepped_weight = DerivedKernel(_stepped_weight, rtol=1e-13, domain=["a > 0", "b > 0", "u > 0", "v > 0", "d real", "delta real"])
 
 
 def _mass(ar: Arithmetic, a: Number, b: Number) -> Number:
@@ -124,7 +124,7 @@ def _mass(ar: Arithmetic, a: Number, b: Number) -> Number:
     return ar.power(2, a + b - 1) * ar.gamma(a) * ar.gamma(b) / ar.gamma(a + b)
 
 
-mass = DerivedKernel(_mass, rtol=1e-13, domain=["a >= 0", "b >= 0"])
+mass = DerivedKernel(_mass, rtol=1e-13, domain=["a > 0", "b > 0"])
 
 
 def _laguerre_mass(ar: Arithmetic, b: Number) -> Number:
@@ -132,7 +132,7 @@ def _laguerre_mass(ar: Arithmetic, b: Number) -> Number:
     return ar.gamma(b)
 
 
-laguerre_mass = DerivedKernel(_laguerre_mass, rtol=1e-13, domain=["b >= 0"])
+laguerre_mass = DerivedKernel(_laguerre_mass, rtol=1e-13, domain=["b > 0"])
 
 
 def _radius(ar: Arithmetic, u: Number, h: Number) -> Number:
@@ -140,7 +140,7 @@ def _radius(ar: Arithmetic, u: Number, h: Number) -> Number:
     return h * ar.sqrt(u)
 
 
-radius = DerivedKernel(_radius, rtol=1e-13, domain=["u >= 0", "h >= 0"])
+radius = DerivedKernel(_radius, rtol=1e-13, domain=["u > 0", "h > 0"])
 
 
 def _radial_mass(ar: Arithmetic, k: Number, s: Number) -> Number:
@@ -148,4 +148,4 @@ def _radial_mass(ar: Arithmetic, k: Number, s: Number) -> Number:
     return ar.power(s, k / 2) / k
 
 
-radial_mass = DerivedKernel(_radial_mass, rtol=1e-13, domain=["k integer", "k > 0", "s >= 0"])
+radial_mass = DerivedKernel(_radial_mass, rtol=1e-13, domain=["k integer", "k > 0", "s > 0"])

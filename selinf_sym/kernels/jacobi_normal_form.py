@@ -13,7 +13,7 @@ def _envelope_slope(ar: Arithmetic, a: Number, b: Number, u: Number, v: Number) 
     return (b * v - a * u) / u / v / 2
 
 
-envelope_slope = DerivedKernel(_envelope_slope, rtol=1e-13, domain=["a >= 0", "b >= 0", "u >= 0", "v >= 0"])
+envelope_slope = DerivedKernel(_envelope_slope, rtol=1e-13, domain=["a > 0", "b > 0", "u > 0", "v > 0"])
 
 
 def _potential(ar: Arithmetic, n: Number, a: Number, b: Number, u: Number, v: Number) -> Number:
@@ -25,7 +25,7 @@ def _potential(ar: Arithmetic, n: Number, a: Number, b: Number, u: Number, v: Nu
     return ell * z + g * (d - g / 2) / 2
 
 
-potential = DerivedKernel(_potential, rtol=1e-13, domain=["n integer", "n > 0", "a >= 0", "b >= 0", "u >= 0", "v >= 0"])
+potential = DerivedKernel(_potential, rtol=1e-13, domain=["n integer", "n > 0", "a > 0", "b > 0", "u > 0", "v > 0"])
 
 
 def _log_envelope(ar: Arithmetic, a: Number, b: Number, u: Number, v: Number, u_0: Number, v_0: Number, delta: Number) -> Number:
@@ -51,7 +51,7 @@ def _log_envelope(ar: Arithmetic, a: Number, b: Number, u: Number, v: Number, u_
     return a * t1 + b * t2
 
 
-log_envelope = DerivedKernel(_log_envelope, rtol=1e-13, domain=["a >= 0", "b >= 0", "u >= 0", "v >= 0", "u_0 >= 0", "v_0 >= 0", "delta real"])
+log_envelope = DerivedKernel(_log_envelope, rtol=1e-13, domain=["a > 0", "b > 0", "u > 0", "v > 0", "u_0 > 0", "v_0 > 0", "delta real"])
 
 
 def _turning_odds(ar: Arithmetic, n: Number, a: Number, b: Number) -> Number:
@@ -61,7 +61,7 @@ def _turning_odds(ar: Arithmetic, n: Number, a: Number, b: Number) -> Number:
     return t1 / (c + ar.sqrt(c**2 - (a - 1)**2 * t1))
 
 
-turning_odds = DerivedKernel(_turning_odds, rtol=1e-13, domain=["n integer", "n > 0", "a >= 0", "b >= 0"])
+turning_odds = DerivedKernel(_turning_odds, rtol=1e-13, domain=["n integer", "n > 0", "a > 0", "b > 0"])
 
 
 def _panel_equation(ar: Arithmetic, n: Number, a: Number, b: Number, u: Number, v: Number, r: Number) -> Number:
@@ -81,7 +81,7 @@ def _panel_equation(ar: Arithmetic, n: Number, a: Number, b: Number, u: Number, 
     return 2 * p, p**2 - 2 * q, -2 * p * q, t1, sigma**2 * (ell * z + g * (d - g / 2) / 2), q * sigma * (g * (t2 + t3 - 1) + d * n * t4), -kappa * t1
 
 
-panel_equation = DerivedKernel(_panel_equation, rtol=1e-13, domain=["n integer", "n > 0", "a >= 0", "b >= 0", "u >= 0", "v >= 0", "r >= 0"])
+panel_equation = DerivedKernel(_panel_equation, rtol=1e-13, domain=["n integer", "n > 0", "a > 0", "b > 0", "u > 0", "v > 0", "r > 0"])
 
 
 def _panel_taylor(ar: Arithmetic, k: Number, m_1: Number, m_2: Number, m_3: Number, m_4: Number, q_0: Number, q_1: Number, q_2: Number) -> Number:

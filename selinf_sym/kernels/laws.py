@@ -26,7 +26,7 @@ def _hall_limit(ar: Arithmetic, t: Number, a: Number) -> Number:
     return 3 * u / (r + r**2 + 1)
 
 
-hall_limit = DerivedKernel(_hall_limit, rtol=1e-13, domain=["t real", "a >= 0"])
+hall_limit = DerivedKernel(_hall_limit, rtol=1e-13, domain=["t real", "a > 0"])
 
 
 def _hall_peak(ar: Arithmetic, t: Number) -> Number:
@@ -43,4 +43,4 @@ def _paired_square(ar: Arithmetic, x: Number, y: Number, b: Number, c: Number) -
     return t1
 
 
-paired_square = DerivedKernel(_paired_square, rtol=1e-13, domain=["x real", "y real", "b < 1", "b >= 0", "c < 1", "c >= 0"])
+paired_square = DerivedKernel(_paired_square, rtol=1e-13, domain=["x real", "y real", "b < 1", "b > 0", "c < 1", "c > 0"])

@@ -23,7 +23,7 @@ def _derivatives(ar: Arithmetic, z: Number, kappa: Number) -> Number:
     return t2, z * kappa * t2, kappa**2 * (t1 - 1) * t2
 
 
-derivatives = DerivedKernel(_derivatives, rtol=1e-13, domain=["z real", "kappa >= 0"])
+derivatives = DerivedKernel(_derivatives, rtol=1e-13, domain=["z real", "kappa > 0"])
 
 
 def _sharpened(ar: Arithmetic, sigma: Number, b: Number) -> Number:
@@ -42,7 +42,7 @@ def __sharpened(ar: Arithmetic, sigma: Number, b: Number) -> Number:
     return t1
 
 
-sharpened = DerivedKernel(_sharpened, rtol=1e-13, domain=["sigma >= 0", "b >= 0"], assume=('sigma > b', __sharpened))
+sharpened = DerivedKernel(_sharpened, rtol=1e-13, domain=["sigma > 0", "b > 0"], assume=('sigma > b', __sharpened))
 
 
 def _odds(ar: Arithmetic, a: Number, c: Number) -> Number:

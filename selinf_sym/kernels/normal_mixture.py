@@ -19,7 +19,7 @@ def _given_tau(ar: Arithmetic, sigma: Number, tau: Number) -> Number:
     return g * t2, g * t1, ar.sqrt(g) * ar.minimum(sigma, tau)
 
 
-given_tau = DerivedKernel(_given_tau, rtol=1e-13, domain=["sigma >= 0", "tau >= 0"])
+given_tau = DerivedKernel(_given_tau, rtol=1e-13, domain=["sigma > 0", "tau > 0"])
 
 
 def _with_uncertain_mean(ar: Arithmetic, s: Number, b: Number, v: Number) -> Number:
@@ -31,7 +31,7 @@ def _with_uncertain_mean(ar: Arithmetic, s: Number, b: Number, v: Number) -> Num
     return a * ar.sqrt(eta**2 + rho**2)
 
 
-with_uncertain_mean = DerivedKernel(_with_uncertain_mean, rtol=1e-13, domain=["s >= 0", "b >= 0", "v >= 0"])
+with_uncertain_mean = DerivedKernel(_with_uncertain_mean, rtol=1e-13, domain=["s > 0", "b > 0", "v > 0"])
 
 
 def _component(ar: Arithmetic, x: Number, m: Number, w: Number, b: Number, s: Number, c: Number, u: Number) -> Number:
@@ -42,7 +42,7 @@ def _component(ar: Arithmetic, x: Number, m: Number, w: Number, b: Number, s: Nu
     return (n * b + y * w) / u, s / u
 
 
-component = DerivedKernel(_component, rtol=1e-13, domain=["x real", "m real", "w >= 0", "b >= 0", "s >= 0", "c real", "u >= 0"])
+component = DerivedKernel(_component, rtol=1e-13, domain=["x real", "m real", "w > 0", "b > 0", "s > 0", "c real", "u > 0"])
 
 
 def _pull(ar: Arithmetic, b: Number, m: Number, c: Number) -> Number:
@@ -51,7 +51,7 @@ def _pull(ar: Arithmetic, b: Number, m: Number, c: Number) -> Number:
     return n * b
 
 
-pull = DerivedKernel(_pull, rtol=1e-13, domain=["b >= 0", "m real", "c real"])
+pull = DerivedKernel(_pull, rtol=1e-13, domain=["b > 0", "m real", "c real"])
 
 
 def _second_moment(ar: Arithmetic, b: Number, p: Number, s: Number, beta: Number, delta: Number, u: Number) -> Number:
@@ -62,7 +62,7 @@ def _second_moment(ar: Arithmetic, b: Number, p: Number, s: Number, beta: Number
     return P**2 + r**2, 2 * P * Q, Q**2
 
 
-second_moment = DerivedKernel(_second_moment, rtol=1e-13, domain=["b >= 0", "p real", "s >= 0", "beta >= 0", "delta real", "u >= 0"])
+second_moment = DerivedKernel(_second_moment, rtol=1e-13, domain=["b > 0", "p real", "s > 0", "beta > 0", "delta real", "u > 0"])
 
 
 def _moments(ar: Arithmetic, x: Number, c: Number, omega: Number, beta: Number, delta: Number, u: Number, V_0: Number, V_1: Number, V_2: Number) -> Number:
@@ -81,4 +81,4 @@ def _moments(ar: Arithmetic, x: Number, c: Number, omega: Number, beta: Number, 
     return delta + t1, u * ar.sqrt(V_0 + lambda_1 * (V_1 + lambda_1 * V_2))
 
 
-moments = DerivedKernel(_moments, rtol=1e-13, domain=["x real", "c real", "omega >= 0", "beta >= 0", "delta real", "u >= 0", "V_0 >= 0", "V_1 real", "V_2 >= 0"])
+moments = DerivedKernel(_moments, rtol=1e-13, domain=["x real", "c real", "omega > 0", "beta > 0", "delta real", "u > 0", "V_0 > 0", "V_1 real", "V_2 > 0"])

@@ -15,7 +15,7 @@ def _window(ar: Arithmetic, ell: Number, c: Number) -> Number:
     return c - r, omega * r, r
 
 
-window = DerivedKernel(_window, rtol=1e-13, domain=["ell real", "c >= 0"])
+window = DerivedKernel(_window, rtol=1e-13, domain=["ell real", "c > 0"])
 
 
 def _window_rate(ar: Arithmetic, L: Number, R: Number) -> Number:
@@ -23,7 +23,7 @@ def _window_rate(ar: Arithmetic, L: Number, R: Number) -> Number:
     return L * R / (L + R)
 
 
-window_rate = DerivedKernel(_window_rate, rtol=1e-13, domain=["L >= 0", "R >= 0"])
+window_rate = DerivedKernel(_window_rate, rtol=1e-13, domain=["L > 0", "R > 0"])
 
 
 def _edge_share(ar: Arithmetic, L: Number, R: Number, m: Number) -> Number:
@@ -31,7 +31,7 @@ def _edge_share(ar: Arithmetic, L: Number, R: Number, m: Number) -> Number:
     return ar.exp(-m - L * R / 2)
 
 
-edge_share = DerivedKernel(_edge_share, rtol=1e-13, domain=["L >= 0", "R >= 0", "m real"])
+edge_share = DerivedKernel(_edge_share, rtol=1e-13, domain=["L > 0", "R > 0", "m real"])
 
 
 def _far_enough(ar: Arithmetic, ell: Number, a: Number, w: Number) -> Number:
@@ -39,7 +39,7 @@ def _far_enough(ar: Arithmetic, ell: Number, a: Number, w: Number) -> Number:
     return (ell + (a + w)**2 / 2) / (a + w / 2)
 
 
-far_enough = DerivedKernel(_far_enough, rtol=1e-13, domain=["ell real", "a >= 0", "w >= 0"])
+far_enough = DerivedKernel(_far_enough, rtol=1e-13, domain=["ell real", "a > 0", "w > 0"])
 
 
 def _exponential_excess(ar: Arithmetic, z: Number, a: Number, b: Number, rho: Number) -> Number:
@@ -48,4 +48,4 @@ def _exponential_excess(ar: Arithmetic, z: Number, a: Number, b: Number, rho: Nu
     return a * z - ar.log1p(g), a - b * (rho - g) / (g + 1)
 
 
-exponential_excess = DerivedKernel(_exponential_excess, rtol=1e-13, domain=["z >= 0", "a >= 0", "b >= 0", "rho >= 0"])
+exponential_excess = DerivedKernel(_exponential_excess, rtol=1e-13, domain=["z > 0", "a > 0", "b > 0", "rho > 0"])

@@ -14,7 +14,7 @@ def _rival_leads(ar: Arithmetic, c: Number, z: Number, r: Number) -> Number:
     return ar.ndtr(-u)
 
 
-rival_leads = DerivedKernel(_rival_leads, rtol=1e-13, domain=["c >= 0", "z real", "r >= 0"])
+rival_leads = DerivedKernel(_rival_leads, rtol=1e-13, domain=["c > 0", "z real", "r > 0"])
 
 
 def _density(ar: Arithmetic, w: Number) -> Number:

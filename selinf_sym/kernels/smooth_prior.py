@@ -14,7 +14,7 @@ def _likelihood(ar: Arithmetic, d: Number, s: Number, h: Number) -> Number:
     return ar.exp(-d**2 / v / 2) / ar.sqrt(v)
 
 
-likelihood = DerivedKernel(_likelihood, rtol=1e-13, domain=["d real", "s >= 0", "h >= 0"])
+likelihood = DerivedKernel(_likelihood, rtol=1e-13, domain=["d real", "s > 0", "h > 0"])
 
 
 def _shift(ar: Arithmetic, d: Number, s: Number, h: Number) -> Number:
@@ -24,7 +24,7 @@ def _shift(ar: Arithmetic, d: Number, s: Number, h: Number) -> Number:
     return d * t1 / v
 
 
-shift = DerivedKernel(_shift, rtol=1e-13, domain=["d real", "s >= 0", "h >= 0"])
+shift = DerivedKernel(_shift, rtol=1e-13, domain=["d real", "s > 0", "h > 0"])
 
 
 def _spread(ar: Arithmetic, s: Number, h: Number) -> Number:
@@ -33,7 +33,7 @@ def _spread(ar: Arithmetic, s: Number, h: Number) -> Number:
     return h * s / ar.sqrt(v)
 
 
-spread = DerivedKernel(_spread, rtol=1e-13, domain=["s >= 0", "h >= 0"])
+spread = DerivedKernel(_spread, rtol=1e-13, domain=["s > 0", "h > 0"])
 
 
 def _above(ar: Arithmetic, ell: Number, s: Number) -> Number:
@@ -41,4 +41,4 @@ def _above(ar: Arithmetic, ell: Number, s: Number) -> Number:
     return ar.ndtr(-ell / s)
 
 
-above = DerivedKernel(_above, rtol=1e-13, domain=["ell real", "s >= 0"])
+above = DerivedKernel(_above, rtol=1e-13, domain=["ell real", "s > 0"])

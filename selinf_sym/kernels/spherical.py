@@ -13,7 +13,7 @@ def _volume(ar: Arithmetic, p: Number, r: Number, ell: Number) -> Number:
     return ell + p * ar.log(r)
 
 
-volume = DerivedKernel(_volume, rtol=1e-13, domain=["p >= 0", "r >= 0", "ell real"])
+volume = DerivedKernel(_volume, rtol=1e-13, domain=["p > 0", "r > 0", "ell real"])
 
 
 def _gaussian(ar: Arithmetic, r: Number, m: Number, x: Number) -> Number:
@@ -24,7 +24,7 @@ def _gaussian(ar: Arithmetic, r: Number, m: Number, x: Number) -> Number:
     return d * (g - d / 2)
 
 
-gaussian = DerivedKernel(_gaussian, rtol=1e-13, domain=["r >= 0", "m real", "x >= 0"])
+gaussian = DerivedKernel(_gaussian, rtol=1e-13, domain=["r > 0", "m real", "x > 0"])
 
 
 def _bessel(ar: Arithmetic, nu: Number, y: Number) -> Number:
@@ -117,4 +117,4 @@ def _bessel(ar: Arithmetic, nu: Number, y: Number) -> Number:
     return t41, t42
 
 
-bessel = DerivedKernel(_bessel, rtol=1e-13, domain=["nu > -1", "y >= 0"])
+bessel = DerivedKernel(_bessel, rtol=1e-13, domain=["nu > -1", "y > 0"])

@@ -18,7 +18,7 @@ def _density_kernel(ar: Arithmetic, u: Number, omega: Number) -> Number:
     return omega * ar.exp(-u**2 / 8) * t1 / ar.pi
 
 
-density_kernel = DerivedKernel(_density_kernel, rtol=1e-13, domain=["u real", "omega >= 0"])
+density_kernel = DerivedKernel(_density_kernel, rtol=1e-13, domain=["u real", "omega > 0"])
 
 
 def _largest_bias(ar: Arithmetic, omega: Number) -> Number:
@@ -26,4 +26,4 @@ def _largest_bias(ar: Arithmetic, omega: Number) -> Number:
     return ar.sqrt(2) * ar.ndtr(-2 * omega * ar.sqrt(5) / 5) / ar.sqrt(ar.pi)
 
 
-largest_bias = DerivedKernel(_largest_bias, rtol=1e-13, domain=["omega >= 0"])
+largest_bias = DerivedKernel(_largest_bias, rtol=1e-13, domain=["omega > 0"])

@@ -78,7 +78,7 @@ def _log_mass(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
     return t12 - a * (z + a / 2)
 
 
-log_mass = DerivedKernel(_log_mass, rtol=1e-13, domain=["z real", "a >= 0", "w >= 0"])
+log_mass = DerivedKernel(_log_mass, rtol=1e-13, domain=["z real", "a >= 0", "w > 0"])
 
 
 def _log_mass_and_mean(ar: Arithmetic, z: Number, a: Number, w: Number) -> Number:
@@ -220,7 +220,7 @@ def _log_mass_and_mean(ar: Arithmetic, z: Number, a: Number, w: Number) -> Numbe
     return t21 - a * (z + a / 2), a + t22
 
 
-log_mass_and_mean = DerivedKernel(_log_mass_and_mean, rtol=1e-13, domain=["z real", "a >= 0", "w >= 0"])
+log_mass_and_mean = DerivedKernel(_log_mass_and_mean, rtol=1e-13, domain=["z real", "a >= 0", "w > 0"])
 
 
 def _median(ar: Arithmetic, a: Number, b: Number, d: Number) -> Number:
@@ -235,4 +235,4 @@ def _median(ar: Arithmetic, a: Number, b: Number, d: Number) -> Number:
     return z_0 - t5 / t3, ar.power(epsilon, 4)
 
 
-median = DerivedKernel(_median, rtol=1e-13, domain=["a >= 0", "b >= 0", "d real"])
+median = DerivedKernel(_median, rtol=1e-13, domain=["a > 0", "b > 0", "d real"])

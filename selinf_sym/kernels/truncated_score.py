@@ -56,9 +56,9 @@ def _mean_gap(ar: Arithmetic, t: Number, c: Number, d: Number) -> Number:
         (lambda u_1: ar.less(ar.midpoint(u_1), 5), case2),
         (None, case3),
     )
-    q = ar.exp(-c * t)
+    q = ar.exp(-t * c)
     a = q * h_1
-    u_2 = c + t
+    u_2 = t + c
 
     def case4(u_2: Number) -> Number:
         t23 = -u_2
@@ -110,7 +110,7 @@ def _mean_gap(ar: Arithmetic, t: Number, c: Number, d: Number) -> Number:
     omega = kappa / f
 
     def case7(c: Number, d: Number, h_1: Number, kappa: Number, omega: Number, r_1: Number, t: Number) -> Number:
-        return (t - c - d - h_1 * ar.expm1(-2 * c * t) / (omega + 1),)
+        return (t - d - c - h_1 * ar.expm1(-2 * t * c) / (omega + 1),)
 
     (t45,) = ar.piecewise(
         (c, d, h_1, kappa, omega, r_1, t),
@@ -123,4 +123,4 @@ def _mean_gap(ar: Arithmetic, t: Number, c: Number, d: Number) -> Number:
     return t45, (v_1 + omega * v_2) / t46 + g * kappa * s / t46**2
 
 
-mean_gap = DerivedKernel(_mean_gap, rtol=1e-06, atol=5e-324, domain=["t >= 0", "c >= 0", "d >= 0"])
+mean_gap = DerivedKernel(_mean_gap, rtol=1e-06, atol=5e-324, domain=["t >= 0", "c > 0", "d >= 0"])

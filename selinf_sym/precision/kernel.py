@@ -26,19 +26,13 @@ _PLAIN: Arithmetic = Plain()
 
 
 class Kernel:
-    """A formula `formula(ar, *args)` over an arithmetic `ar`, with the tolerance of its checked calls.
+    """A formula `formula(ar, *args)` over an arithmetic `ar`, with the tolerance of its checked calls."""
 
-    With `shape`, the outputs are one matrix.
-    """
+    # If set, the outputs are one matrix.
+    shape: tuple[int, ...] | None = None
 
-    def __init__(
-        self,
-        formula: Formula,
-        rtol: float = 1e-13,
-        atol: float = 0.0,
-        shape: tuple[int, ...] | None = None,
-    ) -> None:
-        self.formula, self.shape = formula, shape
+    def __init__(self, formula: Formula, rtol: float = 1e-13, atol: float = 0.0) -> None:
+        self.formula = formula
         self.rtol = rtol
         self.atol = atol
         self.names = formula.__code__.co_varnames[1 : formula.__code__.co_argcount]

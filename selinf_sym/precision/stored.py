@@ -47,6 +47,8 @@ class DerivedKernel(Kernel):
     text of any other conditions with a formula that is 1 where they hold and 0 elsewhere.
     """
 
+    _REFUSAL = "{name} is proved only for {condition}, got {point}."
+
     def __init__(
         self,
         formula: Callable[..., Any],
@@ -77,6 +79,8 @@ class DerivedKernel(Kernel):
                 if _BREAKS[kind](x, *limit):
                     self._refuse(text, {name: x}, np.True_)
                 continue
+            if kind == "real" and isinstance(x, np.ndarray) and x.dtype.kind in "fiu":
+                continue
             real, is_complex = _parts(name, x)
             with np.errstate(all="ignore"):
                 if (broken := np.asarray(_BREAKS[kind](real, *limit) | is_complex)).any():
@@ -88,7 +92,7 @@ class DerivedKernel(Kernel):
     def _refuse(self, condition: str, given: dict[str, Any], broken: Any) -> None:
         place = np.unravel_index(np.argmax(broken), broken.shape)
         point = ", ".join(f"{name} = {np.broadcast_to(x, broken.shape)[place]}" for name, x in given.items())
-        raise ValueError(f"{self.__name__} is proved only for {condition}, got {point}.")
+        raise ValueError(self._REFUSAL.format(name=self.__name__, condition=condition, point=point))
 
 
 def _parts(name: str, argument: Any) -> tuple[Any, Any]:

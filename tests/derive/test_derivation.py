@@ -223,7 +223,8 @@ def test_a_citation_does_not_excuse_a_false_bound(page):
     ("facts", "assume", "inside", "outside"),
     [
         ({"real": True}, None, [-1, 2 + 0j], [1j, [0, 1 + 1e-300j]]),
-        ({"positive": True}, None, [0, 2, "0.1"], [-1e-300, "-1e-400", [1, -1], 1j]),
+        ({"nonnegative": True}, None, [0, 2], [-1e-300]),
+        ({"positive": True}, None, [2, "0.1", "1e-300"], [0, -1e-300, "-1e-400", [1, -1], 1j]),
         ({"nonzero": True}, None, [-1, "1e-300"], [0]),
         ({"integer": True, "positive": True}, None, [1, 3.0, 10**30], [0, 1.5, "2.00000000000000000001"]),
         ({"odd": True}, None, [-3, 2**60 + 1], [2, 2**60, 0.5]),

@@ -200,8 +200,10 @@ def cover(conditions: list[Condition]) -> list[Chart]:
     options = [option for x in symbols if (option := _bounds(x, conditions))]
     if not options:
         return cover(conditions[:-1]) if conditions else [{}]
-    # A symbol that is bounded on one side only gives the plainest chart.
-    x, lower, upper = min(options, key=lambda o: (bool(o[0].is_integer), bool(o[1] and o[2])))
+    # A symbol that is bounded on one side only, and by few bounds, gives the plainest chart.
+    x, lower, upper = min(
+        options, key=lambda o: (bool(o[0].is_integer), bool(o[1] and o[2]), len(o[1] + o[2]))
+    )
     found = _between(x, lower, upper, [c for c in conditions if not c.gap.has(x)])
     if not x.is_integer and any(bound.relation == ">=" for bound in _own_bounds(x)):
         found += _after({x: sp.S.Zero}, conditions)

@@ -5,13 +5,13 @@ import random
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import chain, islice, zip_longest
 
 import sympy as sp
 from flint import acb, ctx
 
 from ..._contexts import flint_precision
+from ...expressions.assumptions import allows
 from ...expressions.enclosure import Evaluator, NotEnclosed, Point
 from ..conditions.domain import Chart
 from ..conditions.kinks import KINKS, switches, zeros
@@ -34,12 +34,6 @@ FEW_DIGITS = 15
 ESTIMATE_BITS, MAX_ESTIMATE_BITS = 60, 240
 # A double integral costs the square of a single one's evaluations, so it gets fewer.
 DOUBLE_INTEGRAL_BITS = 28
-
-
-@lru_cache(maxsize=4096)
-def allows(symbol: sp.Symbol, value: sp.Expr) -> bool:
-    """Return whether a number meets a symbol's assumptions."""
-    return all(getattr(value, f"is_{fact}") is truth for fact, truth in symbol.assumptions0.items())
 
 
 def sample(expr: sp.Basic, count: int) -> list[Point]:

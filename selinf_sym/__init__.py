@@ -12,8 +12,6 @@ if TYPE_CHECKING:
     from .bounds import coverage as coverage
     from .bounds import coverage_bound as coverage_bound
     from .bounds import radius as radius
-    from .data import Estimates as Estimates
-    from .data import read as read
     from .derive.checked import checked as checked
     from .derive.derivation import Derivation as Derivation
     from .errors import PrecisionError as PrecisionError
@@ -32,6 +30,7 @@ if TYPE_CHECKING:
     from .inference import infer as infer
     from .inference.ranking import rank as rank
     from .inference.sets import confidence_set as confidence_set
+    from .model import Estimates as Estimates
     from .quadrature import angular_rule as angular_rule
     from .quadrature import ball_rule as ball_rule
     from .quadrature import gauss_hermite as gauss_hermite
@@ -40,6 +39,7 @@ if TYPE_CHECKING:
     from .quadrature import gauss_legendre as gauss_legendre
     from .quadrature import gauss_rule as gauss_rule
     from .quadrature import radial_rule as radial_rule
+    from .reading import read as read
     from .selection import Selection as Selection
     from .simulation import simulate as simulate
     from .symbolic import check_identity as check_identity
@@ -55,8 +55,8 @@ _HOMES = {
     "coverage": "bounds",
     "coverage_bound": "bounds",
     "radius": "bounds",
-    "Estimates": "data",
-    "read": "data",
+    "Estimates": "model",
+    "read": "reading",
     "checked": "derive.checked",
     "Derivation": "derive.derivation",
     "PrecisionError": "errors",

@@ -16,7 +16,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Reals = Floats | float
 Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 MAX_DIGITS = 5000
 MAX_ITEMS = 10**7

@@ -8,7 +8,7 @@ import typer
 from .options import given, option
 
 if TYPE_CHECKING:
-    from ..data import Estimates
+    from ..model import Estimates
 
 Labels = list[str] | None
 
@@ -59,7 +59,7 @@ class InputOptions:
 
     def read(self, control: str | None = None, **more: Any) -> tuple["Estimates", tuple[str, ...]]:
         """Return the estimates and, apart from them, the notes on the input."""
-        from ..data import read
+        from ..reading import read
 
         options = asdict(self)
         options["include"] = [*(self.include or ()), *([] if control is None else [control])]

@@ -1,11 +1,11 @@
 """Estimates, intervals and confidence sets for the items that were selected."""
 
-from .inference import infer
+from .call import infer
 from .method import Method
 from .methods import REGISTRY
 from .problem import Problem
 from .procedure import prepare
-from .result import Inference
+from .results.result import Inference
 
 METHODS, SET_METHODS, ESTIMATORS = (REGISTRY[kind] for kind in ("interval", "region", "estimator"))
 

@@ -1,103 +1,169 @@
-"""The contests of one call, in batches that are solved at once."""
+"""The contests of one call, and the procedure for each. `infer` and `simulate` both work through these.
+
+A rule that shows a fixed number from each group treats the groups apart. Any other rule also selects among
+the groups, so they share one alpha: a threshold as one contest with a block covariance, and a rule of the
+user's own, which must see each group alone, in equal parts.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from .._validate import Indices
-from ..data import Estimates
-from ..data.noise import Noise
-from ..selection import Picks
+from .._validate import Floats, Indices
+from ..model import Estimates
+from ..model.dependence import Correlated, Noise
+from ..model.grouping import members_by_size
+from ..model.labels import quote
+from ..selection import Beyond, Picks
 from .defaults import adapts
 from .method import Method
+from .methods.smoothed import SMOOTHED
 from .problem import Problem
-from .procedure import Procedure, with_defaults
-from .stack import Stack
-from .totals import Outcome
+from .procedure import Batch, Procedure
+from .shrinkage import Posterior, posterior
+
+# From errors, and their items' groups if they span several, to the problem.
+Pose = Callable[[Noise, Indices | None], Problem]
+# From a problem to its procedure. The positions of the items in the data come second.
+Choose = Callable[[Problem, Indices], Procedure]
+
+
+class Contest(NamedTuple):
+    """One contest, or a stack of like ones: `members` has a row of positions in the data for each."""
+
+    members: Indices
+    procedure: Procedure
+
+    def take(self, values: Floats) -> Floats:
+        """Return values of shape (draws, all items) with a row for each draw and contest."""
+        whole = self.members.shape == (1, values.shape[1])
+        return values if whole else values[:, self.members].reshape(-1, self.members.shape[1])
+
+    def positions(self, picks: Picks) -> Indices:
+        """Return where the picks are in the data."""
+        return picks.take(self.members[0] if len(self.members) == 1 else self.members)
 
 
 @dataclass(frozen=True, eq=False)
 class Solved:
-    """Contests with a row each in `outcome`. `places` are their groups' numbers."""
+    """A contest, its values `x` with a row for each draw or group, and what its procedure made of them."""
 
-    members: Sequence[Estimates]
-    places: Indices
-    outcome: Outcome
-    ties: list[str]
+    contest: Contest
+    x: Floats
+    batch: Batch
+    ties: Sequence[str] = ()
 
-    def picked(self, name: str) -> Any:
-        """Return the picked entries of an attribute of the members, such as their labels."""
-        return self.outcome.batch.picks.take(_stacked(self.members, name))
+    @property
+    def procedure(self) -> Procedure:
+        return self.contest.procedure
+
+    @property
+    def problem(self) -> Problem:
+        return self.contest.procedure.problem
+
+    @property
+    def positions(self) -> Indices:
+        return self.contest.positions(self.batch.picks)
+
+
+def arrange(
+    data: Estimates, pose: Pose, choose: Choose, methods: Sequence[Method | None] | None
+) -> list[Contest]:
+    """Return the contests in the data. Like ones are stacked if the `methods` are given, and allow it."""
+    everyone, groups = np.arange(len(data)), data.codes.max() + 1
+    if groups == 1 or _pooled(data, pose):
+        return [
+            Contest(everyone[None], choose(pose(data.noise, data.codes if groups > 1 else None), everyone))
+        ]
+
+    def posed(members: Indices) -> Problem:
+        problem = pose(data.noise.subset(members[0] if len(members) == 1 else members), None)
+        return problem if problem.k else replace(problem, alpha=problem.alpha / groups)
+
+    contests = []
+    for alike in members_by_size(data.codes):
+        for members in _stacks(data, alike, posed, methods):
+            with _naming(data, members[0, 0]):
+                contests.append(Contest(members, choose(posed(members), members[0])))
+    return contests
+
+
+def _pooled(data: Estimates, pose: Pose) -> bool:
+    """Return whether the rule is a threshold, which makes one contest of all the groups."""
+    with _naming(data, 0):
+        return isinstance(pose(data.noise.subset(np.flatnonzero(data.codes == 0)), None).selection, Beyond)
+
+
+def _stacks(
+    data: Estimates,
+    members: Indices,
+    posed: Callable[[Indices], Problem],
+    methods: Sequence[Method | None] | None,
+) -> Iterator[Indices]:
+    """Cut groups of one size into stacks that one procedure can serve."""
+    with _naming(data, members[0, 0]):
+        rule = posed(members[:1]).selection
+    alone = isinstance(data.noise, Correlated) or not rule.stacks
+    if alone or methods is None or not all(each is None or each.stacks for each in methods):
+        yield from members[:, None]
+        return
+    law = data.noise.law
+    large = np.array([law is None or law.subset(row).nearly_normal for row in members])
+    for stack in filter(len, (members[large], members[~large])):
+        adaptive = np.broadcast_to(methods[0] is None and adapts(posed(stack)), (len(stack), 1))[:, 0]
+        yield from filter(len, (stack[adaptive], stack[~adaptive]))
 
 
 def solve(
-    data: Estimates, pose: Callable[[Noise], Problem], method: Method | None, estimator: Method | None
-) -> list[Solved]:
-    """Return the results for each group of the data, or for all of it. `pose` gives the problem."""
-    members = [data] if data.groups is None else list(data.contests())
-    names = None if data.groups is None else data.groups.names
-    alike: dict[Any, list[int]] = {}
-    for place, member in enumerate(members):
-        alike.setdefault(Stack.form(member.noise, data), []).append(place)
+    data: Estimates, contests: Sequence[Contest], arms: Floats | None = None
+) -> tuple[list[Solved], Posterior | None]:
+    """Return the results for the data, with ties broken by label, or for many draws of its `arms`.
 
-    def problem_of(places: Indices) -> Problem:
-        some = [members[place] for place in places]
-        return pose(Stack.of(some, data) if len(some) > 1 else some[0].noise)
-
+    The default estimates come from one posterior for all the contests, which is returned too.
+    """
+    values = data.x[None] if arms is None else data.competing(arms)
+    shared = posterior(data, arms) if contests[0].procedure.estimator is SMOOTHED else None
     solved = []
-    for same in map(np.array, alike.values()):
-        with _naming(names, same[0]):
-            batches = _split(same, problem_of(same), method, estimator)
-        for places in batches:
-            with _naming(names, places[0]):
-                procedure = with_defaults(problem_of(places), method, estimator)
-            solved.append(_solve([members[place] for place in places], places, procedure, names))
-    return solved
+    for contest in contests:
+        x, problem = contest.take(values), contest.procedure.problem
+        picks = problem.selection.pick(x, problem.noise)
+        picks, ties = _break_ties(data, contest, picks) if arms is None else (picks, [])
+        estimate = partial(_estimates, shared, contest, len(values)) if shared else None
+        solved.append(Solved(contest, x, contest.procedure(x, picks, estimate), ties))
+    return solved, shared
 
 
-def _split(
-    places: Indices, problem: Problem, method: Method | None, estimator: Method | None
-) -> list[Indices]:
-    """Return the batches of contests that one procedure can serve."""
-    parts = problem.selection, method, estimator
-    if places.size == 1 or not all(part is None or part.stacks for part in parts):
-        return list(places[:, None])
-    adaptive = np.broadcast_to(method is None and adapts(problem), (places.size, 1))[:, 0]
-    return [batch for batch in (places[adaptive], places[~adaptive]) if batch.size]
+def _estimates(shared: Posterior, contest: Contest, draws: int, x: Floats, picks: Picks) -> Floats:
+    return shared.mean(contest.positions(picks).reshape(draws, -1)).reshape(picks.index.shape)
 
 
-def _solve(members: list[Estimates], places: Indices, procedure: Procedure, names: Any) -> Solved:
-    x, selection, noise = _stacked(members, "x"), procedure.problem.selection, procedure.problem.noise
-    picks = selection.pick(x, noise)
-    index, ties = picks.index.copy(), []
-    repeats = [True] if len(x) == 1 else (np.diff(np.sort(picks.score)) == 0).any(axis=1)
-    for row in np.flatnonzero(repeats):
-        kept = picks.kept[row]
-        index[row, kept], found = selection.break_ties(index[row, kept], picks.score[row], members[row])
-        ties += [tie if names is None else f"in {names[places[row]]}, {tie}" for tie in found]
-    for method, _ in procedure.computations:
+def _break_ties(data: Estimates, contest: Contest, picks: Picks) -> tuple[Picks, list[str]]:
+    index, ties, rule = picks.index.copy(), [], contest.procedure.problem.selection
+    whole = contest.members.size == len(data) and len(index) == 1
+    for row in [0] if len(index) == 1 else np.flatnonzero((np.diff(np.sort(picks.score)) == 0).any(axis=1)):
+        kept, own = picks.kept[row], data if whole else data.subset(contest.members[row])
+        index[row, kept], found = rule.break_ties(index[row, kept], picks.score[row], own)
+        ties += [tie if own.groups is None else f"in {own.groups.names[0]}, {tie}" for tie in found]
+    for method, _ in contest.procedure.computations:
         if ties and not method.ties:
             raise ValueError(
                 f"{method.name} has no answer at an exact tie, and {'; '.join(ties[:4])}. "
                 "The default method, with its default estimator, is valid here."
             )
-    return Solved(members, places, Outcome(procedure, x, procedure(x, Picks(index, picks.kept))), ties)
-
-
-def _stacked(members: Sequence[Estimates], name: str) -> Any:
-    arrays = [getattr(member, name) for member in members]
-    return arrays[0][None] if len(arrays) == 1 else np.concatenate(arrays).reshape(len(arrays), -1)
+    return Picks(index, picks.kept), ties
 
 
 @contextmanager
-def _naming(names: Any, place: int) -> Iterator[None]:
-    """Say in which group a refusal arose."""
+def _naming(data: Estimates, item: int) -> Iterator[None]:
+    """Say in which item's group a refusal arose."""
     try:
         yield
     except ValueError as error:
-        if names is None:
+        if data.groups is None:
             raise
-        raise ValueError(f"in the group {names[[place]].tolist()[0]!r}: {error}") from error
+        name = data.groups.names[data.groups.codes[[item]]].tolist()[0]
+        raise ValueError(f"in the group {quote(name)}: {error}") from error

@@ -1,9 +1,8 @@
-"""Which method serves when none is named. The choice never looks at the values."""
-
-from typing import Any
+"""Which method serves when none is named. The choice depends neither on what was selected nor on alpha."""
 
 import numpy as np
 
+from .._validate import Mask
 from .methods import REGISTRY, adaptive, simultaneous
 from .problem import Problem
 
@@ -20,12 +19,11 @@ def default_name(kind: str, problem: Problem) -> str:
     return "adaptive" if np.all(adapts(problem)) else "simultaneous"
 
 
-def adapts(problem: Problem) -> Any:
+def adapts(problem: Problem) -> Mask | bool:
     """Return whether the default is adaptive: one answer, or a column of them for a stack of contests."""
     if REGISTRY["interval"]["adaptive"].objection(problem):
         return False
-    if adaptive.averaged(problem):
+    if adaptive.row(problem).claim != "all":
         return True
-    enough = adaptive.length_at_worst(problem) / LONGEST_RATIO
-    widths = simultaneous.joint_widths(problem, enough)
-    return widths.below + widths.above >= enough
+    enough = adaptive.length_at_worst(problem.usual) / LONGEST_RATIO
+    return simultaneous.shortest_length(problem.usual, enough) >= enough

@@ -12,7 +12,7 @@ from .._validate import Floats
 from ..selection import Picks
 from .method import PARTS, Method
 from .problem import Problem
-from .result import Result
+from .results.base import Result
 
 # Answers this close, in standard errors, are the same: an iterative fit may stop elsewhere in a batch.
 SAME_ANSWER = 1e-4

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from .._validate import Floats, choice
-from ..data.noise import Needs
 from ..selection import Picks
+from . import guarantees, validity
 from .problem import Problem
 
 # What each kind of method returns.
@@ -61,6 +61,10 @@ class Method:
         Says for the problem when the answer is NaN.
     stacks : bool
         Whether it allows `noise.se` a row for each draw, which lets `by` treat many groups at once.
+    pools : bool
+        Whether it may be given the groups of `by` as one contest, when a threshold selects among them.
+    row : callable, optional
+        For a built-in method, its row in the table of guarantees, which gives its sentence.
 
     Examples
     --------
@@ -77,7 +81,7 @@ class Method:
     kind: str = "interval"
     _: KW_ONLY
     requires: Sequence[Requirement] = ()
-    errors: Needs = "normal"
+    errors: Literal["normal", "nearly normal", "any"] = "normal"
     prepare: Callable[[Problem], Any] | None = None
     joint: bool = False
     estimate: str = ""
@@ -85,6 +89,8 @@ class Method:
     ties: bool = True
     undefined: Callable[[Problem], str] | None = None
     stacks: bool = False
+    pools: bool = False
+    row: Callable[[Problem], validity.Row] | None = None
 
     def __post_init__(self) -> None:
         choice("kind", self.kind, PARTS)
@@ -98,16 +104,41 @@ class Method:
 
     def objection(self, problem: Problem) -> str | None:
         """Return what the method needs and the problem lacks, or None if it is valid."""
-        unmet = filter(None, (requirement(problem) for requirement in self.requires))
-        return problem.noise.objection(self.errors) or next(unmet, None)
+        nearly = self.errors == "nearly normal"
+        if not (problem.noise.normal or self.errors == "any" or (nearly and problem.case.large)):
+            return guarantees.unfit_law(problem, nearly)
+        return next(filter(None, (requirement(problem) for requirement in self.requires)), None)
 
     def promise(self, problem: Problem) -> str:
         """Return the guarantee for this problem."""
+        if self.row is not None:
+            return guarantees.promise(self.row(problem), problem)
         return self.guarantee(problem) if callable(self.guarantee) else self.guarantee
 
     def bind(self, problem: Problem) -> Callable[[Floats, Picks], Any]:
         """Return a function of x and the picks, with the constants computed."""
         return partial(_call, self.compute, self.prepare(problem) if self.prepare else problem)
+
+
+def established(
+    name: str, compute: Callable[..., Any], *, requires: Sequence[Requirement] = (), **options: Any
+) -> Method:
+    """Return a built-in method, which serves the cases that the table of guarantees admits and no others."""
+    joint = any(row.claim == "all" for row in validity.TABLE if row.method == name)
+    options = {"row": partial(best_row, name), "joint": joint, "pools": True, **options}
+    return Method(name, compute, requires=[partial(admitted, name), *requires], errors="any", **options)
+
+
+def admitted(name: str, problem: Problem) -> str | None:
+    """Return why the table of guarantees has no row for this method and problem, or None if it has one."""
+    return guarantees.objection(name, problem.case, problem)
+
+
+def best_row(name: str, problem: Problem) -> validity.Row:
+    """Return the row of a method that is `admitted`."""
+    row = validity.best_row(name, problem.case)
+    assert row is not None
+    return row
 
 
 def _call(compute: Callable[..., Any], constants: Any, x: Floats, picks: Picks) -> Any:

@@ -1,17 +1,20 @@
 """What is fixed before the data are seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from .._validate import choice, integer, positive, probability, scalar
-from ..data.noise import Noise
+from .._validate import Indices, choice, integer, positive, probability, scalar
+from ..model.dependence import Noise
 from ..selection import Selection, read_selection
+from .case import Case, law_kind, nearly_normal
 
 MIN_ALPHA, MAX_ALPHA = 1e-15, 0.999
 MAX_COMPETITORS = 10**12
+# Choices between valid intervals are made at this level, so that a result's intervals nest as alpha changes.
+USUAL_ALPHA = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +30,8 @@ class Problem:
         How many items competed. It exceeds the length of x if only the hits were kept.
     alpha, cover, tau, m, seed
         As in `infer` and `confidence_set`.
+    codes
+        Each item's group, if a threshold has made one contest of several.
     """
 
     noise: Noise
@@ -37,6 +42,7 @@ class Problem:
     tau: float | None
     m: int | None
     seed: int
+    codes: Indices | None = None
 
     @property
     def hits_only(self) -> bool:
@@ -47,6 +53,20 @@ class Problem:
     def k(self) -> int | None:
         """How many items are picked, if that is fixed."""
         return None if self.selection.ranks is None else self.selection.ranks.size
+
+    @cached_property
+    def case(self) -> Case:
+        """This problem in the terms of the table of guarantees."""
+        noise = self.noise
+        # The items that are missing may be correlated with these in any way.
+        dependence = "unknown" if self.hits_only and not noise.independent else noise.kind
+        rule, large = self.selection.kind(noise), nearly_normal(noise, self.p)
+        return Case(law_kind(noise), dependence, rule, "means", self.cover == "average", large)
+
+    @cached_property
+    def usual(self) -> "Problem":
+        """The same problem at the level at which methods are compared."""
+        return self if self.alpha == USUAL_ALPHA else replace(self, alpha=USUAL_ALPHA)
 
     @cached_property
     def level(self) -> str:
@@ -65,6 +85,7 @@ def percentage(value: float) -> str:
 
 def read_problem(
     noise: Noise,
+    codes: Indices | None = None,
     *,
     alpha: Any = 0.05,
     cover: str = "all",
@@ -74,12 +95,12 @@ def read_problem(
     seed: Any = 0,
     **rule: Any,
 ) -> Problem:
-    """Return the problem for the arguments of `infer` that have these names. `rule` gives the selection."""
+    """Return the problem for these errors and the arguments of `infer` with these names. `rule` selects."""
     alpha = scalar("alpha", probability("alpha", alpha))
     if not MIN_ALPHA <= alpha <= MAX_ALPHA:
         raise ValueError(f"alpha must be between {MIN_ALPHA} and {MAX_ALPHA}, got {alpha}.")
-    rows = noise.se.shape[-1]
-    p = rows if competitors is None else integer("competitors", competitors, 1, MAX_COMPETITORS)
+    rows, groups = noise.se.shape[-1], 1 if codes is None else int(codes.max()) + 1
+    p = rows if competitors is None else groups * integer("competitors", competitors, 1, MAX_COMPETITORS)
     if p < rows:
         raise ValueError(
             f"competitors counts all the items, so it must be at least the {rows} given; got {p}."
@@ -101,4 +122,5 @@ def read_problem(
         None if tau is None else scalar("tau", positive("tau", tau)),
         None if m is None else integer("m", m),
         integer("seed", seed),
+        codes,
     )

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from .._validate import Floats, choice, public
-from ..data import competing
-from ..data.noise import Noise
+from ..model.dependence import Noise
+from ..reading import competing
 from ..selection import Picks
 from .defaults import DEFAULT, default_name
 from .functions import wrap_function
@@ -17,6 +17,10 @@ from .methods import REGISTRY
 from .problem import Problem, read_problem
 
 OPTIONS = {"tau": "the scale of a prior", "m": "the order of the cubature method"}
+
+Compute = Callable[[Floats, Picks], Any]
+# A method as a user gives it: by name, whole, or as a plain function.
+Given = str | Method | Callable[..., Any] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,26 +56,52 @@ class Procedure:
     method: Method | None
     estimator: Method | None
     clip: bool
-    computations: tuple[tuple[Method, Callable[[Floats, Picks], Any]], ...]
+    computations: tuple[tuple[Method, Compute], ...]
 
     @public
-    def __call__(self, x: Floats, picks: Picks | None = None) -> Batch:
-        """Return the results for these picks, by default those of the problem's rule."""
+    def __call__(self, x: Floats, picks: Picks | None = None, estimate: Compute | None = None) -> Batch:
+        """Return the results for these picks, by default the rule's. `estimate` replaces the estimator."""
         if picks is None:
             picks = self.problem.selection.pick(x, self.problem.noise)
         parts: dict[str, Any] = {}
         for method, compute in self.computations:
-            parts |= _parts(method, compute, x, picks)
+            parts |= _parts(method, estimate if estimate and method is self.estimator else compute, x, picks)
+        if self.problem.noise.law is not None:
+            bounded = parts.keys() & {"estimate", "lower", "upper"}
+            parts |= {name: parts[name].clip(*self.problem.noise.law.bounds) for name in bounded}
         if self.clip:
-            estimate, lower, upper = (parts[name] for name in ("estimate", "lower", "upper"))
-            parts |= {
-                "moved": (estimate < lower) | (estimate > upper),
-                "estimate": estimate.clip(lower, upper),
-            }
+            point, lower, upper = (parts[name] for name in ("estimate", "lower", "upper"))
+            parts |= {"moved": (point < lower) | (point > upper), "estimate": point.clip(lower, upper)}
         return Batch(picks, **parts)
 
 
-def _parts(method: Method, compute: Callable[..., Any], x: Floats, picks: Picks) -> dict[str, Any]:
+@dataclass(frozen=True, eq=False)
+class Apart:
+    """A method that sees each group alone, within one contest of them all. Joint limits share alpha."""
+
+    method: Method
+    problem: Problem
+
+    def __call__(self, x: Floats, picks: Picks) -> tuple[Floats, ...] | Floats:
+        codes = self.problem.codes
+        assert codes is not None
+        whole = replace(
+            self.problem, alpha=self.problem.alpha / (codes.max() + 1 if self.method.joint else 1)
+        )
+        found: dict[str, Floats] = {}
+        picked = picks.mask(x.shape[1])
+        for group in np.unique(codes[picked.any(axis=0)]):
+            members = np.flatnonzero(codes == group)
+            problem = replace(whole, noise=whole.noise.subset(members), p=members.size, codes=None)
+            own = Picks.from_mask(picked[:, members], problem.selection.score(x[:, members], problem.noise))
+            for name, part in _parts(self.method, _bound(self.method, problem), x[:, members], own).items():
+                values = found.setdefault(name, np.full(x.shape, np.nan))
+                values[np.nonzero(own.kept)[0], members[own.index[own.kept]]] = part[own.kept]
+        parts = tuple(picks.take(values) for name, values in found.items() if name != "near_tie")
+        return parts if len(parts) > 1 else parts[0]
+
+
+def _parts(method: Method, compute: Compute, x: Floats, picks: Picks) -> dict[str, Any]:
     """Return a method's answer as named arrays."""
     names, shape = PARTS[method.kind], picks.index.shape
     if method.estimate and method.kind == "interval":
@@ -96,7 +126,7 @@ def _parts(method: Method, compute: Callable[..., Any], x: Floats, picks: Picks)
     return parts | near_tie
 
 
-def find(kind: str, given: Any, argument: str, means: Floats | None = None) -> Method | None:
+def find(kind: str, given: Given, argument: str, means: Floats | None = None) -> Method | None:
     """Return the method that a name, a function or a Method stands for, or None for the default.
 
     A function is tried on draws about `means`, if they are given, to learn whether it takes many at once.
@@ -137,13 +167,18 @@ def combine(
     computations = []
     for each in methods:
         unused: dict[str, Any] = {option: None for option in OPTIONS if option not in each.takes}
-        own = replace(problem, **unused)
-        if reason := each.objection(own):
-            raise ValueError(
-                f"{'the estimator ' * (each is estimator)}{each.name} {reason}. {_way_out(each, own)}"
-            )
-        computations.append((each, each.bind(own)))
+        own = replace(problem, **unused) if problem.tau or problem.m is not None else problem
+        apart = problem.codes is not None and not each.pools
+        computations.append((each, Apart(each, own) if apart else _bound(each, own)))
     return Procedure(problem, method, estimator, clip, tuple(computations))
+
+
+def _bound(method: Method, problem: Problem) -> Compute:
+    """Return the method with its constants computed, unless it is not valid for the problem."""
+    if reason := method.objection(problem):
+        subject = f"{'the estimator ' * (method.kind == 'estimator')}{method.name}"
+        raise ValueError(f"{subject} {reason}. {_way_out(method, problem)}")
+    return method.bind(problem)
 
 
 def with_defaults(problem: Problem, method: Method | None, estimator: Method | None) -> Procedure:

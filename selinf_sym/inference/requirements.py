@@ -2,12 +2,10 @@
 
 from functools import partial
 
-from ..data.noise import ROUNDING
+from ..model.dependence import ROUNDING, Correlated
+from .guarantees import DEPENDENCES, unfit_law
 from .method import Requirement
 from .problem import Problem
-
-# From this many degrees of freedom, a method for known variances keeps its coverage with t quantiles.
-MANY_DF = 100
 
 
 def all_items(problem: Problem) -> str | None:
@@ -25,37 +23,15 @@ def top_ranks(problem: Problem) -> str | None:
     return by_rank(problem) or "is for the first k ranks by value: give k, not ranks or rank_by"
 
 
-def signed_ranks(problem: Problem) -> str | None:
-    if problem.selection.span:
-        return None
-    return by_rank(problem) or "needs selection by signed value, not absolute value"
-
-
-def winner(problem: Problem) -> str | None:
-    span = problem.selection.span
-    return f"covers rank 1 only, not rank {span[1]}" if span and span[1] > 1 else signed_ranks(problem)
-
-
-def traced(problem: Problem) -> str | None:
-    """The rule must say where on its line an item stays selected, and the data must show it."""
-    if not problem.selection.traced:
-        return (
-            f"needs to know where an item stays selected, and {type(problem.selection).__name__} has no along"
-        )
-    return None if problem.noise.independent else all_items(problem)
-
-
 def independent(problem: Problem) -> str | None:
-    if problem.noise.independent:
-        return None
-    cause = "a control arm makes them" if problem.noise.arms is not None else "these are"
-    return f"needs independent errors, and {cause} correlated"
+    noise = problem.noise
+    return None if noise.independent else f"needs independent errors, and {DEPENDENCES[noise.kind]}"
 
 
 def nonnegative_correlation(problem: Problem) -> str | None:
     noise = problem.noise
-    negative = noise.uncentred is not None or (
-        noise.cov is not None and noise.correlation().min() < -ROUNDING
+    negative = noise.kind == "mean" or (
+        isinstance(noise, Correlated) and noise.correlation().min() < -ROUNDING
     )
     return "does not allow negatively correlated errors" if negative else None
 
@@ -69,19 +45,7 @@ def equal_errors(problem: Problem) -> str | None:
 
 
 def known_errors(problem: Problem) -> str | None:
-    if (df := problem.noise.df) is None:
-        return None
-    return (
-        f"needs known standard errors, and these are estimated on df = {df:g} (df=inf treats them as known)"
-    )
-
-
-def nearly_known_errors(problem: Problem) -> str | None:
-    # A low estimate of a common factor makes many hits at once: at df = 100, 2000 items cover only 93.4%.
-    needed = max(MANY_DF, min(problem.p // 5, 10 * MANY_DF))
-    if (df := problem.noise.df) is None or df >= needed:
-        return None
-    return f"needs known standard errors or {needed} degrees of freedom, and these have df = {df:g}"
+    return None if problem.noise.df is None else unfit_law(problem, nearly=False)
 
 
 def tau_or_two_items(problem: Problem) -> str | None:
@@ -89,12 +53,12 @@ def tau_or_two_items(problem: Problem) -> str | None:
 
 
 def within_sweep(limit: int, problem: Problem) -> str | None:
-    """If the rule visits every item for each pick, the visits must number at most `limit`."""
-    k, p = problem.k or problem.p, problem.p
-    if k * p <= limit or not problem.selection.swept(problem.noise):
+    """If the rule visits the items that move with each pick, the visits must number at most `limit`."""
+    k, p = problem.k or problem.p, problem.selection.visits(problem.noise)
+    if k * p <= limit or problem.case.dependence == "unknown":
         return None
     picks = f"{k} ranks" if problem.k else f"up to {k} hits"
-    return f"sweeps all items for each pick: {picks} times {p} correlated items is past the limit of {limit}"
+    return f"sweeps all items for each pick: {picks} times {p} visits is past the limit of {limit}"
 
 
 def at_least(items: int) -> Requirement:

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from .._validate import Floats
-from ..data.noise import Noise
+from ..model.dependence import Noise
 from ..selection import Picks
 from .method import Limits
 

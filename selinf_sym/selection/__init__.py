@@ -5,9 +5,11 @@ from .options import read_selection
 from .picks import Picks, listing
 from .ranks import TIES_SHOWN, rank_items
 from .rule import Edges, Selection
+from .threshold import Beyond
 
 __all__ = [
     "TIES_SHOWN",
+    "Beyond",
     "Edges",
     "Line",
     "Picks",

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._validate import Floats, Indices
-from ..data.noise import Noise
-from .picks import Mask, Picks
+from .._validate import Floats, Indices, Mask
+from ..model.dependence import Noise
+from .picks import Picks
 
 # Entries of the arrays that one block of correlated items works on.
 BLOCK = 2**18
@@ -59,12 +59,15 @@ class Line:
         of shape (draws, 1, 1).
     slopes
         Of shape (draws, k, p). With independent errors they are 0, but for the item's own 1.
+    swept
+        Whether the rule must follow other items as they move.
     """
 
     x: Floats
     noise: Noise
     all_picks: Picks
     columns: slice
+    swept: bool
 
     @cached_property
     def picks(self) -> Picks:
@@ -90,6 +93,23 @@ class Line:
     @cached_property
     def slopes(self) -> Floats:
         return self.noise.slopes(self.picks.index)
+
+    @cached_property
+    def neighbours(self) -> tuple[Indices, Floats]:
+        """Positions that include all the items which move with each pick, and their slopes."""
+        return self.noise.neighbours(self.picks.index)
+
+    def near(self, values: np.ndarray) -> np.ndarray:
+        """Return the entries for the `neighbours`, from values of shape (draws, p)."""
+        return values[np.arange(len(values))[:, None, None], self.neighbours[0]]
+
+    def crossings(self, cutoffs: Floats) -> Floats:
+        """Return the offsets from y at which the `neighbours` reach cutoffs, which may have one more axis."""
+        values, slopes = self.near(self.x), self.neighbours[1]
+        if cutoffs.ndim > slopes.ndim:
+            values, slopes = values[..., None], slopes[..., None]
+        with np.errstate(all="ignore"):
+            return np.where(slopes == 0, np.inf, (cutoffs - values) / slopes)
 
     def count_positive(self, *factors: tuple[Floats, Floats]) -> Steps:
         """Count the items for which a product of one or two factors, gap + rate (w - y), is positive."""
@@ -132,9 +152,9 @@ class Line:
         return Steps(ends, sizes)
 
 
-def lines(x: Floats, picks: Picks, noise: Noise, swept: bool) -> Iterator[Line]:
-    """Yield the lines through all the picks, in blocks of bounded size if each is `swept` over all items."""
+def lines(x: Floats, picks: Picks, noise: Noise, visits: int) -> Iterator[Line]:
+    """Yield the lines through all the picks, in blocks of bounded size if the rule `visits` many for each."""
     k = picks.index.shape[1]
-    step = max(1, BLOCK // x.size) if swept else k
+    step = max(1, BLOCK // (len(x) * visits)) if visits > 1 else k
     for first in range(0, k, step):
-        yield Line(x, noise, picks, slice(first, first + step))
+        yield Line(x, noise, picks, slice(first, first + step), visits > 1)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._validate import MAX_ITEMS, Indices, choice, finite, integer, probability, require, scalar
-from ..data import Scale
+from ..model import Scale
 from .discoveries import Discoveries
 from .ranks import Ranks
 from .rule import SIDES, Selection
@@ -38,28 +38,30 @@ def read_selection(
         if given or by_z:
             raise ValueError(f"select is a whole rule here, so leave out {given[0] if given else 'rank_by'}.")
         return select
-    if len(given) > 1:
-        raise ValueError(f"give {given[0]} or {given[1]}, not both: each is a rule of selection.")
+    if len(given) > 1 and given not in (["threshold", "p_below"], ["threshold", "fdr"]):
+        raise ValueError(f"give {given[-2]} or {given[-1]}, not both: each is a rule of selection.")
     if select is not None and not isinstance(select, str):
         raise TypeError(f"select must be one of {', '.join(DIRECTIONS)}, or a Selection; got {select!r}.")
     if select is None:
         select = "largest" if p_below is None and fdr is None else "absolute"
     direction = DIRECTIONS[choice("select", select, DIRECTIONS)]
+    size = None if threshold is None else _threshold(threshold, direction, by_z, scale)
     if p_below is not None:
-        return Significant(scalar("p_below", probability("p_below", p_below)), direction)
+        return Significant(scalar("p_below", probability("p_below", p_below)), direction, size)
     if fdr is not None:
-        return Discoveries(scalar("fdr", probability("fdr", fdr)), direction, p=p)
-    if threshold is not None:
-        return _threshold(scalar("threshold", finite("threshold", threshold)), direction, by_z, scale)
+        return Discoveries(scalar("fdr", probability("fdr", fdr)), direction, size, p=p)
+    if size is not None:
+        return size
     return Ranks(_first(k, p) if ranks is None else _ranks(ranks, p), direction, by_z)
 
 
-def _threshold(given: float, direction: int, by_z: bool, scale: Scale) -> Threshold:
+def _threshold(threshold: object, direction: int, by_z: bool, scale: Scale) -> Threshold:
+    given = scalar("threshold", finite("threshold", threshold))
     level = given if by_z else float(scale.analyse("threshold", given))
     if not direction and level < 0:
         least = 1 if scale.ratio and not by_z else 0
         raise ValueError(f"a threshold on the absolute value must be at least {least}, got {given}.")
-    return Threshold(level * (direction or 1), given, direction, by_z)
+    return Threshold(level * (direction or 1), f"{given:g}", direction, by_z)
 
 
 def _first(k: Any, p: int) -> Indices:

@@ -5,13 +5,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .._validate import Floats, Indices
-from ..data import Estimates
-from ..data.labels import sort_keys
+from .._validate import Floats, Indices, Mask
+from ..model import Estimates
+from ..model.labels import sort_keys
 
-Mask = NDArray[np.bool_]
 NAMES_SHOWN = 6
 
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._validate import Floats, Indices
-from ..data import Estimates
-from ..data.noise import ROUNDING, Noise
+from .._validate import Floats, Indices, Mask
+from ..model import Estimates
+from ..model.dependence import ROUNDING, Noise, SharedControl
 from .line import Line, Steps
-from .picks import Mask, Picks, by_label, listing
+from .picks import Picks, by_label, listing
 from .rule import Edges, Selection
 
 TIES_SHOWN = 3
@@ -63,9 +63,14 @@ class Ranks(Selection):
             return Ranks(np.arange(1, bottom + 1), -self.direction, self.by_z)
         return Ranks(np.arange(1, top + 1), self.direction, self.by_z)
 
+    def kind(self, noise: Noise) -> str:
+        if self.noisy(noise):
+            return "noisy ranks"
+        return "absolute ranks" if not self.direction else "winner" if self.top == 1 else "ranks"
+
     def swept(self, noise: Noise) -> bool:
         # A control's error moves all rivals alike, so their order by value stays as it is.
-        alike = noise.cov is None and noise.uncentred is None and self.direction and not self.by_z
+        alike = isinstance(noise, SharedControl) and self.direction and not self.by_z
         return not (noise.independent or alike)
 
     def along(self, line: Line) -> Steps:
@@ -75,7 +80,7 @@ class Ranks(Selection):
             return Steps(np.empty(0), np.array([k]))
         unit = self.unit(noise)
         own = line.picks.take(unit)[..., None]
-        if self.swept(noise):
+        if line.swept:
             values, slopes = (line.x / unit)[:, None], line.slopes / unit[..., None, :]
             # A rival is ahead if its lead is positive, or by size if (rival - item)(rival + item) is.
             factors = []
@@ -89,7 +94,7 @@ class Ranks(Selection):
         if not self.direction:
             return Steps(edge * [-1, 1], np.array([k, 0, k]))
         edge = self.direction * edge
-        if not noise.independent:
+        if isinstance(noise, SharedControl):
             edge = line.y + (edge - line.y) * (line.se / line.picks.take(noise.own)[..., None]) ** 2
         return Steps(edge, np.array([0, k][:: self.direction]))
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from .._validate import Floats, Indices
-from ..data import Estimates
-from ..data.noise import Noise
+from .._validate import Floats, Indices, Mask
+from ..model import Estimates
+from ..model.dependence import Noise
 from .line import Line
-from .picks import Mask, Picks, by_label
+from .picks import Picks, by_label
 
 SIDES = {1: "largest", -1: "smallest", 0: "absolute"}
 # The values at which each item's coefficient in the total changes, and by how much as its value rises.
@@ -41,10 +41,11 @@ class Selection(ABC):
 
     Examples
     --------
+    >>> from selinf_sym.model.dependence import Independent
     >>> class Positive(Selection):
     ...     def keeps(self, x, noise):
     ...         return x > 0
-    >>> Positive().pick(np.array([[1.0, -2.0, 3.0]]), Noise(np.ones(3))).index
+    >>> Positive().pick(np.array([[1.0, -2.0, 3.0]]), Independent(np.ones(3))).index
     array([[2, 0]])
     """
 
@@ -89,9 +90,19 @@ class Selection(ABC):
         """Return the rule to use for `along`: this one, or a simpler one that picks these items and more."""
         return self
 
+    def kind(self, noise: Noise) -> str:
+        """Return the name of this rule in the table of guarantees."""
+        if self.traced and not self.noisy(noise):
+            return "traced"
+        return "noisy threshold" if self.simple else "untraced"
+
     def swept(self, noise: Noise) -> bool:
-        """Return whether `along` visits all p items for each pick."""
+        """Return whether `along` must follow other items as they move with each pick."""
         return not noise.independent
+
+    def visits(self, noise: Noise) -> int:
+        """Return about how many numbers `along` works on for each pick."""
+        return noise.neighbourhood if self.swept(noise) else 1
 
     def pick(self, x: Floats, noise: Noise) -> Picks:
         """Return the picks of each draw. Ties fall in no particular order."""
@@ -117,7 +128,11 @@ class Selection(ABC):
         return values if self.direction > 0 else -values if self.direction else np.abs(values)
 
     def noisy(self, noise: Noise) -> bool:
-        """Return whether the picks may turn on the errors of standard errors that are each estimated.
+        """Return whether the picks may turn on the errors of standard errors that are each estimated."""
+        return self.z_of_estimates(noise)
+
+    def z_of_estimates(self, noise: Noise) -> bool:
+        """Return whether the score divides by standard errors that are each estimated.
 
         Among large values, the greatest z is then that of the standard error which came out lowest.
         """

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from .._validate import Floats, finite, public, require
-from ..inference.totals import Outcome
-from .contest import Contest
+from ..inference.contests import Contest, solve
+from ..model import Estimates
 from .moments import Moments
 from .scores import score, score_total
 
@@ -27,14 +27,15 @@ class Experiment:
     """Call it with the number of a chunk. It can be pickled if the user's functions can.
 
     `se` is that of every item, a control included, and `root` a square root of their correlation, if any.
-    `independent` says whether the contests are independent of each other.
+    `data` are the items that compete, for one draw of the means.
     """
 
     theta: Floats | RandomMeans
     se: Floats
     root: Floats | None
+    data: Estimates
     contests: list[Contest]
-    independent: bool
+    alpha: float
     total: bool
     draws: int
     seed: int
@@ -66,14 +67,12 @@ class Experiment:
             arms = arms @ self.root.T
         arms *= self.se
         arms += theta
-        outcomes, truths = [], []
-        for contest in self.contests:
-            x = contest.values(arms)
-            outcomes.append(Outcome(contest.procedure, x, batch := contest.procedure(x)))
-            truths.append(batch.picks.take(contest.values(np.atleast_2d(theta))))
+        solved, _ = solve(self.data, self.contests, arms)
+        means = self.data.competing(np.atleast_2d(theta))
+        truths = [each.batch.picks.take(each.contest.take(means)) for each in solved]
         with np.errstate(all="ignore"):
-            scores = score(outcomes, truths)
-        return scores | score_total(outcomes, truths, self.independent) if self.total else scores
+            scores = score(solved, truths)
+        return scores | score_total(self.data, solved, truths, self.alpha) if self.total else scores
 
 
 def draw_means(theta: RandomMeans, rng: np.random.Generator, rows: int, p: int | None = None) -> Floats:

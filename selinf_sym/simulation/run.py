@@ -1,20 +1,22 @@
 """Checking the arguments of a simulation, running its chunks and pooling them."""
 
 import sys
-from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from .._validate import finite, integer, public, require
-from ..data import Estimates, competing
-from ..data.noise import square_root
-from ..inference import Method
+from ..inference.contests import arrange
 from ..inference.problem import read_problem
+from ..inference.procedure import Given
+from ..model import Estimates
+from ..model.dependence import Correlated, square_root
+from ..reading import competing
 from ..render import progress_bar
 from ..selection import Selection
-from .contest import Contest, contests_of, procedure_for
+from .contest import procedure_for
 from .experiment import Experiment, check_means, draw_means
 from .moments import Moments
 from .result import ByRank, Estimate, Simulation
@@ -23,8 +25,6 @@ from .schedule import run_chunks
 MAX_DRAWS = 10**12
 # Within this factor of 1, a squared error neither overflows nor underflows.
 MAX_SE = 1e100
-
-Given = str | Method | Callable[..., Any] | None
 
 
 @public
@@ -70,7 +70,8 @@ def simulate(
     theta : array_like or callable
         The p means, or `theta(rng, draws)`, which draws an array of shape (draws, p) from a prior.
     k, ranks, threshold, p_below, fdr, select, rank_by, alpha, cover, labels, control, versus_mean, by, tau, m
-        As in `infer` and `confidence_set`. With `by`, each measure but the total's is a mean over the groups.
+        As in `infer` and `confidence_set`. With `by`, ranks are measured as a mean over the groups, and
+        a threshold over all of them together.
     interval : str, Method or callable, optional
         A method of `infer`, or a function that returns `(lower, upper)`.
     region : str, Method or callable, optional
@@ -113,15 +114,22 @@ def simulate(
     arms = _read_arms(theta, se, cov, seed)
     everyone = None if labels is None else np.ones(arms.x.size, bool)
     data = competing(arms, labels=labels, items=everyone, control=control, versus_mean=versus_mean, by=by)
-    rule = {"k": k, "ranks": ranks, "threshold": threshold, "p_below": p_below, "fdr": fdr, "select": select}
-    contests = []
-    for contest, base in contests_of(data, arms.x.size):
-        problem = read_problem(contest.noise, **rule, rank_by=rank_by, alpha=alpha, cover=cover, tau=tau, m=m)
-        procedure = procedure_for(problem, contest.x, interval, region, estimator, total)
-        contests.append(Contest(contest.index, base, versus_mean, procedure))
-    root = None if arms.noise.cov is None else square_root(arms.noise.correlation())
+    rule: dict[str, Any] = {
+        "k": k,
+        "ranks": ranks,
+        "threshold": threshold,
+        "p_below": p_below,
+        "fdr": fdr,
+        "select": select,
+    }
+    pose = partial(read_problem, **rule, rank_by=rank_by, alpha=alpha, cover=cover, tau=tau, m=m)
+    choose = partial(
+        procedure_for, means=data.x, interval=interval, region=region, estimator=estimator, total=total
+    )
+    contests = arrange(data, pose, choose, None)
+    root = square_root(arms.noise.correlation()) if isinstance(arms.noise, Correlated) else None
     means = theta if callable(theta) else arms.x
-    experiment = Experiment(means, arms.noise.se, root, contests, data.independent_groups, total, draws, seed)
+    experiment = Experiment(means, arms.noise.se, root, data, contests, float(alpha), total, draws, seed)
 
     sums: dict[str, Moments] = {}
     with (
@@ -151,6 +159,8 @@ def _read_arms(theta: Any, se: Any, cov: Any, seed: int) -> Estimates:
     # Every item competes, whatever its label.
     items = np.ones(means.size, bool) if hasattr(theta, "keys") else None
     arms = competing(theta, 1 if se is None and cov is None else se, cov=cov, items=items)
+    if arms.noise.kind == "unknown":
+        raise ValueError("simulate must know the correlations in order to draw: give cov= as a matrix.")
     usable = (arms.noise.se >= 1 / MAX_SE) & (arms.noise.se <= MAX_SE)
     require("se", arms.noise.se, usable, f"between {1 / MAX_SE:g} and {MAX_SE:g}")
     check_means(means, arms.noise.se)

@@ -7,12 +7,14 @@ import numpy as np
 from scipy.special import gammainccinv
 
 from .._validate import Floats
+from ..inference.contests import Solved
 from ..inference.ellipsoids import Ellipsoids
-from ..inference.totals import Outcome, totals
+from ..inference.totals import add, totals
 from ..kernels import bayes_set
+from ..model import Estimates
 
 
-def score(outcomes: Sequence[Outcome], truths: Sequence[Floats]) -> dict[str, Floats]:
+def score(outcomes: Sequence[Solved], truths: Sequence[Floats]) -> dict[str, Floats]:
     """Return each measure: of shape (draws,), or (k, draws) if it is by rank. Contests count equally."""
     parts = [_score(outcome, truth) for outcome, truth in zip(outcomes, truths, strict=True)]
     if len(parts) == 1:
@@ -22,8 +24,8 @@ def score(outcomes: Sequence[Outcome], truths: Sequence[Floats]) -> dict[str, Fl
     return scores | {"undefined": stacks["undefined"].max(axis=0)}
 
 
-def _score(outcome: Outcome, truth: Floats) -> dict[str, Floats]:
-    problem, batch = outcome.procedure.problem, outcome.batch
+def _score(outcome: Solved, truth: Floats) -> dict[str, Floats]:
+    problem, batch = outcome.problem, outcome.batch
     kept, count = batch.picks.kept, batch.picks.count[:, 0]
     estimate = batch.center if batch.estimate is None else batch.estimate
     scores: dict[str, Any] = {} if problem.k else {"selected": count}
@@ -57,11 +59,11 @@ def _score(outcome: Outcome, truth: Floats) -> dict[str, Floats]:
 
 
 def score_total(
-    outcomes: Sequence[Outcome], truths: Sequence[Floats], independent: bool
+    data: Estimates, outcomes: Sequence[Solved], truths: Sequence[Floats], alpha: float
 ) -> dict[str, Floats]:
     """Return the measures of the total of the selected means, over all the contests."""
-    truth = sum(outcome.add(means) for outcome, means in zip(outcomes, truths, strict=True))
-    found = totals(outcomes, np.array, independent)
+    truth = sum(add(outcome, means) for outcome, means in zip(outcomes, truths, strict=True))
+    found = totals(data, outcomes, alpha)
     return {
         "total": np.asarray(truth),
         "total_observed": found.observed,

@@ -12,7 +12,8 @@ from scipy import stats
 from scipy.special import ndtr, ndtri
 
 import selinf_sym as ss
-from selinf_sym.inference import acceptance, prepare
+from selinf_sym.inference import prepare
+from selinf_sym.inference.methods.adaptive import acceptance
 from selinf_sym.kernels import adaptive as kernels
 
 REFERENCE = json.loads((Path(__file__).parents[1] / "reference" / "adaptive.json").read_text())
@@ -192,7 +193,7 @@ def test_coverage(rule):
         x = np.random.default_rng(0).multivariate_normal(
             means, cov, DRAWS // (1 + 2 * (name == "correlated"))
         )
-        noise, chosen = ss.data.competing(means, cov=cov).noise, picked(x, np.sqrt(np.diag(cov)), **rule)
+        noise, chosen = ss.reading.competing(means, cov=cov).noise, picked(x, np.sqrt(np.diag(cov)), **rule)
         for cover in ("all", "average"):
             batch = prepare(noise, method="adaptive", estimates=False, alpha=ALPHA, cover=cover, **rule)(x)
             assert (batch.picks.mask(P) == chosen).all()

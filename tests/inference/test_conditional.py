@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import selinf_sym as ss
-from selinf_sym.data import competing
-from selinf_sym.inference import pivot, truncation
-from selinf_sym.inference.maximum import largest_error
+from selinf_sym.inference.critical_values import largest_error
+from selinf_sym.inference.methods.conditional import pivot, truncation
 from selinf_sym.inference.problem import read_problem
 from selinf_sym.kernels import truncated_normal
+from selinf_sym.reading import competing
 
 SCORES = {"largest": lambda t: t, "smallest": lambda t: -t, "absolute": abs}
 

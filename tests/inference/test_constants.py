@@ -8,11 +8,12 @@ from scipy import integrate, optimize, stats
 from scipy.special import log_ndtr, ndtr
 
 import selinf_sym as ss
-from selinf_sym.data import competing
-from selinf_sym.inference import constants, maximum
+from selinf_sym.inference.critical_values import bounds as constants
+from selinf_sym.inference.critical_values import maximum
 from selinf_sym.inference.methods import fcw, simultaneous, venter
 from selinf_sym.kernels import interval_constants
 from selinf_sym.precision import Bounded
+from selinf_sym.reading import competing
 
 
 def independent(c, d, p, k):

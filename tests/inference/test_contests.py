@@ -1,4 +1,4 @@
-"""Many contests in one call give what a loop over them gives."""
+"""Many contests in one call: ranks give what a loop gives, and any other rule spans the groups."""
 
 import numpy as np
 import pytest
@@ -26,16 +26,12 @@ def source(kind, rows=slice(None)):
     [
         ("normal", {}),
         ("normal", {"k": 2, "select": "absolute", "cover": "average"}),
-        ("normal", {"control": "U", "new_se": 1}),
-        ("normal", {"control": "U", "p_below": 0.3}),
+        ("normal", {"control": "U"}),
         ("normal", {"control": "U", "method": "simultaneous", "rank_by": "z"}),
         ("normal", {"versus_mean": True, "df": 150}),
         ("normal", {"control": "U", "method": "simultaneous", "cover": "average", "select": "absolute"}),
-        ("normal", {"fdr": 0.2}),
-        ("normal", {"threshold": 1, "df": 8}),
         ("normal", {"method": "zoom", "estimator": lambda x, se: x - se}),
         ("counts", {"select": "smallest"}),
-        ("counts", {"control": "U", "p_below": 0.05}),
         ("counts", {"versus_mean": True}),
     ],
     ids=lambda value: value if isinstance(value, str) else "-".join(value),
@@ -50,11 +46,73 @@ def test_groups_are_a_loop(kind, options):
         == LABELS[together.index].tolist()
         == [a for each in apart for a in each.label]
     )
-    columns = ["rank", "observed", "se", "estimate", "lower", "upper", "naive_lower"]
-    for name in columns + ["replication"] * ("new_se" in options):
+    for name in ["rank", "observed", "se", "lower", "upper", "naive_lower"] + ["estimate"] * (
+        "estimator" in options
+    ):
         expected = np.concatenate([getattr(each, name) for each in apart])
         np.testing.assert_allclose(getattr(together, name), expected, rtol=1e-7, atol=1e-7)
     assert together.to_frame().columns[0] == "group" and "each of 8 groups" in together.title
+
+
+@pytest.mark.parametrize("rule", [{"p_below": 0.3}, {"fdr": 0.5}, {"threshold": 0.5}], ids=str)
+@pytest.mark.parametrize("base", [{}, {"control": "U"}, {"versus_mean": True}], ids=str)
+@pytest.mark.parametrize("more", [{}, {"cover": "average"}, {"method": "conditional"}], ids=str)
+def test_a_threshold_makes_one_contest_with_a_block_covariance(rule, base, more):
+    same, x = GROUP[:, None] == GROUP, X + np.linspace(0, 0.1, X.size)
+    less = same * (LABELS == "U") if "control" in base else same / same.sum(axis=0) * bool(base)
+    kept = np.flatnonzero((LABELS != "U") | ("control" not in base))
+    contrast = (np.eye(X.size) - less)[kept]
+    more = {"method": "adaptive", "estimator": "naive"} | more
+    flat = ss.infer(contrast @ x, cov=contrast * SE**2 @ contrast.T, **rule, **more)
+    together = ss.infer(x, SE, labels=LABELS, by=GROUP, **rule, **base, **more)
+    order, flat_order = np.argsort(together.index), np.argsort(flat.index)
+    assert len(flat) > 2 and together.index[order].tolist() == kept[flat.index[flat_order]].tolist()
+    np.testing.assert_allclose(together.lower[order], flat.lower[flat_order], atol=1e-6)
+    np.testing.assert_allclose(together.upper[order], flat.upper[flat_order], atol=1e-6)
+    assert together.guarantee.startswith("Over all the groups")
+    assert all(
+        (together.rank[together.group == name] == np.arange(1, (together.group == name).sum() + 1)).all()
+        for name in GROUP
+    )
+
+
+class Ahead(ss.Selection):
+    def keeps(self, x, noise):
+        return (x == x.max(axis=1, keepdims=True)) & (x > 2 * noise.se)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"p_below": 0.05}, {"p_below": 0.05, "cover": "average"}, {"fdr": 0.2}, {"select": Ahead()}],
+    ids=["joint", "average", "fdr", "own"],
+)
+def test_intervals_of_many_tests_of_nothing_hold_zero(options):
+    rng, misses = np.random.default_rng(0), []
+    for _ in range(60):
+        result = ss.infer(
+            rng.normal(size=300),
+            1,
+            labels=list("ABC") * 100,
+            by=np.arange(300) // 3,
+            control="A",
+            estimator="naive",
+            **options,
+        )
+        missed = (result.lower > 0) | (result.upper < 0)
+        misses.append(missed.sum() / max(missed.size, 1) if "cover" in options else missed.any())
+    assert np.mean(misses) <= 0.1
+
+
+def test_a_named_estimator_still_sees_each_group_alone():
+    together = ss.infer(X, SE, by=GROUP, threshold=0.5, estimator=lambda x: x - x.mean())
+    means = [X[name == GROUP].mean() for name in together.group]
+    np.testing.assert_allclose(together.estimate, together.observed - means)
+
+
+def test_the_guarantee_is_true_of_every_group():
+    result = ss.infer([3, 0, 3, 0], 1, df=[500, 500, 4, 4], by=list("aabb"))
+    assert result.method == "adaptive and simultaneous"
+    assert "4 to 500 degrees" in result.guarantee and "not proved" in result.guarantee
 
 
 def test_a_refusal_names_its_group():

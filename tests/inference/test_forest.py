@@ -4,8 +4,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
-from selinf_sym.data import Scale
-from selinf_sym.inference.forest import draw_forest
+from selinf_sym.inference.results.forest import draw_forest
+from selinf_sym.model import Scale
 
 LINEAR = Scale()
 

@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 import selinf_sym as ss
-from selinf_sym.data import competing
 from selinf_sym.inference import ESTIMATORS, METHODS, prepare
+from selinf_sym.reading import competing
 
 P, ALPHA, DRAWS = 6, 0.2, 5000
 SLACK = 4 * np.sqrt(ALPHA * (1 - ALPHA) / DRAWS)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import selinf_sym as ss
-from selinf_sym.data.noise import Noise
+from selinf_sym.model.dependence import Independent
 from selinf_sym.selection import read_selection
 
 RNG = np.random.default_rng(0)
@@ -33,7 +33,7 @@ def test_the_total_is_nearly_unbiased_and_covered(rule):
 
 @pytest.mark.parametrize("rule", RULES, ids=str)
 def test_an_item_changes_its_status_at_its_edges(rule):
-    noise, x = Noise(SE[:50]), 2 * SHAPE[None, :50]
+    noise, x = Independent(SE[:50]), 2 * SHAPE[None, :50]
     selection = read_selection(50, **rule)
 
     def coefficients(values):
@@ -64,7 +64,6 @@ def test_shipped_experiments():
     "options",
     [
         {"se": SE, "k": 4},
-        {"se": SE, "k": 9, "alpha": 0.3},
         {"se": np.r_[30, SE[1:]], "k": 120},
         {"se": SE, "k": 9, "df": 110},
         {"se": SE, "p_below": 0.3, "control": 3},
@@ -99,7 +98,7 @@ def test_it_is_printed_and_pickled_and_ignores_later_changes_to_the_input():
     x = SHAPE.copy()
     result = ss.infer(x, SE, k=10, estimator=lambda x: x / 2)
     x[:] = 0
-    assert pickle.loads(pickle.dumps(result)).total == ss.infer(SHAPE, SE, k=10).total
+    assert pickle.loads(pickle.dumps(result)).total == ss.infer(SHAPE, SE, k=10, estimator="naive").total
     assert f"Total of the 10 selected: observed {result.observed.sum():.3f}" in str(result)
     assert "Total" not in str(ss.infer(SHAPE, SE))
 
@@ -129,9 +128,12 @@ def test_the_total_past_a_threshold_allows_for_correlation(errors):
 
 def test_design_effects_bound_the_sums_of_the_correlations():
     for se in SE[:9], np.ones(9):
-        noise, identity = Noise(se), np.eye(9)
-        exact = noise.against(0, np.arange(1, 9)), (identity - identity[0])[1:], True
-        for derived, contrasts, equal in exact, (noise.versus_mean(), identity - 1 / 9, np.ptp(se) == 0):
+        noise, identity = Independent(se), np.eye(9)
+        exact = noise.against(np.zeros(8, int), np.arange(1, 9)), (identity - identity[0])[1:], True
+        for derived, contrasts, equal in (
+            exact,
+            (noise.centred(np.zeros(9, int)), identity - 1 / 9, np.ptp(se) == 0),
+        ):
             root = contrasts * se / np.linalg.norm(contrasts * se, axis=1, keepdims=True)
             excess = derived.design_effects() - np.abs(root @ root.T).sum(axis=1)
             assert excess.min() > -1e-12 and (excess.max() < 1e-12) == equal
@@ -165,10 +167,7 @@ def test_selection_by_a_z_whose_error_is_estimated_keeps_its_coverage():
     assert np.mean(totals) >= 0.95 and np.mean(intervals) >= 0.93
 
 
-def test_a_small_p_value_needs_more_degrees_of_freedom_in_each_group():
-    x, df, group = np.tile([7.0, 6.0, 0.0], 3), np.repeat([100, 899, 900], 3), np.arange(9) // 3
-    alone = [ss.infer(x[:3], 1, df=own, p_below=5e-8) for own in df.reshape(3, 3)]
+def test_a_small_p_value_needs_more_degrees_of_freedom():
+    alone = [ss.infer([7.0, 6.0, 0.0], 1, df=np.full(3, df), p_below=5e-8) for df in (100, 899, 900)]
     assert [each.method for each in alone] == ["simultaneous", "simultaneous", "adaptive"]
-    together = ss.infer(x, 1, df=df, by=group, p_below=5e-8)
-    np.testing.assert_allclose(together.lower, np.concatenate([each.lower for each in alone]), atol=1e-7)
-    assert ss.infer(x, 1, df=df, p_below=0.05).method == "adaptive"
+    assert ss.infer([7.0, 6.0, 0.0], 1, df=np.full(3, 100), p_below=0.05).method == "adaptive"

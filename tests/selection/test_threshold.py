@@ -162,8 +162,6 @@ def test_the_chance_of_replication_is_calibrated():
     [
         ({"k": 1, "threshold": 0}, "k or threshold, not both"),
         ({"p_below": 0.1, "fdr": 0.1}, "p_below or fdr, not both"),
-        ({"fdr": 0.1, "se": None, "cov": np.eye(3) + 1}, "fdr needs independent"),
-        ({"fdr": 0.1, "control": 0}, "fdr needs independent"),
         ({"p_below": 5}, "between 0 and 1"),
         ({"threshold": np.nan}, "threshold must be"),
         ({"threshold": [1, 2]}, "single number"),

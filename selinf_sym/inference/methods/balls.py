@@ -7,9 +7,10 @@ from ...bounds import GUARANTEED, radius, valid_methods
 from ...bounds import METHODS as RADII
 from ...selection import Picks
 from ..ellipsoids import Ellipsoids
+from ..guarantees import assumptions, objection
 from ..method import Method
 from ..problem import Problem
-from ..requirements import equal_errors, independent, top_ranks
+from ..requirements import equal_errors, top_ranks
 
 # Why each radius that is offered for study promises nothing.
 _FOR_STUDY = {
@@ -45,6 +46,10 @@ def _ball(x: Floats, picks: Picks, semi_axes: Floats) -> Ellipsoids:
     return Ellipsoids(picks.take(x), picks.take(semi_axes))
 
 
+def _admitted(problem: Problem) -> str | None:
+    return objection("ball", problem.case._replace(target="set"), problem)
+
+
 def _guarantee(method: str, problem: Problem) -> str:
     k, p = problem.k or 0, problem.p
     signed = problem.noise.equal and bool(problem.selection.direction)
@@ -59,7 +64,7 @@ def _guarantee(method: str, problem: Problem) -> str:
         covered = "the selected item's mean" if k == 1 else f"the means of {which} selected items"
         return (
             f"With probability at least {problem.level}, the set holds {covered}, whatever the means are, "
-            f"{problem.noise.assumptions(independent=True)}."
+            f"{assumptions(problem.noise)}."
         )
     return f"None: the {method} radius {_FOR_STUDY[method]}."
 
@@ -70,7 +75,7 @@ METHODS = [
         _ball,
         partial(_guarantee, name),
         "region",
-        requires=[top_ranks, independent] + [equal_errors] * (name not in valid_methods(equal_se=False)),
+        requires=[top_ranks, _admitted] + [equal_errors] * (name not in valid_methods(equal_se=False)),
         prepare=partial(_semi_axes, name),
         takes=["m"] * (name == "cubature"),
     )

@@ -8,7 +8,7 @@ import numpy as np
 
 from ... import estimators
 from ..._validate import Floats
-from ...selection import Picks
+from ...selection import Beyond, Picks
 from ..marginal import marginal_errors, note
 from ..method import Method, Requirement
 from ..problem import Problem
@@ -31,7 +31,7 @@ def horseshoe(x: Floats, picks: Picks, problem: Problem) -> Floats:
 
 def cohen_sackrowitz(x: Floats, picks: Picks, problem: Problem) -> Floats:
     sign = problem.selection.direction
-    return sign * estimators.cohen_sackrowitz(sign * x, problem.noise.own.max())[:, None]
+    return sign * estimators.cohen_sackrowitz(sign * x, problem.noise.unshifted().se.max())[:, None]
 
 
 def truncated_mle(x: Floats, picks: Picks, problem: Problem) -> Floats:
@@ -50,9 +50,14 @@ def _signed_winner(problem: Problem) -> str | None:
 
 
 def _two_sided(problem: Problem) -> str | None:
-    selection = problem.selection
-    known = problem.k or selection.hits_suffice
-    return None if known and not selection.direction else "is for selection by absolute value"
+    rule = problem.selection
+    if rule.direction or not (problem.k or isinstance(rule, Beyond)):
+        return "is for selection by absolute value"
+    return (
+        "cannot select by z when each standard error is estimated"
+        if rule.z_of_estimates(problem.noise)
+        else None
+    )
 
 
 def _estimator(compute: Callable[..., Floats], what: str, requirement: Requirement, **options: Any) -> Method:
@@ -70,5 +75,7 @@ METHODS = [
         horseshoe, f"posterior means under the horseshoe prior, {_SHRINK}", tau_or_two_items, takes=["tau"]
     ),
     _estimator(cohen_sackrowitz, "Cohen and Sackrowitz's", _signed_winner),
-    _estimator(truncated_mle, "Reid and Tibshirani's truncated maximum likelihood estimates", _two_sided),
+    _estimator(
+        truncated_mle, "Reid and Tibshirani's truncated maximum likelihood estimates", _two_sided, pools=True
+    ),
 ]

@@ -3,11 +3,10 @@
 from functools import lru_cache
 
 from ...kernels import interval_constants as kernels
-from .. import guarantees
-from ..constants import Bound
-from ..method import Method
+from ..critical_values import Bound
+from ..method import established
 from ..problem import Problem
-from ..requirements import equal_errors, independent, known_errors, signed_ranks
+from ..requirements import equal_errors
 from ..widths import Widths, fixed_limits
 
 
@@ -29,12 +28,4 @@ def prepare(problem: Problem) -> Widths:
     return Widths.facing(problem.noise, problem.selection.direction, c, d)
 
 
-def guarantee(problem: Problem) -> str:
-    return (
-        f"{guarantees.joint(problem).removesuffix('.')}; this asymmetric form is not proved here, and was "
-        f"checked only by a search over the means, for up to 20 items."
-    )
-
-
-REQUIRES = signed_ranks, independent, equal_errors, known_errors
-METHODS = [Method("fcw", fixed_limits, guarantee, requires=REQUIRES, prepare=prepare, joint=True)]
+METHODS = [established("fcw", fixed_limits, requires=[equal_errors], prepare=prepare)]

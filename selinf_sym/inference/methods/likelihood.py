@@ -4,11 +4,11 @@ import numpy as np
 
 from ..._validate import Floats
 from ...kernels import truncated_normal
-from ...selection import Picks, lines
+from ...selection import Beyond, Picks, lines
 from ..marginal import marginal_errors
 from ..method import Method
 from ..problem import Problem
-from ..truncation import FAR
+from .conditional.truncation import FAR
 
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(10)
 # Beyond this many standard errors from its threshold, a hit's correction is under 1e-17 of its error.
@@ -22,7 +22,7 @@ BLOCK = 64
 
 def estimate(x: Floats, picks: Picks, problem: Problem) -> Floats:
     # Whether a value passes its own threshold does not depend on the others, however they are correlated.
-    [line] = lines(x, picks, marginal_errors(problem.noise), swept=False)
+    [line] = lines(x, picks, marginal_errors(problem.noise), visits=1)
     distances = np.abs(line.standardised(problem.selection.along(line)).ends)
     gap = np.maximum(distances.min(axis=1), np.finfo(float).eps)
     between = np.full(gap.size, FAR) if problem.selection.direction else np.ptp(distances, axis=1)
@@ -72,10 +72,18 @@ def _mean_shift(gap: Floats, between: Floats) -> Floats:
 
 
 def _by_threshold(problem: Problem) -> str | None:
-    return None if problem.selection.hits_suffice else "is for the hits of threshold, p_below or fdr"
+    return None if isinstance(problem.selection, Beyond) else "is for the hits of threshold, p_below or fdr"
 
 
 NOTE = "Estimates are the means of each hit's likelihood, given that it passed the threshold."
 METHODS = [
-    Method("conditional_likelihood", estimate, NOTE, "estimator", requires=[_by_threshold], errors="any")
+    Method(
+        "conditional_likelihood",
+        estimate,
+        NOTE,
+        "estimator",
+        requires=[_by_threshold],
+        errors="any",
+        pools=True,
+    )
 ]

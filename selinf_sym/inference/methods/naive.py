@@ -2,7 +2,7 @@
 
 from ..._validate import Floats
 from ...selection import Picks
-from ..constants import quantile
+from ..critical_values import quantile
 from ..method import Limits, Method
 from ..problem import Problem
 from ..widths import Widths, fixed_limits
@@ -24,6 +24,6 @@ def guarantee(problem: Problem) -> str:
 
 
 METHODS = [
-    Method("naive", limits, guarantee, errors="any", estimate=NOTE, stacks=True),
-    Method("naive", observed, NOTE, "estimator", errors="any", stacks=True),
+    Method("naive", limits, guarantee, errors="any", estimate=NOTE, stacks=True, pools=True),
+    Method("naive", observed, NOTE, "estimator", errors="any", stacks=True, pools=True),
 ]

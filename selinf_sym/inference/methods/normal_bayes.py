@@ -5,6 +5,7 @@ from functools import partial
 from ... import estimators
 from ..._validate import Floats, Indices
 from ...selection import Picks
+from ..guarantees import assumptions
 from ..marginal import fit_arms, note
 from ..method import Limits, Method
 from ..problem import Problem
@@ -41,7 +42,7 @@ def guarantee(problem: Problem) -> str:
         return "None: with fewer than three items the prior is flat, and these are the naive intervals."
     return (
         f"None for fixed means: each interval alone has posterior probability {problem.level} "
-        f"{problem.noise.assumptions(independent=True)} and the means are drawn from {prior}."
+        f"{assumptions(problem.noise)} and the means are drawn from {prior}."
     )
 
 

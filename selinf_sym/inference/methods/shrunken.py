@@ -11,6 +11,7 @@ from ..._validate import Floats
 from ...kernels import bayes_set
 from ...selection import Picks
 from ..ellipsoids import Ellipsoids
+from ..guarantees import assumptions
 from ..method import Method, Requirement
 from ..problem import Problem
 from ..requirements import at_least, independent, known_errors, tau_or_two_items, top_ranks
@@ -98,7 +99,7 @@ def _normal_bayes_guarantee(problem: Problem) -> str:
     return (
         f"None at fixed means, and almost no coverage of a mean that the prior makes unlikely. The posterior "
         f"probability is at least {problem.level} if the means are independent draws from "
-        f"N(0, {problem.tau:g}^2), and {problem.noise.assumptions(independent=True)}."
+        f"N(0, {problem.tau:g}^2), and {assumptions(problem.noise)}."
     )
 
 

@@ -1,22 +1,22 @@
-"""Intervals whose widths do not depend on the values.
+"""Intervals whose widths do not depend on the values: the shortest that the table of guarantees admits.
 
-For ranks they are those of Benjamini, Hechtlinger and Stark. For other rules they are `projection`, or with
-cover="average" those of Benjamini and Yekutieli.
+For ranks they are those of Benjamini, Hechtlinger and Stark, and with cover="average" those of Benjamini and
+Yekutieli. `projection` serves everything else.
 """
 
+from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from ..._validate import Floats
+from ..._validate import Floats, Indices, Mask
 from ...kernels import interval_constants as kernels
 from ...selection import Picks
-from .. import guarantees
-from ..constants import Bound, quantile
-from ..method import Limits, Method
+from .. import validity
+from ..critical_values import Bound, quantile
+from ..method import Limits, established
 from ..problem import Problem
-from ..requirements import nearly_known_errors
 from ..widths import Widths, fixed_limits
 from . import projection
 
@@ -33,51 +33,57 @@ def constants(p: int, k: int, alpha: float, df: float | None, independent: bool)
     return Bound([(kernels.independent if independent else kernels.union, p, k)], alpha, df).shortest()
 
 
-def joint_widths(problem: Problem, enough: float = np.inf) -> Widths:
-    """Return the widths at which all the intervals cover together. A length past `enough` may be too long."""
-    noise, span = problem.noise, _span(problem)
-    if span is None:
-        return projection.prepare(problem, enough / 2)
-    # The items asked for are among the last p - first + 1 as well as among the first `last`.
-    first, last = span
-    c, d = constants(problem.p - first + 1, last, problem.alpha, noise.df, noise.independent)
-    if noise.independent:
-        return Widths.facing(noise, problem.selection.direction, c, d)
-    both = projection.constant(problem, problem.alpha, min(c + d, enough) / 2)
-    return Widths.facing(
-        noise, problem.selection.direction, *(np.where(2 * both < c + d, both, e) for e in (c, d))
-    )
+class Choice(NamedTuple):
+    """The `row` of a construction, the contests in which `projection` is shorter still, and the length."""
+
+    row: validity.Row
+    projected: Mask
+    length: Floats
 
 
-def _span(problem: Problem) -> tuple[int, int] | None:
-    # A z whose standard error is itself noisy does not rank the items as the proof needs.
-    return None if problem.selection.noisy(problem.noise) else problem.selection.span
-
-
-def _averaged(problem: Problem) -> Any:
-    """Return whether the intervals are Benjamini and Yekutieli's: a column for a stack of contests."""
-    if problem.cover != "average":
-        return False
-    if problem.k:
-        # With a fixed number of picks the union bound proves them, for any correlation.
-        length = 2 * _level_width(problem, problem.k)
-        widths = joint_widths(problem, length)
-        return length < widths.below + widths.above
-    return problem.selection.simple and problem.noise.independent and not nearly_known_errors(problem)
-
-
-def _level_width(problem: Problem, count: Any) -> Any:
+def _level_width(problem: Problem, count: Indices | int) -> Floats:
     """Return the half width that spends alpha/p for each of `count` picks."""
     return quantile(problem.alpha * np.maximum(count, 1) / (2 * problem.p), problem.noise.df)
 
 
+def _reaches(row: validity.Row, problem: Problem) -> tuple[Floats | float, Floats | float]:
+    """Return how far a construction reaches against the direction of selection, and along it."""
+    if row.way == "level":
+        return (_level_width(problem, problem.k or problem.p),) * 2
+    if row.method == "projection":
+        return np.inf, np.inf
+    assert problem.selection.span
+    # The items asked for are among the last p - first + 1 as well as among the first `last`.
+    first, last = problem.selection.span
+    return constants(problem.p - first + 1, last, problem.alpha, problem.noise.df, row.way == "product")
+
+
+def _choose(problem: Problem, enough: float = np.inf) -> Choice:
+    """Return the shortest construction. A length past `enough` may be too long."""
+    rows = validity.rows("simultaneous", problem.case)
+    lengths = [float(sum(_reaches(row, problem))) for row in rows]
+    row, length = rows[np.argmin(lengths)], min(lengths)
+    if row.way == "product" or (row.way == "level" and not problem.k):
+        return Choice(row, np.zeros((), bool), np.asarray(length))
+    projected = 2 * projection.constant(problem, problem.alpha, min(length, enough) / 2)
+    return Choice(row, (projected < length) | np.isinf(length), np.minimum(projected, length))
+
+
+def shortest_length(problem: Problem, enough: float) -> Floats:
+    """Return the length of joint intervals in standard errors. One past `enough` may be too long."""
+    return _choose(replace(problem, cover="all"), enough).length
+
+
 def prepare(problem: Problem) -> Widths | Problem:
     """Return the widths, or the problem itself if they wait on the number picked."""
-    averaged = _averaged(problem)
-    if np.all(averaged):
+    row, projected, _ = _choose(problem.usual)
+    if row.way == "level" and not problem.k:
         return problem
-    noise, *joint = joint_widths(problem)
-    return Widths(noise, *(np.where(averaged, _level_width(problem, problem.k or 1), each) for each in joint))
+    c, d = _reaches(row, problem)
+    if projected.any():
+        both = projection.constant(problem, problem.alpha, wanted=projected)
+        c, d = np.where(projected, both, c), np.where(projected, both, d)
+    return Widths.facing(problem.noise, problem.selection.direction, c, d)
 
 
 def limits(x: Floats, picks: Picks, prepared: Widths | Problem) -> Limits:
@@ -87,10 +93,9 @@ def limits(x: Floats, picks: Picks, prepared: Widths | Problem) -> Limits:
     return fixed_limits(x, picks, prepared)
 
 
-def guarantee(problem: Problem) -> str:
-    if np.any(_averaged(problem)):
-        return guarantees.average(problem)
-    return guarantees.joint(problem, independent=_span(problem) is not None)
+def row(problem: Problem) -> validity.Row:
+    chosen, projected, _ = _choose(problem.usual)
+    return (projected.all() and validity.best_row("projection", problem.case)) or chosen
 
 
-METHODS = [Method("simultaneous", limits, guarantee, errors="any", prepare=prepare, joint=True, stacks=True)]
+METHODS = [established("simultaneous", limits, row=row, prepare=prepare, stacks=True)]

@@ -1,23 +1,29 @@
-"""The default estimate."""
+"""The default estimate for a problem alone. `infer` and `simulate` also give it the groups and the arms."""
+
+import numpy as np
 
 from ..._validate import Floats
+from ...model import Estimates
 from ...selection import Picks
 from ..method import Method
 from ..problem import Problem
 from ..requirements import all_items
-from ..shrinkage import default_estimate, own_errors
+from ..shrinkage import posterior
 
 
 def estimate(x: Floats, picks: Picks, problem: Problem) -> Floats:
-    return default_estimate(x, problem.noise, picks.index, problem.selection.by_z)
+    positions = np.arange(problem.p)
+    return posterior(Estimates(x[0], problem.noise, positions, positions), x).mean(picks.index)
 
 
-def describe(problem: Problem) -> str:
-    if own_errors(problem.noise) is None:
-        return "Estimates are the observed values, since the covariance leaves some item no error of its own."
-    return "Estimates are posterior means under a smooth prior fitted to all the items."
-
-
-METHODS = [
-    Method("smoothed", estimate, describe, "estimator", requires=[all_items], errors="any", stacks=True)
-]
+SMOOTHED = Method(
+    "smoothed",
+    estimate,
+    "Estimates are posterior means.",
+    "estimator",
+    requires=[all_items],
+    errors="any",
+    stacks=True,
+    pools=True,
+)
+METHODS = [SMOOTHED]

@@ -7,11 +7,10 @@ inequality). It is at least -d if the error of the item with the greatest mean -
 from functools import lru_cache
 
 from ...kernels import interval_constants as kernels
-from .. import guarantees
-from ..constants import Bound, quantile
-from ..method import Method
+from ..critical_values import Bound, quantile
+from ..method import established
 from ..problem import Problem
-from ..requirements import nonnegative_correlation, winner
+from ..requirements import nonnegative_correlation
 from ..widths import Widths, fixed_limits
 
 
@@ -26,5 +25,4 @@ def prepare(problem: Problem) -> Widths:
     return Widths.facing(problem.noise, problem.selection.direction, c, d)
 
 
-REQUIRES = winner, nonnegative_correlation
-METHODS = [Method("venter", fixed_limits, guarantees.joint, requires=REQUIRES, prepare=prepare, joint=True)]
+METHODS = [established("venter", fixed_limits, requires=[nonnegative_correlation], prepare=prepare)]

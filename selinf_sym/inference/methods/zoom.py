@@ -7,9 +7,8 @@ import numpy as np
 from ..._validate import Floats, Indices
 from ...kernels import interval_constants as kernels
 from ...selection import Picks
-from .. import guarantees, requirements
-from ..constants import confirm, quantile, solve_tail
-from ..method import Limits, Method
+from ..critical_values import confirm, quantile, solve_tail
+from ..method import Limits, established
 from ..problem import Problem
 
 BLOCK = 2**15
@@ -86,9 +85,4 @@ class Terms:
         return [slice(first, first + BLOCK) for first in range(0, self.se.size, BLOCK)]
 
 
-def guarantee(problem: Problem) -> str:
-    return guarantees.joint(problem, independent=False)
-
-
-REQUIRES = requirements.winner, requirements.known_errors
-METHODS = [Method("zoom", limits, guarantee, requires=REQUIRES, joint=True)]
+METHODS = [established("zoom", limits)]

@@ -1,17 +1,19 @@
 """From estimates to intervals for their true ranks."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..._validate import Indices, choice, integer, probability, public, scalar
-from ...data import Estimates, competing
-from ...data.labels import sort_keys
-from ...data.noise import Noise
+from ...model import Estimates
+from ...model.dependence import Correlated
+from ...model.labels import sort_keys
+from ...reading import competing
+from .. import validity
+from ..case import Case, law_kind
 from .pairs import Pairs
 from .result import Ranking, read_places
-from .stepdown import Comparisons
+from .stepdown import Comparisons, MarginalComparisons
 
 MIN_ALPHA, MAX_ALPHA = 1e-12, 0.5
 # Time and memory grow as p^2. See docs/ranks.md for the measurements.
@@ -82,7 +84,14 @@ def rank(
     top = None if top is None else read_places("top", top, data.x.size)
     order = _rank_order(data, sign)
     values = data.x[order]
-    comparisons = Comparisons(Pairs(values, _own_errors(data.noise, order), sign), alpha, seed)
+    noise = data.noise.unshifted().subset(order)
+    row = validity.best_row("step-down", Case(law_kind(noise), noise.kind, target="ranks"))
+    if row is None:
+        raise ValueError(
+            f"rank has no guarantee for {law_kind(noise)}. Give df=inf to treat the errors as normal."
+        )
+    tests = MarginalComparisons if noise.kind == "unknown" else Comparisons
+    comparisons = tests(Pairs(values, noise, sign), alpha, seed)
     better, worse = comparisons.together if cover == "all" else comparisons.separately()
     comparisons.release()
     return Ranking(
@@ -99,6 +108,7 @@ def rank(
         select=select,
         top=top,
         _comparisons=comparisons,
+        _row=row,
         _data_notes=data.notes,
     )
 
@@ -106,14 +116,9 @@ def rank(
 def _rank_order(data: Estimates, sign: int) -> Indices:
     """Return the positions from best to worst. Tied items go by label."""
     p, noise = data.x.size, data.noise
-    if p > (limit := MAX_INDEPENDENT if noise.cov is None and noise.df is None else MAX_CORRELATED):
+    if p > (
+        limit := MAX_INDEPENDENT if not isinstance(noise, Correlated) and noise.df is None else MAX_CORRELATED
+    ):
         kind = "" if limit == MAX_INDEPENDENT else " with a covariance or a common df"
         raise ValueError(f"{p} items{kind} are past the limit of {limit} for ranks.")
     return np.lexsort((sort_keys(data.labels), -sign * data.x))
-
-
-def _own_errors(noise: Noise, order: Indices) -> Noise:
-    """Return the errors in that order, without what cancels in a difference: a control's, or the mean's."""
-    if noise.cov is None:
-        noise = replace(noise, se=noise.own if noise.uncentred is None else noise.uncentred)
-    return noise.subset(order)

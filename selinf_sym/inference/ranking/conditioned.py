@@ -15,9 +15,9 @@ import numpy as np
 from scipy.special import ndtr, stdtr
 
 from ..._validate import Floats, Indices
-from ...data.noise import ROUNDING
+from ...model.dependence import ROUNDING, covariance_of
 from ...render import progress_bar
-from ..constants import quantile
+from ..critical_values import quantile
 from .pairs import BLOCK, Mask, Pairs, row_blocks
 from .simulated import Sampler, TailSample
 
@@ -68,7 +68,11 @@ class Conditioned:
         # A difference whose variance is rounding error needs no allowance.
         se[se**2 < 2 * ROUNDING * (unit**2 + unit[:, None] ** 2)] = 0
         np.fill_diagonal(se, 0)
-        cov = np.diag(unit**2) if pairs.noise.cov is None else pairs.noise.cov / pairs.noise.se.max() ** 2
+        cov = (
+            covariance_of(pairs.noise) / pairs.noise.se.max() ** 2
+            if not pairs.noise.independent
+            else np.diag(unit**2)
+        )
         # Differences ignore an error that all items share, so a weighted mean is taken out.
         weights = (unit.min() / unit) ** 2 / ((unit.min() / unit) ** 2).sum()
         shared = cov @ weights

@@ -9,7 +9,7 @@ from ..._validate import Floats, Indices
 from ...kernels import ranks as kernels
 from ...numerics.chebyshev import chebyshev, evaluate
 from ...quadrature import gauss_legendre
-from ..constants import average_miss, quantile, solve_tail
+from ..critical_values import average_miss, quantile, solve_tail
 from .pairs import Mask, row_blocks
 
 # A rival is shared between the two nearest ratios of standard errors, on a grid with this step in

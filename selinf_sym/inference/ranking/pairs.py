@@ -6,15 +6,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtr, stdtr
 
-from ..._validate import Floats, Indices
-from ...data.law import ABOVE, BELOW, equivalent_z
-from ...data.noise import ROUNDING, Noise
-from ..constants import quantile
-
-Mask = NDArray[np.bool_]
+from ..._validate import Floats, Indices, Mask
+from ...model.dependence import ROUNDING, Correlated, Noise, Unknown
+from ...model.laws.law import ABOVE, BELOW, equivalent_z
+from ..critical_values import quantile
 
 # Arrays of this many entries stay in the processor's cache.
 BLOCK = 2**16
@@ -53,11 +50,13 @@ class Pairs:
 
     def se(self, first: Any, second: Any) -> Floats:
         """Return the standard errors of differences, in units of the greatest item's. Positions broadcast."""
-        variances, cov = self._variances, self.noise.cov
+        noise, variances = self.noise, self._variances
+        if isinstance(noise, Unknown):
+            return (noise.se[first] + noise.se[second]) / self._unit
         total = variances[first] + variances[second]
-        if cov is None:
+        if not isinstance(noise, Correlated):
             return np.sqrt(total)
-        variance = total - 2 * cov[first, second] / self._unit**2
+        variance = total - 2 * noise.cov[first, second] / self._unit**2
         return np.sqrt(np.maximum(variance, ROUNDING * total))
 
     def beats(self, first: Any, second: Any, c: float) -> Mask:
@@ -71,7 +70,7 @@ class Pairs:
             z = self.noise.cautious(step * GRID, self.ceiling)
             return np.maximum(law.difference_reach(first, second, z, self._side), 0)
 
-        if self.noise.cov is None:
+        if not isinstance(self.noise, Correlated):
             return lead > reach(first, second)
         # Each pair has slow limits of its own, so it is tried only where earlier tries leave doubt.
         (passed, failed), pair = self._tried, first * self.p + second

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from ..._validate import Indices
-from ...data import Labels
+from ...model import Labels
 from ...render import escape_plot
-from ..forest import shorten
+from ..results.forest import shorten
 from .pairs import Mask
 
 BEST, REST = "#5b9bd9", "#c9cdd3"

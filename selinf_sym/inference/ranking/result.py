@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 
 from ..._validate import Floats, Indices, integer, public
-from ...data import Labels
+from ...model import Labels
 from ...render import Displayed, Table
 from ...selection import listing
+from .. import guarantees
 from ..problem import percentage
-from ..result import number_format
+from ..results.base import number_format
+from ..validity import Row
 from .pairs import Mask
 from .stepdown import Comparisons
 
@@ -46,6 +48,7 @@ class Ranking(Displayed):
     select: str
     top: int | None
     _comparisons: Comparisons
+    _row: Row
     _data_notes: tuple[str, ...]
     _tops: dict[int, tuple[Mask, Mask]] = field(default_factory=dict)
 
@@ -77,13 +80,9 @@ class Ranking(Displayed):
         """What is promised, and under which assumptions."""
         claim = "all the intervals cover" if self.cover == "all" else "each interval alone covers"
         ranks = "their items' true ranks" if self.cover == "all" else "its item's true rank"
-        noise = self._comparisons.pairs.noise
-        return (
-            f"With probability at least {self._level}, {claim} {ranks}, whatever the means are, "
-            f"{noise.assumptions(independent=True, pairs=True)}. Separately, at the same level, the items "
-            f"that could "
-            "be best include the best."
-        )
+        claim = f"With probability {guarantees.chance(self._row, self._level)}, {claim} {ranks}"
+        sentence = guarantees.sentence(claim, self._row, self._comparisons.pairs.noise)
+        return f"{sentence} Separately, at the same level, the items that could be best include the best."
 
     @property
     def conclusion(self) -> str:

@@ -9,7 +9,7 @@ from scipy.special import ndtr, ndtri, stdtr
 
 from ..._validate import Floats
 from ...errors import PrecisionError
-from ..constants import quantile
+from ..critical_values import quantile
 
 # A constant is good to this, on the scale of a normal quantile.
 ACCURACY = 0.01

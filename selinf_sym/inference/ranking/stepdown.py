@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._validate import Floats, Indices
 from ...render import progress_bar
-from ..constants import quantile
+from ..critical_values import quantile, unrelated_constant
 from .conditioned import Conditioned
 from .extremes import sample_extremes
 from .integral import ItemIntegral
@@ -34,7 +34,7 @@ class Comparisons:
 
     def __init__(self, pairs: Pairs, alpha: float, seed: int) -> None:
         self.pairs, self.alpha, self.seed, self.df = pairs, alpha, seed, pairs.noise.df
-        self.independent = pairs.noise.cov is None
+        self.independent = pairs.noise.independent
         # Among many items, one's search ends once its answer is that of a constant good to ACCURACY.
         self.slack = ACCURACY if not self.independent and pairs.p >= LONG_CORRELATED else 0.0
         self.accuracy = FINE if not self.independent and pairs.p <= CHEAP_ITEMS else ACCURACY
@@ -198,3 +198,19 @@ class Comparisons:
     def _progress(self) -> Any:
         long = self.pairs.p >= (LONG_INDEPENDENT if self.independent else LONG_CORRELATED)
         return progress_bar("Ranking", self.pairs.p, None if long else False)
+
+
+class MarginalComparisons(Comparisons):
+    """Tests for an unknown dependence: one item beats another if their joint intervals do not overlap."""
+
+    @cached_property
+    def together(self) -> tuple[Indices, Indices]:
+        separated = self.pairs.separated(unrelated_constant(self.pairs.noise, self.pairs.p, self.alpha))
+        return separated.sum(axis=0), separated.sum(axis=1)
+
+    def separately(self) -> tuple[Indices, Indices]:
+        return self.together
+
+    def top(self, k: int) -> tuple[Mask, Mask]:
+        better, worse = self.together
+        return better < k, worse >= self.pairs.p - k

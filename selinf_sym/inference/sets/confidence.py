@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from ..._validate import SELECTIONS, choice, public
-from ...data import competing
+from ...reading import competing
 from ...selection import Picks
 from ..method import Method
 from ..methods.balls import ball_radius
-from ..notes import tie_notes
 from ..problem import read_problem
 from ..procedure import combine, default, find
+from ..results.notes import tie_notes
 from .result import ConfidenceSet
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...render import escape_plot
-from ..forest import CORRECTED, NAIVE, draw_forest, shorten
+from ..results.forest import CORRECTED, NAIVE, draw_forest, shorten
 
 
 def draw_set(region: Any, moved: Callable[[Any, Any], Any], ax: Any = None) -> Any:

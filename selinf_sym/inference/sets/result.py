@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from ..._validate import Floats, floats, public
-from ...data import align
 from ...errors import PrecisionError
 from ...kernels import bayes_set
+from ...model import align
 from ..ellipsoids import Ellipsoids
-from ..result import Result
+from ..results.base import Result
 from .plot import draw_set
 
 _LOG_RANGE = math.log(sys.float_info.min), math.log(sys.float_info.max)

@@ -77,8 +77,8 @@ def test_order_unit_and_direction_do_not_matter(correlated, cover):
 def test_a_shared_error_changes_nothing():
     plain = answers(ss.rank(X, SE))
     assert answers(ss.rank(X, cov=np.diag(SE**2) + 40)) == plain
-    assert answers(ss.rank(ss.read(X, SE).differences(None, True))) == plain
-    assert answers(ss.rank(ss.read(np.r_[X, 0], np.r_[SE, 9]).differences(14))) == plain
+    assert answers(ss.rank(ss.read(X, SE).versus_mean())) == plain
+    assert answers(ss.rank(ss.read(np.r_[X, 0], np.r_[SE, 9]).against(np.array([14])))) == plain
 
 
 @pytest.mark.skipif(

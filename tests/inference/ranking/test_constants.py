@@ -4,14 +4,14 @@ from scipy import optimize, stats
 from scipy.special import ndtr
 
 import selinf_sym as ss
-from selinf_sym.data.noise import Noise, correlated
-from selinf_sym.inference.constants import quantile
+from selinf_sym.inference.critical_values import quantile
 from selinf_sym.inference.ranking import conditioned
 from selinf_sym.inference.ranking.conditioned import Conditioned
 from selinf_sym.inference.ranking.integral import ItemIntegral
 from selinf_sym.inference.ranking.pairs import Pairs
 from selinf_sym.inference.ranking.simulated import bracket
 from selinf_sym.inference.ranking.stepdown import Comparisons
+from selinf_sym.model.dependence import Independent, correlated
 
 FIRST = np.array([0])
 
@@ -128,7 +128,7 @@ def test_earlier_tries_of_a_pair_do_not_change_later_ones():
 def test_the_step_down_ends_at_the_constant_of_the_pairs_left():
     """Of two far groups of equal values, only the pairs from the high group to the low are rejected."""
     x, rng = np.r_[np.zeros(3), -np.linspace(3.3, 4.5, 3) - 50], np.random.default_rng(2)
-    comparisons = Comparisons(Pairs(np.r_[x[:2], -3.9, x[3:]], Noise(np.ones(6)), 1), 0.05, 0)
+    comparisons = Comparisons(Pairs(np.r_[x[:2], -3.9, x[3:]], Independent(np.ones(6)), 1), 0.05, 0)
     z = rng.normal(size=(6, 200_000))
     left = np.maximum(np.maximum(np.ptp(z[:3], axis=0), np.ptp(z[3:], axis=0)), z[3:].max(0) - z[:3].min(0))
     # The lead of 3.9 lies between the constant for these pairs and Tukey's, 4.03.

@@ -1,0 +1,42 @@
+"""Scores of items on shared questions."""
+
+from typing import Any
+
+import numpy as np
+
+import selinf_sym as ss
+
+from .process import ERRORS, Process
+
+
+def scores(name: str, p: int, n: int, errors: str) -> Process:
+    def draw(rng: np.random.Generator) -> Any:
+        return ss.Estimates.from_scores(ERRORS[errors](rng, (n, 1)) + ERRORS[errors](rng, (n, p)))
+
+    return Process(name, draw, np.zeros(p), (2 / n) ** 0.5)
+
+
+def answers(name: str, p: int, n: int, rates: Any, shared: float) -> Process:
+    """Each item takes the question's own draw with probability `shared`, and else one of its own."""
+    means = np.broadcast_to(rates, p)
+
+    def draw(rng: np.random.Generator) -> Any:
+        difficulty = np.where(rng.random((n, p)) < shared, rng.random((n, 1)), rng.random((n, p)))
+        return ss.Estimates.from_scores(difficulty < means)
+
+    return Process(name, draw, means, np.sqrt(means.mean() * (1 - means.mean()) / n))
+
+
+PROCESSES = [
+    scores("Scores: 20 items, 8 questions, normal", 20, 8, "normal"),
+    scores("Scores: 10 items, 100 questions, lognormal", 10, 100, "lognormal"),
+    answers("0/1 scores: 10 items, 30 questions, at 50%", 10, 30, 0.5, 0.5),
+    answers("0/1 scores: 10 items, 200 questions, at 97%", 10, 200, 0.97, 0.5),
+    answers(
+        "0/1 scores: 10 items, 500 questions, at 70% to 72%, much alike",
+        10,
+        500,
+        np.linspace(0.7, 0.72, 10),
+        0.95,
+    ),
+]

@@ -1,0 +1,1 @@
+"""What `infer` returns: its table, its sentences and its plot."""

@@ -1,0 +1,238 @@
+"""Errors of fitted coefficients: robust ones, as Bell and McCaffrey (2002) correct them, and few events."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..._validate import Floats, Indices
+from ..dependence import Correlated, Noise, covariance_of
+from ..grouping import group_means
+from .law import Law
+from .samples import is_nearly_normal, skewed_quantile
+
+# A leverage this close to 1 means that a cluster is fitted exactly, and leaves no residual.
+EXACT_FIT = 1e-9
+# From here on a lower bound on the degrees of freedom serves, which moves no 95% limit by 0.3%.
+MANY_DF = 500
+# Residuals count as skewed if their skewness is this many standard errors from 0.
+SKEWED = 2.5
+# A part with less than this share of the variance, at equal errors, takes the whole's degrees of freedom.
+MINOR = 0.05
+# A logarithm of k events has the bend 1/sqrt(k). Half of it, taken as a skewness, moves a limit as far as the
+# profile likelihood does. More is taken for the bias of the logarithm, which adds up in a mean of arms.
+BEND = 0.7
+# This is a hundredth of an event.
+MAX_BEND = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """A least-squares fit in an orthonormal `basis` of its columns, with the rows sorted by cluster.
+
+    `adjusted` is the basis with each cluster's rows multiplied by (I - H)^(-1/2), where H is its block of the
+    hat matrix. Clusters begin at `starts`, and each has a row of `scores`: its share in the error of the
+    basis' coefficients. `slack` is 1 less each cluster's greatest leverage, where it leaves a residual.
+    `unseen` is the part of the identity for which the residuals show no variance. `skewness` is that of the
+    clusters' residuals. `curvature` is each row's standard error on the scale of a log or logit link, or 0.
+    """
+
+    basis: Floats
+    adjusted: Floats
+    starts: Indices
+    scores: Floats
+    slack: Floats
+    unseen: Floats
+    skewness: float
+    curvature: Floats
+
+    def parts(self, contrast: Floats) -> Floats:
+        """Return the df, share of the variance, skewness and bend of each part of a unit contrast.
+
+        The parts are the clusters that it adds, subtracts, and compares within. So an arm and its reference
+        are kept apart: pooling their degrees of freedom, or cancelling their skewness, would assume that
+        their spreads are equal. With spreads 4 times apart, that covered 0.93.
+        """
+        weights = self.basis @ contrast
+        sizes = np.diff(self.starts, append=weights.size)
+        sums, squares = (np.add.reduceat(each, self.starts) for each in (weights, weights**2))
+        sums /= np.sqrt(sizes)
+        kind = np.sign(sums) * (4 * sums**2 > squares)
+        parts = kind == np.array([[1], [-1], [0]])
+        expected, variances = parts @ squares, parts @ (self.scores @ contrast) ** 2
+        shares = variances / (variances.sum() or 1)
+        adjusted = self.adjusted @ contrast
+        whole = self._df(adjusted)
+        df = [
+            self._df(adjusted * np.repeat(part, sizes)) if share > MINOR else whole
+            for part, share in zip(parts, expected, strict=True)
+        ]
+        cubes = np.add.reduceat(np.abs(weights) ** 3 * self.curvature, self.starts)
+        scale = np.maximum(expected, 1e-6) ** 1.5
+        return np.array([df, shares, self.skewness * (parts @ sums**3) / scale, parts @ cubes / scale])
+
+    def _df(self, weights: Floats) -> float:
+        """Return Satterthwaite's degrees of freedom for the variance with these weights, at equal errors."""
+        squares = np.add.reduceat(weights**2, self.starts)
+        # A cluster's residuals keep at least 1 - leverage of their variance.
+        if (bound := (squares @ self.slack) ** 2 / (squares @ squares)) >= MANY_DF:
+            return float(bound)
+        fitted = np.add.reduceat(self.basis * weights[:, None], self.starts)
+        lost = (fitted**2).sum(axis=1)
+        gram = fitted.T @ fitted if len(fitted) > fitted.shape[1] else fitted @ fitted.T
+        variance = squares @ squares - 2 * squares @ lost + (gram**2).sum()
+        return max(float((squares - lost).sum() ** 2 / variance), 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class ModelDesign:
+    """The same for a fit whose likelihood gives its covariance, which is the identity in the basis.
+
+    `df` are those of its scale, if that is estimated.
+    """
+
+    basis: Floats
+    curvature: Floats
+    df: float = np.inf
+
+    @property
+    def scores(self) -> Floats:
+        return np.eye(self.basis.shape[1])
+
+    def parts(self, contrast: Floats) -> Floats:
+        weights = self.basis @ contrast
+        parts = np.array([weights > 0, weights <= 0])
+        shares = parts @ weights**2
+        bend = parts @ (np.abs(weights) ** 3 * self.curvature) / np.maximum(shares, 1e-6) ** 1.5
+        return np.array([[self.df, self.df], shares, [0, 0], bend])
+
+
+def clustered_design(basis: Floats, residuals: Floats, cluster: Indices | None, curvature: Floats) -> Design:
+    """Return the design for rows in the clusters numbered `cluster`, or for independent rows."""
+    if cluster is None:
+        starts, slack = np.arange(len(basis)), 1 - np.einsum("ij,ij->i", basis, basis)
+        adjusted, exact = basis * _inverse_root(slack)[:, None], basis[slack < EXACT_FIT]
+        unseen = exact.T @ exact
+    else:
+        order, sizes = np.argsort(cluster, kind="stable"), np.bincount(cluster)
+        basis, residuals, starts = basis[order], residuals[order], np.cumsum(sizes) - sizes
+        adjusted, unseen = np.empty_like(basis), np.zeros((basis.shape[1],) * 2)
+        slack, curvature = np.empty(sizes.size), curvature[order]
+        for size in np.unique(sizes):
+            rows = starts[sizes == size, None] + np.arange(size)
+            left, values, right = np.linalg.svd(basis[rows], full_matrices=False)
+            left_over = 1 - values**2
+            adjusted[rows] = left * (values * _inverse_root(left_over))[:, None] @ right
+            exact = right[left_over < EXACT_FIT]
+            unseen += exact.T @ exact
+            slack[sizes == size] = np.where(left_over < EXACT_FIT, 1, left_over).min(axis=1)
+    scores = np.add.reduceat(adjusted * residuals[:, None], starts)
+    totals = np.add.reduceat(residuals, starts) / np.sqrt(np.diff(starts, append=residuals.size))
+    # With a column for each cluster, their totals are rounding error.
+    informative = np.abs(totals).max() > 1e-6 * np.abs(residuals).max()
+    return Design(
+        basis,
+        adjusted,
+        starts,
+        scores,
+        slack,
+        unseen,
+        residual_skewness(totals) if informative else 0.0,
+        curvature,
+    )
+
+
+def residual_skewness(residuals: Floats) -> float:
+    """Return the skewness of residuals, or 0 if normal errors could well have given it."""
+    scaled = residuals / (np.abs(residuals).max() or 1)
+    skewness = np.mean(scaled**3) / (np.mean(scaled**2) or 1) ** 1.5
+    n = scaled.size
+    return float(skewness) if skewness**2 > SKEWED**2 * 6 * max(n - 2, 1) / (n + 1) / (n + 3) else 0.0
+
+
+def _inverse_root(slack: Floats) -> Floats:
+    return np.where(slack < EXACT_FIT, 0, np.maximum(slack, EXACT_FIT) ** -0.5)
+
+
+@dataclass(frozen=True, eq=False)
+class Sandwich(Law):
+    """Combinations of a design's coefficients, one in each row of `contrasts`."""
+
+    design: Design | ModelDesign
+    contrasts: Floats
+
+    kind = "robust fits"
+    description = "coefficients with robust or clustered errors"
+    assumption = "the fit's observations, or its clusters, are independent"
+    basis = (
+        "this is approximate: the limits are t limits on Bell and McCaffrey's degrees of freedom, widened if "
+        "the residuals are skewed"
+    )
+
+    @cached_property
+    def cov(self) -> Floats:
+        scores = self.design.scores @ self.contrasts.T
+        return scores.T @ scores
+
+    @cached_property
+    def _shapes(self) -> Floats:
+        """What `parts` returns, each with a row for a contrast and a column for a part."""
+        units = self.contrasts / np.linalg.norm(self.contrasts, axis=1, keepdims=True)
+        return np.stack([self.design.parts(unit) for unit in units], axis=1)
+
+    @property
+    def nearly_normal(self) -> bool:
+        df, shares, skewness, bend = self._shapes
+        return is_nearly_normal(df, np.maximum(shares * np.abs(skewness), (shares > MINOR) * BEND * bend))
+
+    @property
+    def separated(self) -> Any:
+        """A mask of the contrasts that rest on rows with no events, or with nothing else."""
+        return self._shapes[3].max(axis=1) > MAX_BEND
+
+    @property
+    def correlation_df(self) -> float:
+        return float(self._shapes[0].min())
+
+    def reach(self, index: Indices, z: Any, side: int) -> Floats:
+        return np.sqrt(self.cov[index, index]) * self._quantile(index, z, side)
+
+    def _quantile(self, index: Indices, z: Any, side: int) -> Floats:
+        df, shares, skewness, bend = (each[index] for each in self._shapes)
+        quantiles = skewed_quantile(df, np.asarray(z)[..., None], np.maximum(side * skewness, BEND * bend))
+        return np.copysign(np.sqrt((shares * quantiles**2).sum(axis=-1)), z)
+
+    def difference_reach(self, first: Indices, second: Indices, z: Any, side: int) -> Floats:
+        """Return the pair's own standard error times the greater of the two items' quantiles."""
+        own, other = self._quantile(first, z, side), self._quantile(second, z, -side)
+        variance = self.cov[first, first] + self.cov[second, second] - 2 * self.cov[first, second]
+        return np.sqrt(np.maximum(variance, 0)) * np.maximum(own, other)
+
+    def subset(self, kept: Indices) -> Law:
+        return replace(self, contrasts=self.contrasts[kept])
+
+    def against(self, controls: Indices, kept: Indices) -> Law:
+        return replace(self, contrasts=self.contrasts[kept] - self.contrasts[controls])
+
+    def centred(self, codes: Indices) -> Law:
+        return replace(self, contrasts=self.contrasts - group_means(self.contrasts.T, codes).T)
+
+
+class FewEvents(Sandwich):
+    """Combinations of the coefficients of a `ModelDesign`."""
+
+    kind = "few events"
+    description = "coefficients that rest on few events"
+    assumption = "the fitted model is right"
+    basis = "this is approximate: the limits are the fit's own, widened where the events are few"
+
+
+def with_reference(noise: Noise) -> Noise:
+    """Return the errors of a fit's coefficients and then of its reference arm, whose coefficient is 0."""
+    cov, law = covariance_of(noise), noise.law
+    if law is not None:
+        if not isinstance(law, Sandwich):
+            raise ValueError("df must be a single number when a fit's arms are compared with each other.")
+        law = replace(law, contrasts=np.pad(law.contrasts, [(0, 1), (0, 0)]))
+    return Correlated(np.append(noise.se, 0), np.pad(cov, (0, 1)), df=noise.df, law=law)

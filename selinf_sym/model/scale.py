@@ -1,0 +1,26 @@
+"""What the values measure, and the way between that scale and the one that is analysed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._validate import Floats, positive
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A `name` such as "odds ratio". A `ratio` is analysed as its logarithm, and a `rate` is a share."""
+
+    name: str = "estimate"
+    ratio: bool = False
+    rate: bool = False
+
+    def report(self, values: ArrayLike) -> Floats:
+        """Return analysed values or limits as the user knows them."""
+        with np.errstate(over="ignore", under="ignore"):
+            return np.exp(values) if self.ratio else np.asarray(values)
+
+    def analyse(self, name: str, value: ArrayLike) -> Floats:
+        """Return the user's argument `name`, such as a threshold, on the scale of the analysis."""
+        return np.log(positive(f"{name}, a ratio,", value)) if self.ratio else np.asarray(value)

@@ -1,0 +1,79 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import optimize, stats
+
+import selinf_sym as ss
+from selinf_sym.model.laws.means import from_means
+from selinf_sym.model.laws.samples import from_samples, skewed_quantile
+
+
+def test_each_mean_gets_its_own_t_interval():
+    x, noise = from_means([1.0, 5.0], [2.0, 3.0], [3, 12])
+    z = stats.norm.isf(0.005)
+    expected = stats.t.interval(0.99, [2, 11], x, [2 / 3**0.5, 3 / 12**0.5])
+    np.testing.assert_allclose(noise.limits(x, np.arange(2), z, z), expected, rtol=1e-12)
+
+
+def test_the_winner_of_small_groups_is_covered():
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(120):
+        y = rng.normal(size=(20, 5))
+        table = pd.DataFrame({"mean": y.mean(axis=1), "sem": stats.sem(y, axis=1), "count": 5})
+        data = ss.read(table)
+        results = [ss.infer(data, estimator="naive", k=20, df=df) for df in (None, np.inf)]
+        covered.append([((each.lower < 0) & (each.upper > 0)).all() for each in results])
+    ours, normal = np.mean(covered, axis=0)
+    assert ours > 0.91 and normal < 0.7
+
+
+def test_adaptive_is_the_default_from_100_degrees_of_freedom():
+    table = pd.DataFrame({"mean": [0.0, 1.0, 9.0], "sd": 10.0})
+    assert ss.infer(table.assign(n=101)).method == "adaptive"
+    assert ss.infer(table.assign(n=101), rank_by="z").method == "simultaneous"
+    assert ss.infer(table.assign(n=[101, 100, 101])).method == "simultaneous"
+
+
+@pytest.mark.parametrize("skewness", [1e-9, 0.05, 0.3, 0.38])
+def test_the_limit_inverts_halls_transformation(skewness):
+    a, t = skewness, stats.t.isf(stats.norm.sf(2.7), 40)
+    root = optimize.brentq(lambda x: x - a * x**2 / 3 + a**2 * x**3 / 27 - a / 6 - t, 0, 50, xtol=1e-13)
+    assert skewed_quantile(40, 2.7, a) == pytest.approx(root, rel=1e-9)
+
+
+def test_skewness_only_ever_widens_a_limit():
+    limits = skewed_quantile(9, np.linspace(0, 6, 61)[:, None], np.linspace(-1, 1.5, 51))
+    assert (np.diff(limits, axis=0) > 0).all() and (np.diff(limits, axis=1) >= 0).all()
+    np.testing.assert_allclose(limits[:, 0], stats.t.isf(stats.norm.sf(np.linspace(0, 6, 61)), 9), atol=1e-12)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_least_of_skewed_means_is_covered(sign):
+    rng, groups, covered = np.random.default_rng(1), np.repeat(np.arange(20), 15), []
+    select = "smallest" if sign > 0 else "largest"
+    for _ in range(150):
+        data = ss.Estimates.from_samples(sign * (rng.exponential(size=300) - 1), groups)
+        result = ss.infer(data, select=select, estimator="naive")
+        covered.append(result.lower[0] < 0 < result.upper[0])
+    assert np.mean(covered) > 0.95
+
+
+def test_means_and_errors_survive_a_large_offset_and_any_unit():
+    y, groups = np.random.default_rng(2).integers(50, size=12).astype(float), np.arange(12) % 3
+    expected = stats.sem(y.reshape(4, 3))
+    np.testing.assert_allclose(from_samples(y + 1e14, groups, "abc")[1].se, expected, rtol=1e-12)
+    np.testing.assert_allclose(from_samples(y * 1e-170, groups, "abc")[1].se, expected * 1e-170, rtol=1e-12)
+
+
+def test_observations_of_0_and_1_are_counts():
+    raw = ss.infer(ss.Estimates.from_samples([0, 0, 0, 1, 0, 1], list("aaabbb")), k=2)
+    counted = ss.infer(ss.Estimates.from_counts([0, 2], [3, 3]), k=2)
+    np.testing.assert_array_equal([raw.lower, raw.upper], [counted.lower, counted.upper])
+
+
+@pytest.mark.parametrize(
+    ("values", "message"), [([1, 2, 3], "fewer than 2"), ([1, 2, 0.1, 0.1, 0.1], "equal")]
+)
+def test_a_group_that_shows_no_error_is_refused(values, message):
+    with pytest.raises(ValueError, match=f"'b'.*{message}"):
+        ss.Estimates.from_samples(values, list("aabbb")[: len(values)])

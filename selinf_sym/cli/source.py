@@ -36,6 +36,9 @@ class InputOptions:
     repeats: Annotated[bool, typer.Option("--repeats", help="Rows with one label are different items.")] = (
         False
     )
+    covariates: Annotated[
+        Labels, option("NAME", "Column that predicts items. Repeatable.", "--covariate")
+    ] = None
     label_column: Annotated[str | None, option("NAME", "Column of labels; none numbers the items.")] = None
     estimate_column: Annotated[str | None, option("NAME", "Column of estimates, or of raw values.")] = None
     se_column: Annotated[str | None, option("NAME", "Column of standard errors.")] = None

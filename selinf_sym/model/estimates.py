@@ -84,6 +84,9 @@ class Estimates(Displayed):
         Each item's standard error in a new study, and what else is known of it, if these were given.
     reference
         A fit's reference arm, which is not among the items but joins them when they are compared.
+    information
+        For a least-squares fit, Z'Z/sigma^2. Z is the items' columns with all the others partialled out,
+        and sigma^2 is the full model's residual variance.
     """
 
     x: Floats
@@ -97,6 +100,7 @@ class Estimates(Displayed):
     new_se: Floats | None = None
     covariates: Covariates | None = None
     reference: Reference | None = None
+    information: Floats | None = None
 
     def __post_init__(self) -> None:
         x, se = self.x, self.noise.se

@@ -38,6 +38,7 @@ class Items:
         self.source, self.labels, self.groups, self.rows = source, labels, groups, rows
         self.kept, self.named = np.arange(labels.size), np.zeros(labels.size, bool)
         self.labellings: tuple[Any, ...] = (labels,)
+        self.covariates: dict[str, Floats] = {}
 
     def error(self, position: int, message: str) -> ValueError:
         """Return an error about the entry at a position."""

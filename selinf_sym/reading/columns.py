@@ -30,6 +30,7 @@ class Columns:
 
     named: Mapping[str, str]
     ignored: Collection[str] = ()
+    covariates: Collection[str] = ()
 
     def position(self, sheet: Sheet, role: str) -> int | None:
         """Return the column that the user named for a role."""

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .._validate import Floats, Indices, finite
+from .._validate import Floats, Indices, Mask, finite
 from ..model import Reference
 from ..model.dependence import (
     MAX_CORRELATED,
@@ -106,6 +106,20 @@ class Fit:
         # Effects within strata, as in site:treated, have no one reference.
         plain = self.intercept is not None and not any(":" in name for name in spans)
         return Reference("reference", self.values.size) if plain and not columns.any(axis=1).all() else None
+
+    @property
+    def slopes(self) -> Mask:
+        """A mask of the parameters that belong to a column other than the intercept."""
+        width = self.values.size if self._columns is None else self._columns.shape[1]
+        return (np.arange(self.values.size) < width) & (np.arange(self.values.size) != self.intercept)
+
+    def information(self, kept: Indices) -> Floats | None:
+        """Return Z'Z/sigma^2 for least squares, where Z is these columns with the others partialled out."""
+        if type(getattr(self.result, "model", None)).__name__ not in ("OLS", "WLS", "GLS"):
+            return None
+        inverse = np.asarray(self.result.normalized_cov_params)[np.ix_(kept, kept)] * self.result.scale
+        units = np.outer(*[np.sqrt(inverse.diagonal())] * 2)
+        return np.linalg.pinv(inverse / units, hermitian=True) / units
 
     @property
     def references(self) -> list[str]:

@@ -12,7 +12,7 @@ from ..model.laws.samples import from_samples
 from ..model.laws.scores import from_scores
 from .cells import Cells
 from .choice import Items
-from .columns import check_above, find_roles, is_grid, label_candidates, only, score_columns
+from .columns import check_above, find_roles, headed, is_grid, label_candidates, only, score_columns
 from .errors import are_rates, read_counts, read_errors, scale_of, with_given_errors
 from .headings import column_key
 from .numbers import is_number
@@ -30,7 +30,11 @@ def one_row_per_item(sheet: Sheet, options: ReadOptions) -> Estimates:
     check_above(sheet, [positions[role] for role in roles])
     if (new := columns.position(sheet, "new_se")) is not None:
         positions["new_se"] = new
-    cells = _labelled_rows(sheet, options, positions)
+    sides = {
+        f"covariate {it}": only(sheet, "covariate", headed(sheet.header.cells, it), it)
+        for it in columns.covariates
+    }
+    cells = _labelled_rows(sheet, options, positions | sides)
     if options.se is not None and "se" in positions:
         sheet.note(f"se= replaces the column {cells.title('se')}.")
     if len(roles) > 1:
@@ -39,7 +43,8 @@ def one_row_per_item(sheet: Sheet, options: ReadOptions) -> Estimates:
     if not options.has_errors:
         cells.find_unit(roles)
     required = roles if options.se is None else roles[:1]
-    values = cells.numbers(required, options.decimal)
+    values = cells.numbers([*required, *sides], options.decimal)
+    cells.covariates = {cells.heading(role): values.pop(role) for role in sides}
     if "new_se" in values:
         cells.new_se = values.pop("new_se")
         cells.require("new_se", np.isfinite(cells.new_se) & (cells.new_se > 0), "a positive number")
@@ -192,8 +197,10 @@ def _find_grid(sheet: Sheet, options: ReadOptions, are_names: Callable[[list[str
     """Find a header above raw values. `are_names` tells whether the numbers in a row may be headings."""
     if options.has_errors or options.scale == "ratio":
         raise ValueError("raw values give their own errors, on their own scale: drop se=, cov= and scale=.")
-    if "new_se" in options.columns.named:
-        raise ValueError("new_se= can name a column only in a table with one row for each item.")
+    if "new_se" in options.columns.named or options.columns.covariates:
+        raise ValueError(
+            "new_se= or covariates= can name a column only in a table with one row for each item."
+        )
     for it in sheet.candidates:
         if not it.row or (len(it.cells) > 1 and is_grid(it) and are_names([*filter(is_number, it.cells)])):
             sheet.header = it

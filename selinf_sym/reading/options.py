@@ -1,5 +1,6 @@
 """The arguments of `read` other than the data, and the errors and groups that they give."""
 
+from collections.abc import Mapping
 from operator import itemgetter
 from typing import Any
 
@@ -8,12 +9,14 @@ import numpy as np
 from .._validate import Floats, choice, floats, positive, probability, scalar
 from ..model import Estimates, Groups, Scale
 from ..model.dependence import Independent, Noise, correlated, covariance
-from ..model.labels import Labels, align, factorize, is_blank, label_array, listed
+from ..model.estimates import Covariates
+from ..model.labels import Labels, align, as_pandas, factorize, is_blank, is_table, label_array, listed, quote
 from ..model.laws.means import with_own_df
 from .choice import Items
 from .columns import Columns
 from .covariance import read_covariance
 from .files import is_file, open_sheet
+from .numbers import to_floats
 from .sheet import FrameSheet
 
 DECIMAL_MARKS = {None: None, "point": ".", "comma": ",", ".": ".", ",": ","}
@@ -32,7 +35,10 @@ class ReadOptions:
             if isinstance(options[name], str) and (tabular or role in ("by", "new_se")):
                 named[role], options[name] = options[name], None
         ignored = list(map(str, listed(options["ignore_columns"])))
-        self.columns = Columns({role: str(it) for role, it in named.items() if it is not None}, ignored)
+        names, self.covariates = _covariates(options["covariates"])
+        self.columns = Columns(
+            {role: str(it) for role, it in named.items() if it is not None}, ignored, names
+        )
         self.se, self.cov, self.df, self.new_se = itemgetter("se", "cov", "df", "new_se")(options)
         self.labels, self.by, self.repeats = itemgetter("labels", "by", "repeats")(options)
         self.choice = itemgetter("items", "exclude", "include")(options)
@@ -77,7 +83,36 @@ class ReadOptions:
             position = kept[np.argmax(groups.codes == blank.index(True))]
             raise items.error(position, "an item has no group. Every item needs one for by=.")
         index, notes = kept if items.index is None else items.index[kept], tuple(items.source.notes)
-        return Estimates(x, noise, index, items.labels[kept], notes, scale, groups, new_se=new_se)
+        known = {name: _covariate(items, name, it) for name, it in self.covariates.items()} | items.covariates
+        covariates = Covariates(np.transpose([*known.values()]), tuple(known)) if known else None
+        labels = items.labels[kept]
+        return Estimates(x, noise, index, labels, notes, scale, groups, new_se=new_se, covariates=covariates)
+
+
+def _covariates(given: Any) -> tuple[list[str], dict[str, object]]:
+    """Return the covariates that name columns, and by name those that are given as values."""
+    if given is None or (isinstance(given, str | list | tuple) and all(isinstance(it, str) for it in given)):
+        return listed(given or ()), {}
+    if is_table(given):
+        frame = as_pandas(given)
+        labelled = frame.index.dtype.kind in "iu" and frame.dtypes.iloc[0].kind == "O" and frame.shape[1] > 1
+        frame = frame.set_index(frame.columns[0]) if labelled else frame
+        return [], {str(name): column for name, column in frame.items()}
+    if isinstance(given, Mapping) and all(isinstance(it, Mapping) or np.ndim(it) for it in given.values()):
+        return [], {str(name): column for name, column in given.items()}
+    if np.ndim(given) == 2:
+        return [], {f"covariate {at + 1}": it for at, it in enumerate(np.asarray(given, object).T)}
+    return [], {str(getattr(given, "name", None) or "covariate"): given}
+
+
+def _covariate(items: Items, name: str, given: object) -> Floats:
+    value, p = _aligned(items, f"the covariate {name!r}", given)
+    cells = label_array(value, p, f"the covariate {name!r}")[items.kept if p > items.kept.size else ...]
+    values = to_floats(cells.astype(str).astype(object), ".")
+    for item in np.flatnonzero(~np.isfinite(values))[:1]:
+        subject = f"the covariate {name!r} of {quote(items.labels[items.kept[item]])}"
+        raise items.error(items.kept[item], f"{subject} is {quote(cells[item])} but must be a finite number.")
+    return values
 
 
 def _for_each(items: Items, name: str, value: Any, check: Any) -> Floats:

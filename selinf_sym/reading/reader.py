@@ -27,6 +27,7 @@ def read(
     labels: Any = None,
     by: Any = None,
     new_se: Any = None,
+    covariates: object = None,
     items: Any = None,
     exclude: Any = (),
     include: Any = (),
@@ -72,6 +73,8 @@ def read(
         Each entry's label, and its group if there are separate contests. Like `se`, either may name a column.
     new_se : float, array_like or str, optional
         The standard error of a new study, for the chance that an item replicates. It may name a column.
+    covariates : str, sequence of str, array_like, dict or table, optional
+        What else is known of each item: columns of the table, or values, which are matched by label.
     items, exclude, include : label or sequence of labels
         The only entries that compete (also a mask, or a term of a fit's formula); those to leave out; and
         those to keep although they look like an intercept or a total.
@@ -110,7 +113,12 @@ def read(
     if question_column is not None and layout != "scores":
         raise ValueError("question_column= is for layout='scores'.")
     if not tabular:
-        if options.columns.named or options.columns.ignored or layout != "estimates":
+        if (
+            options.columns.named
+            or options.columns.ignored
+            or options.columns.covariates
+            or layout != "estimates"
+        ):
             raise ValueError(f"only a file or a table has columns and a layout, not {type(source).__name__}.")
         return _from_values(source, options)
     with open_sheet(source, encoding, sheet) as table:
@@ -138,6 +146,8 @@ def _from_values(x: Any, options: ReadOptions) -> Estimates:
         if options.by is None and x.groups is not None:
             options.by = x.groups.names[x.groups.codes]
         options.new_se = x.new_se if options.new_se is None else options.new_se
+        if x.covariates and not options.covariates:
+            options.covariates = dict(zip(x.covariates.names, x.covariates.values.T, strict=True))
     elif type(x).__module__.startswith("statsmodels."):
         raise ValueError(
             f"{type(x).__name__} is not a fit with a covariance. Give the result of .fit(), without a "
@@ -174,8 +184,10 @@ def _from_values(x: Any, options: ReadOptions) -> Estimates:
     if items.labels.dtype == object and fit is None:
         items.check_summaries({"estimate": values[kept], "se": noise.se})
     data = options.estimates(items, values[kept], noise, scale)
-    reference = fit.reference(named, kept) if fit else reference
-    return data if reference is None else replace(data, reference=reference)
+    if fit:
+        return replace(data, reference=fit.reference(named, kept), information=fit.information(kept))
+    whole = isinstance(x, Estimates) and kept.size == p
+    return replace(data, reference=reference, information=x.information if whole else None)
 
 
 def competing(
@@ -185,11 +197,13 @@ def competing(
     control: Any = None,
     versus_mean: bool = False,
     ranked: bool = False,
+    every_column: bool = False,
     **own: Any,
 ) -> Estimates:
     """Return the items that compete, for these arguments of `infer` and those that it shares with `read`.
 
-    A fit's reference arm joins them if they are `ranked`, or compared with a control or their mean.
+    A fit's reference arm joins them if they are `ranked`, or compared with a control or their mean. With
+    `every_column`, all of a fit's columns but the intercept compete, whatever their kinds.
 
     >>> data = competing({"a": 1.0, "b": 3.0, "placebo": 0.5}, [4.0, 4.0, 3.0], control="placebo")
     >>> data.labels.tolist(), data.x.tolist(), data.se.tolist()
@@ -197,6 +211,8 @@ def competing(
     """
     if control is not None and versus_mean:
         raise ValueError("give control= or versus_mean=True, not both.")
+    if every_column and is_fit(x) and own.get("items") is None:
+        own["items"] = read_fit(x).slopes
     wanted = [] if control is None else [control]
     include = wanted
     if isinstance(x, Estimates) and x.reference and x.reference.label in wanted:

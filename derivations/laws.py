@@ -1,4 +1,4 @@
-"""Limits for means of skewed samples and for paired 0/1 scores."""
+"""Limits for means of skewed samples, for paired 0/1 scores and for ratios."""
 
 import sympy as sp
 
@@ -72,8 +72,40 @@ def paired_scores(page: Derivation) -> None:
     )
 
 
+def ratios(page: Derivation) -> None:
+    """Fieller's limit, which also gives Paulson's quantile of a beta distribution."""
+    below, above = sp.symbols("a b", nonnegative=True)
+    page.say(
+        r"**Ratios.** Two means are both 1 in their own units. The first has its lower limit $a$ away, the "
+        r"second its upper limit $b$ away, and their correlation is $r$. A ratio $x$ is at its "
+        r"limit when the "
+        r"first less $x$ times the second is just significant (Fieller):",
+        equation := (1 - x) ** 2 - (below**2 - 2 * r * below * above * x + above**2 * x**2),
+    )
+    linear = 1 - r * below * above
+    root = sp.sqrt(linear**2 - (1 - below**2) * (1 - above**2))
+    page.check(
+        "That is a quadratic, whose lesser root is the limit.",
+        equation,
+        (1 - above**2) * x**2 - 2 * linear * x + 1 - below**2,
+    )
+    square = (below - r * above) ** 2 + (1 - r**2) * (1 - below**2) * above**2
+    page.emit(
+        "fieller",
+        (below, above, r),
+        (1 - below**2) / (linear + sp.sqrt(square)),
+        equals=(1 - below**2) / (linear + root),
+        assume=[below < 1, r <= 1, r >= -1],
+        doc=(
+            "The lower limit of a ratio over its observed value, as the product of the roots over the "
+            "greater."
+        ),
+    )
+
+
 def derive() -> Derivation:
     page = Derivation("Errors that are not normal")
     skewed_means(page)
     paired_scores(page)
+    ratios(page)
     return page

@@ -46,6 +46,9 @@ def infer(
     versus_mean: Annotated[
         bool, typer.Option("--versus-mean", help="Subtract the mean of all items.")
     ] = False,
+    relative: Annotated[
+        bool, typer.Option("--relative", help="Report lifts over the control, in percent.")
+    ] = False,
     by: Annotated[str | None, option("NAME", "Column of groups, each a separate contest.")] = None,
     alpha: Annotated[
         float | None, option("NUMBER", "One minus the confidence level. [default: 0.05]")

@@ -37,6 +37,7 @@ def infer(
     items: Any = None,
     control: Any = None,
     versus_mean: bool = False,
+    relative: bool = False,
     by: Any = None,
     competitors: int | None = None,
     new_se: Any = None,
@@ -87,6 +88,8 @@ def infer(
         An entry to subtract from the others. It does not compete.
     versus_mean : bool
         Whether to report differences from the mean of all the items.
+    relative : bool
+        Whether to report lifts over the control, where 0.2 is 20% more. A `threshold` is then a lift too.
     by : str or array_like, optional
         A column or an array of groups. Each is a separate contest, and one table comes back.
     competitors : int, optional
@@ -123,6 +126,7 @@ def infer(
     """
     given = {"labels": labels, "items": items, "control": control, "versus_mean": versus_mean, "by": by}
     data = competing(x, se, cov=cov, df=df, new_se=new_se, **given)
+    data = data.relative() if relative else data
     if competitors is not None and (versus_mean or data.new_se is not None):
         needs = "versus_mean" if versus_mean else "new_se"
         raise ValueError(f"{needs}= needs the values of all the items, so it does not go with competitors=.")

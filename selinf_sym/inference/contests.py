@@ -144,9 +144,14 @@ def _estimates(shared: Posterior, contest: Contest, draws: int, x: Floats, picks
 def _break_ties(data: Estimates, contest: Contest, picks: Picks) -> tuple[Picks, list[str]]:
     index, ties, rule = picks.index.copy(), [], contest.procedure.problem.selection
     whole = contest.members.size == len(data) and len(index) == 1
-    for row in [0] if len(index) == 1 else np.flatnonzero((np.diff(np.sort(picks.score)) == 0).any(axis=1)):
+    score = (
+        picks.score
+        if rule.direction or rule.ranks is None or data.baseline is None
+        else _snapped(picks.score, data)
+    )
+    for row in [0] if len(index) == 1 else np.flatnonzero((np.diff(np.sort(score)) == 0).any(axis=1)):
         kept, own = picks.kept[row], data if whole else data.subset(contest.members[row])
-        index[row, kept], found = rule.break_ties(index[row, kept], picks.score[row], own)
+        index[row, kept], found = rule.break_ties(index[row, kept], score[row], own)
         ties += [tie if own.groups is None else f"in {own.groups.names[0]}, {tie}" for tie in found]
     for method, _ in contest.procedure.computations:
         if ties and not method.ties:
@@ -155,6 +160,17 @@ def _break_ties(data: Estimates, contest: Contest, picks: Picks) -> tuple[Picks,
                 "The default method, with its default estimator, is valid here."
             )
     return Picks(index, picks.kept), ties
+
+
+def _snapped(sizes: Floats, data: Estimates) -> Floats:
+    """Return the sizes of differences with those made equal that only rounding tells apart, as -d and d."""
+    order = np.argsort(sizes)
+    ordered = np.take_along_axis(sizes, order, -1)
+    slack = (
+        8 * np.finfo(float).eps * np.abs(data.arms.x).max() * ordered[:, -1:] / (np.abs(data.x).max() or 1)
+    )
+    firsts = np.where(np.diff(ordered, prepend=-np.inf) > slack, ordered, -np.inf)
+    return np.take_along_axis(np.maximum.accumulate(firsts, axis=-1), np.argsort(order), -1)
 
 
 @contextmanager

@@ -18,7 +18,16 @@ class Span(NamedTuple):
 
 
 # The laws other than the normal one whose coverage has been measured.
-MEASURED = ("counts", "own variances", "samples", "scores", "0/1 scores", "robust fits", "few events")
+MEASURED = (
+    "counts",
+    "own variances",
+    "samples",
+    "scores",
+    "0/1 scores",
+    "robust fits",
+    "few events",
+    "ratios",
+)
 
 KNOWN = Span("normal errors with known standard errors", ("normal",))
 NORMAL = Span("normal errors whose variances are known or share one estimate", ("normal", "common variance"))
@@ -27,11 +36,15 @@ EXACT = Span(
     ("normal", "own variances", "counts"),
 )
 COUNTS = Span("counts", ("counts",))
+RATES = Span("counts or their ratios", ("counts", "ratios"))
 COMMON = Span("one estimated variance", ("common variance",))
-OTHER_LAWS = Span("counts, samples, scores or fits", MEASURED)
-ESTIMATED = Span("estimated variances, counts, samples, scores or fits", ("common variance", *MEASURED))
+OTHER_LAWS = Span("counts, samples, scores, fits or ratios", MEASURED)
+ESTIMATED = Span(
+    "estimated variances, counts, samples, scores, fits or ratios", ("common variance", *MEASURED)
+)
 
 INDEPENDENT = Span("independent errors", ("independent",))
+CONTROL = Span("a control", ("control",))
 CONTROLLED = Span("independent errors, or a control", ("independent", "control"))
 CORRELATED = Span("correlated errors", ("control", "mean", "covariance", "unknown"))
 STATED = Span("a known dependence", ("independent", "control", "mean", "covariance"))
@@ -43,7 +56,9 @@ SIGNED = Span("selection by rank of the signed value", ("winner", "ranks"))
 STEADY_RANKS = Span("selection by rank", (*SIGNED.kinds, "absolute ranks"))
 RANKS = Span("selection of a fixed number", (*STEADY_RANKS.kinds, "noisy ranks"))
 THRESHOLD = Span("a threshold or a p-value", ("threshold",))
-SIMPLE = Span("a threshold, a p-value or discoveries", ("threshold", "discoveries", "noisy threshold"))
+DISCOVERIES = Span("discoveries", ("discoveries",))
+PASSING = Span("a threshold, a p-value or discoveries", ("threshold", "discoveries"))
+SIMPLE = Span("any threshold, p-value or discoveries", ("threshold", "discoveries", "noisy threshold"))
 BUILT_IN = Span("ranks, a threshold or discoveries", (*STEADY_RANKS.kinds, "threshold", "discoveries"))
 TRACED = Span("a rule that says where an item stays selected", (*BUILT_IN.kinds, "traced"))
 ANY_RULE = Span("any rule", (*TRACED.kinds, "noisy ranks", "noisy threshold", "untraced"))
@@ -89,6 +104,7 @@ TABLE = (
     Row("adaptive", "all", ESTIMATED, STATED, TRACED, large=True),
     Row("adaptive", "average", KNOWN, STATED, TRACED, "Adaptive intervals"),
     Row("adaptive", "average", ESTIMATED, STATED, TRACED, large=True),
+    Row("adaptive", "average", COUNTS, CONTROL, PASSING),
     Row("adaptive", "expected", KNOWN, UNKNOWN, THRESHOLD, "Adaptive intervals"),
     Row("adaptive", "expected", ESTIMATED, UNKNOWN, THRESHOLD, large=True),
     Row("simultaneous", "all", NORMAL, INDEPENDENT, SIGNED, "Simultaneous intervals", way="product"),
@@ -110,12 +126,15 @@ TABLE = (
     Row("zoom", "all", KNOWN, ANY_DEPENDENCE, WINNER, "Zoom"),
     Row("venter", "all", NORMAL, STATED, WINNER, "Simultaneous intervals"),
     Row("fcw", "all", KNOWN, INDEPENDENT, SIGNED),
-    Row("kernel", "about", KNOWN, CONTROLLED, STEADY_RANKS, target="total"),
-    Row("kernel", "about", KNOWN, STATED, THRESHOLD, target="total"),
-    Row("kernel", "about", KNOWN, INDEPENDENT, BUILT_IN, target="total"),
-    Row("kernel", "about", ESTIMATED, CONTROLLED, STEADY_RANKS, large=True, target="total"),
-    Row("kernel", "about", ESTIMATED, STATED, THRESHOLD, large=True, target="total"),
-    Row("kernel", "about", ESTIMATED, INDEPENDENT, BUILT_IN, large=True, target="total"),
+    Row("stein", "about", KNOWN, CONTROLLED, STEADY_RANKS, target="total"),
+    Row("stein", "about", KNOWN, STATED, THRESHOLD, target="total"),
+    Row("stein", "about", KNOWN, INDEPENDENT, DISCOVERIES, target="total"),
+    Row("stein", "about", ESTIMATED, CONTROLLED, STEADY_RANKS, large=True, target="total"),
+    Row("stein", "about", ESTIMATED, STATED, THRESHOLD, large=True, target="total"),
+    Row("stein", "about", ESTIMATED, INDEPENDENT, DISCOVERIES, large=True, target="total"),
+    Row("binomial", "about", RATES, CONTROLLED, SIGNED, large=True, target="total"),
+    Row("binomial", "about", RATES, CONTROLLED, THRESHOLD, large=True, target="total"),
+    Row("binomial", "about", RATES, INDEPENDENT, DISCOVERIES, large=True, target="total"),
     Row("step-down", "all", NORMAL, ANY_DEPENDENCE, ANY_RULE, "Rank intervals", target="ranks"),
     Row("step-down", "all", OTHER_LAWS, ANY_DEPENDENCE, ANY_RULE, target="ranks"),
     Row("ball", "all", NORMAL, INDEPENDENT, STEADY_RANKS, "The radii", target="set"),

@@ -44,3 +44,12 @@ def _paired_square(ar: Arithmetic, x: Number, y: Number, b: Number, c: Number) -
 
 
 paired_square = DerivedKernel(_paired_square, rtol=1e-13, domain=["x real", "y real", "b < 1", "b > 0", "c < 1", "c > 0"])
+
+
+def _fieller(ar: Arithmetic, a: Number, b: Number, r: Number) -> Number:
+    """The lower limit of a ratio over its observed value, as the product of the roots over the greater."""
+    t1 = 1 - a**2
+    return t1 / (ar.sqrt((a - r * b)**2 + b**2 * (1 - r**2) * t1) + 1 - r * a * b)
+
+
+fieller = DerivedKernel(_fieller, rtol=1e-13, domain=["a < 1", "a >= 0", "b >= 0", "r <= 1", "r >= -1"])

@@ -27,3 +27,22 @@ def _largest_bias(ar: Arithmetic, omega: Number) -> Number:
 
 
 largest_bias = DerivedKernel(_largest_bias, rtol=1e-13, domain=["omega > 0"])
+
+
+def _at_step(ar: Arithmetic, c: Number, n: Number) -> Number:
+    """The rate at a step, and the standard deviation of the count there."""
+    t1 = n + 1
+    return c / t1, ar.sqrt(c) * ar.sqrt(1 - c / t1)
+
+
+def __at_step(ar: Arithmetic, c: Number, n: Number) -> Number:
+    """1 where the proof holds."""
+    (t1,) = ar.piecewise(
+        (c, n),
+        (lambda c, n: ~ar.less(n, c), lambda c, n: (1,)),
+        (None, lambda c, n: (0,)),
+    )
+    return t1
+
+
+at_step = DerivedKernel(_at_step, rtol=1e-13, domain=["c > 0", "n > 0"], assume=('c <= n', __at_step))

@@ -10,6 +10,7 @@ from ..render import Displayed, Table
 from .dependence import ROUNDING, Correlated, Noise, Unknown
 from .grouping import group_means
 from .labels import Labels, quote
+from .laws.ratios import logarithms
 from .laws.sandwich import with_reference
 from .scale import Scale
 
@@ -192,7 +193,9 @@ class Estimates(Displayed):
     def quantity(self) -> str:
         """What is reported, in words for an axis, such as "conversion rate, difference from A"."""
         base = self.baseline.name if self.baseline else self.reference and self.reference.label
-        relation = "relative to" if self.scale.ratio else "difference from"
+        relation = (
+            "lift over" if self.scale.lift else "relative to" if self.scale.ratio else "difference from"
+        )
         return self.scale.name if base is None else f"{self.scale.name}, {relation} {base}"
 
     def subset(self, kept: Indices, x: Floats | None = None, noise: Noise | None = None) -> "Estimates":
@@ -234,6 +237,42 @@ class Estimates(Displayed):
             self.scale,
             new_se=None if self.new_se is None else np.append(self.new_se, self.new_se[0]),
         )
+
+    def logarithms(self) -> "Estimates":
+        """Return the same items on the log scale, where a difference is a ratio."""
+        if self.scale.ratio:
+            return self
+        if self.reference is not None:
+            raise ValueError(
+                "a fit's coefficients are differences from its reference arm, and have no ratios. "
+                "Fit without an "
+                "intercept or, if the link is a logarithm, read the fit with scale='ratio'."
+            )
+        if self.new_se is not None:
+            raise ValueError("new_se= is in the data's own units, so it does not go with ratios of them.")
+        zeros = self.x <= 0
+        if zeros.any() and not (self.noise.law and self.noise.law.counts):
+            label, value = quote(self.labels[zeros.argmax()]), self.x[zeros.argmax()]
+            raise ValueError(
+                f"a ratio needs positive means, and that of {label} is {value:g}. Compare differences."
+            )
+        notes = ["An arm with no successes is shown with half of one, so that it has a ratio."] * bool(
+            zeros.any()
+        )
+        x, noise = logarithms(self.x, self.noise)
+        return replace(
+            self, x=x, noise=noise, notes=(*self.notes, *notes), scale=replace(self.scale, ratio=True)
+        )
+
+    def relative(self) -> "Estimates":
+        """Return differences from a control as lifts over it."""
+        if self.baseline is None and self.scale.ratio:  # ratios are relative to something already
+            return replace(self, scale=replace(self.scale, lift=True))
+        if self.baseline is None or self.baseline.controls is None:
+            raise ValueError("relative= gives lifts over a control: name it with control=.")
+        controls = self.baseline.controls[np.unique(self.codes, return_index=True)[1]]
+        data = self.arms.logarithms().against(controls)
+        return replace(data, scale=replace(data.scale, lift=True))
 
     def against(self, controls: Indices) -> "Estimates":
         """Return the differences from each group's control, given their positions group by group."""

@@ -15,12 +15,16 @@ class Scale:
     name: str = "estimate"
     ratio: bool = False
     rate: bool = False
+    # A lift is a ratio less 1.
+    lift: bool = False
 
     def report(self, values: ArrayLike) -> Floats:
         """Return analysed values or limits as the user knows them."""
         with np.errstate(over="ignore", under="ignore"):
-            return np.exp(values) if self.ratio else np.asarray(values)
+            return np.expm1(values) if self.lift else np.exp(values) if self.ratio else np.asarray(values)
 
     def analyse(self, name: str, value: ArrayLike) -> Floats:
         """Return the user's argument `name`, such as a threshold, on the scale of the analysis."""
+        if self.lift:
+            return np.log(positive(f"1 + {name}", np.add(value, 1)))
         return np.log(positive(f"{name}, a ratio,", value)) if self.ratio else np.asarray(value)

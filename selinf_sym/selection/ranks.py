@@ -87,6 +87,7 @@ class Ranks(Selection):
             for side in (-1,) if self.direction else (-1, 1):
                 gap, rate = values + side * line.y / own, slopes + side / own
                 rate[np.abs(rate * own) <= ROUNDING] = 0
+                gap[(rate == 0) & (np.abs(gap * own) <= ROUNDING * (np.abs(line.y) + line.se))] = 0
                 factors.append((gap, rate) if self.direction >= 0 else (-gap, -rate))
             ends, ahead = line.count_positive(*factors)
             return Steps(ends, np.where(ahead < k, k, 0))

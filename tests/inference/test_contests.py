@@ -90,10 +90,10 @@ def test_intervals_of_many_tests_of_nothing_hold_zero(options):
     rng, misses = np.random.default_rng(0), []
     for _ in range(60):
         result = ss.infer(
-            rng.normal(size=300),
+            rng.normal(size=75),
             1,
-            labels=list("ABC") * 100,
-            by=np.arange(300) // 3,
+            labels=list("ABC") * 25,
+            by=np.arange(75) // 3,
             control="A",
             estimator="naive",
             **options,

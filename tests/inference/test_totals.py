@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import selinf_sym as ss
+from benchmarks import count_totals
 from selinf_sym.model.dependence import Independent
 from selinf_sym.selection import read_selection
 
@@ -88,10 +89,73 @@ def test_a_control_and_its_covariance_give_one_total():
     assert "nearly unbiased" in built.guarantee
 
 
-def test_counts_are_treated_as_normal_only_when_they_are_large():
-    for trials, stein in ((1000, False), (10**6, True)):
+def test_counts_need_a_few_events_an_arm():
+    for trials, kernel in ((50, False), (1000, True)):
         rates = ss.Estimates.from_counts(np.random.default_rng(0).binomial(trials, 0.02, 100), trials)
-        assert ("nearly unbiased" in ss.infer(rates, k=10).total.guarantee) == stein
+        total = ss.infer(rates, k=10).total
+        assert ("nearly unbiased" in total.guarantee) == (total.unbiased is not None) == kernel
+
+
+@pytest.mark.parametrize("question", range(len(count_totals.QUESTIONS)))
+def test_the_total_of_many_tests_of_counts_covers(question):
+    """Both counts of a test are enumerated. Ties are common, since the arms are of one size."""
+    found = count_totals.coverages(
+        np.array([150, 150]), np.array([0.11, 0.1]), *count_totals.QUESTIONS[question]
+    )
+    assert len(found) == 2 and min(found) > 0.95
+
+
+def test_the_total_of_significant_lifts_in_counts_is_unbiased_and_short():
+    rng, test, arm = np.random.default_rng(0), np.arange(900) // 3, np.arange(900) % 3
+    rates, trials = 0.015 * rng.lognormal(0, 0.2, 900), rng.integers(2000, 4000, 900)
+    errors, naive, halves = [], [], []
+    for _ in range(25):
+        counts = ss.Estimates.from_counts(rng.binomial(trials, rates), trials)
+        result = ss.infer(
+            counts, by=test, labels=arm, control=0, p_below=0.05, select="largest", estimator="naive"
+        )
+        truth, total = (rates - rates[3 * test])[result.index].sum(), result.total
+        errors.append(total.unbiased - truth)
+        naive.append(total.observed - truth)
+        halves.append((total.upper - total.lower) / 2)
+    assert abs(np.mean(errors)) < 0.12 * np.mean(naive) and np.mean(np.abs(errors) < halves) >= 0.92
+    assert np.mean(halves) < 4 * np.std(errors)
+
+
+def test_the_total_agrees_with_its_rows():
+    rng = np.random.default_rng(5)
+    for x in rng.normal(0, 1.3, (40, 30)):
+        result = ss.infer(x, 1, k=5)
+        wide, total = ss.infer(x, 1, k=5, alpha=0.01), result.total
+        assert (
+            wide.lower.sum() - 1e-9 <= total.lower <= total.estimate <= total.upper <= wide.upper.sum() + 1e-9
+        )
+        ends = sorted([result.estimate.sum(), total.unbiased])
+        assert ends[0] - 1e-9 <= total.estimate <= ends[1] + 1e-9
+
+
+def test_errors_that_overstate_the_spread_leave_the_total_to_the_rows():
+    x = np.random.default_rng(0).normal(0, 0.05, 3000)
+    result = ss.infer(x, 1, threshold=0.0)
+    assert "too far from the rows" in result.total.guarantee
+    assert result.total.estimate == pytest.approx(result.estimate.sum())
+
+
+def test_under_projection_the_total_holds_for_any_dependence():
+    rng = np.random.default_rng(0)
+    linked = rng.normal(size=(100, 1)) + 0.1 * rng.normal(size=(100, 60))
+    totals = [
+        ss.infer(x / np.sqrt(1.01), 1, k=20, method="projection", estimator="naive").total for x in linked
+    ]
+    assert all(total.lower <= 0 <= total.upper and total.unbiased is None for total in totals)
+
+
+def test_a_product_of_ratios_past_the_range_of_a_float_is_still_a_number():
+    result = ss.infer(
+        ss.read(np.exp(np.random.default_rng(0).normal(2, 0.1, 3000)), 0.1, scale="ratio"), k=3000
+    )
+    assert float(result.total.observed.ln()) == pytest.approx(np.log(result.observed).sum())
+    assert "inf" not in repr(result.total) and result.average.estimate == pytest.approx(np.exp(2), rel=0.01)
 
 
 def test_it_is_printed_and_pickled_and_ignores_later_changes_to_the_input():

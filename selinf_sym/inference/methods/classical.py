@@ -38,8 +38,9 @@ def truncated_mle(x: Floats, picks: Picks, problem: Problem) -> Floats:
     y, rule = picks.take(x), problem.selection.enclosing(problem.p)
     edges = rule.edges(x, marginal_errors(problem.noise))
     assert edges
-    # The edges are at plus and minus the size that an item must beat to be reported.
-    threshold = np.minimum(np.abs(picks.take(edges[0][0])), np.abs(y))
+    # The edge on an item's own side of 0 is the size that it must beat to be reported.
+    first, second = (picks.take(edge) for edge, _ in edges[:2])
+    threshold = np.minimum(np.abs(np.where(y * first > 0, first, second)), np.abs(y))
     return estimators.truncated_mle(y, threshold, picks.take(problem.noise.se))
 
 

@@ -108,7 +108,7 @@ def rank(
         select=select,
         top=top,
         _comparisons=comparisons,
-        _row=row,
+        row=row,
         _data_notes=data.notes,
     )
 

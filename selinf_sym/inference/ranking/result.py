@@ -48,7 +48,7 @@ class Ranking(Displayed):
     select: str
     top: int | None
     _comparisons: Comparisons
-    _row: Row
+    row: Row
     _data_notes: tuple[str, ...]
     _tops: dict[int, tuple[Mask, Mask]] = field(default_factory=dict)
 
@@ -80,8 +80,8 @@ class Ranking(Displayed):
         """What is promised, and under which assumptions."""
         claim = "all the intervals cover" if self.cover == "all" else "each interval alone covers"
         ranks = "their items' true ranks" if self.cover == "all" else "its item's true rank"
-        claim = f"With probability {guarantees.chance(self._row, self._level)}, {claim} {ranks}"
-        sentence = guarantees.sentence(claim, self._row, self._comparisons.pairs.noise)
+        claim = f"With probability {guarantees.chance(self.row, self._level)}, {claim} {ranks}"
+        sentence = guarantees.sentence(claim, self.row, self._comparisons.pairs.noise)
         return f"{sentence} Separately, at the same level, the items that could be best include the best."
 
     @property

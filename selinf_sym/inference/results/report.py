@@ -15,6 +15,7 @@ from ..contests import Solved
 from ..methods import naive
 from ..problem import Problem, percentage
 from ..shrinkage import Posterior, posterior
+from ..validity import Row
 from .notes import notes
 from .result import Inference
 from .total import report_totals
@@ -33,7 +34,12 @@ def report(data: Estimates, solved: Sequence[Solved], shared: Posterior | None, 
     p = sum(len(each.x) * each.problem.p for each in solved)
     problem = replace(solved[0].problem, noise=data.noise, alpha=alpha)
     name = listing(sorted({each.procedure.method.name for each in solved if each.procedure.method}))
-    replication = None
+    promised = [
+        it.procedure.method.row(it.problem)
+        for it in solved
+        if it.procedure.method and it.procedure.method.row
+    ]
+    row, replication = guarantees.weakest(promised) if promised else None, None
     if data.new_se is not None and count:
         replication = (shared or posterior(data)).replication(at[None], data.new_se[at], alpha)[0]
     return Inference(
@@ -51,8 +57,9 @@ def report(data: Estimates, solved: Sequence[Solved], shared: Posterior | None, 
         cover=problem.cover,
         select=problem.selection.side,
         p=p,
+        row=row,
         title=f"{problem.level} {name} interval{'s' * (count != 1)} for {_subject(data, problem, p)}",
-        guarantee=_guarantee(data, solved, problem),
+        guarantee=_guarantee(data, solved, problem, row),
         notes=tuple(notes(data, solved, shared, rows, p)),
         _add_up=None if solved[0].problem.hits_only else partial(report_totals, data, solved, problem),
     )
@@ -65,21 +72,20 @@ def _subject(data: Estimates, problem: Problem, p: int) -> str:
     return problem.selection.describe(f"each of {groups}" if problem.codes is None else f"{p} in {groups}")
 
 
-def _guarantee(data: Estimates, solved: Sequence[Solved], problem: Problem) -> str:
+def _guarantee(data: Estimates, solved: Sequence[Solved], problem: Problem, row: Row | None) -> str:
     """Return a sentence that is true of all the contests."""
     methods = [(each.procedure.method, each.problem) for each in solved if each.procedure.method]
-    rows = [method.row(posed) for method, posed in methods if method.row]
-    if rows:
-        sentence = guarantees.promise(guarantees.weakest(rows), problem)
+    if row:
+        sentence = guarantees.promise(row, problem)
     else:
         sentence = " ".join(dict.fromkeys(method.promise(posed) for method, posed in methods))
     if not data.codes.any() or sentence.startswith("None"):
         return sentence
     lowered = sentence[:1].lower() + sentence[1:]
-    if not problem.k and (rows or methods[0][0].joint):
+    if not problem.k and (row or methods[0][0].joint):
         return f"Over all the groups: {lowered}"
     share = f" So on average at most {percentage(100 * problem.alpha)} of all the intervals miss."
-    return f"Within each group, not across them: {lowered}{share * bool(rows)}"
+    return f"Within each group, not across them: {lowered}{share * bool(row)}"
 
 
 def _table(data: Estimates, solved: Sequence[Solved]) -> dict[str, np.ndarray]:

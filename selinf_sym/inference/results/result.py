@@ -7,6 +7,7 @@ from typing import Any
 
 from ..._validate import Floats, public
 from ...render import Formatted
+from ..validity import Row
 from .base import Result
 from .total import Total
 
@@ -36,6 +37,8 @@ class Inference(Result):
         The method used, the options, and the number of competing items.
     title, guarantee, notes
         What was computed, what is promised and under which assumptions, and what else a reader should know.
+    row
+        The row of the table of guarantees that the promise comes from, or None if none is made.
     """
 
     estimate: Floats
@@ -48,6 +51,7 @@ class Inference(Result):
     cover: str
     select: str
     p: int
+    row: Row | None
     # The total takes a pass over all the items, so it waits until it is wanted.
     _add_up: Callable[[], tuple[Total, Total]] | None
 

@@ -12,6 +12,7 @@ from .. import guarantees
 from ..contests import Solved
 from ..problem import Problem
 from ..totals import Totals, totals
+from ..validity import Row
 
 CONFLICT = (
     " The nearly unbiased total is too far from the rows to be used: check that the standard errors "
@@ -35,6 +36,7 @@ class Total:
     upper: float
     unbiased: float | None
     guarantee: str
+    row: Row | None
 
     def __format__(self, spec: str) -> str:
         observed, estimate, lower, upper = (
@@ -54,13 +56,14 @@ def report_totals(data: Estimates, solved: Sequence[Solved], problem: Problem) -
         sum(int(each.batch.picks.count.sum()) for each in solved),
     )
     guarantee = _guarantee(found, problem) + CONFLICT * bool(found.conflict[0])
+    row = found.unbiased_row if found.kernel[0] else found.joint_row
     names = ("Product", "Geometric mean") if data.scale.ratio else ("Total", "Average")
     signed = "" if problem.selection.direction else ", each in its observed direction"
 
     def divided(name: str, by: float) -> Total:
         observed, estimate, lower, upper, unbiased = (_reported(it[0] / by, data.scale) for it in found[:5])
         known = unbiased if found.unbiased_row else None
-        return Total(name, problem.level, observed, estimate, lower, upper, known, guarantee)
+        return Total(name, problem.level, observed, estimate, lower, upper, known, guarantee, row)
 
     return divided(f"{names[0]} of the {count} selected{signed}", 1), divided(names[1], count or np.nan)
 

@@ -1,26 +1,11 @@
 """Sums over the picks of a contest, and over contests."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from ..._validate import Floats, Mask
+from ..._validate import Floats
 from ..contests import Solved
-from ..validity import Row
-
-
-class Unbiased(NamedTuple):
-    """A nearly unbiased total for each draw, with its standard error and a bound on its bias.
-
-    `normal` marks the draws in which it rests on enough items to be close to normal.
-    """
-
-    estimate: Floats
-    se: Floats
-    bias: Floats
-    normal: Mask
-    row: Row
 
 
 def signs(part: Solved) -> Floats:

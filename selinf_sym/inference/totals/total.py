@@ -14,8 +14,8 @@ from ..guarantees import weakest
 from ..methods.smoothed import SMOOTHED
 from ..procedure import Procedure, combine, default
 from ..validity import Row
-from .stein import unbiased_total
 from .sums import across, add, signs
+from .unbiased import unbiased_total
 
 # The part of alpha that the rows' joint limits get, when they only cut down the kernel's interval.
 ROWS_SHARE = 0.2

@@ -1,18 +1,26 @@
 """Rates of binomial counts, with Clopper-Pearson limits."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from scipy.special import betainc, betaincc, betainccinv, betaincinv, ndtr
 
-from ..._validate import Floats, Indices, broadcast_shape, finite, require
+from ..._validate import Floats, Indices, Mask, Reals, broadcast_shape, finite, require
 from ...numerics.roots import solve_increasing
 from ..dependence import Independent, Noise
 from .law import ABOVE, BELOW, Law
+from .ratios import least_ratio
 
 # The usual rule of thumb for the normal approximation to a binomial count.
 FEW_EVENTS = 10
+# Rates are nearly normal if nine in ten have this many of each outcome.
+MANY_EVENTS = 15
+# Noise of this many successes halves the allowance for a count's being whole. Without that allowance, 100
+# arms of 20 events against a far larger control covered 0.933.
+BLURRED = 0.3
 # The incomplete beta function loses digits beyond this.
 MAX_TRIALS = 1e12
 
@@ -79,12 +87,31 @@ def _beta_quantile(a: Floats, b: Floats, tail: Floats, side: int) -> Floats:
     return x
 
 
+def continuous_reach(successes: Floats, trials: Floats, z: Reals, side: int, coarse: Reals = 0.0) -> Floats:
+    """Return the distance from each rate to a limit that leaves about the tail Q(z), and not at most that.
+
+    It is a quantile of Jeffreys' posterior, by Paulson's approximation. Clopper and Pearson's moves the count
+    by half a success, and this by a share of that which falls with the count, and is at least `coarse`.
+    """
+    shift = side * 0.5 * np.maximum(np.maximum(np.minimum(successes, trials - successes), 1) ** -0.5, coarse)
+    shapes = successes + 0.5 + shift, trials - successes + 0.5 - shift
+    # The outcome whose share is lowered has the shape a. With none of it, the limit is the rate itself.
+    a, b = (np.maximum(shape, 1.0) for shape in shapes[::-side])
+    # The cube root of a gamma variable over its mean is nearly normal (Wilson and Hilferty).
+    own, other = 1 - 1 / (9 * a), 1 - 1 / (9 * b)
+    lowered = (
+        a * (own / other * least_ratio(z / (3 * own * np.sqrt(a)), z / (3 * other * np.sqrt(b)), 0.0)) ** 3
+    )
+    return np.maximum(side * ((lowered if side == BELOW else b) / (lowered + b) - successes / trials), 0)
+
+
 @dataclass(frozen=True, eq=False)
 class Binomial(Law):
-    """Independent counts of successes."""
+    """Independent counts of successes. If `exact`, each rate alone has Clopper and Pearson's limits."""
 
     successes: Floats
     trials: Floats
+    exact: bool = True
 
     kind = "counts"
     rates = True
@@ -95,11 +122,44 @@ class Binomial(Law):
     def counts(self) -> tuple[Floats, Floats]:
         return self.successes, self.trials
 
-    def reach(self, index: Indices, z: Any, side: int) -> Floats:
-        return clopper_pearson_reach(self.successes[index], self.trials[index], z, side)
+    @cached_property
+    def nearly_normal(self) -> bool:
+        return 10 * int(np.count_nonzero(self._events < MANY_EVENTS)) <= self.trials.size
+
+    def continuous(self) -> Law:
+        return replace(self, exact=False)
+
+    def reach(self, index: Indices, z: Reals, side: int) -> Floats:
+        reach = clopper_pearson_reach if self.exact else continuous_reach
+        return reach(self.successes[index], self.trials[index], z, side)
+
+    def difference_reach(self, first: Indices, second: Indices, z: Reals, side: int) -> Floats:
+        """Split z between the two rates, as a profile likelihood does, and add the distances to their limits.
+
+        Joined in quadrature instead, two rates that are skewed the same way miss up to 4 times too often.
+        """
+        own, other = self._beside(first, second), self._beside(second, first)
+        a, b = own(z, side), other(z, -side)
+        step = z / np.maximum(np.sqrt(a * a + b * b), 1e-150)
+        return own(step * a, side) + other(step * b, -side)
+
+    def _beside(self, index: Indices, other: Indices) -> Callable[[Reals, int], Floats]:
+        """Return the reach of some rates. Their steps stay coarse unless the other's error blurs them."""
+        blur = self._errors[other] * self.trials[index] / BLURRED
+        return partial(
+            continuous_reach, self.successes[index], self.trials[index], coarse=1 / (1 + blur * blur)
+        )
+
+    @cached_property
+    def _errors(self) -> Floats:
+        return rate_errors(self.successes, self.trials)
 
     def subset(self, kept: Indices) -> Law:
-        return Binomial(self.successes[kept], self.trials[kept])
+        return Binomial(self.successes[kept], self.trials[kept], self.exact)
 
-    def sparse(self, index: Indices) -> Any:
-        return np.minimum(self.successes[index], self.trials[index] - self.successes[index]) < FEW_EVENTS
+    def sparse(self, index: Indices) -> Mask:
+        return self._events[index] < FEW_EVENTS
+
+    @cached_property
+    def _events(self) -> Floats:
+        return np.minimum(self.successes, self.trials - self.successes)

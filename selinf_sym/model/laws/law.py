@@ -7,6 +7,7 @@ leaves the same probability for its own kind of data.
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from ...numerics.roots import solve_increasing
 BELOW, ABOVE = -1, 1
 # Quantiles are reliable up to here, where Q(z) is 3e-89.
 MAX_Z = 20.0
+ANYHOW = ", however the items are correlated"
 # The spacing of the z at which the limits of all an item's rivals are summed.
 RIVALS_STEP = 0.125
 
@@ -27,6 +29,7 @@ def equivalent_z(reach: Callable[[Indices, Any], Floats], distance: Floats, star
     Past MAX_Z it only grows with the distance, which keeps the items in order.
     """
 
+    @np.errstate(invalid="ignore")  # the limit of a ratio may be infinite
     def excess(z: Floats, rows: Indices) -> tuple[Floats, Floats]:
         here, further = reach(inside[rows], np.stack([z, z + 1e-6]))
         return here - distance[inside[rows]], (further - here) / 1e-6
@@ -130,13 +133,13 @@ class Law(ABC):
         """Return the law of the items, each less the mean of those that share its code."""
         return Deviations(self, np.arange(codes.size), codes)
 
+    def continuous(self) -> "Law":
+        """Return this law without the margin that exact limits need for counts' being whole numbers."""
+        return self
+
     def within(self, codes: Indices) -> "Law":
         """Return this law with whatever it pools over the items pooled within each group of them."""
         return self
-
-    def dependent(self, p: int) -> "Law":
-        """Return this law for p items that may depend on each other in any way."""
-        return Dependent(self, np.arange(p))
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,7 +168,7 @@ class RelativeLaw(Law):
 
     @property
     def nearly_normal(self) -> bool:
-        return self.arms.nearly_normal
+        return self._used.nearly_normal
 
     @property
     def correlation_df(self) -> float:
@@ -173,7 +176,15 @@ class RelativeLaw(Law):
 
     @property
     def fewest_df(self) -> float:
-        return self.arms.fewest_df
+        return self._used.fewest_df
+
+    @cached_property
+    def _used(self) -> Law:
+        """The law of the arms that these differences rest on. `arms` may hold other contests' too."""
+        return self.arms.subset(self._positions())
+
+    def _positions(self) -> Indices:
+        return self.kept
 
     def subset(self, kept: Indices) -> Law:
         return replace(self, kept=self.kept[kept])
@@ -197,13 +208,16 @@ class Differences(RelativeLaw):
     def subset(self, kept: Indices) -> Law:
         return Differences(self.arms, self.kept[kept], self.controls[kept])
 
+    def _positions(self) -> Indices:
+        return np.union1d(self.kept, self.controls)
+
 
 @dataclass(frozen=True, eq=False)
 class Deviations(RelativeLaw):
     """Differences of independent items from the mean of those that share their code. A call costs O(p)."""
 
     codes: Indices
-    _lengths: dict[tuple[float, int], Floats] = field(default_factory=dict)
+    _lengths: dict[tuple[float, int], Floats] = field(default_factory=dict, init=False)
 
     def reach(self, index: Indices, z: Any, side: int) -> Floats:
         index = self.kept[index]
@@ -237,7 +251,12 @@ class Dependent(RelativeLaw):
 
     @property
     def assumption(self) -> str:
-        return f"{self.arms.assumption.replace('independent and ', '')}, however the items are correlated"
+        own = self.arms.assumption.replace("independent and ", "").removesuffix(ANYHOW)
+        return own + ANYHOW
+
+    @property
+    def rates(self) -> bool:  # type: ignore[override]
+        return self.arms.rates
 
     @property
     def bounds(self) -> tuple[float, float]:

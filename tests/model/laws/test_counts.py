@@ -48,13 +48,18 @@ def test_the_most_extreme_of_equal_rates_is_covered(rate, options):
     assert coverage() > 0.95
 
 
-@pytest.mark.parametrize(("arm", "control", "join"), [(30, 50, np.hypot), (9, 50, np.add), (30, 195, np.add)])
-def test_a_difference_joins_the_arms_own_limits(arm, control, join):
+@pytest.mark.parametrize(("arm", "control"), [(30, 50), (9, 50), (30, 195)])
+def test_a_difference_is_close_to_its_profile_likelihood_interval(arm, control):
     result = ss.infer(ss.Estimates.from_counts([arm, control], [100, 200]), control=1)
-    (low, high), (least, most) = (stats.binomtest(*c).proportion_ci() for c in ((arm, 100), (control, 200)))
-    a, b = arm / 100, control / 200
-    expected = a - b - join(a - low, most - b), a - b + join(high - a, b - least)
-    assert (result.lower[0], result.upper[0]) == pytest.approx(expected, rel=1e-7)
+    rates = np.linspace(0, 1, 20001)
+
+    def deviance(difference):
+        return -2 * np.nanmax(
+            stats.binom.logpmf(arm, 100, rates + difference) + stats.binom.logpmf(control, 200, rates)
+        )
+
+    for limit in result.lower[0], result.upper[0]:
+        assert np.sqrt(deviance(limit) - deviance(result.observed[0])) == pytest.approx(Z + 0.04, abs=0.06)
 
 
 @pytest.mark.parametrize("method", ["adaptive", "hybrid", "conditional", "zoom"])
@@ -78,3 +83,46 @@ def test_methods_that_need_normal_errors_refuse(method):
 def test_impossible_counts_are_refused(successes, trials, message):
     with pytest.raises(ValueError, match=message):
         from_counts(successes, trials)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ((100, 0.3), (100, 0.3)),
+        ((62, 0.007), (620, 0.02)),
+        ((76, 0.35), (153, 0.9)),
+        ((3000, 0.01), (30000, 0.012)),
+    ],
+)
+@pytest.mark.parametrize("z", [1.96, 3.6])
+def test_the_limits_of_a_difference_leave_about_their_tails(first, second, z):
+    """Every pair of counts is enumerated."""
+    a, b = (np.flatnonzero(stats.binom.pmf(np.arange(n + 1), n, rate) > 1e-12) for n, rate in (first, second))
+    x, noise = from_counts(np.r_[a, b], np.repeat([first[0], second[0]], [a.size, b.size]))
+    chances = np.outer(stats.binom.pmf(a, *first), stats.binom.pmf(b, *second))
+    i, j = np.arange(a.size)[:, None], a.size + np.arange(b.size)
+    error = x[i] - x[j] - (first[1] - second[1])
+    missed = [chances[-side * error > noise.law.difference_reach(i, j, z, side)].sum() for side in (-1, 1)]
+    assert np.mean(missed) < 1.1 * stats.norm.sf(z)
+
+
+@pytest.mark.parametrize("events", [100, 2000])
+@pytest.mark.parametrize("options", [{}, {"control": 1}])
+def test_a_clear_winner_of_counts_is_about_as_long_as_in_normal_theory(events, options):
+    counts = ss.Estimates.from_counts([3 * events, *[events] * 4], 50 * events)
+    result, normal = (ss.infer(counts, df=df, **options) for df in (None, np.inf))
+    assert result.method == "adaptive" and result.upper - result.lower < 1.04 * (normal.upper - normal.lower)
+
+
+def test_four_arms_of_100_have_nearly_the_power_of_dunnetts_test():
+    counts = np.random.default_rng(0).binomial(100, [0.3, 0.475, 0.3, 0.3, 0.3], (3000, 5))
+    rates = counts / 100
+    variances = rates * (1 - rates) / 100
+    dunnett = ((rates[:, 1:] - rates[:, :1]) / np.sqrt(variances[:, 1:] + variances[:, :1])).max(
+        axis=1
+    ) > 2.442
+    tests = ss.Estimates.from_counts(counts.ravel(), 100)
+    found = ss.infer(
+        tests, by=np.arange(counts.size) // 5, labels=np.arange(counts.size) % 5, control=0, estimator="naive"
+    )
+    assert 0.53 < dunnett.mean() < np.mean(found.lower > 0) + 0.03

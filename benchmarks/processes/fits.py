@@ -1,50 +1,167 @@
-"""Fitted models."""
+"""Fitted models: one process at least for each adapter, and for each kind of covariance."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import statsmodels.api as sm
+from scipy.signal import lfilter
+from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 import selinf_sym as ss
 
 from .process import ERRORS, Process
 
 
-def fitted(name: str, p: int, n: int, kind: str, errors: str = "normal", reference: bool = True) -> Process:
-    """Fit p arms of n clusters or observations and a covariate, with a reference arm or with no intercept."""
-    size = 1 if kind in ("classical", "HC1", "logit") else 6
+@dataclass(frozen=True)
+class Trial:
+    """Rows in arms that do not differ. `x` holds the arms' dummies and a covariate, and `x1` also 1s.
+
+    `effect` has a variance of 1, and is shared within a `cluster`. `spread` differs by arm.
+    """
+
+    rng: np.random.Generator
+    x: np.ndarray
+    x1: np.ndarray
+    cluster: np.ndarray
+    effect: np.ndarray
+    spread: np.ndarray
+
+    @property
+    def y(self) -> np.ndarray:
+        return self.effect + (self.cluster[1] == 0) * self.rng.normal(size=self.effect.size)
+
+    @property
+    def clustered(self) -> dict[str, Any]:
+        return {"cov_type": "cluster", "cov_kwds": {"groups": self.cluster}}
+
+    def counts(self, mean: float) -> np.ndarray:
+        return self.rng.poisson(mean * np.exp(self.effect / 2) * self.rng.gamma(2, 0.5, self.effect.size))
+
+    def weights(self) -> np.ndarray:
+        """Sampling weights, which say nothing of a row's variance."""
+        return self.rng.lognormal(0, 0.5, self.cluster.size)[self.cluster]
+
+
+def two_way(it: Trial) -> Any:
+    period = np.arange(it.cluster.size) % 6
+    shocks = it.rng.normal(size=(6, it.x.shape[1]))[period]
+    y = it.y + (it.x[:, :-1] * shocks[:, :-1]).sum(axis=1) + shocks[:, -1] * ~it.x[:, :-1].any(axis=1)
+    return sm.OLS(y, it.x1).fit(cov_type="cluster", cov_kwds={"groups": np.c_[it.cluster, period]})
+
+
+def series(it: Trial) -> Any:
+    return sm.OLS(lfilter([1], [1, -0.5], it.y), it.x1).fit(cov_type="HAC", cov_kwds={"maxlags": 3})
+
+
+def generalised_least_squares(it: Trial) -> Any:
+    cov = np.eye(it.cluster.size) + (it.cluster == it.cluster[:, None])
+    return sm.GLS(it.y, it.x1, sigma=cov).fit()
+
+
+def hazards(it: Trial, clustered: bool) -> Any:
+    times = it.rng.exponential(np.exp(clustered * it.effect / 2))
+    censored = it.rng.exponential(2, times.size)
+    model = sm.PHReg(np.minimum(times, censored), it.x, times < censored)
+    return model.fit(groups=it.cluster if clustered else None)
+
+
+def estimating_equations(it: Trial) -> Any:
+    return sm.GEE(
+        it.y, it.x1, it.cluster, cov_struct=sm.cov_struct.Exchangeable(), weights=it.weights()
+    ).fit()
+
+
+NEWTON = {"disp": 0, "method": "bfgs", "maxiter": 500}
+GAMMA, BINOMIAL = sm.families.Gamma(sm.families.links.Log()), sm.families.Binomial()
+MODELS: dict[str, Callable[[Trial], Any]] = {
+    "classical OLS": lambda it: sm.OLS(it.y, it.x1).fit(),
+    "WLS of known variances": lambda it: sm.WLS(it.spread * it.y, it.x1, it.spread**-2).fit(
+        cov_type="fixed scale"
+    ),
+    "GLS": generalised_least_squares,
+    "HC1": lambda it: sm.OLS(it.spread * it.y, it.x1).fit(cov_type="HC1"),
+    "clustered": lambda it: sm.OLS(it.spread * it.y, it.x1).fit(**it.clustered),
+    "clustered WLS": lambda it: sm.WLS(it.y, it.x1, it.weights()).fit(**it.clustered),
+    "two-way clusters": two_way,
+    "HAC": series,
+    "logit": lambda it: sm.Logit(it.y > 1, it.x1).fit(disp=0),
+    "probit": lambda it: sm.Probit(it.y > 0.5, it.x1).fit(disp=0),
+    "Poisson": lambda it: sm.Poisson(it.rng.poisson(1, it.y.size), it.x1).fit(disp=0),
+    "clustered Poisson": lambda it: sm.Poisson(it.counts(3), it.x1).fit(disp=0, **it.clustered),
+    "gamma GLM": lambda it: sm.GLM(it.rng.gamma(3, size=it.y.size), it.x1, GAMMA).fit(),
+    "logistic GLM with HC0": lambda it: sm.GLM(it.y > 0.5, it.x1, BINOMIAL).fit(cov_type="HC0"),
+    "logistic GEE": lambda it: sm.GEE(it.y > 0, it.x1, it.cluster, family=BINOMIAL).fit(),
+    "exchangeable GEE with weights": estimating_equations,
+    "negative binomial": lambda it: sm.NegativeBinomial(it.counts(2), it.x1).fit(**NEWTON),
+    "clustered negative binomial": lambda it: sm.NegativeBinomialP(it.counts(3), it.x1).fit(
+        **NEWTON, **it.clustered
+    ),
+    "generalised Poisson": lambda it: sm.GeneralizedPoisson(it.counts(2), it.x1).fit(**NEWTON),
+    "Cox": lambda it: hazards(it, False),
+    "clustered Cox": lambda it: hazards(it, True),
+    "multinomial logit": lambda it: sm.MNLogit(np.digitize(it.y, [0, 0.8]), it.x1).fit(disp=0),
+    "ordered logit": lambda it: OrderedModel(np.digitize(it.y, [-1, 0, 1]), it.x, distr="logit").fit(
+        **NEWTON
+    ),
+    "mixed model": lambda it: sm.MixedLM(it.y, it.x1, it.cluster).fit(),
+}
+
+
+def fitted(
+    model: str, p: int, n: int, size: int = 1, errors: str = "normal", reference: bool = True
+) -> Process:
+    """Fit p arms of n clusters of that size, with a reference arm or with no intercept."""
     arm = np.repeat(np.arange(p + reference), n * size)
-    cluster = np.arange(arm.size) // size
-    dummies = np.eye(p + reference)[arm]
-    spread = np.linspace(0.5, 2, p + reference)[arm] if kind in ("HC1", "cluster") else 1
+    cluster, spread = np.arange(arm.size) // size, np.linspace(0.5, 2, p + reference)[arm]
 
-    def draw(rng: np.random.Generator) -> Any:
-        design = np.c_[dummies[:, reference:], rng.normal(size=arm.size), np.ones((arm.size, int(reference)))]
-        y = spread * (ERRORS[errors](rng, arm.size // size)[cluster] + (size > 1) * rng.normal(size=arm.size))
-        models = {
-            "classical": lambda: sm.OLS(y, design).fit(),
-            "HC1": lambda: sm.OLS(y, design).fit(cov_type="HC1"),
-            "cluster": lambda: sm.OLS(y, design).fit(cov_type="cluster", cov_kwds={"groups": cluster}),
-            "logit": lambda: sm.Logit(y > 1, design).fit(disp=0),
-            "GEE": lambda: sm.GEE(y > 0, design, cluster, family=sm.families.Binomial()).fit(),
-            "mixed": lambda: sm.MixedLM(y, design, cluster).fit(),
-        }
-        return ss.read(models[kind](), items=np.arange(design.shape[1] + (kind == "mixed")) < p)
+    def draw(rng: np.random.Generator) -> ss.Estimates:
+        while True:  # a fit that did not converge is refused, and its user would fit again
+            x = np.c_[np.eye(p + reference)[arm][:, reference:], rng.normal(size=arm.size)]
+            effect = ERRORS[errors](rng, arm.size // size)[cluster]
+            fit = MODELS[model](
+                Trial(rng, x, np.c_[x, np.ones((arm.size, int(reference)))], cluster, effect, spread)
+            )
+            try:
+                return ss.read(fit, items=np.arange(np.size(fit.params)) < p)
+            except ValueError as error:
+                if "converge" not in str(error) and "no events" not in str(error):
+                    raise
 
-    return Process(name, draw, np.zeros(p), 2 * n**-0.5)
+    shape = f"{p} {'arms' if reference else 'means'} of {n}{' clusters' * (size > 1)}"
+    return Process(
+        f"Fits: {model}, {shape}{f', {errors}' * (errors != 'normal')}", draw, np.zeros(p), 2 * n**-0.5
+    )
 
 
 PROCESSES = [
-    fitted("Fits: classical OLS, 10 arms of 5", 10, 5, "classical"),
-    fitted(
-        "Fits: classical OLS, 10 means of 30, lognormal", 10, 30, "classical", "lognormal", reference=False
-    ),
-    fitted("Fits: HC1, 20 arms of 5, unequal variances", 20, 5, "HC1"),
-    fitted("Fits: HC1, 5 arms of 500, 5% lognormal and the rest 0", 5, 500, "HC1", "revenue"),
-    fitted("Fits: clustered, 10 arms of 4 clusters", 10, 4, "cluster"),
-    fitted("Fits: clustered, 10 arms of 6 clusters, lognormal", 10, 6, "cluster", "lognormal"),
-    fitted("Fits: logit, 10 arms of 100 at 16%", 10, 100, "logit"),
-    fitted("Fits: logit, 10 arms of 800 at 16%", 10, 800, "logit"),
-    fitted("Fits: logistic GEE, 5 arms of 6 clusters", 5, 6, "GEE"),
-    fitted("Fits: mixed model, 5 arms of 3 clusters", 5, 3, "mixed"),
+    fitted("classical OLS", 10, 5),
+    fitted("classical OLS", 10, 30, errors="lognormal", reference=False),
+    fitted("WLS of known variances", 10, 2),
+    fitted("GLS", 5, 3, 4),
+    fitted("HC1", 20, 5),
+    fitted("HC1", 5, 500, errors="revenue"),
+    fitted("clustered", 10, 4, 6),
+    fitted("clustered", 10, 6, 6, "lognormal"),
+    fitted("clustered WLS", 10, 6, 6),
+    fitted("two-way clusters", 5, 6, 6),
+    fitted("HAC", 5, 160),
+    fitted("logit", 10, 100),
+    fitted("logit", 10, 800),
+    fitted("probit", 5, 50),
+    fitted("Poisson", 10, 15),
+    fitted("clustered Poisson", 5, 6, 6),
+    fitted("gamma GLM", 10, 8),
+    fitted("logistic GLM with HC0", 5, 50),
+    fitted("logistic GEE", 5, 6, 6),
+    fitted("exchangeable GEE with weights", 10, 3, 6),
+    fitted("negative binomial", 5, 30),
+    fitted("clustered negative binomial", 10, 3, 6),
+    fitted("generalised Poisson", 5, 30),
+    fitted("Cox", 5, 20),
+    fitted("clustered Cox", 10, 3, 6),
+    fitted("multinomial logit", 5, 60),
+    fitted("ordered logit", 5, 20),
+    fitted("mixed model", 5, 3, 6),
 ]

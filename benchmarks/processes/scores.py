@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtr
 
 import selinf_sym as ss
 
@@ -27,7 +28,26 @@ def answers(name: str, p: int, n: int, rates: Any, shared: float) -> Process:
     return Process(name, draw, means, np.sqrt(means.mean() * (1 - means.mean()) / n))
 
 
+def passages(name: str, p: int, sizes: np.ndarray, rate: float, missing: float = 0) -> Process:
+    """Right or wrong answers to questions in clusters, on which each item has good days and bad."""
+    cluster = np.repeat(np.arange(sizes.size), sizes)
+
+    def draw(rng: np.random.Generator) -> ss.Estimates:
+        shared = rng.normal(size=(sizes.size, 1)) + rng.normal(size=(sizes.size, p))
+        skill = (
+            shared[cluster] + rng.normal(size=(cluster.size, 1)) + rng.normal(size=(cluster.size, p))
+        ) / 2
+        seen = rng.random(skill.shape) >= missing
+        return ss.Estimates.from_scores(np.where(seen, ndtr(skill) < rate, np.nan), cluster=cluster)
+
+    return Process(name, draw, np.full(p, rate), np.sqrt(rate * (1 - rate) / sizes.size / 2))
+
+
 PROCESSES = [
+    passages("0/1 scores: 10 items, 12 clusters of 20 questions, at 60%", 10, np.full(12, 20), 0.6),
+    passages("0/1 scores: 10 items, 40 clusters of 1 to 40 questions, at 90%", 10, np.arange(1, 41), 0.9),
+    passages("0/1 scores: 10 items, 100 questions of 5 samples, at 97%", 10, np.full(100, 5), 0.97),
+    passages("0/1 scores: 10 items, 200 questions, 2% missing, at 95%", 10, np.full(200, 1), 0.95, 0.02),
     scores("Scores: 20 items, 8 questions, normal", 20, 8, "normal"),
     scores("Scores: 10 items, 100 questions, lognormal", 10, 100, "lognormal"),
     answers("0/1 scores: 10 items, 30 questions, at 50%", 10, 30, 0.5, 0.5),

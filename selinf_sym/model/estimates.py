@@ -11,7 +11,7 @@ from .dependence import ROUNDING, Correlated, Noise, Unknown
 from .grouping import group_means
 from .labels import Labels, quote
 from .laws.ratios import logarithms
-from .laws.sandwich import with_reference
+from .laws.reference import with_reference
 from .scale import Scale
 
 # Within these bounds no difference of estimates overflows, nor its square in standard errors.
@@ -141,17 +141,19 @@ class Estimates(Displayed):
 
     @staticmethod
     @public
-    def from_scores(scores: object, labels: object = None) -> "Estimates":
+    def from_scores(scores: object, labels: object = None, *, cluster: object = None) -> "Estimates":
         """Return mean scores and their covariance, from one row per question and one column per item.
 
         `scores` is a matrix, a dict of columns or a table. A table is read as by `read(layout="scores")`.
+        A few scores may be missing. `cluster` holds a label for each row, or names a column: rows that share
+        one, such as the questions on a passage or the samples of a question, need not be independent.
 
         >>> Estimates.from_scores({"a": [1.0, 3.0, 2.0, 2.0], "b": [2.0, 5.0, 2.0, 3.0]}).x
         array([2., 3.])
         """
         from ..reading import constructors
 
-        return constructors.from_scores(scores, labels)
+        return constructors.from_scores(scores, labels, cluster)
 
     def __len__(self) -> int:
         return self.x.size

@@ -3,14 +3,18 @@
 import numbers
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._validate import Floats, Indices, Mask, finite
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Integers, or Python objects of any kind.
 Labels = NDArray[Any]
 _NUMBER = re.compile(r"-?\d+(\.\d*)?", re.ASCII)
 
@@ -20,18 +24,18 @@ def tidy(label: str) -> str:
     return unicodedata.normalize("NFC", label.strip())
 
 
-def quote(label: Any) -> str:
+def quote(label: object) -> str:
     """Return a label or a cell for a message, cut short if it is long."""
     text = str(label)
     return repr(text if len(text) <= 40 else text[:37] + "...") if isinstance(label, str) else text
 
 
-def quote_all(labels: Sequence[Any] | Labels, shown: int = 12) -> str:
+def quote_all(labels: Sequence[object] | Labels, shown: int = 12) -> str:
     """Return the first labels for a message."""
     return ", ".join(map(quote, labels[:shown])) + (", ..." if len(labels) > shown else "")
 
 
-def listed(values: Any) -> list[Any]:
+def listed(values: object) -> list[Hashable]:
     """Return one label, or a collection of them, as a list of Python objects."""
     if isinstance(values, str) or not isinstance(values, Iterable):
         return [values]
@@ -43,7 +47,7 @@ def listed(values: Any) -> list[Any]:
     return list(values)
 
 
-def label_array(labels: Any, p: int, name: str = "labels") -> Labels:
+def label_array(labels: object, p: int, name: str = "labels") -> Labels:
     """Return p labels as a flat array that keeps each one's type."""
     if isinstance(labels, str | Mapping | set) or not isinstance(labels, Iterable):
         raise TypeError(f"{name} must be a sequence with one entry for each item, got {labels!r}.")
@@ -55,20 +59,30 @@ def label_array(labels: Any, p: int, name: str = "labels") -> Labels:
     return array
 
 
-def labelled(values: Any) -> tuple[Any, Any]:
+def labelled(values: object) -> "tuple[object, list[Hashable] | pd.Index | None]":
     """Return the values of a dict or a Series and their labels, or any other values and None."""
     if isinstance(values, Mapping):
         return list(values.values()), list(values)
-    return values, values.index if hasattr(values, "iloc") else None
+    return values, index_of(values)
 
 
-def labels_of(p: int, own: Any, given: Any, keys: Any = None) -> Labels:
+def is_series(value: object) -> "TypeGuard[pd.Series]":
+    """Tell whether `value` is a pandas Series or DataFrame."""
+    return hasattr(value, "iloc")
+
+
+def index_of(value: object) -> "pd.Index | None":
+    """Return the index of a pandas object, and None for anything else."""
+    return value.index if is_series(value) else None
+
+
+def labels_of(p: int, own: object, given: object, keys: object = None) -> Labels:
     """Return the labels `given`, or else those that p values carry, or else their positions."""
     labels = own if given is None else align("labels", given, keys, own)
     return np.arange(p) if labels is None else label_array(labels, p)
 
 
-def is_blank(label: Any) -> bool:
+def is_blank(label: object) -> bool:
     """Tell whether a label is empty text or a missing value, such as None, NaN or pandas' NA."""
     same = label == label
     return label is None or not (isinstance(same, bool | np.bool_) and same) or label == ""
@@ -81,7 +95,7 @@ def factorize(keys: Labels) -> tuple[Labels, Indices]:
     return np.fromiter(place, keys.dtype), np.fromiter(map(place.__getitem__, entries), np.intp, keys.size)
 
 
-def sort_keys(labels: Labels) -> Any:
+def sort_keys(labels: Labels) -> Indices:
     """Return numbers that sort as the labels do. A file's "9" comes before its "10", as in a DataFrame."""
     if labels.dtype != object:
         return labels
@@ -101,7 +115,7 @@ def within(groups: Labels | None, labels: Labels) -> Labels:
     return labels if groups is None else np.fromiter(zip(groups, labels, strict=True), object)
 
 
-def matching(wanted: list[Any], labels: Labels, index: Indices | None = None) -> Mask:
+def matching(wanted: list[Hashable], labels: Labels, index: Indices | None = None) -> Mask:
     """Return a mask of the items that have one of the `wanted` labels.
 
     Failing an equal label, 7 and "7" name each other. If every label is text, an integer may also be a
@@ -123,7 +137,7 @@ def matching(wanted: list[Any], labels: Labels, index: Indices | None = None) ->
         at = dict(zip(inputs, range(len(names)), strict=True)) if set(map(type, names)) == {str} else {}
         for key in filter(unmatched.__contains__, wanted):
             by_label = spelled.get(tidy(str(key)), [])
-            by_position = [at[int(key)]] if isinstance(key, numbers.Integral) and key in at else []
+            by_position: list[int] = [at[int(key)]] if isinstance(key, numbers.Integral) and key in at else []
             if by_label and by_position and by_label != by_position:
                 raise ValueError(f"{key} may be a position or the label '{key}'. Name the item as text.")
             if not by_label + by_position:
@@ -133,34 +147,40 @@ def matching(wanted: list[Any], labels: Labels, index: Indices | None = None) ->
     return found
 
 
-def is_table(value: Any) -> bool:
+def is_table(value: object) -> bool:
     """Tell whether `value` looks like a pandas, polars or Arrow table."""
     return hasattr(value, "collect_schema") or hasattr(value, "columns")
 
 
-def as_pandas(table: Any) -> Any:
+def as_pandas(table: object) -> "pd.DataFrame":
     """Return any table as a pandas DataFrame."""
-    if hasattr(table, "iloc"):
+    if is_series(table):
         return table
     import narwhals
     import pandas as pd
 
+    if hasattr(table, "num_rows"):  # an Arrow table or batch
+        return table.to_pandas(ignore_metadata=True)  # type: ignore[attr-defined]
     # By way of NumPy, since polars' own conversion needs PyArrow.
-    columns = narwhals.from_native(table).lazy().collect().iter_columns()
-    return pd.DataFrame({column.name: column.to_numpy() for column in columns})
+    columns = narwhals.from_native(table).lazy().collect().iter_columns()  # type: ignore[call-overload]
+    return pd.DataFrame({it.name: it.to_list() if it.dtype.is_nested() else it.to_numpy() for it in columns})
 
 
-def align(name: str, value: Any, *labellings: Any) -> Any:
+def align(name: str, value: object, *labellings: object) -> Any:
     """Return a dict, a Series or a table in the order of x. Other values go by position.
 
     The `labellings` of x are tried in turn, and those that are None are passed over.
     """
-    if not (isinstance(value, Mapping) or hasattr(value, "iloc") or is_table(value)):
+    if not (isinstance(value, Mapping) or is_series(value) or is_table(value)):
         return value
     known = [listed(keys) for keys in labellings if keys is not None]
     if isinstance(value, Mapping):
         return np.fromiter(value.values(), object)[_order(name, list(value), known)]
-    value = as_pandas(value)
+    return _frame_in_order(name, as_pandas(value), known)
+
+
+def _frame_in_order(name: str, value: "pd.DataFrame", known: list[list[Hashable]]) -> Labels:
+    """Return a Series or the rows of a table in order, and the columns too if it is a square matrix."""
     if value.ndim == 2 and value.shape[1] == len(value) + 1:  # a matrix with its labels in a column
         text = [heading for heading, dtype in value.dtypes.items() if dtype.kind in "OU"]
         value = value.set_index(text[0]) if len(text) == 1 else value
@@ -195,12 +215,12 @@ def likelier_covariance(like_header: Floats, like_items: Floats) -> Floats:
     return like_items if not fits(like_header) and fits(like_items) else like_header
 
 
-def _order(name: str, own: list[Any], known: list[list[Any]]) -> Any:
+def _order(name: str, own: list[Hashable], known: list[list[Hashable]]) -> slice | list[int]:
     if not known or own == known[0]:
         return slice(None)
     position = {label: i for i, label in enumerate(own)}
     # A table's headings are often text where its labels are numbers.
-    for keys in *known, *(list(map(str, keys)) for keys in known):
+    for keys in *known, *(listed(map(str, keys)) for keys in known):
         if own == keys:
             return slice(None)
         if all(key in position for key in keys):

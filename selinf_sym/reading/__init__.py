@@ -1,9 +1,10 @@
 """From a file, a table, a fit or an array to `Estimates`.
 
-`reader.read` is the way in. A file or a frame becomes a `Sheet`; `columns` finds what each column holds,
-`choice` which rows compete, and `layouts` turns them into `Estimates`.
+`reader.read` is the way in. files/ turns a file or a frame into a `Sheet`, schema/ guesses a `Schema` for it
+and loads it by that, and fits/ has an adapter for each class of model. vocabulary.toml has the words.
 """
 
-from .reader import competing, read
+from .reader import competing, guess_schema, read
+from .schema.schema import Schema
 
-__all__ = ["competing", "read"]
+__all__ = ["Schema", "competing", "guess_schema", "read"]

@@ -1,15 +1,11 @@
 """The work of the constructors of `Estimates`, which document it."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
-from .._validate import finite
+from .._validate import _converted, finite
 from ..model import Estimates, Scale
 from ..model.labels import (
     align,
-    as_pandas,
     factorize,
     is_blank,
     is_table,
@@ -21,13 +17,15 @@ from ..model.labels import (
 )
 from ..model.laws import counts as counts_law
 from ..model.laws import samples as samples_law
-from ..model.laws import scores as scores_law
-from .choice import Items
-from .columns import Columns, score_columns
-from .sheet import FrameSheet, Source
+from .files.sheet import Source
+from .given import Given
+from .items import Items
+from .reader import read
+from .schema.raw import mean_scores
+from .schema.schema import Schema
 
 
-def from_counts(successes: Any, trials: Any, labels: Any = None) -> Estimates:
+def from_counts(successes: object, trials: object, labels: object = None) -> Estimates:
     values, own = labelled(successes)
     if own is not None and (arms := labelled(trials)[1]) is not None and len(arms) > len(own):
         # value_counts() leaves out an arm with no successes.
@@ -37,11 +35,11 @@ def from_counts(successes: Any, trials: Any, labels: Any = None) -> Estimates:
     trials = finite("trials", align("trials", trials, labels if own is None else own))
     x, noise = counts_law.from_counts(finite("successes", values).copy(), trials.copy())
     items = Items(Source(), labels_of(x.size, own, labels))
-    items.check_summaries({"estimate": x, "se": noise.se})
+    items.check_items({"estimate": x, "se": noise.se})
     return Estimates(x, noise, items.kept, items.labels, scale=Scale("rate", rate=True))
 
 
-def from_samples(values: Any, groups: Any) -> Estimates:
+def from_samples(values: object, groups: object) -> Estimates:
     observations = finite("values", values)
     if observations.ndim != 1:
         raise ValueError(f"values must hold one number per observation, got shape {observations.shape}.")
@@ -50,21 +48,18 @@ def from_samples(values: Any, groups: Any) -> Estimates:
     if any(map(is_blank, names.tolist())):
         raise ValueError("groups has a missing entry: every observation needs a group.")
     x, noise = samples_law.from_samples(observations, codes, names)
-    return Estimates(x, noise, np.arange(x.size), names, scale=Scale("mean"))
+    return Estimates(
+        x, noise, np.arange(x.size), names, scale=Scale("mean", rate=samples_law.is_binary(observations))
+    )
 
 
-def from_scores(scores: Any, labels: Any = None) -> Estimates:
-    own, source = None, Source()
+def from_scores(scores: object, labels: object = None, cluster: object = None) -> Estimates:
     if is_table(scores):
-        source = FrameSheet(as_pandas(scores))
-        columns = score_columns(source, Columns({}))
-        own = [source.header.cells[at] for at in columns]
-        scores = np.transpose([source.column(at) for at in columns])
-    elif isinstance(scores, Mapping):
-        own, scores = list(scores), finite("scores", list(scores.values())).T
-    matrix = finite("scores", scores)
+        return read(scores, labels=labels, cluster=cluster, layout="scores")
+    columns, own = labelled(scores)
+    matrix = _converted("scores", columns).T if own is not None else _converted("scores", scores)
     if matrix.ndim != 2:
         raise ValueError(f"scores must be a matrix of questions by items, got shape {matrix.shape}.")
-    names = labels_of(matrix.shape[1], own, labels)
-    x, noise = scores_law.from_scores(matrix.copy(), names)
-    return Estimates(x, noise, np.arange(x.size), names, tuple(source.notes), Scale("mean score"))
+    items = Items(Source(), labels_of(matrix.shape[1], own, labels))
+    clusters = None if cluster is None else label_array(cluster, len(matrix), "cluster")
+    return mean_scores(items, Schema(), Given(), matrix.copy(), clusters)

@@ -1,27 +1,33 @@
 """A covariance matrix from a file, put in the order of the items."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from .._validate import Floats
 from ..model.dependence import MAX_CORRELATED
 from ..model.labels import likelier_covariance, quote, tidy
-from .cells import Cells
-from .numbers import is_number
-from .sheet import Sheet
+from .files.numbers import is_number
+from .files.sheet import Sheet
+from .items import Items
+from .schema.cells import Cells
 
 # How pandas and R number the columns of a matrix that has no names: a prefix, and the first number.
 NUMBERINGS = ("", 0), ("", 1), ("V", 1), ("X", 1)
 
 
-def read_covariance(sheet: Sheet, labels: list[str], everyone: list[str], decimal: str | None) -> Floats:
-    """Return the covariance of the items called `labels`.
+def read_covariance(sheet: Sheet, items: Items, decimal: str | None) -> Floats:
+    """Return the covariance of the kept items.
 
     The header holds labels, in any order and perhaps of other items too. A column holds those of the rows,
     or else the rows follow the header's order. Either triangle may be blank. A matrix without labels is in
-    the order of `labels`, or of `everyone` in the file of estimates, whichever has its size.
+    the order of the kept items, or of all the entries, whichever has its size.
     """
+    everyone = list(map(str, items.labels.tolist()))
+    if len({everyone[at] for at in items.kept}) < items.kept.size:  # as in separate contests
+        everyone = [f"{label} (entry {at + 1})" for at, label in enumerate(everyone)]
+    labels = [everyone[at] for at in items.kept]
     if len(labels) > MAX_CORRELATED:
         raise sheet.error(f"{len(labels)} items are past the limit of {MAX_CORRELATED} for a covariance.")
     unlabelled = _supply_header(sheet, labels, everyone)
@@ -41,7 +47,8 @@ def read_covariance(sheet: Sheet, labels: list[str], everyone: list[str], decima
     cells.kept = np.flatnonzero([name in wanted for name in cells.labels])
     cells.check_labels(advice="")
     row_of = {name: item for item, name in enumerate(cells.labels[cells.kept])}
-    values = cells.numbers(columns, decimal, gaps=True)
+    cells.decimal = decimal or cells.guess_decimal(columns)
+    values = cells.numbers(columns, gaps=True)
     # Without labels, a missing row would shift those below it.
     for name in [label for name, label in wanted.items() if name not in row_of] + names[sheet.rows.size :]:
         raise sheet.error(f"there is no row for {quote(name)}. The matrix must be square.")
@@ -64,10 +71,10 @@ def _supply_header(sheet: Sheet, labels: list[str], everyone: list[str]) -> bool
             if not ({*everyone} <= {*entries} or {*labels} == {*entries}):  # or the numbers are the labels
                 tops[size] = top
         elif top.cells[0] and all(map(is_number, entries)) and (square or not {*labels} <= {*entries}):
-            tops[size] = top._replace(row=top.row - 1, lines=top.lines - 1)
+            tops[size] = replace(top, row=top.row - 1, lines=top.lines - 1)
     for names in everyone, labels:
         if header := tops.get(len(names)):
-            sheet.header = header._replace(cells=[""] * (not header.cells[0]) + [it or "?" for it in names])
+            sheet.header = replace(header, cells=[""] * (not header.cells[0]) + [it or "?" for it in names])
             sheet.note("the matrix has no labels, so it is taken in the order of the estimates.")
             return True
     if tops:

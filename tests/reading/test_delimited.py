@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import selinf_sym as ss
-from selinf_sym.reading import sheet
+from selinf_sym.reading.files import sheet
 
 CLEAN = "label,estimate,se\nZürich,-0.25,0.5\n007,1234.5,1.25\nNA,3,2\n"
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
@@ -141,7 +141,7 @@ REFUSED = {
     "label,estimate (kg),se (g)\na,1,2\n": "different units",
     "label,gain,mean_age,se\na,1,40,2\n": "found no estimate column",
     "label,estimate,age_mean,age_sd,n\na,1,40,2,9\n": "found no se column",
-    "gene,log2FoldChange,lfcSE,svalue\na,1,2,0.1\n": "is shrunken",
+    "gene,log2FoldChange,lfcSE,svalue\na,1,2,0.1\n": "are shrunken",
     "a,1,2\n" + CLEAN: "row 1: these numbers lie above the header",
     CLEAN + CLEAN: "row 6: the label 'Zürich' repeats row 2",
     CLEAN + "\nb,,1\n": "row 6: 'estimate' of 'b' is empty",
@@ -192,7 +192,7 @@ def test_rows_left_out_are_reported(read):
     data = read(CLEAN + "_cons,9,1\nTotal,n/a,\n", exclude={"Total"})
     assert_clean(data)
     assert "'_cons' is an intercept" in data.notes[0]
-    assert "3 of its 5 rows" in data.notes[1]
+    assert "3 of its 5 rows" in data.notes[-1]
 
 
 @pytest.mark.parametrize("label", ["mean", "ALL", "Combined", "Moving average", "sum", "# 1", "Source: ad"])

@@ -17,7 +17,7 @@ import pyarrow as pa
 import pytest
 
 import selinf_sym as ss
-from selinf_sym.reading import files
+from selinf_sym.reading.files import opening as files
 
 CASES = Path(__file__).parent / "cases"
 TEXT = "term,estimate,se\nIntercept,9,1\nZürich,0.25,0.5\nb,-1e-7,2\n"

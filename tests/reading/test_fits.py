@@ -130,7 +130,7 @@ def test_a_classical_fit_with_skewed_residuals_is_treated_as_a_robust_one():
     assert ss.read(sm.OLS(rng.normal(size=150), design).fit()).noise.df == 145
 
 
-@pytest.mark.parametrize("extra", ["pre", "female", "C(choice)", "C(arm):pre"])
+@pytest.mark.parametrize("extra", ["pre", "female", "C(choice)", "C(arm):center(pre)"])
 def test_a_covariate_does_not_compete(extra):
     fit = smf.ols(f"revenue ~ C(arm) + {extra}", TRIAL).fit()
     with pytest.raises(ValueError, match=r'covariates.*items="C\(arm\)"'):
@@ -271,7 +271,7 @@ def test_an_estimated_scale_gets_t_limits_whatever_the_fits_own_tests_use():
 def test_a_robust_logit_with_an_arm_without_events_is_refused():
     data = TRIAL.assign(bought=(TRIAL.arm != "b") * TRIAL.female)
     with pytest.raises(ValueError, match=r"T\.b.*no events"):
-        ss.infer(smf.logit("bought ~ C(arm)", data).fit(disp=0, cov_type="HC0"))
+        ss.infer(smf.glm("bought ~ C(arm)", data, family=sm.families.Binomial()).fit(cov_type="HC0"))
 
 
 def test_a_fit_without_its_data():

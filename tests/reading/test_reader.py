@@ -73,9 +73,9 @@ def test_other_fits(trial):
     assert data.labels.tolist() == ["x1", "x2", "x3"] and data.noise.df is None
     assert competing(robust, items=[1, 3]).index.tolist() == [1, 3]
     counts = sm.NegativeBinomial(np.round(np.exp(y)), dummies).fit(disp=0)
-    with pytest.raises(ValueError, match="other than coefficients"):
-        competing(counts)
-    assert competing(counts, items=list("wxyz")).x.size == 4
+    with pytest.raises(ValueError, match="'alpha' is no coefficient"):
+        competing(counts, items=["w", "alpha"])
+    assert competing(counts).labels.tolist() == list("wxyz")
 
 
 @pytest.mark.parametrize("items", [["NA", "a"], [True, False, True], [0, 2], (SERIES < 3)[::-1]])

@@ -268,6 +268,12 @@ class Dependent(RelativeLaw):
     def sparse(self, index: Indices) -> Mask:
         return np.ones(np.shape(index), bool)
 
+    def z_scores(self, x: Floats, se: Floats) -> Floats:
+        return self._used.z_scores(x, se)
+
+    def within(self, codes: Indices) -> Law:
+        return Dependent(self._used.within(codes), np.arange(codes.size))
+
     difference_reach, centred = Law.difference_reach, Law.centred
 
 

@@ -1,12 +1,11 @@
 """Estimates that each have a variance estimated on their own degrees of freedom."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
-from ..._validate import Floats, Indices, broadcast_shape, finite, floats, positive, require
+from ..._validate import Floats, Indices, Reals, floats, require
 from ..dependence import Independent, Noise
 from .law import MAX_Z, Law
 
@@ -14,16 +13,12 @@ from .law import MAX_Z, Law
 NEARLY_NORMAL_DF = 100
 
 
-def from_means(means: Any, sd: Any, n: Any) -> tuple[Floats, Noise]:
+def from_means(means: Floats, sd: Reals, n: Reals) -> tuple[Floats, Noise]:
     """Return the means of independent samples and their errors, from standard deviations and sizes."""
-    given = {"means": np.atleast_1d(finite("means", means)), "sd": positive("sd", sd), "n": finite("n", n)}
-    shape = broadcast_shape(given)
-    values, spread, size = (np.broadcast_to(each, shape) for each in given.values())
-    require("n", size, (size >= 2) & (size % 1 == 0), "a whole number above 1")
-    return values, with_own_df(spread / np.sqrt(size), size - 1)
+    return np.asarray(means, float), with_own_df(sd / np.sqrt(n), np.subtract(n, 1))
 
 
-def with_own_df(se: Floats, df: Any) -> Noise:
+def with_own_df(se: Floats, df: Reals) -> Noise:
     """Return independent errors whose standard errors are each estimated on their own `df`."""
     df = floats("df", df)
     if df.shape not in ((), se.shape):
@@ -32,11 +27,11 @@ def with_own_df(se: Floats, df: Any) -> Noise:
     return Independent(se, law=None if np.isinf(df).all() else Student(se, np.broadcast_to(df, se.shape)))
 
 
-def t_quantile(df: Any, z: Any) -> Floats:
+def t_quantile(df: Reals, z: Reals) -> Floats:
     """Return the point of Student's distribution that has the tail Q(z) above it."""
     if np.size(df) > 1 and not np.ndim(z):
         distinct, place = np.unique(df, return_inverse=True)
-        return t_quantile(distinct, [z])[place.reshape(np.shape(df))]
+        return t_quantile(distinct, np.array([z]))[place.reshape(np.shape(df))]
     return np.copysign(stdtrit(df, ndtr(-np.abs(z))), z)
 
 
@@ -54,7 +49,6 @@ class Student(Law):
     df: Floats
 
     kind = "own variances"
-    basis = "each t limit is exact, and their coverage after selection is approximate"
 
     @property
     def description(self) -> str:
@@ -72,7 +66,7 @@ class Student(Law):
     def nearly_normal(self) -> bool:
         return bool(self.df.min() >= NEARLY_NORMAL_DF)
 
-    def reach(self, index: Indices, z: Any, side: int) -> Floats:
+    def reach(self, index: Indices, z: Reals, side: int) -> Floats:
         return self.se[index] * t_quantile(self.df[index], z)
 
     def z_scores(self, x: Floats, se: Floats) -> Floats:

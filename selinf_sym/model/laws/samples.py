@@ -1,13 +1,14 @@
 """Means of raw observations, which may be skewed."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..._validate import Floats, Indices, finite
+from ..._validate import Floats, Indices, Reals
 from ...kernels import laws as kernels
 from ..dependence import Independent, Noise
+from ..grouping import group_sums
+from ..labels import Labels
 from .counts import from_counts
 from .law import Law
 from .means import NEARLY_NORMAL_DF, t_quantile
@@ -16,14 +17,11 @@ from .means import NEARLY_NORMAL_DF, t_quantile
 SLIGHT_SKEWNESS = 0.07
 
 
-def from_samples(values: Any, group: Indices, labels: Any) -> tuple[Floats, Noise]:
+def from_samples(values: Floats, group: Indices, labels: Labels) -> tuple[Floats, Noise]:
     """Return each group's mean and its error. `group` holds each observation's position in `labels`.
 
     Observations that are all 0 or 1 are counts.
     """
-    values = finite("values", values)
-    if values.shape != group.shape or values.ndim != 1:
-        raise ValueError(f"values and groups must have one entry for each observation, got {values.shape}.")
 
     def total(terms: Floats | None) -> Floats:
         return np.bincount(group, terms, len(labels)).astype(float)
@@ -54,22 +52,13 @@ def from_samples(values: Any, group: Indices, labels: Any) -> tuple[Floats, Nois
     return origin + shift, Independent(law.se, law=law)
 
 
-def sample_law(n: Floats, unit: Any, squares: Floats, cubes: Floats) -> "Skewed":
-    """Return the law of means of samples, from the sums of powers of their residuals over `unit`.
-
-    A sample that has missed the long tail shows too little skewness, just when its limit is at risk. So each
-    is allowed its own skewness or the average of all, whichever is the greater threat. The average of a few
-    samples shares that fault, and is raised: by half for one sample, which takes 30 lognormal observations
-    from a coverage of 0.937 to 0.96.
-    """
+def sample_law(n: Floats, unit: Reals, squares: Floats, cubes: Floats) -> "Skewed":
+    """Return the law of means of samples, from the sums of powers of their residuals over `unit`."""
     own = skewness(n, squares, cubes)
-    pooled = (1 + 0.5 / n.size) * np.average(own * np.sqrt(n), weights=n) / np.sqrt(n)
-    return Skewed(
-        unit * np.sqrt(squares / n / (n - 1)), n - 1, np.minimum(own, pooled), np.maximum(own, pooled)
-    )
+    return Skewed(unit * np.sqrt(squares / n / (n - 1)), n - 1, n, own, own).within(np.zeros(n.size, np.intp))
 
 
-def skewness(n: Any, squares: Floats, cubes: Floats) -> Floats:
+def skewness(n: Reals, squares: Floats, cubes: Floats) -> Floats:
     """Return the skewness of a mean of n observations, from the sums of powers of their residuals."""
     ratio = np.clip(cubes / np.maximum(squares, 1e-100) ** 1.5, -1, 1)
     return ratio * np.sqrt(n * (n - 1)) / np.maximum(n - 2, 1)
@@ -85,7 +74,7 @@ def is_nearly_normal(df: Floats, skewness: Floats) -> bool:
     return bool(df.min() >= NEARLY_NORMAL_DF and np.abs(skewness).max() <= SLIGHT_SKEWNESS)
 
 
-def skewed_quantile(df: Any, z: Any, skewness: Any) -> Floats:
+def skewed_quantile(df: Reals, z: Reals, skewness: Reals) -> Floats:
     """Return the t quantile, widened by Hall's transformation for a skewness towards the limit."""
     t = t_quantile(df, z)
     # Past this skewness, where the limit is about 4 times as far, more would bring it back.
@@ -95,17 +84,21 @@ def skewed_quantile(df: Any, z: Any, skewness: Any) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Skewed(Law):
-    """Independent means, each with a skewness from `least` to `greatest`."""
+    """Independent means of `n` observations, each with its `own` skewness and a `pooled` one.
+
+    A sample that has missed the long tail shows too little skewness, just when its limit is at risk. So each
+    is allowed whichever of the two is the greater threat.
+    """
 
     se: Floats
     df: Floats
-    least: Floats
-    greatest: Floats
+    n: Floats
+    own: Floats
+    pooled: Floats
 
     kind = "samples"
     description = "means of raw observations"
     assumption = "the observations are independent"
-    basis = "this is approximate: the limits are t limits, widened for the skewness that the samples show"
 
     @property
     def fewest_df(self) -> float:
@@ -113,11 +106,20 @@ class Skewed(Law):
 
     @property
     def nearly_normal(self) -> bool:
-        return is_nearly_normal(self.df, np.maximum(-self.least, self.greatest))
+        return is_nearly_normal(self.df, np.maximum(np.abs(self.own), np.abs(self.pooled)))
 
-    def reach(self, index: Indices, z: Any, side: int) -> Floats:
-        towards = np.maximum(side * self.least[index], side * self.greatest[index])
+    def reach(self, index: Indices, z: Reals, side: int) -> Floats:
+        towards = np.maximum(side * self.own[index], side * self.pooled[index])
         return self.se[index] * skewed_quantile(self.df[index], z, towards)
 
     def subset(self, kept: Indices) -> Law:
-        return Skewed(self.se[kept], self.df[kept], self.least[kept], self.greatest[kept])
+        return Skewed(self.se[kept], self.df[kept], self.n[kept], self.own[kept], self.pooled[kept])
+
+    def within(self, codes: Indices) -> "Skewed":
+        """Pool the skewness of one observation over each group.
+
+        The average of a few samples is too low as well, and is raised: by half for one sample, which takes
+        30 lognormal observations from a coverage of 0.937 to 0.96.
+        """
+        average = group_sums(self.own * self.n**1.5, codes) / group_sums(self.n, codes)
+        return replace(self, pooled=(1 + 0.5 / np.bincount(codes)[codes]) * average / np.sqrt(self.n))

@@ -1,13 +1,13 @@
 """Errors of fitted coefficients: robust ones, as Bell and McCaffrey (2002) correct them, and few events."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Self
 
 import numpy as np
 
-from ..._validate import Floats, Indices
-from ..dependence import Correlated, Noise, covariance_of
+from ..._validate import Floats, Indices, Mask, Reals
 from ..grouping import group_means
 from .law import Law
 from .samples import is_nearly_normal, skewed_quantile
@@ -34,8 +34,8 @@ class Design:
     `adjusted` is the basis with each cluster's rows multiplied by (I - H)^(-1/2), where H is its block of the
     hat matrix. Clusters begin at `starts`, and each has a row of `scores`: its share in the error of the
     basis' coefficients. `slack` is 1 less each cluster's greatest leverage, where it leaves a residual.
-    `unseen` is the part of the identity for which the residuals show no variance. `skewness` is that of the
-    clusters' residuals. `curvature` is each row's standard error on the scale of a log or logit link, or 0.
+    `unseen` is the part of the identity for which the residuals show no variance. `totals` are the clusters'
+    standardised residuals. `curvature` is each row's standard error under a log or logit link, or 0.
     """
 
     basis: Floats
@@ -44,11 +44,22 @@ class Design:
     scores: Floats
     slack: Floats
     unseen: Floats
-    skewness: float
+    totals: Floats
     curvature: Floats
 
+    def skewness(self, contrasts: Floats) -> float:
+        """Return the skewness of the residuals of the clusters that these contrasts rest on."""
+        units = contrasts / np.linalg.norm(contrasts, axis=1, keepdims=True)
+        weights = np.add.reduceat(
+            np.einsum("ij,ij->i", self.basis @ (units.T @ units), self.basis), self.starts
+        )
+        # Each cluster is counted by its weight, and the many that hold the last 5% are left out.
+        order = np.argsort(weights)
+        least = weights[order][np.searchsorted(weights[order].cumsum(), MINOR * weights.sum())]
+        return residual_skewness(self.totals[weights >= least / 10])
+
     def parts(self, contrast: Floats) -> Floats:
-        """Return the df, share of the variance, skewness and bend of each part of a unit contrast.
+        """Return the df, variance, skewness for residuals of skewness 1, and bend of each part of a contrast.
 
         The parts are the clusters that it adds, subtracts, and compares within. So an arm and its reference
         are kept apart: pooling their degrees of freedom, or cancelling their skewness, would assume that
@@ -61,7 +72,6 @@ class Design:
         kind = np.sign(sums) * (4 * sums**2 > squares)
         parts = kind == np.array([[1], [-1], [0]])
         expected, variances = parts @ squares, parts @ (self.scores @ contrast) ** 2
-        shares = variances / (variances.sum() or 1)
         adjusted = self.adjusted @ contrast
         whole = self._df(adjusted)
         df = [
@@ -70,7 +80,7 @@ class Design:
         ]
         cubes = np.add.reduceat(np.abs(weights) ** 3 * self.curvature, self.starts)
         scale = np.maximum(expected, 1e-6) ** 1.5
-        return np.array([df, shares, self.skewness * (parts @ sums**3) / scale, parts @ cubes / scale])
+        return np.array([df, variances, parts @ sums**3 / scale, parts @ cubes / scale])
 
     def _df(self, weights: Floats) -> float:
         """Return Satterthwaite's degrees of freedom for the variance with these weights, at equal errors."""
@@ -99,6 +109,9 @@ class ModelDesign:
     @property
     def scores(self) -> Floats:
         return np.eye(self.basis.shape[1])
+
+    def skewness(self, contrasts: Floats) -> float:
+        return 0.0
 
     def parts(self, contrast: Floats) -> Floats:
         weights = self.basis @ contrast
@@ -131,16 +144,7 @@ def clustered_design(basis: Floats, residuals: Floats, cluster: Indices | None, 
     totals = np.add.reduceat(residuals, starts) / np.sqrt(np.diff(starts, append=residuals.size))
     # With a column for each cluster, their totals are rounding error.
     informative = np.abs(totals).max() > 1e-6 * np.abs(residuals).max()
-    return Design(
-        basis,
-        adjusted,
-        starts,
-        scores,
-        slack,
-        unseen,
-        residual_skewness(totals) if informative else 0.0,
-        curvature,
-    )
+    return Design(basis, adjusted, starts, scores, slack, unseen, totals * informative, curvature)
 
 
 def residual_skewness(residuals: Floats) -> float:
@@ -157,29 +161,41 @@ def _inverse_root(slack: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Sandwich(Law):
-    """Combinations of a design's coefficients, one in each row of `contrasts`."""
+    """Combinations of the coefficients of `designs` that share a basis, one in each row of `contrasts`.
 
-    design: Design | ModelDesign
+    The designs' variances add up. `skewness` is that of the residuals that each contrast rests on.
+    """
+
+    designs: Sequence[Design | ModelDesign]
     contrasts: Floats
+    skewness: Floats
 
     kind = "robust fits"
     description = "coefficients with robust or clustered errors"
     assumption = "the fit's observations, or its clusters, are independent"
-    basis = (
-        "this is approximate: the limits are t limits on Bell and McCaffrey's degrees of freedom, widened if "
-        "the residuals are skewed"
-    )
+
+    @classmethod
+    def of(cls, designs: Sequence[Design | ModelDesign], contrasts: Floats) -> Self:
+        return cls(designs, contrasts, np.zeros(len(contrasts))).within(np.zeros(len(contrasts), np.intp))
+
+    def within(self, codes: Indices) -> Self:
+        groups = (self.contrasts[codes == code] for code in range(codes.max() + 1))
+        pooled = [max((design.skewness(group) for design in self.designs), key=abs) for group in groups]
+        return replace(self, skewness=np.array(pooled)[codes])
 
     @cached_property
     def cov(self) -> Floats:
-        scores = self.design.scores @ self.contrasts.T
+        scores = np.concatenate([design.scores for design in self.designs]) @ self.contrasts.T
         return scores.T @ scores
 
     @cached_property
     def _shapes(self) -> Floats:
-        """What `parts` returns, each with a row for a contrast and a column for a part."""
+        """The df, share of the variance, skewness and bend, for each contrast and each of its parts."""
         units = self.contrasts / np.linalg.norm(self.contrasts, axis=1, keepdims=True)
-        return np.stack([self.design.parts(unit) for unit in units], axis=1)
+        parts = [np.hstack([design.parts(unit) for design in self.designs]) for unit in units]
+        df, variances, skewness, bend = np.stack(parts, axis=1)
+        shares = variances / np.maximum(variances.sum(axis=1, keepdims=True), 1e-300)
+        return np.array([df, shares, skewness * self.skewness[:, None], bend])
 
     @property
     def nearly_normal(self) -> bool:
@@ -187,7 +203,7 @@ class Sandwich(Law):
         return is_nearly_normal(df, np.maximum(shares * np.abs(skewness), (shares > MINOR) * BEND * bend))
 
     @property
-    def separated(self) -> Any:
+    def separated(self) -> Mask:
         """A mask of the contrasts that rest on rows with no events, or with nothing else."""
         return self._shapes[3].max(axis=1) > MAX_BEND
 
@@ -195,25 +211,27 @@ class Sandwich(Law):
     def correlation_df(self) -> float:
         return float(self._shapes[0].min())
 
-    def reach(self, index: Indices, z: Any, side: int) -> Floats:
+    def reach(self, index: Indices, z: Reals, side: int) -> Floats:
         return np.sqrt(self.cov[index, index]) * self._quantile(index, z, side)
 
-    def _quantile(self, index: Indices, z: Any, side: int) -> Floats:
+    def _quantile(self, index: Indices, z: Reals, side: int) -> Floats:
         df, shares, skewness, bend = (each[index] for each in self._shapes)
         quantiles = skewed_quantile(df, np.asarray(z)[..., None], np.maximum(side * skewness, BEND * bend))
         return np.copysign(np.sqrt((shares * quantiles**2).sum(axis=-1)), z)
 
-    def difference_reach(self, first: Indices, second: Indices, z: Any, side: int) -> Floats:
+    def difference_reach(self, first: Indices, second: Indices, z: Reals, side: int) -> Floats:
         """Return the pair's own standard error times the greater of the two items' quantiles."""
         own, other = self._quantile(first, z, side), self._quantile(second, z, -side)
         variance = self.cov[first, first] + self.cov[second, second] - 2 * self.cov[first, second]
         return np.sqrt(np.maximum(variance, 0)) * np.maximum(own, other)
 
     def subset(self, kept: Indices) -> Law:
-        return replace(self, contrasts=self.contrasts[kept])
+        return replace(self, contrasts=self.contrasts[kept], skewness=self.skewness[kept])
 
     def against(self, controls: Indices, kept: Indices) -> Law:
-        return replace(self, contrasts=self.contrasts[kept] - self.contrasts[controls])
+        return replace(
+            self, contrasts=self.contrasts[kept] - self.contrasts[controls], skewness=self.skewness[kept]
+        )
 
     def centred(self, codes: Indices) -> Law:
         return replace(self, contrasts=self.contrasts - group_means(self.contrasts.T, codes).T)
@@ -225,14 +243,3 @@ class FewEvents(Sandwich):
     kind = "few events"
     description = "coefficients that rest on few events"
     assumption = "the fitted model is right"
-    basis = "this is approximate: the limits are the fit's own, widened where the events are few"
-
-
-def with_reference(noise: Noise) -> Noise:
-    """Return the errors of a fit's coefficients and then of its reference arm, whose coefficient is 0."""
-    cov, law = covariance_of(noise), noise.law
-    if law is not None:
-        if not isinstance(law, Sandwich):
-            raise ValueError("df must be a single number when a fit's arms are compared with each other.")
-        law = replace(law, contrasts=np.pad(law.contrasts, [(0, 1), (0, 0)]))
-    return Correlated(np.append(noise.se, 0), np.pad(cov, (0, 1)), df=noise.df, law=law)

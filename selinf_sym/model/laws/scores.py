@@ -2,110 +2,169 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from ..._validate import Floats, Indices, finite, require
+from ..._validate import Floats, Indices, Reals, require
 from ...kernels import laws as kernels
 from ..dependence import MAX_CORRELATED, Noise, correlated
 from ..grouping import group_means
+from ..labels import Labels, quote
 from .counts import clopper_pearson_reach, rate_errors
-from .law import ABOVE, Law, RelativeLaw
-from .samples import Skewed, is_binary, sample_law, skewed_quantile, skewness
+from .law import ABOVE, Law
+from .samples import Skewed, is_binary, skewed_quantile, skewness
 
 # The squares of scores up to this size, and of differences down to its inverse, are ordinary floats.
 MAX_SCORE = 1e100
+# An item may lack this share of the scores. With more, the items did not sit the same test.
+MAX_MISSING = 0.1
 
 
-def from_scores(scores: Any, labels: Any) -> tuple[Floats, Noise]:
-    """Return the mean of each column and their errors, from one row for each question."""
-    scores = finite("scores", scores)
-    if scores.ndim != 2 or len(scores) < 2 or not scores.size:
+def from_scores(scores: Floats, labels: Labels, cluster: Indices | None = None) -> tuple[Floats, Noise]:
+    """Return the mean of each column and their errors, from a row for each question. NaN is missing."""
+    (n, p), seen = (scores := np.asarray(scores, float)).shape, ~np.isnan(scores)
+    if (n if cluster is None else cluster.max() + 1) < 2 or not p:
         raise ValueError(
-            "scores must have a row for each of 2 or more questions and a column for each item, "
-            f"got shape {scores.shape}."
+            f"scores need 2 or more questions, in 2 or more clusters if in any; got shape {n, p}."
         )
-    n, p = scores.shape
     if p > MAX_CORRELATED:
         raise ValueError(f"{p} items with a full covariance are past the limit of {MAX_CORRELATED}.")
-    require("scores", scores, np.abs(scores) <= MAX_SCORE, f"at most {MAX_SCORE:g} in size")
-    means = scores.mean(axis=0)
-    residuals = scores - means
-    cov = residuals.T @ residuals / n / (n - 1)
-    spread = np.ptp(scores, axis=0)
-    if is_binary(scores):
+    require("scores", scores, ~(np.abs(scores) > MAX_SCORE), f"at most {MAX_SCORE:g} in size")
+    check_gaps(counts := seen.sum(axis=0), n, labels)
+    means, rates = np.nansum(scores, axis=0) / counts, are_rates(scores)
+    shares, df = error_shares(np.where(seen, scores - means, 0) / counts, seen / counts, cluster)
+    cov = shares.T @ shares
+    silent = cov.diagonal() <= np.maximum(1e-15 * means, 1 / MAX_SCORE) ** 2
+    if rates:
         # An item that is always right, or that answers just as another does, has an error all the same.
-        _, kind, copies = np.unique(
-            np.packbits(scores > 0, axis=0), axis=1, return_inverse=True, return_counts=True
-        )
-        unseen = np.flatnonzero((spread == 0) | (copies[kind.ravel()] > 1))
+        kind, copies = np.unique(
+            np.arange(1, len(shares) + 1) ** 0.5 @ shares, return_inverse=True, return_counts=True
+        )[1:]
+        unseen = np.flatnonzero(silent | (copies[kind] > 1))
         cov[unseen, unseen] += rate_errors(np.zeros(1), n) ** 2
-        return means, replace(correlated(cov, None), law=RightOrWrong(scores))
-    if spread.min() < 1 / MAX_SCORE:
+    elif silent.any():
+        label = labels[silent.argmax()]
         raise ValueError(
-            f"all the scores of '{labels[spread.argmin()]}' are equal, to within {1 / MAX_SCORE:g}, so its "
-            f"error "
-            "cannot be estimated. Leave it out."
+            f"all the scores of '{label}' are equal, so its error cannot be estimated. Leave it out."
         )
-    return means, replace(correlated(cov, None), law=Scores(residuals))
+    exact = len(shares) == n and is_binary(scores)
+    law = (
+        RightOrWrong(scores)
+        if exact
+        else Scores(shares, df, np.zeros(p, np.intp), n if rates else None, rates)
+    )
+    return means, replace(correlated(cov, None), law=law)
+
+
+def check_gaps(counts: Indices, questions: int, labels: Labels) -> None:
+    """Refuse an item that has scores for too few of the questions."""
+    for at in np.flatnonzero(counts < (1 - MAX_MISSING) * questions)[:1]:
+        raise ValueError(
+            f"{quote(labels[at])} has scores for {counts[at]} of the {questions} questions, and may lack a "
+            f"tenth at most. Pass exclude={quote(labels[at])}, or keep only the questions that all share."
+        )
+
+
+def are_rates(scores: Floats) -> bool:
+    """Return whether scores are shares of successes: all from 0 to 1, and most at one end or the other."""
+    ends = np.count_nonzero(scores == 0) + np.count_nonzero(scores == 1)
+    return bool(2 * ends > scores.size) and not ((scores < 0) | (scores > 1)).any()
+
+
+def error_shares(terms: Floats, weights: Floats, cluster: Indices | None) -> tuple[Floats, float]:
+    """Return each cluster's share in each mean's error, and their degrees of freedom (Bell and McCaffrey).
+
+    `terms` are the rows' residuals times their `weights`, which add up to 1 for each item.
+    """
+    if cluster is not None:
+        order, sizes = np.argsort(cluster, kind="stable"), np.bincount(cluster)
+        terms, weights = (np.add.reduceat(it[order], sizes.cumsum() - sizes) for it in (terms, weights))
+    size = weights.mean(axis=1)
+    odds = size**2 / (1 - size)
+    df = 1 / (size @ size + odds.sum() ** 2 - odds @ odds)
+    return terms / np.sqrt(np.maximum(1 - weights, 1e-9)), round(float(df), 9)
 
 
 @dataclass(frozen=True, eq=False)
 class Scores(Law):
-    """Means of the columns of a matrix with independent rows. `residuals` is the matrix less its means."""
+    """Means whose errors are the sums of independent rows of `shares`, on `df` degrees of freedom.
 
-    residuals: Floats
+    Skewness is pooled over the items that share one of the `codes`. If the scores are successes on some
+    `trials`, every limit allows for an outcome that was not seen.
+    """
+
+    shares: Floats
+    df: float
+    codes: Indices
+    trials: int | None = None
+    rates: bool = False
 
     kind = "scores"
     description = "mean scores"
-    assumption = "the questions are an independent sample"
-    basis = "this is approximate: the limits are t limits, widened for the skewness that the scores show"
+    assumption = "the questions, or their clusters, are an independent sample"
 
     @cached_property
     def _unit(self) -> float:
-        return float(np.abs(self.residuals).max()) or 1.0
+        return float(np.abs(self.shares).max()) or 1.0
 
     @cached_property
     def _columns(self) -> Skewed:
-        scaled = self.residuals / self._unit
-        n, squares = np.full(scaled.shape[1], float(len(scaled))), scaled * scaled
-        return sample_law(n, self._unit, squares.sum(axis=0), (squares * scaled).sum(axis=0))
+        scaled = self.shares / self._unit
+        n, squares = np.full(self.codes.size, float(len(scaled))), scaled * scaled
+        se, own = (
+            self._unit * np.sqrt(squares.sum(axis=0)),
+            skewness(n, squares.sum(axis=0), (squares * scaled).sum(axis=0)),
+        )
+        return Skewed(se, np.full(n.size, self.df), n, own, own).within(
+            np.unique(self.codes, return_inverse=True)[1]
+        )
 
     @cached_property
     def _products(self) -> tuple[Floats, Floats]:
         """The sums of a b and of a^2 b, for each two columns a and b."""
-        scaled = self.residuals / self._unit
+        scaled = self.shares / self._unit
         return scaled.T @ scaled, (scaled * scaled).T @ scaled
 
     @property
+    def bounds(self) -> tuple[float, float]:
+        return super().bounds if self.rates or self.trials is None else (-1.0, 1.0)
+
+    @property
     def nearly_normal(self) -> bool:
-        return self._columns.nearly_normal
+        return self._columns.nearly_normal and bool(self._at_least(0, 3.0) < 3 * self._columns.se.min())
 
     @property
     def correlation_df(self) -> float:
-        return len(self.residuals) - 1
+        return self.df
 
-    def reach(self, index: Indices, z: Any, side: int) -> Floats:
-        return self._columns.reach(index, z, side)
+    def _at_least(self, reach: Reals, z: Reals) -> Floats:
+        unseen = -np.inf if self.trials is None else clopper_pearson_reach(0, self.trials, z, ABOVE)
+        return np.maximum(reach, unseen)
 
-    def difference_reach(self, first: Indices, second: Indices, z: Any, side: int) -> Floats:
-        a, b, n, (squares, cubes) = first, second, len(self.residuals), self._products
+    def reach(self, index: Indices, z: Reals, side: int) -> Floats:
+        return self._at_least(self._columns.reach(index, z, side), z)
+
+    def difference_reach(self, first: Indices, second: Indices, z: Reals, side: int) -> Floats:
+        a, b, (squares, cubes) = first, second, self._products
         square = np.maximum(squares[a, a] + squares[b, b] - 2 * squares[a, b], 0)
         cube = cubes[a, a] - cubes[b, b] - 3 * (cubes[a, b] - cubes[b, a])
-        quantile = skewed_quantile(n - 1, z, side * skewness(n, square, cube))
+        quantile = skewed_quantile(self.df, z, side * skewness(len(self.shares), square, cube))
         # A difference that never varies has shown no error, so it is given that of independent items.
         shown = np.where(square > 1e-12 * squares[a, a], square, squares[a, a] + squares[b, b])
-        return self._unit * np.sqrt(shown / n / (n - 1)) * quantile
+        return self._at_least(self._unit * np.sqrt(shown) * quantile, z)
 
     def subset(self, kept: Indices) -> Law:
-        return Scores(self.residuals[:, kept])
+        return replace(self, shares=self.shares[:, kept], codes=self.codes[kept])
+
+    def within(self, codes: Indices) -> Law:
+        return replace(self, codes=codes)
 
     def against(self, controls: Indices, kept: Indices) -> Law:
-        return Scores(self.residuals[:, kept] - self.residuals[:, controls])
+        shares = self.shares[:, kept] - self.shares[:, controls]
+        return replace(self, shares=shares, codes=self.codes[kept], rates=False)
 
     def centred(self, codes: Indices) -> Law:
-        return Scores(self.residuals - group_means(self.residuals, codes))
+        return replace(self, shares=self.shares - group_means(self.shares, codes), codes=codes, rates=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,9 +177,6 @@ class RightOrWrong(Law):
     rates = True
     description = "rates from 0/1 scores"
     assumption = "the questions are an independent sample"
-    basis = (
-        "each limit is exact (Clopper and Pearson's), and the allowance for their correlation is approximate"
-    )
 
     @cached_property
     def _right(self) -> Floats:
@@ -134,10 +190,10 @@ class RightOrWrong(Law):
     def correlation_df(self) -> float:
         return len(self.scores) - 1
 
-    def reach(self, index: Indices, z: Any, side: int) -> Floats:
+    def reach(self, index: Indices, z: Reals, side: int) -> Floats:
         return clopper_pearson_reach(self._right[index], len(self.scores), z, side)
 
-    def difference_reach(self, first: Indices, second: Indices, z: Any, side: int) -> Floats:
+    def difference_reach(self, first: Indices, second: Indices, z: Reals, side: int) -> Floats:
         """Join the limits of the two shares of questions on which just one of the items is right."""
         n, both = len(self.scores), self._both_right[first, second]
         wins, losses = self._right[first] - both, self._right[second] - both
@@ -147,7 +203,7 @@ class RightOrWrong(Law):
         joined = np.sqrt(np.maximum(kernels.paired_square.value(own, other, *shares), 0))
         return np.minimum(joined, own + other)
 
-    def _count_reach(self, counts: Floats, z: Any, side: int) -> Floats:
+    def _count_reach(self, counts: Floats, z: Reals, side: int) -> Floats:
         n = len(self.scores)
         if np.ndim(z) or counts.size <= n:
             return clopper_pearson_reach(counts, n, z, side)
@@ -158,17 +214,4 @@ class RightOrWrong(Law):
 
     def centred(self, codes: Indices) -> Law:
         n = len(self.scores)
-        scores = Scores(self.scores - self._right / n).centred(codes)
-        return RightOrWrongDeviations(self, np.arange(codes.size), scores, n)
-
-
-@dataclass(frozen=True, eq=False)
-class RightOrWrongDeviations(RelativeLaw):
-    """Differences of rates from their mean: as for any `scores`, but allowing for an outcome not seen."""
-
-    scores: Law
-    questions: int
-
-    def reach(self, index: Indices, z: Any, side: int) -> Floats:
-        unseen = clopper_pearson_reach(0, self.questions, z, ABOVE)
-        return np.maximum(self.scores.reach(self.kept[index], z, side), unseen)
+        return Scores((self.scores - self._right / n) / np.sqrt(n * (n - 1)), n - 1, codes, n).centred(codes)

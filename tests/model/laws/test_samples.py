@@ -1,15 +1,16 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from scipy import optimize, stats
 
 import selinf_sym as ss
-from selinf_sym.model.laws.means import from_means
 from selinf_sym.model.laws.samples import from_samples, skewed_quantile
 
 
 def test_each_mean_gets_its_own_t_interval():
-    x, noise = from_means([1.0, 5.0], [2.0, 3.0], [3, 12])
+    data = ss.read(pd.DataFrame({"mean": [1.0, 5.0], "sd": [2.0, 3.0], "n": [3, 12]}))
+    x, noise = data.x, data.noise
     z = stats.norm.isf(0.005)
     expected = stats.t.interval(0.99, [2, 11], x, [2 / 3**0.5, 3 / 12**0.5])
     np.testing.assert_allclose(noise.limits(x, np.arange(2), z, z), expected, rtol=1e-12)
@@ -77,3 +78,28 @@ def test_observations_of_0_and_1_are_counts():
 def test_a_group_that_shows_no_error_is_refused(values, message):
     with pytest.raises(ValueError, match=f"'b'.*{message}"):
         ss.Estimates.from_samples(values, list("aabbb")[: len(values)])
+
+
+def test_each_contest_pools_its_own_skewness():
+    rng, arm = np.random.default_rng(3), np.arange(2060) % 4
+    frame = pd.DataFrame({"test": ["skewed"] * 60 + ["normal"] * 2000, "arm": arm})
+    frame["y"] = np.r_[rng.lognormal(size=60), rng.normal(size=2000)]
+    scores = np.c_[rng.lognormal(size=(40, 4)), rng.normal(size=(40, 4))]
+    both = ss.read(frame, layout="samples", by="test", label_column="arm")
+    for together, alone in (
+        (both, ss.Estimates.from_samples(frame.y[:60], arm[:60])),
+        (
+            ss.read(ss.Estimates.from_scores(scores), by=[0] * 4 + [1] * 4),
+            ss.Estimates.from_scores(scores[:, :4]),
+        ),
+    ):
+        np.testing.assert_allclose(
+            *(it.noise.limits(alone.x, np.arange(4), 2, 2) for it in (together, alone))
+        )
+    fit = sm.OLS(frame.y, np.eye(8)[arm + 4 * (frame.test == "normal")]).fit(cov_type="HC2")
+    together, alone = (
+        ss.read(fit, by=[0] * 4 + [1] * 4),
+        ss.read(sm.OLS(frame.y[:60], np.eye(4)[arm[:60]]).fit(cov_type="HC2")),
+    )
+    np.testing.assert_allclose(*(it.noise.limits(alone.x, np.arange(4), 2, 2) for it in (together, alone)))
+    assert together.noise.law.subset(np.arange(4, 8)).nearly_normal

@@ -7,12 +7,12 @@ carried as a span: an array of its least, stated and greatest values.
 
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr, stdtr, stdtridf, stdtrit
+from scipy.special import ndtr, ndtri, stdtr, stdtridf, stdtrit
 
-from .._validate import Floats
+from ..._validate import Floats, Indices, Mask, Reals
 
 # A reading should agree to the first share, beyond rounding; failing that, to the second. The second forgives
 # a likelihood-ratio p-value, or limits at 2 standard errors. A variance, a percentage or a ratio is far out.
@@ -27,17 +27,27 @@ CLEARLY_T = 100
 USUAL_DF = (*range(2, CLEARLY_T), 100, 120, 150, 200, 300, 500)
 # The slack within which columns agree but for their rounding.
 EXACT = 1e-6
+# A test moves an estimate or its error if it differs from their ratio by more than this share.
+COARSE = 1e-3
 # Rows are compared this many at a time, and digits and degrees of freedom are found on this many.
 BLOCK, SAMPLE = 2**16, 200
 
 
 class Reading(NamedTuple):
-    """`errors` is the role that gives them, or "delta" for the standard error of a ratio itself."""
+    """`errors` is one of the schema's ways to them."""
 
     ratio: bool
     errors: str
     level: float
-    df: Any = np.inf
+    df: Reals = np.inf
+
+    @property
+    def needs_df(self) -> bool:
+        """Whether the standard errors depend on the degrees of freedom."""
+        return self.errors in ("limits", "margin")
+
+    def at(self, rows: slice) -> "Reading":
+        return self._replace(df=self.df[rows]) if isinstance(self.df, np.ndarray) else self
 
 
 def agreed(values: dict[str, Floats], readings: list[Reading]) -> list[Reading]:
@@ -45,7 +55,7 @@ def agreed(values: dict[str, Floats], readings: list[Reading]) -> list[Reading]:
 
     def fits(it: Reading, slack: float) -> bool:
         # A table may take normal limits and p-values for its own tests, unless the errors come from those.
-        normal = it._replace(df=np.inf) if np.isfinite(it.df).any() and it.errors != "lower" else None
+        normal = it._replace(df=np.inf) if np.isfinite(it.df).any() and not it.needs_df else None
         return not disagreement(values, it, slack) or bool(normal and fits(normal, slack))
 
     return next(filter(None, ([it for it in readings if fits(it, slack)] for slack in SLACKS)), [])
@@ -63,9 +73,61 @@ def estimates_and_errors(spans: dict[str, Floats], reading: Reading) -> tuple[Fl
             return x, np.sqrt(np.maximum(spans["variance"], 0))
         case "sd":
             return x, spans["sd"] / np.sqrt(spans["n"][len(x) // 2])
-        case "lower":
+        case "sample_variance":
+            return x, np.sqrt(np.maximum(spans["sample_variance"], 0) / spans["n"][len(x) // 2])
+        case "limits":
             return x, _limits(spans, reading)[0] / _quantile(reading)
-    return x, _size(x) / _size(spans["statistic"])[::-1]
+        case "margin":
+            return x, spans["margin"] / _quantile(reading)
+    return x, _size(x) / _statistic(spans)[::-1]
+
+
+def sharpened(values: dict[str, Floats], reading: Reading, x: Floats, se: Floats) -> int:
+    """Move `x` and `se`, within their rounding, to where more precise tests put them. Return how many moved.
+
+    The error moves first, so that an estimate stays as it was printed wherever it can.
+    """
+    moved = 0
+    for rows in _blocks(values):
+        spans = _spans(values, rows)
+        estimates, errors = estimates_and_errors(spans, reading.at(rows))
+        sizes = _size(estimates)
+        least, stated, most = sizes / np.maximum(errors, 0)[::-1]
+        z = stated
+        for low, _, high in _tests(spans, reading.at(rows)):
+            z = np.where((low <= most) & (least <= high), z.clip(low, high), z)
+        changed = np.flatnonzero((np.abs(z / stated - 1) > COARSE) & (stated > 0) & (z > 0))
+        se[rows][changed] = (sizes[1] / z).clip(errors[0], errors[2])[changed]
+        bound = changed[(se[rows] != sizes[1] / z)[changed]]
+        x[rows][bound] = np.copysign(z * se[rows], x[rows])[bound]
+        moved += changed.size
+    return moved
+
+
+def is_coarse(values: dict[str, Floats], reading: Reading) -> bool:
+    """Tell whether rounding has cost the estimates or errors digits that a test might restore."""
+    if reading.errors not in ("se", "delta", "limits") or values.keys().isdisjoint(
+        ("statistic", "p", "log_p")
+    ):
+        return False
+    x, se = estimates_and_errors(_spans(values, slice(SAMPLE)), reading.at(slice(SAMPLE)))
+    return bool(np.median((x[2] - x[0] + se[2] - se[0]) / se[1]) > 4 * COARSE)
+
+
+def _tests(spans: dict[str, Floats], reading: Reading) -> Iterator[Floats]:
+    """Yield the spans of |z| that the p-values and the statistics give."""
+    # Degrees of freedom that were inferred from the p-values are the fewest possible, and bias their z.
+    if (p := spans.get("p")) is not None and ("statistic" not in spans or np.isinf(reading.df).all()):
+        floor = (p[1] < 1e-300) | ((p[1] > LEAST_P / 100) & (p[1] < LEAST_P))
+        tails = np.clip([np.where(floor, LEAST_P, p[2]), p[1], np.where(floor, 0, p[0])], 0, 1) / 2
+        yield np.abs(ndtri(tails) if np.isinf(reading.df).all() else stdtrit(reading.df, tails))
+    if "statistic" in spans:
+        yield _statistic(spans)
+
+
+def _statistic(spans: dict[str, Floats]) -> Floats:
+    """Return the span of |z| from a statistic, or from F or chi-square, which is its square."""
+    return _size(spans["statistic"]) if "statistic" in spans else np.sqrt(np.maximum(spans["f"], 0))
 
 
 def shown_df(values: dict[str, Floats], reading: Reading, says_t: bool) -> float:
@@ -77,7 +139,7 @@ def shown_df(values: dict[str, Floats], reading: Reading, says_t: bool) -> float
         return np.inf
     # The smallest p-values tell t from the normal law best.
     p = 10 ** -np.abs(values["log_p"]) if "log_p" in values else values["p"]
-    rows = np.argsort(np.where(p > LEAST_P, p, np.inf))[:SAMPLE]
+    rows = np.argpartition(np.where(p > LEAST_P, p, np.inf), min(SAMPLE, p.size) - 1)[:SAMPLE]
     spans = {role: span[..., None] for role, span in _spans(values, rows).items()}
 
     def fitting(spans: dict[str, Floats], slack: float, *df: float) -> list[float]:
@@ -85,38 +147,48 @@ def shown_df(values: dict[str, Floats], reading: Reading, says_t: bool) -> float
         return np.compress(sum(wrong.any(axis=0) for _, wrong, _ in comparisons) == 0, df).tolist()
 
     # Limits narrow the choice, unless they are of another kind or level.
-    tests = {role: span for role, span in spans.items() if role != "lower" or reading.errors == "lower"}
-    for attempt in (spans, EXACT), (tests, SLACKS[0] if reading.errors == "lower" else EXACT):
+    tests = {role: span for role, span in spans.items() if role != "lower" or reading.needs_df}
+    for attempt in (spans, EXACT), (tests, SLACKS[0] if reading.needs_df else EXACT):
         normal = fitting(*attempt, np.inf)
         student = fitting(*attempt, *USUAL_DF) if says_t or not normal else []
         if student or normal:
             return student[0] if student and (student[0] < CLEARLY_T or not normal) else np.inf
-    # They are no whole number, as in limma, or differ from row to row, and then the least is safe.
+    return np.inf if reading.needs_df else _least_df(spans, reading)
+
+
+def _least_df(spans: dict[str, Floats], reading: Reading) -> float:
+    """Return degrees of freedom that are no whole number, as in limma, or the least if they differ by row."""
     x, se = estimates_and_errors(spans, reading)
     z, p = _size(spans["statistic"]) if "statistic" in spans else _size(x) / se[::-1], spans["p"]
     most, _, fewest = stdtridf(p / 2, -z)[:, (p[0] > LEAST_P) & (p[2] < 1) & (z[0] > 0)]
     least = round(float(np.nanmin(most, initial=np.inf)), 2)
     # Under any t, no p-value is below the normal law's, as those of a likelihood ratio may be.
-    return least if 1.5 < least < CLEARLY_T and (fewest < 1e6).all() and reading.errors != "lower" else np.inf
+    return least if 1.5 < least < CLEARLY_T and (fewest < 1e6).all() else np.inf
 
 
-def disagreement(values: dict[str, Floats], reading: Reading, slack: float = SLACKS[-1]) -> Any:
+def disagreement(
+    values: dict[str, Floats], reading: Reading, slack: float = SLACKS[-1]
+) -> tuple[str, int, float] | None:
     """Return the role, the row and the implied value of the first cell that a reading contradicts, if any."""
-    for start in range(0, values["estimate"].size, BLOCK):
-        rows = slice(start, start + BLOCK)
-        block = reading._replace(df=reading.df[rows]) if np.ndim(reading.df) else reading
-        for role, wrong, implied in _comparisons(_spans(values, rows), block, slack):
+    for rows in _blocks(values):
+        for role, wrong, implied in _comparisons(_spans(values, rows), reading.at(rows), slack):
             if wrong.any():
-                return role, start + int(wrong.argmax()), implied[wrong.argmax()]
+                return role, rows.start + int(wrong.argmax()), implied[wrong.argmax()]
     return None
 
 
-def _comparisons(spans: dict[str, Floats], reading: Reading, slack: float) -> Iterator[tuple[str, Any, Any]]:
+def _blocks(values: dict[str, Floats]) -> Iterator[slice]:
+    return (slice(start, start + BLOCK) for start in range(0, values["estimate"].size, BLOCK))
+
+
+def _comparisons(
+    spans: dict[str, Floats], reading: Reading, slack: float
+) -> Iterator[tuple[str, Mask, Floats]]:
     """Yield a role, a mask of the rows at which it is wrong, and its implied values. NaN is never wrong."""
     x, se = estimates_and_errors(spans, reading)
     z = _size(x) / np.maximum(se, 0)[::-1]
 
-    def apart(a: Floats, b: Floats, floor: float = 0) -> Any:
+    def apart(a: Floats, b: Floats, floor: float = 0) -> Mask:
         return (a[0] > b[2] * (1 + slack) + floor) | (b[0] > a[2] * (1 + slack) + floor)
 
     if "statistic" in spans:
@@ -127,7 +199,7 @@ def _comparisons(spans: dict[str, Floats], reading: Reading, slack: float) -> It
         z = np.where(np.isnan(statistic), z, _size(statistic))
     if "lower" in spans and "upper" in spans:
         reach, (half_width, middle) = se * _quantile(reading), _limits(spans, reading)
-        off = _size(middle - x[::-1])[0] > OFF_CENTRE[reading.errors == "lower"] * slack * reach[2]
+        off = _size(middle - x[::-1])[0] > OFF_CENTRE[reading.needs_df] * slack * reach[2]
         implied = np.exp(x[1] - reach[1]) if reading.ratio else x[1] - reach[1]
         yield "lower", off | apart(half_width, reach), implied
     if (p := spans.get("p")) is not None:
@@ -149,7 +221,7 @@ def _limits(spans: dict[str, Floats], reading: Reading) -> tuple[Floats, Floats]
     return (upper - lower[::-1]) / 2, (upper + lower) / 2
 
 
-def _quantile(reading: Reading) -> Any:
+def _quantile(reading: Reading) -> Floats:
     distinct, place = np.unique(reading.df, return_inverse=True)
     return stdtrit(distinct, (1 + reading.level) / 2)[place]
 
@@ -172,6 +244,6 @@ def rounding_span(column: Floats) -> Floats:
     return np.array([column - half, column, column + half])
 
 
-def _spans(values: dict[str, Floats], rows: Any) -> dict[str, Floats]:
+def _spans(values: dict[str, Floats], rows: slice | Indices) -> dict[str, Floats]:
     spans = {role: rounding_span(column[rows]) for role, column in values.items()}
     return spans | {"p": 10 ** -_size(spans["log_p"])[::-1]} if "log_p" in spans else spans

@@ -13,8 +13,8 @@ from itertools import chain, compress, islice
 
 import numpy as np
 
-from ..model.labels import Labels, quote, tidy
-from .headings import FIRST_OF_R, column_key
+from ...model.labels import Labels, quote, tidy
+from ..vocabulary import WORDS, is_a
 from .numbers import Column, is_number
 from .sheet import SAMPLE_ROWS, Header, Sheet
 
@@ -26,8 +26,7 @@ HEAD_LINES = 200
 # Rows are taken this many at a time, so that the usual ones pass through no Python loop.
 BLOCK = 256
 _REMARK = re.compile(r"#\s|##|```")
-# "Omnibus:" opens the diagnostics below the coefficients in a statsmodels summary.
-_FOOTER = ("Note:", "Notes:", "Source:", "Sources:", "Omnibus:")
+_FOOTER = tuple(WORDS["cells"]["footer"])
 # Among first cells that each follow a line end: one that may start a blank row, a remark or a footer.
 _UNUSUAL = re.compile(rf"\n(?:[\s#`]|$|{'|'.join(_FOOTER)})")
 
@@ -74,7 +73,7 @@ class TextSheet(Sheet):
     def column(self, at: int) -> Column:
         return np.fromiter("\r".join(self._columns[at]).split("\r"), object, self.rows.size)
 
-    def labels(self, at: int) -> Labels:
+    def _labels(self, at: int) -> Labels:
         clean = str.strip if all(map(str.isascii, self._columns[at])) else tidy
         return np.fromiter(map(clean, self.column(at).tolist()), object, self.rows.size)
 
@@ -155,7 +154,7 @@ def _candidates(head: list[str], separator: str) -> Iterator[Header]:
     # R's write.table puts no heading above the row names.
     if len(rows) > 1 and len(rows[1]) == len(rows[0]) + 1 and rows[1][-1]:
         name, quoted = rows[1][0], all(line.startswith('"') for line in head[:2])
-        if quoted or name in rows[0] or (column_key(rows[0][0]) in FIRST_OF_R and name[:1].isalpha()):
+        if quoted or name in rows[0] or (is_a("first_of_r", rows[0][0]) and name[:1].isalpha()):
             rows[0].insert(0, "")
     for i, place in enumerate(places):
         yield Header(rows[i], rows[i + 1 : i + 1 + SAMPLE_ROWS], separator, *place)

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from itertools import chain
+from pathlib import Path
 from typing import IO, Any
 
-from .._validate import MAX_ITEMS
-from ..model.labels import as_pandas, is_table, quote_all
+from ..._validate import MAX_ITEMS
+from ...model.labels import as_pandas, is_table, quote_all
 from .delimited import HEAD_LINES, TextSheet
 from .sheet import FrameSheet, Sheet, Source
 
@@ -30,7 +31,7 @@ _MIDNIGHT = re.compile(r" 00:00:00(?<=\d{4}-\d\d-\d\d 00:00:00)")
 DAMAGED = "the file is damaged, or is not what its suffix says ({!r})."
 
 
-def is_file(source: Any) -> bool:
+def is_file(source: object) -> bool:
     """Tell whether `source` is a path or an open file."""
     return isinstance(source, str | os.PathLike | io.IOBase)
 
@@ -47,8 +48,10 @@ def open_sheet(source: Any, encoding: str, worksheet: str | None = None) -> Iter
             if sys.stdin is None:
                 raise ValueError("standard input is closed: name a file.")
             name, source = "standard input", sys.stdin.buffer
+        elif os.path.isdir(path := os.path.expanduser(name)) and any(Path(path).rglob("*.parquet")):
+            source = _unpacked(Path(path), name, "pyarrow", None)
         elif name:
-            source = stack.enter_context(open(os.path.expanduser(name), "rb"))
+            source = stack.enter_context(open(path, "rb"))
             source = _unpacked(source, name, READERS[suffix], worksheet) if suffix in READERS else source
         if is_table(source):
             yield FrameSheet(as_pandas(source), name)
@@ -62,7 +65,7 @@ def open_sheet(source: Any, encoding: str, worksheet: str | None = None) -> Iter
         yield TextSheet(chain.from_iterable(_chunks(source, Source(name))), name)
 
 
-def _unpacked(file: IO[bytes], name: str, reader: str, worksheet: str | None) -> Any:
+def _unpacked(file: IO[bytes] | Path, name: str, reader: str, worksheet: str | None) -> Any:
     """Return the table or the stream that a file holds. A worksheet is text, since it may have titles too."""
     try:
         module = import_module(reader)
@@ -92,7 +95,7 @@ def _unpacked(file: IO[bytes], name: str, reader: str, worksheet: str | None) ->
     raise ValueError(f"{name}: {problem}")
 
 
-def _chunks(stream: Any, source: Source) -> Iterator[io.StringIO]:
+def _chunks(stream: io.TextIOBase, source: Source) -> Iterator[io.StringIO]:
     """Yield the text, many whole lines at a time."""
     row = 1
     while True:

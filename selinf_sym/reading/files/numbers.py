@@ -3,20 +3,21 @@
 import math
 import re
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .._validate import Floats
-from ..model.labels import Mask
+from ..._validate import Floats, Mask
+from ...model.labels import Labels
+from ..vocabulary import WORDS
 
 # Floats, or an object array of text.
-Column = NDArray[Any]
+Column = Floats | Labels
 
 OTHER_MARK = {".": ",", ",": "."}
-MARK_NAMES = {".": "point", ",": "comma"}
+MARKS = {"point": ".", "comma": ","}
 UNITS = "%$\u20ac\xa3"
+# What may stand around a standard error or a margin.
+AROUND_ERRORS = "()[] \xb1"
 _SPACES = " \xa0\u202f\u2009'\u2019"
 # Groups of three digits, or in India of two and a last one of three.
 _GROUPED = {
@@ -26,7 +27,8 @@ _GROUPED = {
     )
     for mark, other in OTHER_MARK.items()
 }
-_MISSING = frozenset({"", ".", "-", "na", "nan", "n/a", "#na", "#n/a", "<na>", "null", "none"})
+_MISSING = frozenset(WORDS["cells"]["missing"])
+_AS_NAN = {spelling: "nan" for word in _MISSING for spelling in (word, word.upper())}
 TRUTHS = {"true": 1.0, "false": 0.0}
 
 
@@ -44,15 +46,15 @@ def to_float(cell: str, mark: str) -> float:
     return TRUTHS.get(cell.lower(), math.nan)
 
 
-def to_floats(column: Column, mark: str) -> Floats:
-    """Return the numbers in a column, with NaN for any other cell."""
+def to_floats(column: Column, mark: str, unit: str = "", around: str = "") -> Floats:
+    """Return the numbers in a column, less a `unit` and what is `around` them, with NaN for other cells."""
     if column.dtype != object:
         return column
     text = "".join(cells := column.tolist())
     if mark == "." and "_" not in text:
         with suppress(ValueError):  # plain numbers alone take a third of the time
-            return np.fromiter(map(float, cells), float, len(cells))
-    return np.array([to_float(cell, mark) for cell in cells])
+            return np.fromiter(map(float, map(_AS_NAN.get, cells, cells)), float, len(cells))  # type: ignore[arg-type]
+    return np.array([to_float(cell.replace(unit, "", 1).strip(around), mark) for cell in cells])
 
 
 def is_number(cell: str) -> bool:

@@ -1,0 +1,126 @@
+"""Completing a schema from a sheet. What the schema already says is never guessed."""
+
+from dataclasses import replace
+
+from ...model.labels import factorize, listed, quote
+from ..files.numbers import is_number
+from ..files.sheet import Sheet
+from ..given import UNKNOWN_NOTE, Given, guess_regression
+from ..vocabulary import column_key, fits, means_role
+from . import columns, raw_columns
+from .cells import Cells
+from .headings import Headings
+from .labels import distinct_labels, label_offers, shared_labels
+from .rows import groups_of, keep_items, labelled_rows, matching_rows, spelled
+from .scales import guess_errors
+from .schema import WAYS, Schema
+
+
+def guess(sheet: Sheet, schema: Schema, given: Given) -> Schema:
+    """Find the sheet's header, load the columns that matter, and return the complete schema."""
+    for name in schema.columns.get("se", ()):
+        if means_role("margin", name):
+            schema = schema.corrected(se_column=(), margin_column=name)
+    rows = [Headings(it, schema, given) for it in sheet.candidates]
+    if schema.layout not in (None, "estimates"):
+        return _guess_raw(sheet, raw_columns.find_header(sheet, rows, schema), schema, given)
+    if (found := columns.find_estimates(rows, schema, given)) is None:
+        raise columns.what_is_missing(sheet, rows, schema)
+    it, offers, way = found
+    sheet.header = it.header
+    roles = columns.assign_roles(sheet, it, offers, way, given)
+    _check_above(sheet, [roles[role][0] for role in WAYS[way]])
+    schema, labels = _load(sheet, it, roles, schema.filled(layout="estimates"), given)
+    if "label" not in schema.columns:
+        best = distinct_labels(sheet, labels, matching_rows(sheet, schema), groups_of(sheet, schema, given))
+        schema = _with_columns(sheet, schema, {"label": best})
+    cells = labelled_rows(sheet, schema, given)
+    schema = _guess_dependence(cells, it, guess_regression(cells, schema, given), given)
+    keep_items(cells, schema, given, way)
+    cells.decimal = schema.decimal or cells.guess_decimal(WAYS[way])
+    schema = schema.filled(decimal=cells.decimal)
+    return _tidied(guess_errors(cells, schema, given, way, it.tool.level))
+
+
+def _guess_raw(sheet: Sheet, it: Headings, schema: Schema, given: Given) -> Schema:
+    if given.has_errors or schema.scale == "ratio":
+        raise ValueError("raw values give their own errors, on their own scale: drop se=, cov= and scale=.")
+    sheet.header = it.header
+    roles = (raw_columns.score_columns if schema.layout == "scores" else raw_columns.sample_columns)(
+        sheet, it
+    )
+    values = {str(at): at for at in roles.get("estimate") or roles["scores"]}
+    _check_above(sheet, list(values.values()))
+    schema, labels = _load(sheet, it, roles, schema, given)
+    if "estimate" in roles and "label" not in schema.columns:
+        schema = _with_columns(sheet, schema, {"label": shared_labels(sheet, labels)})
+    if schema.layout == "scores" and "cluster" not in it.named and given.cluster is None and not given.closed:
+        schema = _with_columns(sheet, schema, {"cluster": _repeating(sheet, roles)})
+    decimal = schema.decimal or Cells(sheet, values, sheet.rows, "the value under").guess_decimal(values)
+    return _tidied(schema.filled(decimal=decimal))
+
+
+def _repeating(sheet: Sheet, roles: columns.Found) -> list[int]:
+    """Return the column of clusters, or else the finest column of questions, if rows share its values."""
+    for role in "cluster", "question":
+        counts = {at: factorize(sheet.labels(at))[0].size for at in roles.get(role, ())}
+        if counts and 1 < max(counts.values()) < sheet.rows.size:
+            return [max(counts, key=counts.__getitem__)]
+    return []
+
+
+def _load(
+    sheet: Sheet, it: Headings, roles: columns.Found, schema: Schema, given: Given
+) -> tuple[Schema, list[list[int]]]:
+    """Load the columns. Return the schema with their roles and the rows to keep, and offers of labels."""
+    for name in map(str, listed(given.ignore_columns)):
+        if not sheet.header.find(name):
+            raise sheet.error(f"there is no column {name!r} to ignore.")
+    named = {role: sheet.positions(role, schema.columns[role]) for role in it.named}
+    schema = _with_columns(sheet, replace(schema, columns={}), roles | named)
+    used = {at for positions in (roles | named).values() for at in positions}
+    offers = [] if "label" in schema.columns or "scores" in roles else label_offers(sheet, it, used)
+    filters = {
+        at: it.tool.keep[key] for at, title in it.free.items() if (key := column_key(title)) in it.tool.keep
+    }
+    sheet.load(used.union(*offers, filters, sheet.positions("where", schema.where)))
+    where = {}
+    for at, patterns in filters.items():
+        values = factorize(sheet.labels(at))[0].tolist()
+        kept = ([str(each) for each in values if fits([pattern], spelled(each))] for pattern in patterns)
+        where[sheet.header.names[at]] = tuple(next(filter(None, kept), ()))
+    if it.tool.refuse and not given.closed and not any(where.values()):
+        raise sheet.error(it.tool.refuse, sheet.header.row)
+    return replace(schema, where={name: it for name, it in where.items() if it} | dict(schema.where)), offers
+
+
+def _guess_dependence(cells: Cells, it: Headings, schema: Schema, given: Given) -> Schema:
+    schema = schema.filled(reference=it.tool.reference or None)
+    if schema.dependence is not None or given.cov is not None:
+        return schema
+    if it.tool.correlated:
+        cells.sheet.note(UNKNOWN_NOTE.format(it.tool.correlated))
+    return schema.filled(dependence="unknown" if it.tool.correlated else "independent")
+
+
+def _with_columns(sheet: Sheet, schema: Schema, roles: columns.Found) -> Schema:
+    names = {role: tuple(sheet.header.names[at] for at in positions) for role, positions in roles.items()}
+    return replace(schema, columns={**schema.columns, **names})
+
+
+def _tidied(schema: Schema) -> Schema:
+    """Return the schema without the roles that no column has, and with the labels first."""
+    ordered = {"label": (), **schema.columns}
+    return replace(schema, columns={role: names for role, names in ordered.items() if names})
+
+
+def _check_above(sheet: Sheet, numeric: list[int]) -> None:
+    """Note any text above the header, and refuse a row there that has numbers in the `numeric` columns."""
+    header = sheet.header
+    above = [it for it in sheet.candidates if it.separator == header.separator and it.row < header.row]
+    for it in above:
+        if len(it.cells) == len(header.cells) and all(is_number(it.cells[at]) for at in numeric):
+            raise sheet.error(f"these numbers lie above the header. Move row {header.row} up.", it.row)
+    if above:
+        start = quote(" ".join(min(above, key=lambda it: it.row).cells).strip())
+        sheet.note(f"the header is row {header.row}; the text above it ({start}) is not data.")

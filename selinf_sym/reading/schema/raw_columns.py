@@ -1,0 +1,112 @@
+"""Guessing which column plays which part, in a table of raw observations or scores."""
+
+from collections.abc import Sequence
+
+from ...model.labels import quote, quote_all
+from ..files.numbers import is_number, to_float
+from ..files.sheet import Sheet
+from ..vocabulary import is_a, means_role
+from .columns import Found
+from .headings import Headings
+from .schema import Schema
+
+# A table with more rows than this, and than columns, is not asked whether its rows are the items.
+MANY_ITEMS = 200
+
+
+def find_header(sheet: Sheet, rows: Sequence[Headings], schema: Schema) -> Headings:
+    """Return the first row that names each column of numbers below it."""
+    for it in rows:
+        # Items may be numbered, as checkpoints are, but a row of scores repeats itself or has fractions.
+        numbers = [*filter(is_number, it.header.cells)]
+        numbered = (
+            schema.layout == "scores" and all(map(str.isdigit, numbers)) and len({*numbers}) == len(numbers)
+        )
+        if not it.header.row or (len(it.header.cells) > 1 and it.is_grid and (numbered or not numbers)):
+            return it
+    top = max(sheet.candidates, key=lambda it: len(it.cells))
+    raise sheet.error(f"found no header that names each column of numbers: {quote_all(top.cells)}.", top.row)
+
+
+def sample_columns(sheet: Sheet, it: Headings) -> Found:
+    """Return the column of the values, in a table with a row for each."""
+    return {
+        "estimate": [sheet.only("estimate", it.holding("estimate") or it.unknown(["question", "cluster"]))]
+    }
+
+
+def score_columns(sheet: Sheet, it: Headings) -> Found:
+    """Return the roles in a table with a row for each score, for each item, or for each question."""
+    found = {role: it.holding(role) for role in ("question", "cluster")}
+    items = it.named.get("label") or [at for at, title in it.free.items() if is_a("competitor", title)][:1]
+    scores = it.named.get("scores") or [
+        at for at in it.measures() if not _is_key(it.free[at]) and at not in items
+    ]
+    if "estimate" in it.named or (
+        found["question"] and "scores" not in it.named and (items or len(scores) == 1)
+    ):
+        sheet.only("question", found["question"][:1])
+        return found | sample_columns(sheet, it) | ({"label": items} if items else {})
+    if not scores:
+        raise sheet.error(f"found no column of scores among {quote_all(it.header.cells)}.", it.header.row)
+    if len(scores) == 1 and items:
+        raise sheet.error(
+            "if each row is one score, name the questions with question_column=.", it.header.row
+        )
+    names = [] if items or found["question"] or "scores" in it.named else _row_names(it, scores)
+    if items or (names and _are_items(sheet, it, names[0], scores)):
+        found = {"label": items or names}
+    else:
+        found["question"] = found["question"] or names
+        _check_scores(sheet, it, [] if "scores" in it.named else scores)
+    if others := [title for at, title in it.free.items() if at not in scores and title]:
+        sheet.note(f"the scores are in every column but {quote_all(others)}.")
+    return found | {"scores": scores}
+
+
+def _is_key(title: str) -> bool:
+    return means_role("question", title) or means_role("cluster", title)
+
+
+def _row_names(it: Headings, scores: list[int]) -> list[int]:
+    """Return a first column of text that names the rows: it has no heading, or its cells differ."""
+    if 0 not in it.free or 0 in scores or it.header.is_numeric(0):
+        return []
+    cells = it.header.sample(0)
+    return [0] if not it.free[0] or len(set(cells)) == len(cells) else []
+
+
+def _are_items(sheet: Sheet, it: Headings, at: int, scores: list[int]) -> bool:
+    """Tell whether the names in a column are those of the items, and the headings those of the questions."""
+
+    def most(kind: str, names: list[str]) -> bool:
+        return 2 * sum(is_a(kind, name) for name in names) >= len(names)
+
+    down, across = it.header.sample(at), [it.header.cells[each] for each in scores]
+    numbered = len({name.rstrip("0123456789") for name in down}) == 1
+    in_rows = most("competitor_name", down) or most("question_name", across)
+    in_columns = (
+        most("competitor_name", across) or most("question_name", [it.free[at]]) or (numbered and not in_rows)
+    )
+    in_columns |= most("question_name", down) or len(set(down)) < len(down)
+    if in_rows != in_columns or len(sheet.candidates) > max(len(scores), MANY_ITEMS - 1):
+        return in_rows and not in_columns
+    name = it.header.names[at]
+    advice = f"Pass label_column={name!r} if they are the items, or question_column={name!r} if not."
+    raise sheet.error(
+        f"the rows {quote_all(down, 3)} may be the items or the questions. {advice}", it.header.row
+    )
+
+
+def _check_scores(sheet: Sheet, it: Headings, scores: list[int]) -> None:
+    """Refuse a column that counts the rows, or that holds whole numbers beside shares."""
+    cells = {at: it.header.sample(at) for at in scores}
+    large = [at for at in scores if any(abs(to_float(cell, ".")) > 1 for cell in cells[at])]
+    for at, column in cells.items():
+        counting = column in ([str(start + i) for i in range(len(column))] for start in (0, 1))
+        whole = 2 * len(large) < len(scores) and at in large and all(map(str.isdigit, filter(None, column)))
+        if len(column) > 3 and (counting or whole):
+            name = quote(it.header.cells[at])
+            raise sheet.error(
+                f"{name} seems to number the questions, or describe them. Pass ignore_columns={name}."
+            )

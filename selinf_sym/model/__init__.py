@@ -2,6 +2,7 @@
 
 from .estimates import Baseline, Estimates, Groups, Reference
 from .labels import Labels, align
+from .outcomes import cross_covariance
 from .scale import Scale
 
-__all__ = ["Baseline", "Estimates", "Groups", "Labels", "Reference", "Scale", "align"]
+__all__ = ["Baseline", "Estimates", "Groups", "Labels", "Reference", "Scale", "align", "cross_covariance"]

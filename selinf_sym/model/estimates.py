@@ -13,6 +13,7 @@ from .labels import Labels, quote
 from .laws.ratios import logarithms
 from .laws.reference import with_reference
 from .scale import Scale
+from .shares import Shares
 
 # Within these bounds no difference of estimates overflows, nor its square in standard errors.
 MAX_MAGNITUDE = 1e200
@@ -88,6 +89,8 @@ class Estimates(Displayed):
     information
         For a least-squares fit, Z'Z/sigma^2. Z is the items' columns with all the others partialled out,
         and sigma^2 is the full model's residual variance.
+    shares
+        For raw observations or scores, each one's share in the errors, for `cross_covariance`.
     """
 
     x: Floats
@@ -102,6 +105,7 @@ class Estimates(Displayed):
     covariates: Covariates | None = None
     reference: Reference | None = None
     information: Floats | None = None
+    shares: Shares | None = None
 
     def __post_init__(self) -> None:
         x, se = self.x, self.noise.se
@@ -220,6 +224,7 @@ class Estimates(Displayed):
             baseline,
             None if self.new_se is None else self.new_se[kept],
             covariates and Covariates(covariates.values[kept], covariates.names),
+            shares=self.shares if x is None else None,
         )
 
     def with_reference(self) -> "Estimates":

@@ -17,6 +17,8 @@ class Scale:
     rate: bool = False
     # A lift is a ratio less 1.
     lift: bool = False
+    # Whether 0 is no natural benchmark, as for scores, means and ratings before anything is subtracted.
+    arbitrary_zero: bool = False
 
     def report(self, values: ArrayLike) -> Floats:
         """Return analysed values or limits as the user knows them."""

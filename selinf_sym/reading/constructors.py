@@ -7,6 +7,7 @@ from ..model import Estimates, Scale
 from ..model.labels import (
     align,
     factorize,
+    index_of,
     is_blank,
     is_table,
     label_array,
@@ -16,12 +17,12 @@ from ..model.labels import (
     quote_all,
 )
 from ..model.laws import counts as counts_law
-from ..model.laws import samples as samples_law
+from ..model.shares import Units
 from .files.sheet import Source
 from .given import Given
 from .items import Items
+from .means import mean_scores, sample_means
 from .reader import read
-from .schema.raw import mean_scores
 from .schema.schema import Schema
 
 
@@ -36,7 +37,7 @@ def from_counts(successes: object, trials: object, labels: object = None) -> Est
     x, noise = counts_law.from_counts(finite("successes", values).copy(), trials.copy())
     items = Items(Source(), labels_of(x.size, own, labels))
     items.check_items({"estimate": x, "se": noise.se})
-    return Estimates(x, noise, items.kept, items.labels, scale=Scale("rate", rate=True))
+    return Estimates(x, noise, items.kept, items.labels, scale=Scale("rate", rate=True, arbitrary_zero=True))
 
 
 def from_samples(values: object, groups: object) -> Estimates:
@@ -47,10 +48,9 @@ def from_samples(values: object, groups: object) -> Estimates:
     names, codes = factorize(label_array(groups, observations.size, "groups"))
     if any(map(is_blank, names.tolist())):
         raise ValueError("groups has a missing entry: every observation needs a group.")
-    x, noise = samples_law.from_samples(observations, codes, names)
-    return Estimates(
-        x, noise, np.arange(x.size), names, scale=Scale("mean", rate=samples_law.is_binary(observations))
-    )
+    index = index_of(values)
+    units = Units(np.arange(codes.size), codes.size, None if index is None else np.asarray(index))
+    return sample_means(Items(Source(), names), Schema(), Given(), observations, codes, units, "mean")
 
 
 def from_scores(scores: object, labels: object = None, cluster: object = None) -> Estimates:
@@ -60,6 +60,10 @@ def from_scores(scores: object, labels: object = None, cluster: object = None) -
     matrix = _converted("scores", columns).T if own is not None else _converted("scores", scores)
     if matrix.ndim != 2:
         raise ValueError(f"scores must be a matrix of questions by items, got shape {matrix.shape}.")
-    items = Items(Source(), labels_of(matrix.shape[1], own, labels))
-    clusters = None if cluster is None else label_array(cluster, len(matrix), "cluster")
-    return mean_scores(items, Schema(), Given(), matrix.copy(), clusters)
+    items, units = (
+        Items(Source(), labels_of(matrix.shape[1], own, labels)),
+        Units(np.arange(len(matrix)), len(matrix)),
+    )
+    if cluster is not None:
+        units = units.clustered(label_array(cluster, len(matrix), "cluster"))
+    return mean_scores(items, Schema(), Given(), matrix.copy(), units)

@@ -100,4 +100,5 @@ def _again(data: Estimates, schema: Schema, given: Given) -> Estimates:
         baseline=None if restated or schema.dependence else narrowed.baseline,
         reference=data.reference if given.items is None else None,
         information=narrowed.information,
+        shares=None if given.has_errors else narrowed.shares,
     )

@@ -44,6 +44,16 @@ def is_identifier(heading: str) -> bool:
     return _BETWEEN_WORDS.split(heading)[-1].lower() == "id" or is_a("identifier", heading)
 
 
+def plural(heading: str) -> str:
+    """Return a word for the things that a column names.
+
+    >>> plural("passage_id"), plural("Story"), plural("column 1")
+    ('passages', 'stories', '')
+    """
+    word = re.sub("(id|idx|index|no|number)$", "", column_key(heading))
+    return re.sub("y$", "ie", word) + "s" if word.isalpha() and len(word) > 3 else ""
+
+
 def ratio_name(heading: str) -> str | None:
     """Return the kind of ratio that a heading names, if any."""
     return next((name for name, words in WORDS["ratios"].items() if fits(words, *keys_of(heading))), None)

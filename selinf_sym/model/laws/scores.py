@@ -20,13 +20,16 @@ MAX_SCORE = 1e100
 MAX_MISSING = 0.1
 
 
-def from_scores(scores: Floats, labels: Labels, cluster: Indices | None = None) -> tuple[Floats, Noise]:
-    """Return the mean of each column and their errors, from a row for each question. NaN is missing."""
+def from_scores(
+    scores: Floats, labels: Labels, cluster: Indices | None = None, noun: str = ""
+) -> tuple[Floats, Noise]:
+    """Return the mean of each column and their errors, from a row for each question. NaN is missing.
+
+    `noun` is what the independent rows, or their clusters, are called.
+    """
     (n, p), seen = (scores := np.asarray(scores, float)).shape, ~np.isnan(scores)
     if (n if cluster is None else cluster.max() + 1) < 2 or not p:
-        raise ValueError(
-            f"scores need 2 or more questions, in 2 or more clusters if in any; got shape {n, p}."
-        )
+        raise ValueError(f"scores need 2 or more questions, and clusters if any; got shape {n, p}.")
     if p > MAX_CORRELATED:
         raise ValueError(f"{p} items with a full covariance are past the limit of {MAX_CORRELATED}.")
     require("scores", scores, ~(np.abs(scores) > MAX_SCORE), f"at most {MAX_SCORE:g} in size")
@@ -37,22 +40,15 @@ def from_scores(scores: Floats, labels: Labels, cluster: Indices | None = None) 
     silent = cov.diagonal() <= np.maximum(1e-15 * means, 1 / MAX_SCORE) ** 2
     if rates:
         # An item that is always right, or that answers just as another does, has an error all the same.
-        kind, copies = np.unique(
-            np.arange(1, len(shares) + 1) ** 0.5 @ shares, return_inverse=True, return_counts=True
-        )[1:]
-        unseen = np.flatnonzero(silent | (copies[kind] > 1))
+        prints = np.einsum("i,ij->j", np.arange(1, len(shares) + 1) ** 0.5, shares)
+        unseen = np.flatnonzero(silent | ((prints == prints[:, None]).sum(axis=1) > 1))
         cov[unseen, unseen] += rate_errors(np.zeros(1), n) ** 2
     elif silent.any():
-        label = labels[silent.argmax()]
-        raise ValueError(
-            f"all the scores of '{label}' are equal, so its error cannot be estimated. Leave it out."
-        )
-    exact = len(shares) == n and is_binary(scores)
-    law = (
-        RightOrWrong(scores)
-        if exact
-        else Scores(shares, df, np.zeros(p, np.intp), n if rates else None, rates)
-    )
+        raise ValueError(f"all the scores of '{labels[silent.argmax()]}' are equal, so it shows no error.")
+    words = f"the {noun or ('rows' if cluster is None else 'clusters')} are an independent sample"
+    law: Scores | RightOrWrong = Scores(shares, df, np.zeros(p, np.intp), words, n if rates else None, rates)
+    if len(shares) == n and is_binary(scores):
+        law = RightOrWrong(scores, words)
     return means, replace(correlated(cov, None), law=law)
 
 
@@ -96,12 +92,16 @@ class Scores(Law):
     shares: Floats
     df: float
     codes: Indices
+    sample: str
     trials: int | None = None
     rates: bool = False
 
     kind = "scores"
     description = "mean scores"
-    assumption = "the questions, or their clusters, are an independent sample"
+
+    @property
+    def assumption(self) -> str:
+        return self.sample
 
     @cached_property
     def _unit(self) -> float:
@@ -172,11 +172,20 @@ class RightOrWrong(Law):
     """Means of the columns of a matrix of 0s and 1s with independent rows."""
 
     scores: Floats
+    sample: str
 
     kind = "0/1 scores"
     rates = True
     description = "rates from 0/1 scores"
-    assumption = "the questions are an independent sample"
+
+    @property
+    def assumption(self) -> str:
+        return self.sample
+
+    @property
+    def shares(self) -> Floats:
+        n = len(self.scores)
+        return (self.scores - self._right / n) / np.sqrt(n * (n - 1))
 
     @cached_property
     def _right(self) -> Floats:
@@ -210,8 +219,7 @@ class RightOrWrong(Law):
         return clopper_pearson_reach(np.arange(n + 1), n, z, side)[counts.astype(np.intp)]
 
     def subset(self, kept: Indices) -> Law:
-        return RightOrWrong(self.scores[:, kept])
+        return RightOrWrong(self.scores[:, kept], self.sample)
 
     def centred(self, codes: Indices) -> Law:
-        n = len(self.scores)
-        return Scores((self.scores - self._right / n) / np.sqrt(n * (n - 1)), n - 1, codes, n).centred(codes)
+        return Scores(self.shares, self.correlation_df, codes, self.sample, len(self.scores)).centred(codes)

@@ -74,12 +74,14 @@ def _counts(cells: Cells, values: dict[str, Floats]) -> Measured:
     if conversions is not None:
         possible = (conversions >= 0) & (conversions <= trials) & (conversions % 1 == 0)
         cells.require("conversions", possible, f"a whole number from 0 to {cells.title(size)}")
-        return *from_counts(conversions, trials), Scale(f"rate of {cells.heading('conversions')}", rate=True)
+        return *from_counts(conversions, trials), Scale(
+            f"rate of {cells.heading('conversions')}", rate=True, arbitrary_zero=True
+        )
     conversions, possible = successes(cells, values["estimate"], trials)
     cells.require("estimate", possible, f"a whole number of successes out of {cells.title(size)}")
     cells.sheet.note(f"{cells.title('estimate')} is read as a rate of successes in {cells.title(size)}.")
     return *from_counts(conversions, trials), Scale(
-        cells.heading("estimate").replace("(%)", "").strip(), rate=True
+        cells.heading("estimate").replace("(%)", "").strip(), rate=True, arbitrary_zero=True
     )
 
 
@@ -169,7 +171,11 @@ def scale_of(cells: Cells, ratio: bool = False) -> Scale:
     if cells.unit:
         cells.sheet.note(f"the results are in {cells.unit}, like the table.")
     name = cells.heading("estimate") + (f" ({cells.unit})" if cells.unit else "")
-    return Scale(ratio_name(cells.heading("estimate")) or "ratio", True) if ratio else Scale(name)
+    return (
+        Scale(ratio_name(cells.heading("estimate")) or "ratio", True)
+        if ratio
+        else Scale(name, arbitrary_zero=is_a("level", name) and not is_a("change", name))
+    )
 
 
 def _fill_rounded(cells: Cells, role: str, se: Floats) -> Floats:

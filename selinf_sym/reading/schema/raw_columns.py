@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...model.labels import quote, quote_all
 from ..files.numbers import is_number, to_float
 from ..files.sheet import Sheet
-from ..vocabulary import is_a, means_role
+from ..vocabulary import WORDS, fits, is_a, means_role
 from .columns import Found
 from .headings import Headings
 from .schema import Schema
@@ -29,9 +29,15 @@ def find_header(sheet: Sheet, rows: Sequence[Headings], schema: Schema) -> Headi
 
 
 def sample_columns(sheet: Sheet, it: Headings) -> Found:
-    """Return the column of the values, in a table with a row for each."""
+    """Return the column of the values, in a table with a row for each, and that of whom they are of."""
+    values = it.holding("estimate") or it.unknown(["question", "cluster", "subject"])
+    subjects = it.holding("cluster") or it.holding("subject")
+    # If no other column of text could tell the items, the subjects are the items.
+    others = [at for at in it.free if at not in subjects and not it.header.is_numeric(at)]
+    others += [at for at, title in it.free.items() if at not in subjects and is_a("label", title)]
     return {
-        "estimate": [sheet.only("estimate", it.holding("estimate") or it.unknown(["question", "cluster"]))]
+        "estimate": [sheet.only("estimate", values)],
+        "cluster": subjects[: bool(others or "label" in it.named)],
     }
 
 
@@ -46,7 +52,7 @@ def score_columns(sheet: Sheet, it: Headings) -> Found:
         found["question"] and "scores" not in it.named and (items or len(scores) == 1)
     ):
         sheet.only("question", found["question"][:1])
-        return found | sample_columns(sheet, it) | ({"label": items} if items else {})
+        return sample_columns(sheet, it) | found | ({"label": items} if items else {})
     if not scores:
         raise sheet.error(f"found no column of scores among {quote_all(it.header.cells)}.", it.header.row)
     if len(scores) == 1 and items:
@@ -56,6 +62,11 @@ def score_columns(sheet: Sheet, it: Headings) -> Found:
     names = [] if items or found["question"] or "scores" in it.named else _row_names(it, scores)
     if items or (names and _are_items(sheet, it, names[0], scores)):
         found = {"label": items or names}
+        for at in scores if "scores" not in it.named else ():
+            if fits([*WORDS["rows"]["summary"], *WORDS["rows"]["mean"]], name := it.header.cells[at]):
+                raise sheet.error(
+                    f"{quote(name)} looks like a summary of others. Pass ignore_columns={name!r}."
+                )
     else:
         found["question"] = found["question"] or names
         _check_scores(sheet, it, [] if "scores" in it.named else scores)

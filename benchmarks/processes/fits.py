@@ -161,6 +161,7 @@ PROCESSES = [
     fitted("generalised Poisson", 5, 30),
     fitted("Cox", 5, 20),
     fitted("clustered Cox", 10, 3, 6),
+    fitted("clustered Cox", 3, 10, 4, "exponential"),
     fitted("multinomial logit", 5, 60),
     fitted("ordered logit", 5, 20),
     fitted("mixed model", 5, 3, 6),

@@ -1,11 +1,13 @@
 """Scores of items on shared questions."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy.special import ndtr
 
 import selinf_sym as ss
+from selinf_sym.model.laws.folds import cross_validated
 
 from .process import ERRORS, Process
 
@@ -43,7 +45,22 @@ def passages(name: str, p: int, sizes: np.ndarray, rate: float, missing: float =
     return Process(name, draw, np.full(p, rate), np.sqrt(rate * (1 - rate) / sizes.size / 2))
 
 
+def neighbours(name: str, counts: list[int], n: int) -> Process:
+    """Five-fold cross-validation of nearest-neighbour rules on pure noise, where the folds depend most."""
+    same_fold = np.arange(n) % 5 == np.arange(n)[:, None] % 5
+
+    def draw(rng: np.random.Generator) -> ss.Estimates:
+        x, y = rng.normal(size=(n, 4)), rng.random(n) < 0.5
+        nearest = np.argsort(np.where(same_fold, np.inf, ((x - x[:, None]) ** 2).sum(axis=2)), axis=1)
+        right = [(y[nearest[:, :k]].mean(axis=1) > 0.5) == y for k in counts]
+        data = ss.Estimates.from_scores(np.transpose(right))
+        return replace(data, noise=cross_validated(data.noise))
+
+    return Process(name, draw, np.full(len(counts), 0.5), (0.5 / n) ** 0.5)
+
+
 PROCESSES = [
+    neighbours("Search: 5 nearest-neighbour rules, 150 examples of noise", [1, 3, 5, 9, 25], 150),
     passages("0/1 scores: 10 items, 12 clusters of 20 questions, at 60%", 10, np.full(12, 20), 0.6),
     passages("0/1 scores: 10 items, 40 clusters of 1 to 40 questions, at 90%", 10, np.arange(1, 41), 0.9),
     passages("0/1 scores: 10 items, 100 questions of 5 samples, at 97%", 10, np.full(100, 5), 0.97),

@@ -18,14 +18,18 @@ Text = str | None
 Texts = list[str] | None
 Number = float | None
 # Advice that lists several labels, as in exclude=['Total', 'LSD'].
-_LISTS = re.compile(r"""\b(exclude|include)=(\[(?:(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"),? ?)+\])""")
+_LISTS = re.compile(
+    r"""\b(exclude|include|[a-z_]+_column)=(\[(?:(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"),? ?)+\])"""
+)
 
 
 @dataclass
 class InputOptions:
     file: Annotated[
         str,
-        typer.Argument(help="CSV or other text, compressed or not, Excel or Parquet; - for standard input."),
+        typer.Argument(
+            help="CSV or other text, compressed or not, JSON Lines, Excel or Parquet; - for standard input."
+        ),
     ]
     se: Annotated[Text, option("NUMBER|NAME", "One standard error for all items, or their column.")] = None
     cov: Annotated[Text, option("FILE", "Covariance matrix of the estimates; unknown; or independent.")] = (
@@ -33,9 +37,7 @@ class InputOptions:
     )
     df: Annotated[Number, option("NUMBER", "Degrees of freedom of a variance common to all items.")] = None
     own_df: Annotated[Number, option("NUMBER", "Degrees of freedom of each item's own variance.")] = None
-    layout: Annotated[
-        Text, option("NAME", "estimates, samples or scores. [default: as the columns show]")
-    ] = None
+    layout: Annotated[Text, option("NAME", "estimates, pairs, samples, scores, votes or regression.")] = None
     scale: Annotated[Text, option("NAME", "linear or ratio. [default: as the columns show]")] = None
     level: Annotated[Number, option("NUMBER", "Level of the file's limits or margins. [default: 0.95]")] = (
         None
@@ -66,6 +68,7 @@ class InputOptions:
     visitors_column: Annotated[Text, option("NAME", "Column of the arms' sizes.")] = None
     conversions_column: Annotated[Text, option("NAME", "Column of the arms' successes.")] = None
     question_column: Annotated[Text, option("NAME", "Column that names the questions.")] = None
+    response_column: Annotated[Text, option("NAME", "Regress this column on the others.")] = None
     columns: Annotated[Texts, option("ROLE=NAME", "Column of any other role. Repeatable.", "--column")] = None
     ignore_column: Annotated[Texts, option("NAME", "Do not read or check this column. Repeatable.")] = None
     sheet: Annotated[Text, option("NAME", "Sheet of a workbook that has several.")] = None
@@ -84,7 +87,9 @@ class InputOptions:
             data = read(self.file, **options)
         except ValueError as error:
             raise ValueError(_respelled(str(error))) from None
-        return replace(data, notes=()), data.notes
+        notes, base = data.arms.notes, data.baseline
+        base = base and replace(base, arms=replace(base.arms, notes=()))
+        return replace(data, notes=data.notes[len(notes) :], baseline=base), notes
 
     def _arguments(self, control: str | None) -> dict[str, object]:
         options = asdict(self)
@@ -114,10 +119,15 @@ def _respelled(message: str) -> str:
     """Spell the advice that `as_options` cannot: lists of labels, and roles with no option of their own."""
 
     def one_by_one(found: re.Match[str]) -> str:
-        return " ".join(f"{found[1]}={label!r}" for label in ast.literal_eval(found[2]))
+        start = f"--column {found[1][:-7]}=" if found[1].endswith("_column") else f"{found[1]}="
+        return " ".join(f"{start}{label!r}" for label in ast.literal_eval(found[2]))
 
     def by_role(found: re.Match[str]) -> str:
-        return found[0] if hasattr(InputOptions, f"{found[1]}_column") else f"--column {found[1]}=NAME"
+        return (
+            found[0]
+            if hasattr(InputOptions, f"{found[1]}_column")
+            else f"--column {found[1]}={found[2] or 'NAME'}"
+        )
 
-    message = re.sub(r"(?<= )([a-z_]+)_column=(?=[ .,])", by_role, _LISTS.sub(one_by_one, message))
+    message = re.sub(r"(?<= )([a-z_]+)_column=('[^']*')?(?=[ .,])", by_role, _LISTS.sub(one_by_one, message))
     return message.replace(" covariates=", " --covariate")

@@ -22,6 +22,8 @@ MEASURED = (
     "counts",
     "own variances",
     "samples",
+    "votes",
+    "cross-validation",
     "scores",
     "0/1 scores",
     "robust fits",

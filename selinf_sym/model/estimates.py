@@ -159,6 +159,32 @@ class Estimates(Displayed):
 
         return constructors.from_scores(scores, labels, cluster)
 
+    @staticmethod
+    @public
+    def from_votes(first: object, second: object, outcome: object, *, cluster: object = None) -> "Estimates":
+        """Return Bradley-Terry strengths as Elo points, from the two items and the outcome of each vote.
+
+        `outcome` is 1 if `first` won, 0 if `second` did, and 0.5 for a tie. Votes that share a label in
+        `cluster`, such as their prompt, need not be independent. A lead of 400 points means odds of 10 to 1.
+
+        >>> Estimates.from_votes(["a"] * 11, ["b"] * 11, [1] * 10 + [0]).x.round(6)
+        array([1200.,  800.])
+        """
+        from ..reading import constructors
+
+        return constructors.from_votes(first, second, outcome, cluster)
+
+    @staticmethod
+    @public
+    def from_search(search: object, X: object, y: object, *, groups: object = None) -> "Estimates":
+        """Return the settings of a fitted scikit-learn search, by each example's out-of-fold score.
+
+        `X`, `y` and `groups` are those that it was fitted on. Every setting is fitted again on every split.
+        """
+        from ..reading import constructors
+
+        return constructors.from_search(search, X, y, groups)
+
     def __len__(self) -> int:
         return self.x.size
 

@@ -24,6 +24,8 @@ from .items import Items
 from .means import mean_scores, sample_means
 from .reader import read
 from .schema.schema import Schema
+from .search import from_search as from_search
+from .votes import ratings
 
 
 def from_counts(successes: object, trials: object, labels: object = None) -> Estimates:
@@ -67,3 +69,17 @@ def from_scores(scores: object, labels: object = None, cluster: object = None) -
     if cluster is not None:
         units = units.clustered(label_array(cluster, len(matrix), "cluster"))
     return mean_scores(items, Schema(), Given(), matrix.copy(), units)
+
+
+def from_votes(first: object, second: object, outcome: object, cluster: object = None) -> Estimates:
+    size, index = len(listed(first)), index_of(first)
+    named = {
+        "first": first,
+        "second": second,
+        "outcome": outcome,
+        "cluster": () if cluster is None else cluster,
+    }
+    columns = (label_array(align(name, it, index), size, name) for name, it in named.items())
+    sides, results, units = [next(columns), next(columns)], next(columns), Units(np.arange(size), size)
+    units = units if cluster is None else units.clustered(next(columns))
+    return ratings(Items(Source(), units.rows, rows=units.rows + 1), sides, results, units, Schema(), Given())

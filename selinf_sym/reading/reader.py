@@ -13,11 +13,14 @@ from .files.opening import open_sheet
 from .fits import Fit, is_fit
 from .schema.estimates import load_estimates
 from .schema.guess import guess
-from .schema.raw import load_samples, load_scores
+from .schema.pairs import load_pairs
+from .schema.raw import load_samples, load_scores, load_votes
+from .schema.regression import load_regression
 from .schema.schema import Schema
 from .values import read_values
 
 LOADERS = {"estimates": load_estimates, "samples": load_samples, "scores": load_scores}
+LOADERS |= {"pairs": load_pairs, "votes": load_votes, "regression": load_regression}
 
 
 @public
@@ -57,8 +60,8 @@ def read(
     Parameters
     ----------
     source : path, open file, table, statsmodels fit, array, dict, Series or Estimates
-        A file is delimited text, which may be compressed, a workbook or Parquet, as its suffix says; "-" is
-        standard input. A table is from pandas, polars or Arrow.
+        A file is delimited text, which may be compressed, JSON Lines, a workbook or Parquet;
+        "-" is standard input. A table is from pandas, polars or Arrow.
     se, cov : optional
         Errors to use in place of the source's own: one number or one for each item, or a covariance, which
         may be a file. If both they and the source have labels, they are matched by label. `cov` may also be
@@ -78,8 +81,9 @@ def read(
         Use only the rows that have these values in these columns.
     repeats : bool
         Rows that share a label are different items.
-    layout : {"estimates", "samples", "scores"}, optional
-        Whether a table has a row for each item, for each observation, or holds scores on questions.
+    layout : {"estimates", "pairs", "samples", "scores", "votes", "regression"}, optional
+        Whether a table has a row for each item, for each control and its treatment, or for each observation;
+        holds scores on questions, or votes; or is to be fitted, for its `response_column`.
     scale : {"linear", "ratio"}, optional
         Ratios are analysed as logarithms, and their errors are those of the logarithms. The default follows
         the table's columns. A fit's coefficients are taken for the logarithms, as a logistic fit's are.
@@ -150,7 +154,7 @@ def competing(
     if every_column and is_fit(x) and own.get("items") is None:
         own["items"] = Fit(x).slopes
     data = _read_with_control(x, se, control, own)
-    if data.reference and control is not None and data.reference.label == control:
+    if control is not None and _subtracted(data) == control:
         return data
     if data.reference and (ranked or versus_mean or control is not None):
         data, versus_mean = data.with_reference(), control is None
@@ -166,13 +170,18 @@ def competing(
     return data.against(found[np.argsort(data.codes[found])])
 
 
+def _subtracted(data: Estimates) -> str | None:
+    """Return the label of the arm that the items are differences from already, if any."""
+    return data.baseline.name if data.baseline else data.reference.label if data.reference else None
+
+
 def _read_with_control(x: object, se: object, control: object, own: dict[str, object]) -> Estimates:
     """Read the items, and the control with them, unless it is their reference arm."""
     include = [] if control is None else [control]
     if isinstance(x, Estimates):
         if all(each is None for each in (se, *own.values())):
             return x
-        include = [] if x.reference and x.reference.label in include else include
+        include = [] if _subtracted(x) in include else include
     elif include and is_fit(x):
         names = labels_of((fit := Fit(x)).values.size, fit.labels, own.get("labels"))
         if control in fit.references:

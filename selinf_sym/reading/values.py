@@ -22,7 +22,7 @@ def read_values(source: object, schema: Schema, given: Given) -> Estimates:
         raise ValueError(f"only a file or a table has columns and a layout, not {type(source).__name__}.")
     if isinstance(source, Estimates):
         return _again(source, schema, given)
-    return _from_fit(Fit(source), schema, given) if fitted else _from_array(source, schema, given)
+    return from_fit(Fit(source), schema, given) if fitted else _from_array(source, schema, given)
 
 
 def _entries(p: int, own: object, given: Given) -> Items:
@@ -55,7 +55,8 @@ def _from_array(source: object, schema: Schema, given: Given) -> Estimates:
     return assemble(items, schema, given, x, noise, scale)
 
 
-def _from_fit(fit: Fit, schema: Schema, given: Given) -> Estimates:
+def from_fit(fit: Fit, schema: Schema, given: Given) -> Estimates:
+    """Return the coefficients that compete."""
     items = _entries(fit.values.size, fit.labels, given)
     wanted = fit.items(given.items, schema.exclude)
     if given.items is None:

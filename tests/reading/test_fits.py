@@ -67,14 +67,18 @@ def test_an_arm_and_its_reference_keep_their_own_degrees_of_freedom():
     fit, reference = clustered("revenue ~ C(arm)", SHUFFLED.weight)
     variances, df = np.transpose([reference(np.eye(4)[1], (SHUFFLED.arm == arm).to_numpy()) for arm in "ab"])
     result = ss.infer(fit, items=ARMS[0])
-    assert result.upper - result.observed == pytest.approx(np.sqrt(variances @ stats.t.isf(0.025, df) ** 2))
+    banerjee, gained = (np.sqrt(variances @ stats.t.isf(0.025, it) ** 2) for it in (df, 1.3 * df))
+    assert gained < result.upper - result.observed < banerjee
 
 
 @pytest.mark.parametrize("kind", ["HC0", "HC3"])
 def test_a_robust_fit_of_two_arms_is_a_difference_of_their_means(kind):
     y = np.r_[-2:3, 3 * np.r_[-2:3] + 1.0]
     result = ss.infer(sm.OLS(y, sm.add_constant(np.repeat([0, 1], 5))).fit(cov_type=kind))
-    assert (result.lower[0], result.upper[0]) == pytest.approx(stats.t.interval(0.95, 4, 1, np.sqrt(5)))
+    own, gained, welch = stats.t.isf(0.025, [4, 4 * 1.3, 4 / (0.1**2 + 0.9**2)])
+    reach = np.sqrt(5) * (own + (1 / (0.1**2 + 0.9**2) - 1) * (gained - own))
+    assert (result.lower[0], result.upper[0]) == pytest.approx((1 - reach, 1 + reach))
+    assert reach > np.sqrt(5) * welch
     assert "approximate" in result.guarantee and "McCaffrey" in " ".join(result.notes)
 
 

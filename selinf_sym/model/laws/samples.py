@@ -1,6 +1,9 @@
 """Means of raw observations, which may be skewed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +18,14 @@ from .means import NEARLY_NORMAL_DF, t_quantile
 
 # Up to this skewness of a mean, the limit for one item in 1000 moves by a tenth.
 SLIGHT_SKEWNESS = 0.07
+# Hall's limit leaps to 4 t where the skewness times t nears 1. It is held to exponential growth at this rate,
+# at which 10 lognormal samples of 10 cover 0.968. At 0.55 they cover 0.958, and without the hold 0.994.
+GROWTH = 0.6
+# A part may gain this share of its degrees of freedom from others. With 0.5, two parts on 3 each
+# miss 1.19 times too often at a tail of 0.0025 and the worst ratio of their variances; with this, 1.03 times.
+SHARED_DF = 0.3
+# A part with less than this share of the variance, at equal spreads, says nothing of the degrees of freedom.
+MINOR = 0.05
 
 
 def from_samples(values: Floats, group: Indices, labels: Labels) -> tuple[Floats, Noise]:
@@ -75,11 +86,47 @@ def is_nearly_normal(df: Floats, skewness: Floats) -> bool:
 
 
 def skewed_quantile(df: Reals, z: Reals, skewness: Reals) -> Floats:
-    """Return the t quantile, widened by Hall's transformation for a skewness towards the limit."""
-    t = t_quantile(df, z)
+    """Return the t quantile, widened for a skewness towards the limit."""
+    return widened(t_quantile(df, z), skewness)
+
+
+def widened(t: Floats, skewness: Reals) -> Floats:
+    """Return the limit that Hall's transformation gives a quantile t, but no further out than is needed."""
     # Past this skewness, where the limit is about 4 times as far, more would bring it back.
     a = np.clip(skewness, 0, kernels.hall_peak.value(np.abs(t)))
-    return np.where(t > 0, kernels.hall_limit.value(t, a), t)
+    shifted, towards = t + np.maximum(skewness, 0) / 6, np.maximum(skewness, 0)
+    enough = shifted * np.exp(np.minimum(GROWTH * towards * shifted, 2))
+    return np.where(t > 0, np.minimum(kernels.hall_limit.value(t, a), enough), t)
+
+
+class Part(NamedTuple):
+    """One of the independent parts of an error, with its `share` of the variance.
+
+    `expected` is its share if all the observations have one spread. `skewness` is towards the limit.
+    """
+
+    df: Floats
+    share: Floats
+    expected: Floats
+    skewness: Floats
+
+
+def joined_quantile(parts: Sequence[Part], z: Reals) -> Floats:
+    """Return the quantile of a sum of parts over its standard error.
+
+    Their own quantiles in quadrature (Banerjee) are safe but long, and Welch's degrees of freedom miss up to
+    20 times too often in the far tail. Between them, parts of like df gain a little from each other. A part's
+    skewness counts for less in the sum, unless the part is most of it, or might have been.
+    """
+    welch = 1 / np.maximum(sum(it.share**2 / it.df for it in parts), 1e-300)
+    fewest = reduce(np.minimum, (np.where(it.expected > MINOR, np.minimum(it.df, 1e9), 1e9) for it in parts))
+    most = reduce(np.maximum, (np.where(it.expected > MINOR, it.df, 1) for it in parts))
+    square = np.zeros(())
+    for df, share, expected, skewness in parts:
+        own, gain = t_quantile(df, z), (fewest / most) ** 2 * np.clip(welch / df - 1, 0, 1)
+        t = own + gain * (t_quantile(df * (1 + SHARED_DF), z) - own)
+        square = square + share * widened(t, skewness * np.sqrt(np.maximum(share, expected))) ** 2
+    return np.copysign(np.sqrt(square), z)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,13 +151,26 @@ class Skewed(Law):
     def fewest_df(self) -> float:
         return float(self.df.min())
 
-    @property
+    @cached_property
     def nearly_normal(self) -> bool:
         return is_nearly_normal(self.df, np.maximum(np.abs(self.own), np.abs(self.pooled)))
 
     def reach(self, index: Indices, z: Reals, side: int) -> Floats:
-        towards = np.maximum(side * self.own[index], side * self.pooled[index])
-        return self.se[index] * skewed_quantile(self.df[index], z, towards)
+        return self.se[index] * skewed_quantile(self.df[index], z, self._towards(index, side))
+
+    def difference_reach(self, first: Indices, second: Indices, z: Reals, side: int) -> Floats:
+        if self.nearly_normal:  # there is nothing to gain, and ranks need this for every pair
+            return super().difference_reach(first, second, z, side)
+        se, n = np.hypot(self.se[first], self.se[second]), self.n[first] + self.n[second]
+        arms = (first, side), (second, -side)
+        parts = [
+            Part(self.df[at], (self.se[at] / se) ** 2, 1 - self.n[at] / n, self._towards(at, to))
+            for at, to in arms
+        ]
+        return se * joined_quantile(parts, z)
+
+    def _towards(self, index: Indices, side: int) -> Floats:
+        return np.maximum(side * self.own[index], side * self.pooled[index])
 
     def subset(self, kept: Indices) -> Law:
         return Skewed(self.se[kept], self.df[kept], self.n[kept], self.own[kept], self.pooled[kept])

@@ -10,7 +10,8 @@ import numpy as np
 from ..._validate import Floats, Indices, Mask, Reals
 from ..grouping import group_means
 from .law import Law
-from .samples import is_nearly_normal, skewed_quantile
+from .means import t_quantile
+from .samples import MINOR, Part, is_nearly_normal, joined_quantile
 
 # A leverage this close to 1 means that a cluster is fitted exactly, and leaves no residual.
 EXACT_FIT = 1e-9
@@ -18,8 +19,6 @@ EXACT_FIT = 1e-9
 MANY_DF = 500
 # Residuals count as skewed if their skewness is this many standard errors from 0.
 SKEWED = 2.5
-# A part with less than this share of the variance, at equal errors, takes the whole's degrees of freedom.
-MINOR = 0.05
 # A logarithm of k events has the bend 1/sqrt(k). Half of it, taken as a skewness, moves a limit as far as the
 # profile likelihood does. More is taken for the bias of the logarithm, which adds up in a mean of arms.
 BEND = 0.7
@@ -59,7 +58,7 @@ class Design:
         return residual_skewness(self.totals[weights >= least / 10])
 
     def parts(self, contrast: Floats) -> Floats:
-        """Return the df, variance, skewness for residuals of skewness 1, and bend of each part of a contrast.
+        """Return the df, variance, expected share, skewness per unit and bend of each part of a contrast.
 
         The parts are the clusters that it adds, subtracts, and compares within. So an arm and its reference
         are kept apart: pooling their degrees of freedom, or cancelling their skewness, would assume that
@@ -80,7 +79,7 @@ class Design:
         ]
         cubes = np.add.reduceat(np.abs(weights) ** 3 * self.curvature, self.starts)
         scale = np.maximum(expected, 1e-6) ** 1.5
-        return np.array([df, variances, parts @ sums**3 / scale, parts @ cubes / scale])
+        return np.array([df, variances, expected, parts @ sums**3 / scale, parts @ cubes / scale])
 
     def _df(self, weights: Floats) -> float:
         """Return Satterthwaite's degrees of freedom for the variance with these weights, at equal errors."""
@@ -118,7 +117,7 @@ class ModelDesign:
         parts = np.array([weights > 0, weights <= 0])
         shares = parts @ weights**2
         bend = parts @ (np.abs(weights) ** 3 * self.curvature) / np.maximum(shares, 1e-6) ** 1.5
-        return np.array([[self.df, self.df], shares, [0, 0], bend])
+        return np.array([[self.df, self.df], shares, shares, [0, 0], bend])
 
 
 def clustered_design(basis: Floats, residuals: Floats, cluster: Indices | None, curvature: Floats) -> Design:
@@ -141,7 +140,9 @@ def clustered_design(basis: Floats, residuals: Floats, cluster: Indices | None, 
             unseen += exact.T @ exact
             slack[sizes == size] = np.where(left_over < EXACT_FIT, 1, left_over).min(axis=1)
     scores = np.add.reduceat(adjusted * residuals[:, None], starts)
-    totals = np.add.reduceat(residuals, starts) / np.sqrt(np.diff(starts, append=residuals.size))
+    # Under a link, a row's residual counts by the root of its information.
+    roots = 1 / curvature if curvature.all() else np.ones(residuals.size)
+    totals = np.add.reduceat(roots * residuals, starts) / np.sqrt(np.add.reduceat(roots**2, starts))
     # With a column for each cluster, their totals are rounding error.
     informative = np.abs(totals).max() > 1e-6 * np.abs(residuals).max()
     return Design(basis, adjusted, starts, scores, slack, unseen, totals * informative, curvature)
@@ -190,22 +191,22 @@ class Sandwich(Law):
 
     @cached_property
     def _shapes(self) -> Floats:
-        """The df, share of the variance, skewness and bend, for each contrast and each of its parts."""
+        """The fields of a `Part`, and the bend, for each contrast and each of its parts."""
         units = self.contrasts / np.linalg.norm(self.contrasts, axis=1, keepdims=True)
         parts = [np.hstack([design.parts(unit) for design in self.designs]) for unit in units]
-        df, variances, skewness, bend = np.stack(parts, axis=1)
+        df, variances, expected, skewness, bend = np.stack(parts, axis=1)
         shares = variances / np.maximum(variances.sum(axis=1, keepdims=True), 1e-300)
-        return np.array([df, shares, skewness * self.skewness[:, None], bend])
+        return np.array([df, shares, expected, skewness * self.skewness[:, None], bend])
 
     @property
     def nearly_normal(self) -> bool:
-        df, shares, skewness, bend = self._shapes
+        df, shares, _, skewness, bend = self._shapes
         return is_nearly_normal(df, np.maximum(shares * np.abs(skewness), (shares > MINOR) * BEND * bend))
 
     @property
     def separated(self) -> Mask:
         """A mask of the contrasts that rest on rows with no events, or with nothing else."""
-        return self._shapes[3].max(axis=1) > MAX_BEND
+        return self._shapes[-1].max(axis=1) > MAX_BEND
 
     @property
     def correlation_df(self) -> float:
@@ -215,9 +216,12 @@ class Sandwich(Law):
         return np.sqrt(self.cov[index, index]) * self._quantile(index, z, side)
 
     def _quantile(self, index: Indices, z: Reals, side: int) -> Floats:
-        df, shares, skewness, bend = (each[index] for each in self._shapes)
-        quantiles = skewed_quantile(df, np.asarray(z)[..., None], np.maximum(side * skewness, BEND * bend))
-        return np.copysign(np.sqrt((shares * quantiles**2).sum(axis=-1)), z)
+        parts = []
+        for df, share, expected, skewness, bend in np.moveaxis(self._shapes, 2, 0)[:, :, index]:
+            # The bend is that of a normal limit, however few the degrees of freedom.
+            steady = np.abs(z) / np.maximum(np.abs(t_quantile(df, z)), 1e-300)
+            parts.append(Part(df, share, expected, np.maximum(side * skewness, BEND * bend * steady)))
+        return joined_quantile(parts, z)
 
     def difference_reach(self, first: Indices, second: Indices, z: Reals, side: int) -> Floats:
         """Return the pair's own standard error times the greater of the two items' quantiles."""

@@ -1,6 +1,7 @@
 """From a path, a stream or a table to a sheet. A file's suffix says how it is stored."""
 
 import io
+import json
 import os
 import re
 import sys
@@ -62,7 +63,23 @@ def open_sheet(source: Any, encoding: str, worksheet: str | None = None) -> Iter
             except LookupError:
                 raise ValueError(f"encoding={encoding!r} is unknown: try utf-8, cp1252 or utf-16.") from None
             stack.callback(source.detach)
-        yield TextSheet(chain.from_iterable(_chunks(source, Source(name))), name)
+        lines = chain.from_iterable(_chunks(source, Source(name)))
+        first = next(lines, "")
+        yield (_json_lines if first.lstrip().startswith('{"') else TextSheet)(chain([first], lines), name)
+
+
+def _json_lines(lines: Iterator[str], name: str) -> Sheet:
+    """Return a table with a row for each object. A nested field is a column such as "scores.ash"."""
+    import pandas as pd
+
+    records = []
+    for row, line in enumerate(lines, 1):
+        try:
+            records += [dict(json.loads(line))] if line.strip() else []
+        except (ValueError, TypeError, RecursionError) as error:
+            raise Source(name).error(f"this line is not one JSON object ({error}).", row) from None
+    nested = any(isinstance(value, dict) for value in records[0].values())
+    return FrameSheet(pd.json_normalize(records, max_level=2) if nested else pd.DataFrame(records), name)
 
 
 def _unpacked(file: IO[bytes] | Path, name: str, reader: str, worksheet: str | None) -> Any:

@@ -26,6 +26,8 @@ def is_fit(source: object) -> bool:
     package, name = type(source).__module__.partition(".")[0], type(source).__name__
     if package in WORDS["packages"]:
         raise ValueError(f"a {package} {name} is not read as it is. Give {WORDS['packages'][package]}.")
+    if hasattr(source, "cv_results_"):
+        raise ValueError("a search needs its data: give ss.Estimates.from_search(search, X, y).")
     if hasattr(source, "trimmed") or getattr(source, "regularized", False) is True:
         raise ValueError(
             "this fit is regularized, so its coefficients are already shrunken or selected and cannot be "

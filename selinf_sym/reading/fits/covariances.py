@@ -185,6 +185,8 @@ def _robust_noise(
     if working.bread is None:  # the working problem gives only the allowance for small samples
         like, own = (contrasts @ basis.T) * working.residuals, _influence(fit.result)[kept]
         contrasts = contrasts * np.sqrt(_variances(own, clusters) / _variances(like, clusters))[:, None]
+    if fit.name == "PHReg":  # martingale residuals are skewed by their nature, and log hazards are not
+        designs = [replace(it, totals=0 * it.totals) for it in designs]
     law = Sandwich.of(designs, contrasts)
     for at in kept[law.separated][:1]:
         raise ValueError(

@@ -175,6 +175,13 @@ def what_is_missing(sheet: Sheet, rows: Sequence[Headings], schema: Schema) -> V
     if header.row and ((len(header.cells) == 1 and not found) or any(map(is_number, header.cells))):
         advice = "Add a header such as label,estimate,se. Separate the cells by commas, semicolons or tabs."
         return sheet.error(f"found no estimate column among {among}. {advice}", header.row)
+    if schema.layout in ("pairs", "votes"):
+        roles = (
+            "first, second and outcome"
+            if schema.layout == "votes"
+            else "two arms, as in mean_control and mean_treat"
+        )
+        return sheet.error(f"found no columns of {roles} among {among}. Name them in a schema.", header.row)
     counts = found.keys() & WAYS["counts"] and found.keys().isdisjoint(("estimate", "se", "sd"))
     way = schema.errors or next(iter(_asked(it)), "counts" if counts else "se")
     role = next((role for role in WAYS[way] if role not in found), "se")

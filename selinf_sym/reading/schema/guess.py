@@ -1,17 +1,19 @@
 """Completing a schema from a sheet. What the schema already says is never guessed."""
 
 from dataclasses import replace
+from itertools import chain
 
-from ...model.labels import factorize, listed, quote
+from ...model.labels import Labels, factorize, listed, quote
 from ..files.numbers import is_number
 from ..files.sheet import Sheet
 from ..given import UNKNOWN_NOTE, Given, guess_regression
-from ..vocabulary import column_key, fits, means_role
+from ..vocabulary import column_key, fits, is_identifier, means_role
 from . import columns, raw_columns
 from .cells import Cells
 from .headings import Headings
-from .labels import distinct_labels, label_offers, shared_labels
-from .rows import groups_of, keep_items, labelled_rows, matching_rows, spelled
+from .labels import distinct_labels, label_offers, separates, shared_labels
+from .pairs import one_arm, pair_columns
+from .rows import groups_of, keep_items, labelled_rows, labels_under, matching_rows, spelled
 from .scales import guess_errors
 from .schema import WAYS, Schema
 
@@ -22,39 +24,91 @@ def guess(sheet: Sheet, schema: Schema, given: Given) -> Schema:
         if means_role("margin", name):
             schema = schema.corrected(se_column=(), margin_column=name)
     rows = [Headings(it, schema, given) for it in sheet.candidates]
-    if schema.layout not in (None, "estimates"):
+    schema = schema.filled(layout="regression" if "response" in schema.columns else None)
+    if schema.layout in ("samples", "scores", "regression"):
         return _guess_raw(sheet, raw_columns.find_header(sheet, rows, schema), schema, given)
-    if (found := columns.find_estimates(rows, schema, given)) is None:
+    found = columns.find_estimates(rows, schema, given) if schema.layout in (None, "estimates") else None
+    for it in rows if found is None or len(found[1].get("estimate", ())) > 1 else ():
+        if schema.layout in (None, "pairs") and (pairs := pair_columns(it)):
+            return _guess_pairs(sheet, it, *pairs, schema.filled(layout="pairs"), given)
+        if (layout := raw_columns.evident_layout(it, given)) and schema.layout in (None, layout):
+            return _guess_raw(sheet, it, schema.filled(layout=layout), given)
+    if found is None:
         raise columns.what_is_missing(sheet, rows, schema)
-    it, offers, way = found
+    return _guess_estimates(sheet, *found, schema.filled(layout="estimates"), given)
+
+
+def _guess_estimates(
+    sheet: Sheet, it: Headings, offers: columns.Found, way: str, schema: Schema, given: Given
+) -> Schema:
     sheet.header = it.header
     roles = columns.assign_roles(sheet, it, offers, way, given)
     _check_above(sheet, [roles[role][0] for role in WAYS[way]])
-    schema, labels = _load(sheet, it, roles, schema.filled(layout="estimates"), given)
+    contests = [] if "by" in it.named or given.by is not None else it.of_kind("contest")[:1]
+    schema, labels = _load(sheet, it, roles, schema, given, contests)
     if "label" not in schema.columns:
         best = distinct_labels(sheet, labels, matching_rows(sheet, schema), groups_of(sheet, schema, given))
         schema = _with_columns(sheet, schema, {"label": best})
+    if (
+        contests
+        and not schema.repeats
+        and separates(sheet, contests[0], labels_under(sheet, schema, "label"))
+    ):
+        sheet.note(f"the labels repeat, so each {quote(it.header.cells[contests[0]])} is a separate contest.")
+        schema = _with_columns(sheet, schema, {"by": contests})
     cells = labelled_rows(sheet, schema, given)
     schema = _guess_dependence(cells, it, guess_regression(cells, schema, given), given)
     keep_items(cells, schema, given, way)
     cells.decimal = schema.decimal or cells.guess_decimal(WAYS[way])
-    schema = schema.filled(decimal=cells.decimal)
-    return _tidied(guess_errors(cells, schema, given, way, it.tool.level))
+    return _tidied(guess_errors(cells, schema.filled(decimal=cells.decimal), given, way, it.tool.level))
+
+
+def _guess_pairs(
+    sheet: Sheet, it: Headings, roles: columns.Found, way: str, schema: Schema, given: Given
+) -> Schema:
+    sheet.header = it.header
+    if way == "variance" and "n" in roles and way not in it.named:
+        names = [it.header.names[at] for at in roles[way]]
+        advice = f"Pass sample_variance_column={names}, or else variance_column={names}."
+        raise sheet.error(f"the variances may be those of one observation, or of the means. {advice}")
+    _check_above(sheet, roles[WAYS[way][0]])
+    ids = [at for at, title in it.free.items() if is_identifier(title) or not it.header.is_numeric(at)]
+    ids = sorted({*it.of_kind("contest"), *ids} - {*it.of_kind("remark"), *chain(*roles.values())})
+    schema, labels = _load(sheet, it, roles, schema.filled(errors=way), given, ids)
+    rows = matching_rows(sheet, schema)
+    if "label" not in schema.columns:
+        offers = [*labels, *(ids[:count] for count in range(2, len(ids) + 1))]
+        schema = _with_columns(sheet, schema, {"label": distinct_labels(sheet, offers, rows, None)})
+    # Rows of one experiment share their users or their control.
+    first = [*it.of_kind("contest"), *sheet.positions("label", schema.columns["label"])][:1]
+    keys = first, [positions[0] for positions in roles.values()]
+    if schema.dependence is None and any(each and _repeats(sheet.labels(*each)[rows]) for each in keys):
+        sheet.note(UNKNOWN_NOTE.format("rows of one experiment"))
+        schema = schema.filled(dependence="unknown")
+    decimal = schema.decimal or labelled_rows(sheet, one_arm(schema, 0), given).guess_decimal(WAYS[way])
+    return _tidied(schema.filled(decimal=decimal, dependence="independent", scale="linear"))
+
+
+def _repeats(labels: Labels) -> bool:
+    return len(set(labels.tolist())) < labels.size
 
 
 def _guess_raw(sheet: Sheet, it: Headings, schema: Schema, given: Given) -> Schema:
     if given.has_errors or schema.scale == "ratio":
         raise ValueError("raw values give their own errors, on their own scale: drop se=, cov= and scale=.")
     sheet.header = it.header
-    roles = (raw_columns.score_columns if schema.layout == "scores" else raw_columns.sample_columns)(
-        sheet, it
-    )
-    values = {str(at): at for at in roles.get("estimate") or roles["scores"]}
-    _check_above(sheet, list(values.values()))
-    schema, labels = _load(sheet, it, roles, schema, given)
+    for role, names in schema.columns.items():
+        sheet.positions(role, names)
+    roles = raw_columns.FINDERS[str(schema.layout)](sheet, it)
+    values = {
+        str(at): at
+        for at in chain(*(roles.get(role, []) for role in ("estimate", "scores", "response", "predictor")))
+    }
+    _check_above(sheet, list(values.values()) or [0])
+    schema, labels = _load(sheet, it, roles, schema, given, [])
     if "estimate" in roles and "label" not in schema.columns:
         schema = _with_columns(sheet, schema, {"label": shared_labels(sheet, labels)})
-    if schema.layout == "scores" and "cluster" not in it.named and given.cluster is None and not given.closed:
+    if schema.layout in ("scores", "votes") and "cluster" not in it.named and not given.closed:
         schema = _with_columns(sheet, schema, {"cluster": _repeating(sheet, roles)})
     decimal = schema.decimal or Cells(sheet, values, sheet.rows, "the value under").guess_decimal(values)
     return _tidied(schema.filled(decimal=decimal))
@@ -70,7 +124,7 @@ def _repeating(sheet: Sheet, roles: columns.Found) -> list[int]:
 
 
 def _load(
-    sheet: Sheet, it: Headings, roles: columns.Found, schema: Schema, given: Given
+    sheet: Sheet, it: Headings, roles: columns.Found, schema: Schema, given: Given, more: list[int]
 ) -> tuple[Schema, list[list[int]]]:
     """Load the columns. Return the schema with their roles and the rows to keep, and offers of labels."""
     for name in map(str, listed(given.ignore_columns)):
@@ -79,11 +133,15 @@ def _load(
     named = {role: sheet.positions(role, schema.columns[role]) for role in it.named}
     schema = _with_columns(sheet, replace(schema, columns={}), roles | named)
     used = {at for positions in (roles | named).values() for at in positions}
-    offers = [] if "label" in schema.columns or "scores" in roles else label_offers(sheet, it, used)
+    offers = (
+        []
+        if "label" in schema.columns or roles.keys() & {"scores", "outcome", "response"}
+        else label_offers(sheet, it, used)
+    )
     filters = {
         at: it.tool.keep[key] for at, title in it.free.items() if (key := column_key(title)) in it.tool.keep
     }
-    sheet.load(used.union(*offers, filters, sheet.positions("where", schema.where)))
+    sheet.load(used.union(*offers, more, filters, sheet.positions("where", schema.where)))
     where = {}
     for at, patterns in filters.items():
         values = factorize(sheet.labels(at))[0].tolist()

@@ -35,7 +35,7 @@ class Headings:
         """Return what a column may hold. A DataFrame's index holds no measure."""
         title = self.header.cells[at]
         found = meanings(title) if (key := column_key(title)) not in self.tool.roles else []
-        found = found or [Meaning(role, "") for role in [self.tool.roles.get(key)] if role]
+        found = found or [Meaning(*role.partition(":")[::2]) for role in [self.tool.roles.get(key)] if role]
         barred = at < self.header.levels or at in self.describing
         return [it for it in found if not barred or it.role != "estimate"]
 
@@ -50,6 +50,10 @@ class Headings:
         """Return the names by which the headings of other columns may be tied to this one."""
         own = (it.stem for it in self.meanings(estimate) if it.role == "estimate")
         return list(filter(None, [*keys_of(self.header.cells[estimate]), *own]))
+
+    def of_kind(self, kind: str) -> list[int]:
+        """Return the free columns whose headings are of one of the kinds under [headings]."""
+        return [at for at, title in self.free.items() if is_a(kind, title)]
 
     def measures(self) -> list[int]:
         """Return the free columns of numbers that have a heading, and that do not just name things."""

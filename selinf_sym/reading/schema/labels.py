@@ -24,6 +24,7 @@ def label_offers(sheet: Sheet, it: Headings, used: Collection[int]) -> list[list
         place = {key: at for at, key in free.items()}
         known = [[place[key] for key in keys] for keys in it.tool.labels if place.keys() >= set(keys)]
         return [*([at] for at in usual[:2]), *known]
+    text.sort(key=it.of_kind("contest").__contains__)
     likely = list(dict.fromkeys([*(at for at in usual if at not in ids), *text]))[:4] + ids
     return [[at] for at in likely or _numbers_as_labels(sheet, it, free)]
 
@@ -70,3 +71,10 @@ def shared_labels(sheet: Sheet, offers: list[list[int]]) -> list[int]:
     named = [it for it in shared if not is_identifier(sheet.header.cells[it[0]])] or shared
     sheet.only("label", [it[0] for it in named])
     return named[0]
+
+
+def separates(sheet: Sheet, contests: int, labels: Labels | None) -> bool:
+    """Tell whether labels repeat, but never within one value of a column."""
+    if labels is None or len(set(labels.tolist())) == labels.size:
+        return False
+    return len(set(within(sheet.labels(contests), labels).tolist())) == labels.size

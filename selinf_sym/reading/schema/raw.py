@@ -14,10 +14,11 @@ from ..given import Given, choose
 from ..items import Items
 from ..means import mean_scores, sample_means
 from ..vocabulary import plural
+from ..votes import ratings
 from .cells import Cells
 from .estimates import scale_of
 from .rows import groups_of, labels_under, matching_rows
-from .schema import DESCRIPTIONS, Schema
+from .schema import DESCRIPTIONS, VOTES, Schema
 
 
 def load_samples(sheet: Sheet, schema: Schema, given: Given) -> Estimates:
@@ -36,6 +37,18 @@ def load_scores(sheet: Sheet, schema: Schema, given: Given) -> Estimates:
     scores, rows = _by_question(cells, schema, codes, items.labels[items.kept])
     units = units_of(sheet, schema, given, rows)
     return mean_scores(items, schema, given, scores, units, f"mean {scale_of(cells).name}")
+
+
+def load_votes(sheet: Sheet, schema: Schema, given: Given) -> Estimates:
+    """Return each item's rating, from a row for each vote."""
+    if "by" in schema.columns:
+        raise ValueError("votes are fitted all together: choose one contest's rows with where=.")
+    cells = Items(sheet, sheet.rows, rows=sheet.rows)
+    cells.kept = np.flatnonzero(matching_rows(sheet, schema))
+    *sides, outcome = (
+        sheet.labels(*sheet.positions(role, schema.columns[role]))[cells.kept] for role in VOTES
+    )
+    return ratings(cells, sides, outcome, units_of(sheet, schema, given, cells.kept), schema, given)
 
 
 def units_of(sheet: Sheet, schema: Schema, given: Given, rows: Indices) -> Units:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from ...model.labels import quote, quote_all
 from ..files.numbers import is_number, to_float
 from ..files.sheet import Sheet
-from ..vocabulary import WORDS, fits, is_a, means_role
+from ..given import Given
+from ..vocabulary import WORDS, column_key, fits, is_a, means_role
 from .columns import Found
 from .headings import Headings
-from .schema import Schema
+from .schema import MEASURES, VOTES, Schema
 
 # A table with more rows than this, and than columns, is not asked whether its rows are the items.
 MANY_ITEMS = 200
@@ -28,6 +29,40 @@ def find_header(sheet: Sheet, rows: Sequence[Headings], schema: Schema) -> Headi
     raise sheet.error(f"found no header that names each column of numbers: {quote_all(top.cells)}.", top.row)
 
 
+def evident_layout(it: Headings, given: Given) -> str | None:
+    """Return "votes" or "scores" if the headings leave no doubt, in a table that gives no errors."""
+    if all(map(it.holding, VOTES)):
+        return "votes"
+    asked = any(("question", "", 0) in it.meanings(at) for at in it.free) or "question" in it.named
+    summarised = given.has_errors or any(it.holding(role) for role in MEASURES if role != "estimate")
+    grid = len(it.measures()) > 2 and not it.holding("estimate") and not it.of_kind("label")
+    return (
+        "scores" if asked and it.is_grid and not summarised and (it.of_kind("competitor") or grid) else None
+    )
+
+
+def vote_columns(sheet: Sheet, it: Headings) -> Found:
+    """Return the columns of the two items and of the outcome, and those that may group the votes."""
+    found = {role: [sheet.only(role, it.holding(role))] for role in VOTES}
+    cells = it.header.sample(at := found["outcome"][0])
+    if "outcome" not in it.named and column_key(it.header.cells[at]) == "winner" and {*cells} <= {"0", "1"}:
+        problem = (
+            "'winner' may number the winner. If 1 means that the first won, pass outcome_column='winner'."
+        )
+        raise sheet.error(problem, it.header.row)
+    return found | {role: it.holding(role) for role in ("question", "cluster")}
+
+
+def regression_columns(sheet: Sheet, it: Headings) -> Found:
+    """Return the response, which must be named, and all the other measures as its predictors."""
+    response = sheet.only("response", it.holding("response"))
+    predictors = it.holding("predictor") or it.measures()
+    sheet.only("predictor", predictors[:1])
+    if others := [title for at, title in it.free.items() if at not in predictors and title]:
+        sheet.note(f"the predictors are every column but {quote_all(others)}. A factor needs 0/1 columns.")
+    return {"response": [response], "predictor": predictors}
+
+
 def sample_columns(sheet: Sheet, it: Headings) -> Found:
     """Return the column of the values, in a table with a row for each, and that of whom they are of."""
     values = it.holding("estimate") or it.unknown(["question", "cluster", "subject"])
@@ -44,7 +79,7 @@ def sample_columns(sheet: Sheet, it: Headings) -> Found:
 def score_columns(sheet: Sheet, it: Headings) -> Found:
     """Return the roles in a table with a row for each score, for each item, or for each question."""
     found = {role: it.holding(role) for role in ("question", "cluster")}
-    items = it.named.get("label") or [at for at, title in it.free.items() if is_a("competitor", title)][:1]
+    items = it.named.get("label") or it.of_kind("competitor")[:1]
     scores = it.named.get("scores") or [
         at for at in it.measures() if not _is_key(it.free[at]) and at not in items
     ]
@@ -121,3 +156,11 @@ def _check_scores(sheet: Sheet, it: Headings, scores: list[int]) -> None:
             raise sheet.error(
                 f"{name} seems to number the questions, or describe them. Pass ignore_columns={name}."
             )
+
+
+FINDERS = {
+    "samples": sample_columns,
+    "scores": score_columns,
+    "votes": vote_columns,
+    "regression": regression_columns,
+}

@@ -75,5 +75,7 @@ def keep_items(cells: Cells, schema: Schema, given: Given, way: str) -> None:
     cells.kept = cells.kept[matching_rows(cells.sheet, schema)[cells.kept]]
     if not given.has_errors:
         cells.find_unit(WAYS[way])
-    if way != "given":
+    if schema.layout == "pairs":  # a contest that has no errors need not stop the others
+        cells.drop_empty(WAYS[way][1:2])
+    elif way != "given":
         cells.drop_empty([role for role in WAYS[way] if role != "n"])

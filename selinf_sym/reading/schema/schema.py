@@ -29,9 +29,21 @@ WAYS = {
 # The roles that hold one number of an item's estimate or error, and those that describe the item.
 MEASURES = (*dict.fromkeys(role for roles in WAYS.values() for role in roles), "p", "log_p", "df")
 DESCRIPTIONS = ("new_se", "covariate")
-ROLES = ("label", "by", *MEASURES, *DESCRIPTIONS, "question", "cluster", "scores")
+VOTES = ("first", "second", "outcome")
+ROLES = (
+    "label",
+    "by",
+    *MEASURES,
+    *DESCRIPTIONS,
+    "question",
+    "cluster",
+    "scores",
+    *VOTES,
+    "response",
+    "predictor",
+)
 CHOICES = {
-    "layout": ("estimates", "samples", "scores"),
+    "layout": ("estimates", "pairs", "samples", "scores", "votes", "regression"),
     "errors": tuple(WAYS),
     "scale": ("linear", "ratio"),
     "dependence": ("independent", "unknown"),
@@ -99,8 +111,8 @@ class Schema:
         """The law of the errors, in words."""
         if self.df is not None or self.own_df is not None:
             return "t, on the degrees of freedom given here"
-        if self.layout != "estimates" or self.errors in ("counts", "shares"):
-            return "binomial" if self.layout == "estimates" else "that of the raw values"
+        if self.errors in (None, "counts", "shares"):
+            return "binomial" if self.errors else "that of the raw values"
         return "normal" if self.columns.keys().isdisjoint(("df", "n")) else "t, on each row's df, or n - 1"
 
     def __repr__(self) -> str:

@@ -5,7 +5,7 @@ import statsmodels.api as sm
 from scipy import optimize, stats
 
 import selinf_sym as ss
-from selinf_sym.model.laws.samples import from_samples, skewed_quantile
+from selinf_sym.model.laws.samples import Part, from_samples, joined_quantile, skewed_quantile
 
 
 def test_each_mean_gets_its_own_t_interval():
@@ -35,7 +35,7 @@ def test_adaptive_is_the_default_from_100_degrees_of_freedom():
     assert ss.infer(table.assign(n=[101, 100, 101])).method == "simultaneous"
 
 
-@pytest.mark.parametrize("skewness", [1e-9, 0.05, 0.3, 0.38])
+@pytest.mark.parametrize("skewness", [1e-9, 0.05, 0.15, 0.28])
 def test_the_limit_inverts_halls_transformation(skewness):
     a, t = skewness, stats.t.isf(stats.norm.sf(2.7), 40)
     root = optimize.brentq(lambda x: x - a * x**2 / 3 + a**2 * x**3 / 27 - a / 6 - t, 0, 50, xtol=1e-13)
@@ -103,3 +103,28 @@ def test_each_contest_pools_its_own_skewness():
     )
     np.testing.assert_allclose(*(it.noise.limits(alone.x, np.arange(4), 2, 2) for it in (together, alone)))
     assert together.noise.law.subset(np.arange(4, 8)).nearly_normal
+
+
+@pytest.mark.parametrize("df", [(3, 3), (5, 5), (2, 24), (4, 8)])
+def test_two_parts_miss_about_as_often_as_they_should_at_any_ratio_of_variances(df):
+    """Given the share b of the two chi-squares, the statistic is a multiple of Student's."""
+    u = (np.arange(2000) + 0.5) / 2000
+    b, weights = (
+        stats.beta.ppf(u**3 * (10 - 15 * u + 6 * u * u), *np.divide(df, 2)),
+        30 * (u * (1 - u)) ** 2 / 2000,
+    )
+    true = 1 / (1 + np.logspace(-3, 3, 25)[:, None])
+    seen = np.array([true * b / df[0], (1 - true) * (1 - b) / df[1]]) * sum(df)
+    parts = [
+        Part(np.array(float(it)), own / seen.sum(axis=0), 0.5, 0.0) for it, own in zip(df, seen, strict=True)
+    ]
+    for tail in 0.025, 0.0025:
+        limit = joined_quantile(parts, stats.norm.isf(tail)) * np.sqrt(seen.sum(axis=0))
+        assert 0.9 < (stats.t.sf(limit, sum(df)) @ weights).max() / tail < 1.1
+
+
+def test_skewed_means_are_at_most_two_thirds_longer_than_t_intervals():
+    rng = np.random.default_rng(5)
+    data = ss.Estimates.from_samples(rng.exponential(size=6000), np.arange(6000) % 200)
+    lower, upper = data.noise.limits(data.x, np.arange(200), 3, 3)
+    assert 1.1 < np.median((upper - lower) / data.se) / 2 / stats.t.isf(stats.norm.sf(3), 29) < 1.67

@@ -7,6 +7,7 @@ prints each.
 
 import argparse
 import warnings
+import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
@@ -24,7 +25,7 @@ from selinf_sym.model.dependence import Unknown
 from .processes import PROCESSES, Process
 
 # A question gets the first number of draws, and the next while its coverage is below the level beside it.
-STAGES = ((100, 0.985), (400, 0.96), (1600, 0.946), (6400, 0.0))
+STAGES = ((100, 0.985), (400, 0.96), (1600, 0.944), (6400, 0.0))
 GROUP_SIZE = 4
 
 
@@ -85,6 +86,7 @@ def rules(p: int, edge: float, se: float) -> dict[str, dict[str, Any]]:
         },
         "projection": {"method": "projection", "k": p},
         **{name: {"method": name} for name in ("conditional", "hybrid", "zoom", "venter", "fcw")},
+        "lasso": {"select": ss.Lasso(1.0)} if p <= 20 else {},
         "hybrid, threshold": {"method": "hybrid", "threshold": edge + se},
     }
 
@@ -155,10 +157,40 @@ def interval_questions(process: Process) -> dict[str, dict[str, Question]]:
     }
 
 
+def second_questions(process: Process) -> dict[str, dict[str, Question]]:
+    """Return the questions about a follow-up, and about an outcome that is the first one over again."""
+    means, p = process.means, process.means.size
+
+    def followed(data: ss.Estimates, **options: Any) -> Answer:
+        again = process.draw(np.random.default_rng([1, zlib.crc32(data.x.tobytes())]))
+        return ask(data, followup=again, **options)
+
+    def same(data: ss.Estimates, corr: float | None = 1, **options: Any) -> Answer:
+        return ask(data, outcome=replace(data, shares=None), corr=corr, **options)
+
+    common: dict[str, dict[str, Any]] = {
+        "largest": {"means": means},
+        "top 2 against a control": {"means": means - means[0], "control": 0, "k": min(2, p - 1)},
+        "threshold, on average": {"means": means, "threshold": means.mean() + process.se, "cover": "average"},
+        "total of the top half": {"means": means, "k": (p + 1) // 2, "total": True},
+    }
+    totals: dict[str, dict[str, Any]] = {"p < 0.3": {"p_below": 0.3}, "discoveries": {"fdr": 0.5}}
+    return {
+        "follow-up": {name: partial(followed, **options) for name, options in common.items()}
+        | {"conditional": partial(followed, means=means, method="conditional")},
+        "outcome": {name: partial(same, **options) for name, options in common.items()}
+        | {
+            f"total of {name}": partial(same, means=means, total=True, **rule)
+            for name, rule in totals.items()
+        }
+        | {"no correlation given": partial(same, means=means, corr=None)},
+    }
+
+
 def rank_questions(means: np.ndarray) -> dict[str, Question]:
     """Return the questions for `rank`. An interval must hold every rank that tied means could have."""
     least, most = 1 + (means > means[:, None]).sum(axis=1), (means >= means[:, None]).sum(axis=1)
-    ranked = cache(ss.rank)
+    ranked: Callable[..., Any] = cache(ss.rank)
     best = np.argsort(means, kind="stable")[::-1]
 
     def covered(result: Any, together: bool) -> Answer:
@@ -193,7 +225,7 @@ def rank_questions(means: np.ndarray) -> dict[str, Question]:
 
 
 def questions(process: Process) -> dict[str, dict[str, Question]]:
-    return interval_questions(process) | {"rank": rank_questions(process.means)}
+    return interval_questions(process) | second_questions(process) | {"rank": rank_questions(process.means)}
 
 
 def answers(question: Question, data: list[ss.Estimates]) -> Iterator[Answer]:
@@ -272,7 +304,10 @@ def main() -> None:
     parser.add_argument("--workers", type=int, default=1)
     options = parser.parse_args()
     places = [at for at, it in enumerate(PROCESSES) if any(word in it.name for word in options.words or [""])]
-    columns, everything = ("infer", "control", "mean", "unknown", "by", "pairs", "relative", "rank"), []
+    columns, everything = (
+        ("infer", "control", "mean", "unknown", "by", "pairs", "relative", "outcome", "follow-up", "rank"),
+        [],
+    )
     print(f"| Data | {' | '.join(columns)} |\n|{'---|' * (len(columns) + 1)}")
     with ProcessPoolExecutor(options.workers) as pool:
         for place, measured in zip(places, pool.map(measure, places), strict=True):

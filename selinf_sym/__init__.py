@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from .estimators import truncated_mle as truncated_mle
     from .inference import Method as Method
     from .inference import infer as infer
+    from .inference.planning import plan as plan
     from .inference.ranking import rank as rank
     from .inference.sets import confidence_set as confidence_set
     from .model import Estimates as Estimates
@@ -39,8 +40,12 @@ if TYPE_CHECKING:
     from .quadrature import gauss_legendre as gauss_legendre
     from .quadrature import gauss_rule as gauss_rule
     from .quadrature import radial_rule as radial_rule
+    from .reading import Schema as Schema
+    from .reading import guess_schema as guess_schema
     from .reading import read as read
+    from .selection import Lasso as Lasso
     from .selection import Selection as Selection
+    from .selection import Stepwise as Stepwise
     from .simulation import simulate as simulate
     from .symbolic import check_identity as check_identity
     from .symbolic import check_inequality as check_inequality
@@ -56,6 +61,8 @@ _HOMES = {
     "coverage_bound": "bounds",
     "radius": "bounds",
     "Estimates": "model",
+    "Schema": "reading",
+    "guess_schema": "reading",
     "read": "reading",
     "checked": "derive.checked",
     "Derivation": "derive.derivation",
@@ -73,6 +80,7 @@ _HOMES = {
     "truncated_mle": "estimators",
     "Method": "inference",
     "infer": "inference",
+    "plan": "inference.planning",
     "rank": "inference.ranking",
     "confidence_set": "inference.sets",
     "angular_rule": "quadrature",
@@ -83,7 +91,9 @@ _HOMES = {
     "gauss_legendre": "quadrature",
     "gauss_rule": "quadrature",
     "radial_rule": "quadrature",
+    "Lasso": "selection",
     "Selection": "selection",
+    "Stepwise": "selection",
     "simulate": "simulation",
     "check_identity": "symbolic",
     "check_inequality": "symbolic",

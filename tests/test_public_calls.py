@@ -6,6 +6,7 @@ from functools import partial
 
 import mpmath
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.special
 import sympy as sp
@@ -45,6 +46,8 @@ CALLS = {
     "Estimates samples": of(
         lambda: ss.infer(ss.Estimates.from_samples([1, 2, 90, 91, 5, 7], list("aabbcc"))), *LIMITS
     ),
+    "Lasso": of(partial(ss.infer, X, 1, select=ss.Lasso(2)), *LIMITS),
+    "Stepwise": of(partial(ss.infer, X, 1, select=ss.Stepwise(2)), *LIMITS),
     "angular_rule": rule(partial(ss.angular_rule, 20, 1)),
     "ball_rule": rule(partial(ss.ball_rule, 2, 3, 1e-3)),
     "check_identity": of(partial(ss.check_identity, sp.exp(-1000 * x), sp.exp(-999 * x)), repr),
@@ -68,6 +71,7 @@ CALLS = {
     "gauss_laguerre": of(partial(ss.gauss_laguerre, 300), "nodes", "log_weights"),
     "gauss_legendre": rule(partial(ss.gauss_legendre, 200)),
     "gauss_rule": rule(lambda: ss.gauss_rule(4, moments=lambda j: sp.Rational(1, j + 1))),
+    "guess_schema": lambda: ss.guess_schema(pd.DataFrame({"estimate": FAR, "se": 1e-170})),
     "harmonic_estimate": partial(ss.harmonic_estimate, FAR),
     "harmonic_estimate digits": partial(ss.harmonic_estimate, X, digits=25),
     "harmonic_factor": partial(ss.harmonic_factor, 1000, FAR[:4]),
@@ -78,6 +82,8 @@ CALLS = {
     "infer": of(partial(ss.infer, X, 1, k=2), *LIMITS, lambda r: [r.total.estimate, r.average.lower]),
     "infer control": of(partial(ss.infer, X, 1, control=2, df=4), *LIMITS),
     "infer discoveries": of(partial(ss.infer, X, 1, fdr=0.1), *LIMITS),
+    "infer outcome": of(partial(ss.infer, X, 1, outcome=ss.read(X[::-1], 2), corr=0.5), *LIMITS),
+    "infer followup": of(partial(ss.infer, X, 1, followup=ss.read(X - 40, 2)), *LIMITS),
     "infer close rivals": of(
         partial(ss.infer, np.array([0, 1, 40]) * 2.0**-45, 1, ranks=2, method="conditional"), *LIMITS
     ),
@@ -90,6 +96,7 @@ CALLS = {
     "normal_posterior": of(
         partial(ss.normal_posterior, X, 1e-3), "mean", "variance", lambda p: p.quantile(1e-9)
     ),
+    "plan": partial(ss.plan, 10**6, 1e-3, 0.999),
     "radial_rule": rule(partial(ss.radial_rule, 5, 3, 1e-3)),
     "radius": partial(ss.radius, 10**6, 20, [1e-10, 0.9]),
     "radius digits": partial(ss.radius, 9, 3, "0.05", digits=10),
@@ -102,7 +109,7 @@ CALLS = {
     "verify": of(partial(ss.verify, "3.9"), str),
 }
 # Types that compute nothing themselves, and a run of minutes that is made of the calls above.
-UNTESTED = {"Method", "PrecisionError", "Selection", "reproduce"}
+UNTESTED = {"Method", "PrecisionError", "Schema", "Selection", "reproduce"}
 
 
 def exactly(value):

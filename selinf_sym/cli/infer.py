@@ -7,6 +7,7 @@ import typer
 
 from .options import given, option, with_groups
 from .results import ReportOptions
+from .second import SecondOptions
 from .source import InputOptions
 
 METHOD_HELP = (
@@ -22,10 +23,13 @@ ESTIMATOR_HELP = (
 @with_groups
 def infer(
     source: InputOptions,
+    second: SecondOptions,
     results: ReportOptions,
     k: Annotated[int | None, option("N", "Report the k highest ranks. [default: 1]", "--k", "-k")] = None,
     ranks: Annotated[str | None, option("LIST", "Report these ranks instead, such as 3 or 1,4..6.")] = None,
-    threshold: Annotated[float | None, option("NUMBER", "Report the values beyond this instead.")] = None,
+    threshold: Annotated[
+        float | None, option("NUMBER", "Report the values beyond this; may go with a p-value.")
+    ] = None,
     p_below: Annotated[
         float | None, option("NUMBER", "Report those with a two-sided p-value below this.")
     ] = None,
@@ -36,6 +40,10 @@ def infer(
         str | None,
         option("NAME", "largest, smallest or absolute. [default: largest; either sign by p-value]"),
     ] = None,
+    lasso: Annotated[
+        float | None, option("PENALTY", "Report the columns that the lasso keeps; in z units.")
+    ] = None,
+    stepwise: Annotated[int | None, option("STEPS", "Report the columns that forward search adds.")] = None,
     rank_by: Annotated[
         str | None, option("NAME", "estimate, or z for estimate over error. [default: estimate]")
     ] = None,
@@ -62,6 +70,9 @@ def infer(
     method: Annotated[str | None, option("NAME", METHOD_HELP)] = None,
     estimator: Annotated[str | None, option("NAME", ESTIMATOR_HELP)] = None,
     tau: Annotated[float | None, option("NUMBER", "Scale of the prior. [default: from the data]")] = None,
+    conditions: Annotated[
+        bool, typer.Option("--conditions", help="Print all that the guarantee rests on.")
+    ] = False,
     seed: Annotated[int | None, option("N", "Seed of any simulated constant. [default: 0]")] = None,
 ) -> None:
     """Correct the estimates that a rule selects from a file, and their total.
@@ -75,16 +86,24 @@ def infer(
     selinf-sym infer variants.tsv.gz --p-below 5e-8 --cover average
     """
     options = given(**locals())
-    results.check(source)
+    results.check(source, second.outcome, second.followup)
 
     from .. import inference
+    from ..selection import Lasso, Stepwise
     from ..tables.grid import values, whole
 
     if ranks is not None:
         options["ranks"] = [whole("ranks", rank, 1) for rank in values("ranks", ranks)]
     with suppress(KeyError, ValueError):
         options["new_se"] = float(options["new_se"])
-    del options["source"], options["results"]
+    for name in "source", "second", "results", "lasso", "stepwise", "conditions":
+        options.pop(name, None)
+    rules = [rule(size) for rule, size in ((Lasso, lasso), (Stepwise, stepwise)) if size is not None]  # type: ignore[arg-type]
+    if len(rules) + (select is not None) > 1:
+        raise ValueError("give one of --select, --lasso and --stepwise: each says what is selected.")
     columns = {name: options.pop(name) for name in ("by", "new_se") if isinstance(options.get(name), str)}
     data, notes = source.read(control, **columns)
-    results.write(inference.infer(data, **options), notes)
+    more, more_notes = second.read(source, data, control, by)
+    options |= more | ({"select": rules[0]} if rules else {})
+    result = inference.infer(data, **options)
+    results.write(result, dict.fromkeys(notes + more_notes), [result.conditions] if conditions else [])

@@ -14,6 +14,7 @@ def rank(
     source: InputOptions,
     results: ReportOptions,
     top: Annotated[int | None, option("K", "Also say who could be in the top K, and who surely is.")] = None,
+    by: Annotated[str | None, option("NAME", "Column of groups, each ranked by itself.")] = None,
     cover: Annotated[str | None, option("NAME", COVER_HELP)] = None,
     select: Annotated[
         str | None, option("NAME", "largest or smallest ranks first. [default: largest]")
@@ -35,6 +36,6 @@ def rank(
 
     from ..inference import ranking
 
-    data, notes = source.read()
+    data, notes = source.read(by=by)
     options = given(top=top, cover=cover, select=select, alpha=alpha, seed=seed)
     results.write(ranking.rank(data, **options), notes)

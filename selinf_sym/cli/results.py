@@ -36,10 +36,10 @@ class ReportOptions:
     label: LabelOption = None
     standalone: StandaloneOption = False
 
-    def check(self, source: InputOptions) -> None:
+    def check(self, source: InputOptions, *inputs: str | None) -> None:
         """Raise, before any work is done, if the results cannot be written."""
         self._destination = Destination(self.format, self.output, self.standalone, self.caption, self.label)
-        check_outputs([self._destination.path, self.plot], inputs=[source.file, source.cov])
+        check_outputs([self._destination.path, self.plot], inputs=[source.file, source.cov, *inputs])
         self._plot_format = os.path.splitext(self.plot or "")[1][1:].lower()
         if self.plot is not None and self._plot_format not in PLOT_FORMATS:
             raise ValueError(
@@ -48,10 +48,12 @@ class ReportOptions:
         if self.digits is not None and self._destination.drops_notes:
             raise ValueError(f"--digits is for tables to read: {self._destination.format} keeps every digit.")
 
-    def write(self, result: Any, notes: Iterable[str]) -> None:
-        """Write a result that has `to_table` and `plot`, and report the `notes` on its input."""
+    def write(self, result: Any, notes: Iterable[str], more: Iterable[str] = ()) -> None:
+        """Write a result with `more` paragraphs below it, and report the `notes` on its input."""
         table = result.to_table().with_digits(self.digits)
-        table.notes = tuple(as_options(note) if isinstance(note, str) else note for note in table.notes)
+        table.notes = tuple(
+            as_options(note) if isinstance(note, str) else note for note in (*table.notes, *more)
+        )
         text = self._destination.render(table)
         if self.plot is not None:
             self._save_plot(result, self.plot)

@@ -7,13 +7,14 @@ from typing import Any
 from .._validate import public
 from ..model import Estimates
 from ..reading import competing
-from ..selection import Selection, listing
+from ..selection import Regression, Selection, listing
 from .contests import Solved, arrange, solve
 from .method import Method
 from .problem import read_problem
 from .procedure import find, with_defaults
 from .results.report import report
 from .results.result import Inference
+from .second import read_target
 
 
 @public
@@ -39,9 +40,14 @@ def infer(
     versus_mean: bool = False,
     relative: bool = False,
     by: Any = None,
+    outcome: object = None,
+    corr: object = None,
+    followup: object = None,
+    planned_se: float | None = None,
     competitors: int | None = None,
     new_se: Any = None,
     df: float | None = None,
+    own_df: float | None = None,
     tau: float | None = None,
     seed: int = 0,
 ) -> Inference:
@@ -63,10 +69,10 @@ def infer(
     k, ranks, threshold, p_below, fdr : optional
         The rule, of which give at most one: ranks 1 to k, chosen ranks, the values beyond a threshold, those
         with a two-sided p-value below this, or Benjamini and Hochberg's discoveries at this rate. The default
-        is k=1. A rule may select nothing.
+        is k=1. A rule may select nothing. `threshold` may go with `p_below` or `fdr`, as a least size.
     select : {"largest", "smallest", "absolute"} or Selection, optional
-        The side that wins: by default the largest, and either side for `p_below` and `fdr`. Or a whole rule
-        of your own.
+        The side that wins: by default the largest, and either side for `p_below` and `fdr`. Or a whole rule:
+        `Lasso`, `Stepwise`, or one of your own.
     rank_by : {"estimate", "z"}
         With "z", ranks and `threshold` refer to the estimate over its standard error.
     alpha : float
@@ -91,7 +97,20 @@ def infer(
     relative : bool
         Whether to report lifts over the control, where 0.2 is 20% more. A `threshold` is then a lift too.
     by : str or array_like, optional
-        A column or an array of groups. Each is a separate contest, and one table comes back.
+        A column or an array of groups. Ranks are taken within each group, and one table comes back. A
+        threshold, a p-value or discoveries select among the groups too, and their guarantee spans them.
+    outcome : anything that `read` takes, optional
+        Another estimate for every item, matched by label. The choice is made on `x`, and the rows report
+        this.
+    corr : float or array_like, optional
+        The correlation of each arm's two estimates, or a matrix with that of x[l] and outcome[j] at [l, j].
+        If both come from the same rows or questions it is worked out, and otherwise the default allows for
+        any.
+    followup : anything that `read` takes, optional
+        A new, independent measurement of every selected item, and of any control, matched by label.
+    planned_se : float, optional
+        The follow-up's standard error as it was planned beforehand, if its size then depended on the first
+        result.
     competitors : int, optional
         How many items there were, if `x` holds only the hits of `threshold`, `p_below` or `fdr`.
     new_se : float, array_like or str, optional
@@ -100,6 +119,9 @@ def infer(
     df : float, optional
         The degrees of freedom of an independent estimate of a factor common to all the variances. Pass inf to
         treat a fit's covariance as known.
+    own_df : float, optional
+        The degrees of freedom of each item's own estimate of its variance, as for the means of separate
+        groups.
     tau : float, optional
         The prior's scale: in the unit of `x` for "normal_bayes", and in standard errors for "horseshoe".
     seed : int
@@ -108,7 +130,8 @@ def infer(
     Returns
     -------
     Inference
-        Arrays in rank order, with `.total`, `.guarantee`, `.to_frame()` and `.plot()`. It prints as a table.
+        Arrays in rank order, with `.conclusion`, `.total`, `.p_adjusted`, `.guarantee`, `.to_frame()` and
+        `.plot()`. It prints as a table.
 
     Examples
     --------
@@ -124,11 +147,13 @@ def infer(
     >>> (close.observed - close.lower).round(1), (clear.observed - clear.lower).round(1)
     (array([9.]), array([5.9]))
     """
-    given = {"labels": labels, "items": items, "control": control, "versus_mean": versus_mean, "by": by}
-    data = competing(x, se, cov=cov, df=df, new_se=new_se, **given)
-    data = data.relative() if relative else data
-    if competitors is not None and (versus_mean or data.new_se is not None):
-        needs = "versus_mean" if versus_mean else "new_se"
+    compared = {"control": control, "versus_mean": versus_mean, "by": by}
+    given = {"cov": cov, "df": df, "own_df": own_df, "labels": labels, "items": items, "new_se": new_se}
+    data = competing(x, se, every_column=isinstance(select, Regression), **given | compared)
+    target = read_target(data, compared, relative, outcome, corr, followup, planned_se)
+    data = target.first if target else data.relative() if relative else data
+    if competitors is not None and (versus_mean or data.new_se is not None or target):
+        needs = "versus_mean" if versus_mean else "new_se" if target is None else "outcome= or followup"
         raise ValueError(f"{needs}= needs the values of all the items, so it does not go with competitors=.")
     rule: dict[str, Any] = {
         "k": k,
@@ -136,7 +161,7 @@ def infer(
         "threshold": threshold,
         "p_below": p_below,
         "fdr": fdr,
-        "select": select,
+        "select": select.bound(data) if isinstance(select, Selection) else select,
     }
     options: dict[str, Any] = {
         "alpha": alpha,
@@ -146,8 +171,11 @@ def infer(
         "seed": seed,
     }
     pose = partial(read_problem, **rule, **options, rank_by=rank_by, scale=data.scale)
-    methods = find("interval", method, "method"), find("estimator", estimator, "estimator")
-    contests = arrange(data, pose, lambda problem, _: with_defaults(problem, *methods), methods)
+    methods = (
+        find("interval", method, "method", target=target),
+        find("estimator", estimator, "estimator", target=target),
+    )
+    contests = arrange(data, pose, lambda problem, _: with_defaults(problem, *methods), methods, target)
     solved, shared = solve(data, contests)
     if competitors is not None:
         _require_hits(data, solved[0])

@@ -24,7 +24,8 @@ from .method import Method
 from .methods.smoothed import SMOOTHED
 from .problem import Problem
 from .procedure import Batch, Procedure
-from .shrinkage import Posterior, posterior
+from .shrinkage import posterior
+from .targets import Estimator, Target
 
 # From errors, and their items' groups if they span several, to the problem.
 Pose = Callable[[Noise, Indices | None], Problem]
@@ -66,35 +67,50 @@ class Solved:
         return self.contest.procedure.problem
 
     @property
+    def method(self) -> Method:
+        """The method of the intervals, or of the set."""
+        assert self.procedure.method is not None
+        return self.procedure.method
+
+    @property
+    def shown(self) -> Floats:
+        """The values that the rows report."""
+        return self.problem.shown(self.x, self.batch.picks)
+
+    @property
     def positions(self) -> Indices:
         return self.contest.positions(self.batch.picks)
 
 
 def arrange(
-    data: Estimates, pose: Pose, choose: Choose, methods: Sequence[Method | None] | None
+    data: Estimates,
+    pose: Pose,
+    choose: Choose,
+    methods: Sequence[Method | None] | None,
+    target: Target | None = None,
 ) -> list[Contest]:
     """Return the contests in the data. Like ones are stacked if the `methods` are given, and allow it."""
     everyone, groups = np.arange(len(data)), data.codes.max() + 1
     if groups == 1 or _pooled(data, pose):
-        return [
-            Contest(everyone[None], choose(pose(data.noise, data.codes if groups > 1 else None), everyone))
-        ]
+        problem = replace(pose(data.noise, data.codes if groups > 1 else None), target=target)
+        return [Contest(everyone[None], choose(problem, everyone))]
 
     def posed(members: Indices) -> Problem:
-        problem = pose(data.noise.subset(members[0] if len(members) == 1 else members), None)
+        members = members[0] if len(members) == 1 else members
+        problem = replace(pose(data.noise.subset(members), None), target=target and target.subset(members))
         return problem if problem.k else replace(problem, alpha=problem.alpha / groups)
 
     contests = []
     for alike in members_by_size(data.codes):
         for members in _stacks(data, alike, posed, methods):
-            with _naming(data, members[0, 0]):
+            with naming(data, members[0, 0]):
                 contests.append(Contest(members, choose(posed(members), members[0])))
     return contests
 
 
 def _pooled(data: Estimates, pose: Pose) -> bool:
     """Return whether the rule is a threshold, which makes one contest of all the groups."""
-    with _naming(data, 0):
+    with naming(data, 0):
         return isinstance(pose(data.noise.subset(np.flatnonzero(data.codes == 0)), None).selection, Beyond)
 
 
@@ -105,39 +121,52 @@ def _stacks(
     methods: Sequence[Method | None] | None,
 ) -> Iterator[Indices]:
     """Cut groups of one size into stacks that one procedure can serve."""
-    with _naming(data, members[0, 0]):
-        rule = posed(members[:1]).selection
-    alone = isinstance(data.noise, Correlated) or not rule.stacks
+    with naming(data, members[0, 0]):
+        first = posed(members[:1])
+    noises = [data.noise, *([first.target.second.noise] if first.target else [])]
+    alone = any(isinstance(each, Correlated) for each in noises) or not first.selection.stacks
     if alone or methods is None or not all(each is None or each.stacks for each in methods):
         yield from members[:, None]
         return
     law = data.noise.law
-    large = np.array([law is None or law.subset(row).nearly_normal for row in members])
+    if first.target is None:
+        large = np.array([law is None or law.subset(row).nearly_normal for row in members])
+    else:
+        large = np.array(
+            [all(each.normal for each in noises) or posed(row[None]).case.large for row in members]
+        )
     for stack in filter(len, (members[large], members[~large])):
         adaptive = np.broadcast_to(methods[0] is None and adapts(posed(stack)), (len(stack), 1))[:, 0]
         yield from filter(len, (stack[adaptive], stack[~adaptive]))
 
 
 def solve(
-    data: Estimates, contests: Sequence[Contest], arms: Floats | None = None
-) -> tuple[list[Solved], Posterior | None]:
-    """Return the results for the data, with ties broken by label, or for many draws of its `arms`.
-
-    The default estimates come from one posterior for all the contests, which is returned too.
-    """
+    data: Estimates,
+    contests: Sequence[Contest],
+    arms: Floats | None = None,
+    second_arms: Floats | None = None,
+) -> tuple[list[Solved], Estimator | None]:
+    """Return the results for the data, ties broken by label, or for draws of it and a second measurement."""
     values = data.x[None] if arms is None else data.competing(arms)
-    shared = posterior(data, arms) if contests[0].procedure.estimator is SMOOTHED else None
-    solved = []
+    procedure, solved = contests[0].procedure, []
+    shared: Estimator | None = None
+    target = procedure.problem.target and replace(procedure.problem.target, members=None)
+    if procedure.estimator is SMOOTHED:
+        shared = posterior(data, arms) if target is None else target.estimator(arms, second_arms)
+    second = values if target is None else target.values(second_arms)
     for contest in contests:
         x, problem = contest.take(values), contest.procedure.problem
         picks = problem.selection.pick(x, problem.noise)
         picks, ties = _break_ties(data, contest, picks) if arms is None else (picks, [])
+        if target is not None:
+            target.require(contest.positions(picks)[picks.kept])
+            picks = replace(picks, second=np.nan_to_num(contest.take(second)))
         estimate = partial(_estimates, shared, contest, len(values)) if shared else None
         solved.append(Solved(contest, x, contest.procedure(x, picks, estimate), ties))
     return solved, shared
 
 
-def _estimates(shared: Posterior, contest: Contest, draws: int, x: Floats, picks: Picks) -> Floats:
+def _estimates(shared: Estimator, contest: Contest, draws: int, x: Floats, picks: Picks) -> Floats:
     return shared.mean(contest.positions(picks).reshape(draws, -1)).reshape(picks.index.shape)
 
 
@@ -174,7 +203,7 @@ def _snapped(sizes: Floats, data: Estimates) -> Floats:
 
 
 @contextmanager
-def _naming(data: Estimates, item: int) -> Iterator[None]:
+def naming(data: Estimates, item: int) -> Iterator[None]:
     """Say in which item's group a refusal arose."""
     try:
         yield

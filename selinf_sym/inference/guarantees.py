@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..model.dependence import Noise
 from . import validity
-from .case import Case, needed_df
+from .case import Case, law_kind, needed_df
 from .problem import Problem, percentage
 from .validity import CLAIMS, Row
 
@@ -32,18 +32,17 @@ def weakest(rows: Sequence[Row]) -> Row:
 
 def promise(row: Row, problem: Problem) -> str:
     """Return the sentence of a row for this problem."""
-    return sentence(claim(row, problem), row, problem.noise)
+    return sentence(claim(row, problem), row, assumed(problem))
 
 
-def sentence(what: str, row: Row, noise: Noise) -> str:
+def sentence(what: str, row: Row, conditions: str) -> str:
     """Return a claim with its conditions and its evidence."""
-    evidence = "proved" if row.proof else "approximate: it is measured by simulation, and not proved"
-    return f"{what}, whatever the means are, {assumptions(noise)}; this is {evidence}."
+    return f"{what}, {conditions} ({'proved' if row.proof else 'approximate, and measured by simulation'})."
 
 
 def chance(row: Row, level: str) -> str:
-    """Return "at least 95%" for a row that is proved, and otherwise "about 95% or more"."""
-    return f"at least {level}" if row.proof else f"about {level} or more"
+    """Return "at least 95%" for a row that is proved, and otherwise "about 95%"."""
+    return f"at least {level}" if row.proof else f"about {level}"
 
 
 def claim(row: Row, problem: Problem) -> str:
@@ -55,7 +54,7 @@ def claim(row: Row, problem: Problem) -> str:
             f"reported (or of 1)"
         )
     if k != 1 and (row.claim == "average" or (row.claim != "all" and problem.cover == "average")):
-        return f"On average at most {share} of the reported intervals miss their items' means"
+        return f"On average at most {share} of the reported intervals miss their true values"
     if row.claim in ("given", "each"):
         subject = "The interval" if k == 1 else "Each interval alone, not all together,"
         given = "which item holds the rank" if k else "that the item was selected"
@@ -64,12 +63,16 @@ def claim(row: Row, problem: Problem) -> str:
             if row.claim == "given"
             else f"at least {problem.level}, on average over"
         )
-        return f"{subject} covers its item's mean with probability {how} {given}"
+        return f"{subject} covers its true value with probability {how} {given}"
     which = {None: "all the", 2: "both"}.get(k, f"all {k}")
-    covered = (
-        "the interval covers its item's mean" if k == 1 else f"{which} intervals cover their items' means"
-    )
+    covered = "the interval covers its true value" if k == 1 else f"{which} intervals cover their true values"
     return f"With probability {chance(row, problem.level)}, {covered}"
+
+
+def assumed(problem: Problem) -> str:
+    """Return the clause that says what is assumed of all that was measured."""
+    noises = [problem.noise, *([problem.target.second.noise] if problem.target else [])]
+    return " and ".join(dict.fromkeys(map(assumptions, noises)))
 
 
 def assumptions(noise: Noise) -> str:
@@ -98,7 +101,8 @@ def objection(method: str, case: Case, problem: Problem) -> str | None:
 
 def unfit_law(problem: Problem, nearly: bool) -> str:
     """Return the objection of a method that needs known normal errors, or `nearly` that."""
-    noise = problem.noise
+    second = problem.target.noise if problem.target else problem.noise
+    noise = problem.noise if law_kind(second) == "normal" else second
     if noise.law is not None:
         return (
             f"needs normal errors with known variances{' or nearly so' * nearly}, and these are "

@@ -65,6 +65,11 @@ class Method:
         Whether it may be given the groups of `by` as one contest, when a threshold selects among them.
     row : callable, optional
         For a built-in method, its row in the table of guarantees, which gives its sentence.
+    target : {"means", "outcome", "follow-up"}
+        What it reports on. For the last two, `picks.second` holds the second measurement.
+    least_alpha : callable, optional
+        Called as `compute` is, it returns the least alpha at which each interval leaves out 0, if that is
+        quicker or surer than a search.
 
     Examples
     --------
@@ -91,6 +96,8 @@ class Method:
     stacks: bool = False
     pools: bool = False
     row: Callable[[Problem], validity.Row] | None = None
+    target: str = "means"
+    least_alpha: Callable[[Floats, Picks, Problem], Floats] | None = None
 
     def __post_init__(self) -> None:
         choice("kind", self.kind, PARTS)
@@ -121,12 +128,19 @@ class Method:
 
 
 def established(
-    name: str, compute: Callable[..., Any], *, requires: Sequence[Requirement] = (), **options: Any
+    name: str,
+    compute: Callable[..., Any],
+    *,
+    requires: Sequence[Requirement] = (),
+    admitted_as: str = "",
+    **options: Any,
 ) -> Method:
     """Return a built-in method, which serves the cases that the table of guarantees admits and no others."""
     joint = any(row.claim == "all" for row in validity.TABLE if row.method == name)
     options = {"row": partial(best_row, name), "joint": joint, "pools": True, **options}
-    return Method(name, compute, requires=[partial(admitted, name), *requires], errors="any", **options)
+    return Method(
+        name, compute, requires=[partial(admitted, admitted_as or name), *requires], errors="any", **options
+    )
 
 
 def admitted(name: str, problem: Problem) -> str | None:

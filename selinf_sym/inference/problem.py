@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from .._validate import Indices, choice, integer, positive, probability, scalar
+from .._validate import Floats, Indices, choice, integer, positive, probability, scalar
 from ..model.dependence import Noise
-from ..selection import Selection, read_selection
+from ..selection import Picks, Selection, read_selection
 from .case import Case, law_kind, nearly_normal
+from .targets import Target
 
 MIN_ALPHA, MAX_ALPHA = 1e-15, 0.999
 MAX_COMPETITORS = 10**12
@@ -32,6 +33,8 @@ class Problem:
         As in `infer` and `confidence_set`.
     codes
         Each item's group, if a threshold has made one contest of several.
+    target
+        Another outcome or a follow-up, if that is what the rows report.
     """
 
     noise: Noise
@@ -43,6 +46,7 @@ class Problem:
     m: int | None
     seed: int
     codes: Indices | None = None
+    target: Target | None = None
 
     @property
     def hits_only(self) -> bool:
@@ -61,12 +65,42 @@ class Problem:
         # The items that are missing may be correlated with these in any way.
         dependence = "unknown" if self.hits_only and not noise.independent else noise.kind
         rule, large = self.selection.kind(noise), nearly_normal(noise, self.p)
-        return Case(law_kind(noise), dependence, rule, "means", self.cover == "average", large)
+        case = Case(law_kind(noise), dependence, rule, "means", self.cover == "average", large)
+        return case if self.target is None else self.target.case(case, self.p)
 
-    @cached_property
+    @property
+    def shown_noise(self) -> Noise:
+        """The errors of what the rows report."""
+        return self.noise if self.target is None else self.target.shown_noise
+
+    def shown(self, x: Floats, picks: Picks) -> Floats:
+        """Return the values that the rows report, for all the items."""
+        return x if self.target is None else self.target.shown(x, picks.second)
+
+    def at(self, alpha: float) -> "Problem":
+        """Return the same problem at another level."""
+        problem = replace(self, alpha=alpha)
+        vars(problem).update(_usual=self.usual, case=self.case)
+        return problem
+
+    def rows(self, wanted: Indices) -> "Problem":
+        """Return the problem for some of a stack of contests."""
+        members = np.arange(self.noise.se.size).reshape(self.noise.se.shape)[wanted]
+        target = self.target and self.target.subset(
+            self.target.own(np.arange(len(self.target.first)))[wanted]
+        )
+        problem = replace(self, noise=self.noise.subset(members), target=target)
+        vars(problem).update(case=self.case)
+        return problem
+
+    @property
     def usual(self) -> "Problem":
         """The same problem at the level at which methods are compared."""
-        return self if self.alpha == USUAL_ALPHA else replace(self, alpha=USUAL_ALPHA)
+        return self if self.alpha == USUAL_ALPHA else self._usual
+
+    @cached_property
+    def _usual(self) -> "Problem":
+        return replace(self, alpha=USUAL_ALPHA)
 
     @cached_property
     def level(self) -> str:

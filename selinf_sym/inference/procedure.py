@@ -13,8 +13,10 @@ from ..selection import Picks
 from .defaults import DEFAULT, default_name
 from .functions import wrap_function
 from .method import PARTS, Limits, Method
-from .methods import REGISTRY
+from .methods import REGISTRY, SECOND
+from .methods.smoothed import SMOOTHED
 from .problem import Problem, read_problem
+from .targets import Target
 
 OPTIONS = {"tau": "the scale of a prior", "m": "the order of the cubature method"}
 
@@ -66,9 +68,10 @@ class Procedure:
         parts: dict[str, Any] = {}
         for method, compute in self.computations:
             parts |= _parts(method, estimate if estimate and method is self.estimator else compute, x, picks)
-        if self.problem.noise.law is not None:
+        measured = self.problem.noise if self.problem.target is None else self.problem.target.noise
+        if measured.law is not None:
             bounded = parts.keys() & {"estimate", "lower", "upper"}
-            parts |= {name: parts[name].clip(*self.problem.noise.law.bounds) for name in bounded}
+            parts |= {name: parts[name].clip(*measured.law.bounds) for name in bounded}
         if self.clip:
             point, lower, upper = (parts[name] for name in ("estimate", "lower", "upper"))
             parts |= {"moved": (point < lower) | (point > upper), "estimate": point.clip(lower, upper)}
@@ -126,11 +129,22 @@ def _parts(method: Method, compute: Compute, x: Floats, picks: Picks) -> dict[st
     return parts | near_tie
 
 
-def find(kind: str, given: Given, argument: str, means: Floats | None = None) -> Method | None:
+def find(
+    kind: str, given: Given, argument: str, means: Floats | None = None, target: Target | None = None
+) -> Method | None:
     """Return the method that a name, a function or a Method stands for, or None for the default.
 
     A function is tried on draws about `means`, if they are given, to learn whether it takes many at once.
     """
+    if target is not None and given not in (None, DEFAULT, SMOOTHED.name):
+        known = SECOND[target.kind, kind]
+        return known[
+            choice(
+                f"with {'an outcome' if target.kind == 'outcome' else 'a follow-up'}, {argument}",
+                given,
+                known,
+            )
+        ]
     if isinstance(given, Method):
         if given.kind != kind:
             raise ValueError(
@@ -146,7 +160,8 @@ def find(kind: str, given: Given, argument: str, means: Floats | None = None) ->
 
 def default(kind: str, problem: Problem) -> Method:
     """Return the default method of this kind for the problem."""
-    return REGISTRY[kind][default_name(kind, problem)]
+    known = SECOND[problem.case.target, kind] if problem.target and kind == "interval" else REGISTRY[kind]
+    return known[default_name(kind, problem)]
 
 
 def combine(

@@ -6,6 +6,7 @@ from ..model.dependence import ROUNDING, Correlated
 from .guarantees import DEPENDENCES, unfit_law
 from .method import Requirement
 from .problem import Problem
+from .targets import Outcome
 
 
 def all_items(problem: Problem) -> str | None:
@@ -55,6 +56,8 @@ def tau_or_two_items(problem: Problem) -> str | None:
 def within_sweep(limit: int, problem: Problem) -> str | None:
     """If the rule visits the items that move with each pick, the visits must number at most `limit`."""
     k, p = problem.k or problem.p, problem.selection.visits(problem.noise)
+    if isinstance(problem.target, Outcome) and problem.target.cross is not None:
+        p = problem.selection.visits(problem.target.moving(problem.noise))
     if k * p <= limit or problem.case.dependence == "unknown":
         return None
     picks = f"{k} ranks" if problem.k else f"up to {k} hits"

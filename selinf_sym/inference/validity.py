@@ -29,6 +29,7 @@ MEASURED = (
     "robust fits",
     "few events",
     "ratios",
+    "ratios of counts",
 )
 
 KNOWN = Span("normal errors with known standard errors", ("normal",))
@@ -38,12 +39,13 @@ EXACT = Span(
     ("normal", "own variances", "counts"),
 )
 COUNTS = Span("counts", ("counts",))
-RATES = Span("counts or their ratios", ("counts", "ratios"))
+RATES = Span("counts or their ratios", ("counts", "ratios of counts"))
 COMMON = Span("one estimated variance", ("common variance",))
 OTHER_LAWS = Span("counts, samples, scores, fits or ratios", MEASURED)
 ESTIMATED = Span(
     "estimated variances, counts, samples, scores, fits or ratios", ("common variance", *MEASURED)
 )
+ANY_LAW = Span("any law", ("normal", *ESTIMATED.kinds))
 
 INDEPENDENT = Span("independent errors", ("independent",))
 CONTROL = Span("a control", ("control",))
@@ -62,7 +64,7 @@ DISCOVERIES = Span("discoveries", ("discoveries",))
 PASSING = Span("a threshold, a p-value or discoveries", ("threshold", "discoveries"))
 SIMPLE = Span("any threshold, p-value or discoveries", ("threshold", "discoveries", "noisy threshold"))
 BUILT_IN = Span("ranks, a threshold or discoveries", (*STEADY_RANKS.kinds, "threshold", "discoveries"))
-TRACED = Span("a rule that says where an item stays selected", (*BUILT_IN.kinds, "traced"))
+TRACED = Span("a rule that says where an item stays selected", (*BUILT_IN.kinds, "regression", "traced"))
 ANY_RULE = Span("any rule", (*TRACED.kinds, "noisy ranks", "noisy threshold", "untraced"))
 
 # What a row may promise, from the strongest down. Those in ON_AVERAGE are used only if that is asked for.
@@ -106,7 +108,7 @@ TABLE = (
     Row("adaptive", "all", ESTIMATED, STATED, TRACED, large=True),
     Row("adaptive", "average", KNOWN, STATED, TRACED, "Adaptive intervals"),
     Row("adaptive", "average", ESTIMATED, STATED, TRACED, large=True),
-    Row("adaptive", "average", COUNTS, CONTROL, PASSING),
+    Row("adaptive", "average", RATES, CONTROL, PASSING),
     Row("adaptive", "expected", KNOWN, UNKNOWN, THRESHOLD, "Adaptive intervals"),
     Row("adaptive", "expected", ESTIMATED, UNKNOWN, THRESHOLD, large=True),
     Row("simultaneous", "all", NORMAL, INDEPENDENT, SIGNED, "Simultaneous intervals", way="product"),
@@ -128,12 +130,40 @@ TABLE = (
     Row("zoom", "all", KNOWN, ANY_DEPENDENCE, WINNER, "Zoom"),
     Row("venter", "all", NORMAL, STATED, WINNER, "Simultaneous intervals"),
     Row("fcw", "all", KNOWN, INDEPENDENT, SIGNED),
-    Row("stein", "about", KNOWN, CONTROLLED, STEADY_RANKS, target="total"),
-    Row("stein", "about", KNOWN, STATED, THRESHOLD, target="total"),
-    Row("stein", "about", KNOWN, INDEPENDENT, DISCOVERIES, target="total"),
-    Row("stein", "about", ESTIMATED, CONTROLLED, STEADY_RANKS, large=True, target="total"),
-    Row("stein", "about", ESTIMATED, STATED, THRESHOLD, large=True, target="total"),
-    Row("stein", "about", ESTIMATED, INDEPENDENT, DISCOVERIES, large=True, target="total"),
+    *(
+        Row(
+            "adaptive",
+            claim,
+            laws,
+            STATED,
+            TRACED,
+            proof if laws is KNOWN else None,
+            laws is ESTIMATED,
+            target,
+        )
+        for target, proof in (("outcome", "Another outcome"), ("follow-up", "A follow-up"))
+        for claim in ("all", "average")
+        for laws in (KNOWN, ESTIMATED)
+    ),
+    Row("projection", "all", NORMAL, ANY_DEPENDENCE, ANY_RULE, "Projection", target="outcome"),
+    Row("projection", "all", OTHER_LAWS, ANY_DEPENDENCE, ANY_RULE, target="outcome"),
+    Row("conditional", "given", KNOWN, STATED, TRACED, "A follow-up", target="follow-up"),
+    *(
+        Row("followup_alone", claim, laws, ANY_DEPENDENCE, ANY_RULE, proof, target="follow-up")
+        for claim in ("all", "average")
+        for laws, proof in ((NORMAL, "A follow-up"), (OTHER_LAWS, None))
+    ),
+    *(
+        Row("stein", "about", laws, dependences, rules, large=laws is ESTIMATED, target=target)
+        for target in ("total", "total of the outcome")
+        for laws in (KNOWN, ESTIMATED)
+        for dependences, rules in (
+            (CONTROLLED, STEADY_RANKS),
+            (STATED, THRESHOLD),
+            (INDEPENDENT, DISCOVERIES),
+        )
+    ),
+    Row("followup_alone", "about", ANY_LAW, STATED, ANY_RULE, large=True, target="total of the follow-up"),
     Row("binomial", "about", RATES, CONTROLLED, SIGNED, large=True, target="total"),
     Row("binomial", "about", RATES, CONTROLLED, THRESHOLD, large=True, target="total"),
     Row("binomial", "about", RATES, INDEPENDENT, DISCOVERIES, large=True, target="total"),

@@ -18,6 +18,8 @@ from .shares import Shares
 # Within these bounds no difference of estimates overflows, nor its square in standard errors.
 MAX_MAGNITUDE = 1e200
 MAX_STANDARDISED = 1e100
+# If all values are this many standard errors to one side of 0, as scores are, a test against 0 says nothing.
+FAR_FROM_ZERO = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -222,9 +224,23 @@ class Estimates(Displayed):
         return Table(columns, f"{len(self)} items: {self.quantity}", self.notes)
 
     @property
+    def base(self) -> str | None:
+        """The name of what the values are compared with, if anything."""
+        return self.baseline.name if self.baseline else self.reference.label if self.reference else None
+
+    @property
+    def has_null(self) -> bool:
+        """Whether 0 stands for no effect. It does not for a rate or a score, or if all are far from it."""
+        if self.base is not None or self.scale.ratio:
+            return True
+        z = self.x / self.se
+        far = z.size > 1 and (z.min() > FAR_FROM_ZERO or z.max() < -FAR_FROM_ZERO)
+        return not (far or self.scale.arbitrary_zero)
+
+    @property
     def quantity(self) -> str:
         """What is reported, in words for an axis, such as "conversion rate, difference from A"."""
-        base = self.baseline.name if self.baseline else self.reference and self.reference.label
+        base = self.base
         relation = (
             "lift over" if self.scale.lift else "relative to" if self.scale.ratio else "difference from"
         )
@@ -303,8 +319,7 @@ class Estimates(Displayed):
             return replace(self, scale=replace(self.scale, lift=True))
         if self.baseline is None or self.baseline.controls is None:
             raise ValueError("relative= gives lifts over a control: name it with control=.")
-        controls = self.baseline.controls[np.unique(self.codes, return_index=True)[1]]
-        data = self.arms.logarithms().against(controls)
+        data = self.arms.logarithms().compared_as(self)
         return replace(data, scale=replace(data.scale, lift=True))
 
     def against(self, controls: Indices) -> "Estimates":
@@ -313,6 +328,14 @@ class Estimates(Displayed):
         self._require_rivals("no item is left to compete, once any control or intercept is set aside.")
         own = controls[self.codes[kept]]
         return self._less(Baseline(self, kept, own), self.noise.against(own, kept))
+
+    def compared_as(self, other: "Estimates") -> "Estimates":
+        """Return the same differences of these arms as `other` has of its own."""
+        if other.baseline is None:
+            return self
+        if other.baseline.controls is None:
+            return self.versus_mean()
+        return self.against(other.baseline.controls[np.unique(other.codes, return_index=True)[1]])
 
     def versus_mean(self) -> "Estimates":
         """Return the differences from the mean of each group."""

@@ -40,3 +40,8 @@ def members_by_size(codes: Indices) -> list[Indices]:
     """
     sizes = np.bincount(codes)
     return [padded_members(codes, np.flatnonzero(sizes == size))[0] for size in np.unique(sizes)]
+
+
+def members_of(codes: Indices) -> list[Indices]:
+    """Return the members of each group."""
+    return np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])

@@ -20,6 +20,11 @@ class Scale:
     # Whether 0 is no natural benchmark, as for scores, means and ratings before anything is subtracted.
     arbitrary_zero: bool = False
 
+    @property
+    def percent(self) -> bool:
+        """Whether the values are printed as percentages."""
+        return self.lift or (self.rate and not self.ratio)
+
     def report(self, values: ArrayLike) -> Floats:
         """Return analysed values or limits as the user knows them."""
         with np.errstate(over="ignore", under="ignore"):

@@ -4,6 +4,7 @@ from .line import Line, Steps, lines
 from .options import read_selection
 from .picks import Picks, listing
 from .ranks import TIES_SHOWN, rank_items
+from .regression import Lasso, Regression, Stepwise
 from .rule import Edges, Selection
 from .threshold import Beyond
 
@@ -11,10 +12,13 @@ __all__ = [
     "TIES_SHOWN",
     "Beyond",
     "Edges",
+    "Lasso",
     "Line",
     "Picks",
+    "Regression",
     "Selection",
     "Steps",
+    "Stepwise",
     "lines",
     "listing",
     "rank_items",

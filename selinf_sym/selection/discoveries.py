@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from .._validate import Floats, Indices, Mask
 from ..model.dependence import Noise
-from .line import Line, Steps
+from .line import Line, Steps, tally
 from .threshold import Significant, critical_score
 
 
@@ -28,7 +28,7 @@ class Discoveries(Significant):
         return "discoveries" if noise.independent or self.size is None else "untraced"
 
     def visits(self, noise: Noise) -> int:
-        return super().visits(noise) ** 3
+        return super().visits(noise) ** 2
 
     def significant(self, score: Floats, noise: Noise) -> Mask:
         ordered, needed = self._ladder(score, noise)
@@ -63,20 +63,18 @@ class Discoveries(Significant):
         members, slopes = line.neighbours
         members = np.broadcast_to(members, slopes.shape)
         counts = self._counts_by_shortfall(line, members, slopes != 0)
-        sides = self.sides(line.noise, members[..., None], counts[..., None, :])
-        crossings = [(line.crossings(cutoff), side * slopes[..., None]) for cutoff, side in sides]
-        ends = np.sort(np.concatenate([at.reshape(*slopes.shape[:2], -1) for at, _ in crossings], axis=-1))
-        beyond = np.pad(ends, ((0, 0), (0, 0), (1, 0)), constant_values=-np.inf)[..., None, None]
-        # The axes are: draw, pick, stretch of the line, moving item and level.
-        passing = np.logical_or.reduce(
-            [
-                ((beyond >= at[:, :, None]) == (rate > 0)[:, :, None]) & (rate != 0)[:, :, None]
-                for at, rate in crossings
-            ]
+        # The item's own status outweighs all the others, so that one count holds both.
+        heavy, offsets, changes = slopes.shape[-1] + 1, [], []
+        weight = np.where(members == line.picks.index[..., None], heavy, 1)
+        for cutoff, side in self.sides(line.noise, members[..., None], counts[..., None, :]):
+            offsets.append(line.crossings(cutoff).swapaxes(-1, -2))
+            changes.append(np.broadcast_to((weight * np.sign(side * slopes))[:, :, None], offsets[-1].shape))
+        ends, passing = tally(sum(np.maximum(-change, 0) for change in changes), offsets, changes)
+        sizes = counts[..., None] * (passing >= heavy + np.maximum(np.arange(heavy) - 1, 0)[:, None])
+        ends, sizes = _greatest(
+            Steps(ends.reshape(counts.size, -1), sizes.reshape(counts.size, -1)).merged(), counts.shape
         )
-        reached = passing.sum(axis=-2) >= np.arange(counts.shape[-1])
-        own = (passing & (members == line.picks.index[..., None])[:, :, None, :, None]).any(axis=-2)
-        return Steps(line.y + ends, np.max(counts[:, :, None] * (reached & own), axis=-1))
+        return Steps(line.y + ends, sizes)
 
     def _counts_by_shortfall(self, line: Line, members: Indices, moving: Mask) -> Indices:
         """Return for each pick the numbers of discoveries if 0, 1, 2, ... of the moving items pass."""
@@ -100,3 +98,15 @@ class Discoveries(Significant):
         hopeful = np.count_nonzero(score >= critical_score(self.level, noise), axis=-1).max() + 1
         ordered = np.sort(score, axis=-1)[:, ::-1][:, :hopeful]
         return ordered, critical_score(self.p_value(np.arange(1, ordered.shape[-1] + 1)), noise)
+
+
+def _greatest(steps: Steps, shape: tuple[int, ...]) -> Steps:
+    """Return the greatest of the step functions along the last axis, once their rows have that shape."""
+    ends, sizes = (part.reshape(*shape, part.shape[-1]) for part in steps)
+    every = np.sort(ends.reshape(*shape[:-1], -1))
+    starts = np.insert(every, 0, -np.inf, axis=-1)
+    greatest = np.zeros(starts.shape, sizes.dtype)
+    for level in range(shape[-1]):
+        passed = np.count_nonzero(starts[..., None] >= ends[..., level, None, :], axis=-1)
+        greatest = np.maximum(greatest, np.take_along_axis(sizes[..., level, :], passed, -1))
+    return Steps(every, greatest)

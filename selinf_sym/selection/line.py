@@ -14,6 +14,8 @@ from .picks import Picks
 # Entries of the arrays that one block of correlated items works on.
 BLOCK = 2**18
 NEAR = 1e-6
+# No candidate mean is more than 14 standard errors away, so an end beyond this has no effect in float64.
+REACH = 36.0
 
 
 class Steps(NamedTuple):
@@ -44,6 +46,14 @@ def _only(wanted: Mask, ends: Floats, first: Any, sizes: Any) -> Steps:
     return Steps(
         kept.ends, np.take_along_axis(kept.sizes, np.minimum(np.arange(filled.shape[1] + 1), count), 1)
     )
+
+
+def tally(start: Any, offsets: list[Floats], changes: list[Any]) -> Steps:
+    """Return a count that begins as the sum of `start`, and changes at these places."""
+    offset, change = np.concatenate(offsets, axis=-1), np.concatenate(changes, axis=-1)
+    order = np.argsort(offset, axis=-1)
+    change = np.concatenate([start.sum(-1, keepdims=True), np.take_along_axis(change, order, -1)], axis=-1)
+    return Steps(np.take_along_axis(offset, order, -1), change.cumsum(-1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,12 +133,8 @@ class Line:
 
     def sweep(self, start: Any, offsets: list[Floats], changes: list[Any]) -> Steps:
         """Return a count that begins as the sum of `start`, and changes at these offsets from y."""
-        offset, change = np.concatenate(offsets, axis=-1), np.concatenate(changes, axis=-1)
-        order = np.argsort(offset, axis=-1)
-        change = np.concatenate(
-            [start.sum(-1, keepdims=True), np.take_along_axis(change, order, -1)], axis=-1
-        )
-        return Steps(self.y + np.take_along_axis(offset, order, -1), change.cumsum(-1))
+        ends, counts = tally(start, offsets, changes)
+        return Steps(self.y + ends, counts)
 
     def standardised(self, steps: Any) -> Steps:
         """Return a rule's steps with a row for each kept item, in standard errors from its value."""

@@ -61,7 +61,12 @@ def _threshold(threshold: object, direction: int, by_z: bool, scale: Scale) -> T
     if not direction and level < 0:
         least = 1 if scale.ratio and not by_z else 0
         raise ValueError(f"a threshold on the absolute value must be at least {least}, got {given}.")
-    return Threshold(level * (direction or 1), f"{given:g}", direction, by_z)
+    return Threshold(
+        level * (direction or 1),
+        f"{100 * given:g}%" if scale.lift and not by_z else f"{given:g}",
+        direction,
+        by_z,
+    )
 
 
 def _first(k: Any, p: int) -> Indices:

@@ -19,11 +19,13 @@ class Picks:
 
     A rule may pick fewer than k items in a draw. That row is filled up with items that were not picked, and
     `kept` is false for them. `score` is that of all the items, if a rule has just made the picks from it.
+    `second` holds their second measurement, if there is one.
     """
 
     index: Indices
     kept: Mask
     score: Any = None
+    second: Any = None
 
     @classmethod
     def full(cls, index: Indices, score: Any = None) -> "Picks":
@@ -62,6 +64,12 @@ class Picks:
 
     def __getitem__(self, where: Any) -> "Picks":
         return Picks(self.index[where], self.kept[where])
+
+    def rows(self, draws: Indices) -> "Picks":
+        """Return the picks of some of the draws."""
+        return Picks(
+            self.index[draws], self.kept[draws], second=None if self.second is None else self.second[draws]
+        )
 
 
 def listing(labels: Any) -> str:

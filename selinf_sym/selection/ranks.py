@@ -12,8 +12,6 @@ from .picks import Picks, by_label, listing
 from .rule import Edges, Selection
 
 TIES_SHOWN = 3
-# If all values are this many standard errors to one side of 0, as scores are, z against 0 says nothing.
-FAR_FROM_ZERO = 5
 
 
 def rank_items(score: Floats, ranks: Indices) -> Indices:
@@ -56,6 +54,12 @@ class Ranks(Selection):
         if not self.top:
             return f"rank{'s' * (count > 1)} {listing(self.ranks)} of {among}, counted from the {order}{by}"
         return f"the {count} {order} of {among}{by}" if count > 1 else f"the {order} of {among}{by}"
+
+    def credit(self, name: str, among: str) -> str:
+        side = {1: "highest", -1: "lowest", 0: "largest absolute"}[self.direction]
+        what, ranks = f"the {side} {'z-score' if self.by_z else name}", f"rank{'s' * (self.ranks.size > 1)}"
+        where = f"in {among}" if among.startswith("each") else f"among {among}"
+        return f"{what} {where}" if self.top else f"{ranks} {listing(self.ranks)} {where}, from {what}"
 
     def enclosing(self, p: int) -> "Ranks":
         top, bottom = self.ranks[-1], p - self.ranks[0] + 1
@@ -117,8 +121,6 @@ class Ranks(Selection):
 
     def replaced_by_z(self, x: Floats, noise: Noise, picks: Picks) -> int:
         if self.by_z or not self.top or noise.equal:
-            return 0
-        if (z := x / noise.se).min() > FAR_FROM_ZERO or z.max() < -FAR_FROM_ZERO:
             return 0
         return int(np.count_nonzero(~picks.take(replace(self, by_z=True).keeps(x, noise))))
 

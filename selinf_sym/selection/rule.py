@@ -38,6 +38,8 @@ class Selection(ABC):
         Whether the picked items and the number of the rest are all that `keeps` and `along` need.
     stacks : bool
         Whether it allows `noise.se` a row for each draw, which lets `by` treat many groups at once.
+    notes : tuple of str
+        What a reader of the result should know of the rule.
 
     Examples
     --------
@@ -55,6 +57,7 @@ class Selection(ABC):
     simple: bool = False
     hits_suffice: bool = False
     stacks: bool = False
+    notes: tuple[str, ...] = ()
     # The variance that an item near its edge adds to the corrected total, in its own variances.
     wander: float = 0.3
 
@@ -74,6 +77,10 @@ class Selection(ABC):
         """Return words for the picks, such as "the 3 largest of 50" when `among` is "50"."""
         return f"the items picked by {type(self).__name__}, out of {among}"
 
+    def credit(self, name: str, among: str) -> str:
+        """Return what the picks have, such as "the highest rate of 50" when the values' `name` is "rate"."""
+        return f"what {type(self).__name__} asks for, out of {among}"
+
     def objection(self, noise: Noise) -> str | None:
         """Return why the rule does not apply to these errors, or None if it does."""
         return None
@@ -85,6 +92,10 @@ class Selection(ABC):
     def edges(self, x: Floats, noise: Noise) -> Edges | None:
         """Return the values at which each item's status changes with the others held fixed, if known."""
         return None
+
+    def bound(self, data: Estimates) -> "Selection":
+        """Return the rule with whatever else it needs to know of these items."""
+        return self
 
     def enclosing(self, p: int) -> "Selection":
         """Return the rule to use for `along`: this one, or a simpler one that picks these items and more."""

@@ -47,6 +47,9 @@ class Beyond(Selection):
     def describe(self, among: str) -> str:
         return f"the items with {self.condition()}, out of {among}"
 
+    def credit(self, name: str, among: str) -> str:
+        return f"{self.condition()}, out of {among}"
+
     def kind(self, noise: Noise) -> str:
         return "noisy threshold" if self.noisy(noise) else "threshold"
 

@@ -20,7 +20,10 @@ def procedure_for(
         raise ValueError("a region is for a fixed number of items: give k, or simulate an interval.")
     kind, given = ("interval", interval) if region is None else ("region", region)
     trial = means[members] if problem.codes is None else None
-    method, point = find(kind, given, kind, trial), find("estimator", estimator, "estimator", trial)
+    method, point = (
+        find(kind, given, kind, trial, problem.target),
+        find("estimator", estimator, "estimator", trial, problem.target),
+    )
     if total or (isinstance(estimator, str) and estimator == DEFAULT and region is None):
         return with_defaults(problem, method, point)
     if given is not None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from .._validate import Floats, finite, public, require
 from ..inference.contests import Contest, solve
+from ..inference.targets import Outcome
 from ..model import Estimates
 from .moments import Moments
 from .scores import score, score_total
@@ -65,14 +66,28 @@ class Experiment:
         arms = rng.standard_normal((rows, self.se.size))
         if self.root is not None:
             arms = arms @ self.root.T
+        second, reported = self._second(rng, arms, theta)
         arms *= self.se
         arms += theta
-        solved, _ = solve(self.data, self.contests, arms)
-        means = self.data.competing(np.atleast_2d(theta))
+        solved, _ = solve(self.data, self.contests, arms, second)
+        means = self.data.competing(np.atleast_2d(reported))
         truths = [each.batch.picks.take(each.contest.take(means)) for each in solved]
         with np.errstate(all="ignore"):
             scores = score(solved, truths)
         return scores | score_total(self.data, solved, truths, self.alpha) if self.total else scores
+
+    def _second(
+        self, rng: np.random.Generator, errors: Floats, theta: Floats
+    ) -> tuple[Floats | None, Floats]:
+        """Return a second measurement of the arms, given the first errors, and the means to report."""
+        target = self.contests[0].procedure.problem.target
+        if target is None:
+            return None, theta
+        arms, fresh = target.second.arms, rng.standard_normal(errors.shape)
+        if not isinstance(target, Outcome):
+            return theta + arms.se * fresh, theta
+        assert target.corr is not None
+        return arms.x + arms.se * (target.corr * errors + np.sqrt(1 - target.corr**2) * fresh), arms.x
 
 
 def draw_means(theta: RandomMeans, rng: np.random.Generator, rows: int, p: int | None = None) -> Floats:

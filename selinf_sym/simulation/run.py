@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from .._validate import finite, integer, public, require
 from ..inference.contests import arrange
 from ..inference.problem import read_problem
 from ..inference.procedure import Given
+from ..inference.targets import Target, read_followup, read_outcome
 from ..model import Estimates
 from ..model.dependence import Correlated, square_root
 from ..reading import competing
@@ -42,6 +44,10 @@ def simulate(
     control: Any = None,
     versus_mean: bool = False,
     by: Any = None,
+    outcome: object = None,
+    corr: object = None,
+    followup: object = None,
+    planned_se: float | None = None,
     ranks: Any = None,
     threshold: float | None = None,
     p_below: float | None = None,
@@ -83,6 +89,11 @@ def simulate(
         Whether to measure the total of the selected means too, as `infer` reports it.
     se, cov : array_like, optional
         The standard errors, 1 by default, or a covariance.
+    outcome, corr : array_like, optional
+        The means of another outcome, with the same standard errors or as `Estimates` with their own, and the
+        correlation of each item's two errors. The measures are then of that outcome.
+    followup, planned_se : array_like, optional
+        The standard errors of a follow-up of the selected items, and the one that was planned.
     draws, seed : int
         With the same `draws`, `seed`, `theta` and `se`, all procedures see the same data.
     executor : concurrent.futures.Executor, optional
@@ -120,13 +131,13 @@ def simulate(
         "threshold": threshold,
         "p_below": p_below,
         "fdr": fdr,
-        "select": select,
+        "select": select.bound(data) if isinstance(select, Selection) else select,
     }
     pose = partial(read_problem, **rule, rank_by=rank_by, alpha=alpha, cover=cover, tau=tau, m=m)
     choose = partial(
         procedure_for, means=data.x, interval=interval, region=region, estimator=estimator, total=total
     )
-    contests = arrange(data, pose, choose, None)
+    contests = arrange(data, pose, choose, None, _target(data, outcome, corr, followup, planned_se))
     root = square_root(arms.noise.correlation()) if isinstance(arms.noise, Correlated) else None
     means = theta if callable(theta) else arms.x
     experiment = Experiment(means, arms.noise.se, root, data, contests, float(alpha), total, draws, seed)
@@ -165,6 +176,29 @@ def _read_arms(theta: Any, se: Any, cov: Any, seed: int) -> Estimates:
     require("se", arms.noise.se, usable, f"between {1 / MAX_SE:g} and {MAX_SE:g}")
     check_means(means, arms.noise.se)
     return arms
+
+
+def _target(
+    data: Estimates, outcome: object, corr: object, followup: object, planned_se: object
+) -> Target | None:
+    """Return the target for these arguments of `simulate`, with the true means in place of its values."""
+    arms = data.arms
+
+    def like(means: object, se: object) -> Estimates:
+        if finite("outcome", getattr(means, "x", means)).shape != arms.x.shape:
+            raise ValueError(f"outcome must hold a mean for each of the {len(arms)} items.")
+        read = means if isinstance(means, Estimates) else competing(finite("outcome", means), se)
+        if not read.noise.independent or not read.noise.normal:
+            raise ValueError("simulate draws a second measurement with independent normal errors.")
+        return replace(read, labels=arms.labels, groups=arms.groups).compared_as(data)
+
+    if outcome is None:
+        return None if followup is None else read_followup(data, like(arms.x, followup), planned_se)
+    if followup is not None or corr is None or not arms.noise.independent or np.ndim(corr) > 1:  # type: ignore[arg-type]
+        raise ValueError(
+            "to draw an outcome, simulate needs independent items, corr= for each, and no followup=."
+        )
+    return read_outcome(data, like(outcome, arms.se), corr)
 
 
 def _report(experiment: Experiment, sums: dict[str, Moments]) -> Simulation:

@@ -230,3 +230,53 @@ def test_a_precision_error_gets_one_line(run, monkeypatch):
 
     monkeypatch.setattr(ss.tables, "table", fail)
     assert run("table radius") == (2, "", "selinf-sym: error: too few digits.\n")
+
+
+def test_an_outcome_in_the_same_file_or_another(run):
+    Path("two.csv").write_text("arm,gain,gain_se,cost,cost_se\na,0,1,5,2\nb,3,1,9,3\nc,2.5,2,4,1\n")
+    Path("costs.csv").write_text("arm,estimate,se\nc,4,1\nb,9,3\na,5,2\n")
+    Path("gains.csv").write_text("arm,estimate,se\na,0,1\nb,3,1\nc,2.5,2\n")
+    costs = ss.read([5, 9, 4], [2, 3, 1])
+    expected = ss.infer({"a": 0, "b": 3, "c": 2.5}, [1, 1, 2], outcome=costs, corr=0.4, control="a")
+    for source in "two.csv --estimate-column gain --outcome-column cost", "gains.csv --outcome costs.csv":
+        assert_rows(run(f"infer {source} --corr 0.4 --control a --format json")[1], expected)
+
+
+def test_an_outcome_never_borrows_the_first_standard_errors(run):
+    Path("two.csv").write_text("arm,estimate,se,cost,doubt\na,0,1,5,1\nb,3,1,9,3\nc,2.5,2,4,1\n")
+    status, _, error = run("infer two.csv --outcome-column cost")
+    assert status == 2 and "--outcome-se" in error
+    assert run("infer two.csv --outcome-column cost --outcome-se doubt")[0] == 0
+
+
+def test_a_follow_up_of_counts(run):
+    Path("again.csv").write_text("arm,visitors,conversions\ngreen,8000,460\ncontrol,8000,410\n")
+    expected = ss.infer("ab_test.csv", control="control", followup="again.csv", relative=True)
+    assert_rows(
+        run("infer ab_test.csv --control control --followup again.csv --relative --format json")[1], expected
+    )
+    assert (
+        "was selected, and --followup has only 'green'"
+        in run("infer ab_test.csv --control control -k 2 --followup again.csv")[2]
+    )
+    assert run("infer ab_test.csv --control control --followup again.csv -o again.csv")[0] == 2
+
+
+@pytest.mark.parametrize(("option", "rule"), [("--lasso 1", ss.Lasso(1)), ("--stepwise 2", ss.Stepwise(2))])
+def test_variables_chosen_from_coefficients_and_their_covariance(run, option, rule):
+    expected = ss.infer("correlated.csv", cov="correlated_cov.csv", select=rule)
+    assert_rows(run(f"infer correlated.csv --cov correlated_cov.csv {option} --format json")[1], expected)
+    assert run(f"infer correlated.csv {option} --select largest")[0] == 2
+
+
+def test_the_conditions_are_a_flag_away(run):
+    short, full = (
+        " ".join(run(f"infer eight_schools.csv -k 2 {flag}")[1].split()) for flag in ("", "--conditions")
+    )
+    assert full == f"{short} {ss.infer('eight_schools.csv', k=2).conditions}"
+
+
+def test_plan(run):
+    out = run("plan 10 --gap 0.5 --sd 4")[1]
+    assert f"{ss.plan(10, 0.5):.7g}" in out and "748 observations" in out
+    assert "blind choice" in run("plan 10 --gap 1 --probability 0.05")[2]

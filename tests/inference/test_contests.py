@@ -112,7 +112,7 @@ def test_a_named_estimator_still_sees_each_group_alone():
 def test_the_guarantee_is_true_of_every_group():
     result = ss.infer([3, 0, 3, 0], 1, df=[500, 500, 4, 4], by=list("aabb"))
     assert result.method == "adaptive and simultaneous"
-    assert "4 to 500 degrees" in result.guarantee and "not proved" in result.guarantee
+    assert "4 to 500 degrees" in result.guarantee and "approximate" in result.guarantee
 
 
 def test_a_refusal_names_its_group():

@@ -32,7 +32,7 @@ def test_tables_show_the_numbers_and_keep_labels_as_text(result):
 
 def test_the_frame(result):
     frame = result.to_frame()
-    assert list(frame) == ["rank", "label", "observed", "se", "estimate", "lower", "upper"]
+    assert list(frame) == ["rank", "label", "observed", "se", "estimate", "lower", "upper", "p_adjusted"]
     assert frame["label"].tolist() == LABELS and frame.attrs["guarantee"] == result.guarantee
     assert ss.infer(frame[["label", "observed", "se"]].rename(columns={"observed": "x"})).label == LABELS[0]
 

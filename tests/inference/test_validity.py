@@ -51,7 +51,7 @@ def test_each_row_covers(row):
     check(served(place)[row], place)
 
 
-@pytest.mark.parametrize("law", [law for law in validity.MEASURED if law != "ratios"])
+@pytest.mark.parametrize("law", [law for law in validity.MEASURED if "ratios" not in law])
 def test_each_law_that_is_listed_has_a_process_and_covers(law):
     place = next(places([law]))
     check(coverage.questions(PROCESSES[place])["control"]["largest"], place)

@@ -123,9 +123,8 @@ def test_ratios_are_selected_and_reported_as_ratios():
     ratios, logs = ss.infer(frame, threshold=1.2), ss.infer(X / 10, SE / 10, threshold=np.log(1.2))
     for name in ("observed", "estimate", "lower", "naive_upper"):
         np.testing.assert_allclose(np.log(getattr(ratios, name)), getattr(logs, name), atol=1e-9)
-    assert np.log(ratios.average.lower) == pytest.approx(logs.average.lower) and "Geometric mean" in str(
-        ratios
-    )
+    assert np.log(ratios.average.lower) == pytest.approx(logs.average.lower)
+    assert "geometric mean" in ratios.conclusion
     region, plain = ss.confidence_set(frame, k=2), ss.confidence_set(X / 10, SE / 10, k=2)
     np.testing.assert_allclose(np.log(region.lower), plain.lower)
     assert region.contains(region.center) and not region.contains(region.upper)

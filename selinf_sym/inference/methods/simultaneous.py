@@ -7,6 +7,7 @@ Yekutieli. `projection` serves everything else.
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -41,6 +42,9 @@ class Choice(NamedTuple):
     length: Floats
 
 
+_CHOICES: WeakKeyDictionary[Problem, Choice] = WeakKeyDictionary()
+
+
 def _level_width(problem: Problem, count: Indices | int) -> Floats:
     """Return the half width that spends alpha/p for each of `count` picks."""
     return quantile(problem.alpha * np.maximum(count, 1) / (2 * problem.p), problem.noise.df)
@@ -69,6 +73,13 @@ def _choose(problem: Problem, enough: float = np.inf) -> Choice:
     return Choice(row, (projected < length) | np.isinf(length), np.minimum(projected, length))
 
 
+def _choice(problem: Problem) -> Choice:
+    """Return the construction that serves a problem at every alpha."""
+    if problem.usual not in _CHOICES:
+        _CHOICES[problem.usual] = _choose(problem.usual)
+    return _CHOICES[problem.usual]
+
+
 def shortest_length(problem: Problem, enough: float) -> Floats:
     """Return the length of joint intervals in standard errors. One past `enough` may be too long."""
     return _choose(replace(problem, cover="all"), enough).length
@@ -76,12 +87,16 @@ def shortest_length(problem: Problem, enough: float) -> Floats:
 
 def prepare(problem: Problem) -> Widths | Problem:
     """Return the widths, or the problem itself if they wait on the number picked."""
-    row, projected, _ = _choose(problem.usual)
+    row, projected, length = _choice(problem)
     if row.way == "level" and not problem.k:
         return problem
     c, d = _reaches(row, problem)
     if projected.any():
-        both = projection.constant(problem, problem.alpha, wanted=projected)
+        both = (
+            length / 2
+            if problem is problem.usual
+            else projection.constant(problem, problem.alpha, wanted=projected)
+        )
         c, d = np.where(projected, both, c), np.where(projected, both, d)
     return Widths.facing(problem.noise, problem.selection.direction, c, d)
 
@@ -94,7 +109,7 @@ def limits(x: Floats, picks: Picks, prepared: Widths | Problem) -> Limits:
 
 
 def row(problem: Problem) -> validity.Row:
-    chosen, projected, _ = _choose(problem.usual)
+    chosen, projected, _ = _choice(problem)
     return (projected.all() and validity.best_row("projection", problem.case)) or chosen
 
 

@@ -1,6 +1,7 @@
 """Intervals for ranks, and who could be best."""
 
 from .call import rank
+from .grouped import Rankings
 from .result import Ranking
 
-__all__ = ["Ranking", "rank"]
+__all__ = ["Ranking", "Rankings", "rank"]

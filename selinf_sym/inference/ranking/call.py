@@ -1,16 +1,20 @@
 """From estimates to intervals for their true ranks."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..._validate import Indices, choice, integer, probability, public, scalar
 from ...model import Estimates
-from ...model.dependence import Correlated
+from ...model.dependence import Correlated, Noise
+from ...model.grouping import members_of
 from ...model.labels import sort_keys
 from ...reading import competing
-from .. import validity
+from .. import guarantees, validity
 from ..case import Case, law_kind
+from ..contests import naming
+from .grouped import Rankings
 from .pairs import Pairs
 from .result import Ranking, read_places
 from .stepdown import Comparisons, MarginalComparisons
@@ -32,9 +36,11 @@ def rank(
     top: int | None = None,
     labels: Any = None,
     items: Any = None,
+    by: object = None,
     df: Any = None,
+    own_df: float | None = None,
     seed: int = 0,
-) -> Ranking:
+) -> Ranking | Rankings:
     """Return an interval for each item's true rank, who could be best, and a p-value for the winner.
 
     An item's interval runs from 1 plus the number of items that are significantly better, to p less the
@@ -44,7 +50,7 @@ def rank(
 
     Parameters
     ----------
-    x, se, cov, labels, items, df
+    x, se, cov, labels, items, df, own_df
         As for `infer`: estimates with their errors, an `Estimates`, or anything that `read` takes. Up to
         10,000 items if the errors are independent, and 2000 with a covariance or a common `df`.
     alpha : float
@@ -56,6 +62,9 @@ def rank(
         What ranks first.
     top : int, optional
         Add to the table who could be among this many best, and who surely is.
+    by : str or array_like, optional
+        A column or an array of groups, each ranked by itself. The result has `.group`, and `.groups` for each
+        alone.
     seed : int
         Seeds the simulated constants.
 
@@ -76,16 +85,31 @@ def rank(
     if not MIN_ALPHA <= alpha <= MAX_ALPHA:
         raise ValueError(f"alpha must be between {MIN_ALPHA} and {MAX_ALPHA} for ranks, got {alpha}.")
     choice("cover", cover, ("all", "each"))
-    sign = 1 if choice("select", select, ("largest", "smallest")) == "largest" else -1
+    choice("select", select, ("largest", "smallest"))
     seed = integer("seed", seed)
-    data = competing(x, se, cov=cov, labels=labels, items=items, df=df, ranked=True)
-    if data.groups is not None:
-        raise ValueError("rank takes one contest, and these estimates are in groups: rank each group alone.")
+    data = competing(x, se, cov=cov, labels=labels, items=items, by=by, df=df, own_df=own_df, ranked=True)
+    ranking = partial(
+        _ranking, whole=data.noise.unshifted(), alpha=alpha, cover=cover, select=select, top=top, seed=seed
+    )
+    if data.groups is None:
+        return ranking(data)
+    found = {}
+    for name, members in zip(data.groups.names.tolist(), members_of(data.codes), strict=True):
+        with naming(data, members[0]):
+            found[name] = ranking(data.subset(members))
+    return Rankings(found, tuple(dict.fromkeys(note for each in found.values() for note in each.notes)))
+
+
+def _ranking(
+    data: Estimates, whole: Noise, alpha: float, cover: str, select: str, top: int | None, seed: int
+) -> Ranking:
+    """Return the ranking of one contest, with a guarantee that is true of any among the errors `whole`."""
+    sign = 1 if select == "largest" else -1
     top = None if top is None else read_places("top", top, data.x.size)
     order = _rank_order(data, sign)
     values = data.x[order]
     noise = data.noise.unshifted().subset(order)
-    row = validity.best_row("step-down", Case(law_kind(noise), noise.kind, target="ranks"))
+    row = validity.best_row("step-down", Case(law_kind(whole), whole.kind, target="ranks"))
     if row is None:
         raise ValueError(
             f"rank has no guarantee for {law_kind(noise)}. Give df=inf to treat the errors as normal."
@@ -109,6 +133,8 @@ def rank(
         top=top,
         _comparisons=comparisons,
         row=row,
+        scale=data.scale,
+        _assumed=guarantees.assumptions(whole),
         _data_notes=data.notes,
     )
 

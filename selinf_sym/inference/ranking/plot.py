@@ -25,7 +25,7 @@ def draw_ranks(
     from matplotlib.collections import PolyCollection
     from matplotlib.ticker import MaxNLocator
 
-    p = rank.size
+    p, last = rank.size, int(upper.max())
     band = p > LABELLED_ROWS
     if ax is None:
         import matplotlib.pyplot as plt
@@ -46,9 +46,9 @@ def draw_ranks(
     ticks = np.unique(np.linspace(0, p - 1, BAND_LABELS if band else p).round().astype(int))
     names = [f"{shorten(str(labels[i]))}" + (f" ({rank[i]})" if band else "") for i in ticks]
     ax.set_yticks(ticks, [escape_plot(name) for name in names], fontsize="small")
-    marks = MaxNLocator(nbins=12, steps=[1, 2, 5, 10], integer=True).tick_values(1, max(p, 2))
-    ax.set_xticks([1, *(int(mark) for mark in marks if max(1, p / 30) < mark <= p)])
-    ax.set(xlim=(0.5, p + 0.5), ylim=(p - 0.4, -0.6 - 0.005 * p), xlabel="True rank (1 is best)")
+    marks = MaxNLocator(nbins=12, steps=[1, 2, 5, 10], integer=True).tick_values(1, max(last, 2))
+    ax.set_xticks([1, *(int(mark) for mark in marks if max(1, last / 30) < mark <= last)])
+    ax.set(xlim=(0.5, last + 0.5), ylim=(p - 0.4, -0.6 - 0.005 * p), xlabel="True rank (1 is best)")
     ax.set_title(textwrap.fill(escape_plot(title), 72), fontsize="medium", pad=26)
     ax.legend(
         loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False, borderaxespad=0, fontsize="small"

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from ..._validate import Floats, Indices, integer, public
-from ...model import Labels
+from ...model import Labels, Scale
 from ...render import Displayed, Table
 from ...selection import listing
 from .. import guarantees
 from ..problem import percentage
-from ..results.base import number_format
+from ..results.base import as_text, number_format
 from ..validity import Row
 from .pairs import Mask
 from .stepdown import Comparisons
@@ -49,6 +49,8 @@ class Ranking(Displayed):
     top: int | None
     _comparisons: Comparisons
     row: Row
+    scale: Scale
+    _assumed: str
     _data_notes: tuple[str, ...]
     _tops: dict[int, tuple[Mask, Mask]] = field(default_factory=dict)
 
@@ -73,15 +75,15 @@ class Ranking(Displayed):
         """What was computed."""
         count, how = len(self), "together" if self.cover == "all" else "each alone"
         subject = f"intervals for {count} items, {how}" if count > 1 else "interval for 1 item"
-        return f"{self._level} rank {subject}; the {self.select} ranks first"
+        return f"{self.level} rank {subject}; the {self.select}{self.measure} ranks first"
 
     @property
     def guarantee(self) -> str:
         """What is promised, and under which assumptions."""
         claim = "all the intervals cover" if self.cover == "all" else "each interval alone covers"
         ranks = "their items' true ranks" if self.cover == "all" else "its item's true rank"
-        claim = f"With probability {guarantees.chance(self.row, self._level)}, {claim} {ranks}"
-        sentence = guarantees.sentence(claim, self.row, self._comparisons.pairs.noise)
+        claim = f"With probability {guarantees.chance(self.row, self.level)}, {claim} {ranks}"
+        sentence = guarantees.sentence(claim, self.row, self._assumed)
         return f"{sentence} Separately, at the same level, the items that could be best include the best."
 
     @property
@@ -104,7 +106,7 @@ class Ranking(Displayed):
         else:
             kind = "sharper test" if could.size > 1 else "test"
             test = f"A {kind} of the winner alone shows that {winner} is the best ({p})."
-        return f"At {self._level} confidence, {who}. {test}"
+        return f"At {self.level} confidence, {who}. {test}"
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -117,20 +119,14 @@ class Ranking(Displayed):
 
     def to_table(self) -> Table:
         """Return the table, to write as text, CSV, JSON, LaTeX or HTML."""
-        columns = self._columns()
-        columns["label"] = [label if type(label) is int else str(label) for label in self.label.tolist()]
-        for name, column in columns.items():
-            if np.asarray(column[:1]).dtype.kind == "b":
-                columns[name] = np.where(column, "yes", "no")
-        formats = dict.fromkeys(("observed", "se"), number_format(self.observed, self.se))
         paragraphs = [self.conclusion, *self._top_sentences(), f"Guarantee: {self.guarantee}", *self.notes]
-        return Table(columns, self.title, paragraphs, formats)
+        return as_table(self.columns(), self.scale, self.title, paragraphs)
 
     def to_frame(self) -> Any:
         """Return the same as a pandas DataFrame. Its `attrs` hold the guarantee, `winner_p` and the notes."""
         import pandas as pd
 
-        frame = pd.DataFrame(self._columns()).infer_objects()
+        frame = pd.DataFrame(self.columns()).infer_objects()
         frame.attrs.update(guarantee=self.guarantee, winner_p=self.winner_p, notes=self.notes)
         return frame
 
@@ -142,8 +138,14 @@ class Ranking(Displayed):
         return draw_ranks(self.label, self.rank, self.lower, self.upper, self.could_be_best, self.title, ax)
 
     @property
-    def _level(self) -> str:
+    def level(self) -> str:
+        """The confidence level as a percentage."""
         return percentage(100 - 100 * self.alpha)
+
+    @property
+    def measure(self) -> str:
+        """A space and the name of what is ranked, if it has one."""
+        return "" if self.scale == Scale() else f" {self.scale.name}"
 
     @public
     def _top(self, k: int) -> tuple[Mask, Mask]:
@@ -153,7 +155,8 @@ class Ranking(Displayed):
             self._comparisons.release()
         return self._tops[k]
 
-    def _columns(self) -> dict[str, Any]:
+    def columns(self) -> dict[str, np.ndarray]:
+        """Return the columns of the table."""
         names = "rank", "label", "observed", "se", "lower", "upper", "could_be_best"
         columns = {name: getattr(self, name) for name in names}
         if (top := self.top) is not None:
@@ -165,9 +168,16 @@ class Ranking(Displayed):
             return []
         could, surely = (self.label[mask] for mask in self._top(top))
         return [
-            f"At {self._level} confidence, the true top {top} are among {listing(could)}, and "
+            f"At {self.level} confidence, the true top {top} are among {listing(could)}, and "
             + (f"include {listing(surely)}." if surely.size else "no item is sure of a place.")
         ]
+
+
+def as_table(columns: dict[str, np.ndarray], scale: Scale, title: str, paragraphs: list[str]) -> Table:
+    """Return the columns of one ranking or of several as a table, with words for the masks."""
+    formats = dict.fromkeys(("observed", "se"), number_format(columns["observed"], columns["se"], scale))
+    masks = {name: np.where(column, "yes", "no") for name, column in columns.items() if column.dtype == bool}
+    return Table(columns | masks | as_text(columns), title, paragraphs, formats)
 
 
 def read_places(name: str, k: Any, p: int) -> int:

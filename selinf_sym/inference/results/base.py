@@ -37,7 +37,8 @@ class Result(Displayed):
         """Return the columns that follow the observed values and their standard errors."""
 
     def _paragraphs(self) -> list[Any]:
-        scale = f"Values are on the scale of the {self.scale.name}; se_log is the error of its logarithm."
+        name = "ratio, which is 1 + lift" if self.scale.lift else self.scale.name
+        scale = f"se_log is the standard error of the logarithm of the {name}."
         return [f"Guarantee: {self.guarantee}", *[scale] * self.scale.ratio, *self.notes]
 
     def _columns(self) -> dict[str, Any]:
@@ -48,19 +49,15 @@ class Result(Displayed):
 
     @property
     def _format(self) -> str:
-        # A ratio's error is relative to it.
-        errors = self.se * self.observed.clip(1e-100, 1e100) if self.scale.ratio else self.se
-        return number_format(self.observed.clip(-1e300, 1e300), errors) if len(self) else "g"
+        return number_format(self.observed, self.se, self.scale) if len(self) else "g"
 
     @public
     def to_table(self) -> Table:
         """Return the table, with the guarantee and notes, to write as text, CSV, JSON, LaTeX or HTML."""
         columns = self._columns()
         formats = dict.fromkeys(columns.keys() - {"group", "rank", "label"}, self._format)
-        formats |= {"se_log": ".3g", "replication": ".3f"}
-        for name in columns.keys() & {"group", "label"}:
-            columns[name] = [label if type(label) is int else str(label) for label in columns[name].tolist()]
-        return Table(columns, self.title, self._paragraphs(), formats)
+        formats |= {"se_log": ".3g", "replication": ".3f", "p_adjusted": ".2g", "selected_on": ".4g"}
+        return Table(columns | as_text(columns), self.title, self._paragraphs(), formats)
 
     def to_frame(self) -> Any:
         """Return a pandas DataFrame with one row for each item. Its `attrs` hold the guarantee and notes."""
@@ -71,10 +68,18 @@ class Result(Displayed):
         return frame
 
 
-def number_format(observed: Floats, se: Floats) -> str:
-    """Return a format that shows three digits of the least standard error."""
+def as_text(columns: dict[str, np.ndarray]) -> dict[str, list[int | str]]:
+    """Return the columns of labels with any that is not a whole number as text."""
+    names = columns.keys() & {"group", "label"}
+    return {name: [it if type(it) is int else str(it) for it in columns[name].tolist()] for name in names}
+
+
+def number_format(observed: Floats, se: Floats, scale: Scale) -> str:
+    """Return a format that shows three digits of the least standard error, or two as a percentage."""
+    # A ratio's error is relative to it.
+    se = se * (observed + scale.lift).clip(1e-100, 1e100) if scale.ratio else se
     last = math.floor(math.log10(se.min())) - 2
-    first = math.floor(math.log10(max(np.abs(observed).max(), se.max())))
-    if last >= -9 and first < 15:
-        return f".{max(-last, 0)}f"
-    return f".{min(first - last, 16)}e"
+    first = math.floor(math.log10(max(np.abs(observed).max().clip(max=1e300), se.max())))
+    if last < -9 or first >= 15:
+        return f".{min(first - last, 16)}e"
+    return f".{max(-last - 3, 1)}%" if scale.percent else f".{max(-last, 0)}f"

@@ -1,6 +1,7 @@
 """A forest plot of the naive and the corrected intervals."""
 
 import textwrap
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ VECTOR_ROWS = 2000
 LABEL_CHARACTERS = 36
 # The axis stops this many times the span of the naive intervals beyond them. An arrow marks what is cut off.
 REACH = 2.0
+OUTLYING = 0.02
 
 
 def draw_forest(rows: Any, ax: Any = None) -> Any:
@@ -28,6 +30,7 @@ def draw_forest(rows: Any, ax: Any = None) -> Any:
     """
     count = len(rows.observed)
     scale, group = getattr(rows, "scale", Scale()), getattr(rows, "group", None)
+    rows = _as_ratios(rows) if scale.lift else rows
     crowded = count > LABELLED_ROWS
     if ax is None:
         import matplotlib.pyplot as plt
@@ -43,16 +46,20 @@ def draw_forest(rows: Any, ax: Any = None) -> Any:
         ax.text(0.5, 0.5, "No item was selected.", ha="center", va="center", transform=ax.transAxes)
         return ax
 
-    order = np.argsort(-rows.observed, kind="stable") if crowded else np.arange(count)
+    # A few groups of several rows each stay together. Otherwise nothing but the values gives an order.
+    blocks = group is not None and not crowded and len(set(group.tolist())) < count
+    order = np.arange(count) if blocks or not (crowded or hasattr(rows, "select")) else _sorted(rows)
     left, right = _view(rows, scale)
     if scale.ratio:
-        _ratio_axis(ax, left, right)
+        _ratio_axis(ax, left, right, scale.lift)
+    elif scale.percent:
+        ax.xaxis.set_major_formatter(lambda value, _: f"{100 * value:.6g}%")
     handles = _draw_rows(ax, rows, order, left, right)
-    if left < (null := scale.report(0.0)) < right:
+    if left < (null := int(scale.ratio)) < right:
         ax.axvline(null, color="black", linewidth=0.6, zorder=1)
     if not crowded:
-        _state_cut_limits(ax, rows, left, right)
-    if group is not None and not crowded:
+        _state_cut_limits(ax, rows, order, left, right)
+    if blocks and group is not None:
         for edge in np.flatnonzero(group[1:] != group[:-1]):
             ax.axhline(edge + 0.5, color="0.8", linewidth=0.6)
 
@@ -112,15 +119,33 @@ def _view(rows: Any, scale: Scale) -> Floats:
     """Return the ends of the axis. A near-tie can put a limit 1e12 standard errors away."""
     arrays = np.array([rows.naive_lower, rows.naive_upper, rows.lower, rows.estimate, rows.upper])
     if scale.ratio:
-        arrays = np.log(arrays.clip(1e-30, 1e30))
-    low, high = arrays[0].min(), arrays[1].max()
+        with np.errstate(divide="ignore"):
+            arrays = np.log(arrays)
+    # The few rows of a crowded plot that reach furthest must not squeeze the rest, nor must an unbounded
+    # lift.
+    ends = np.where(np.isfinite(arrays[:2]), arrays[:2], arrays[3])
+    share = OUTLYING * (arrays.shape[1] > LABELLED_ROWS)
+    low, high = np.quantile(ends[0], share), np.quantile(ends[1], 1 - share)
     span = max(high - low, 1e-12 * abs(high))
-    left, right = max(arrays.min(), low - REACH * span), min(arrays.max(), high + REACH * span)
+    reach = span * (REACH / 4 if share else REACH)
+    left, right = max(arrays.min(), low - reach), min(arrays.max(), high + reach)
     margin = 0.04 * max(right - left, span)
-    return scale.report(np.array([left - margin, right + margin]))
+    view = np.array([left - margin, right + margin])
+    return np.exp(view.clip(-200, 200)) if scale.ratio else view
 
 
-def _ratio_axis(ax: Any, left: float, right: float) -> None:
+def _as_ratios(rows: Any) -> SimpleNamespace:
+    """Return lifts as the ratios that they are, to go on a logarithmic axis."""
+    names = "observed", "estimate", "lower", "upper", "naive_lower", "naive_upper"
+    return SimpleNamespace(**vars(rows) | {name: 1 + getattr(rows, name) for name in names})
+
+
+def _sorted(rows: Any) -> Indices:
+    """Return the rows by observed value, from the side that won."""
+    return np.argsort(rows.observed * (1 if getattr(rows, "select", "") == "smallest" else -1), kind="stable")
+
+
+def _ratio_axis(ax: Any, left: float, right: float, lifts: bool) -> None:
     """Make the axis logarithmic, with plain numbers at round places."""
     from matplotlib import ticker
 
@@ -129,19 +154,22 @@ def _ratio_axis(ax: Any, left: float, right: float) -> None:
     ax.xaxis.set_major_locator(
         ticker.LogLocator(subs=subs) if right / left > 4 else ticker.MaxNLocator(8, steps=[1, 2, 5])
     )
-    ax.xaxis.set_major_formatter("{x:g}")
+    ax.xaxis.set_major_formatter((lambda x, _: f"{100 * (x - 1):+.6g}%") if lifts else "{x:g}")
     ax.xaxis.set_minor_locator(ticker.NullLocator())
 
 
-def _state_cut_limits(ax: Any, rows: Any, left: float, right: float) -> None:
+def _state_cut_limits(ax: Any, rows: Any, order: Indices, left: float, right: float) -> None:
     # Enough digits to tell the two ends of the axis apart, under a large offset too.
     spec = f".{5 + max(1, round(np.log10(abs(right) / (right - left) + 1)))}g"
-    for i, (lower, upper) in enumerate(zip(rows.lower, rows.upper, strict=True)):
+    lifts = getattr(rows, "scale", Scale()).lift
+    for i, (lower, upper) in enumerate(zip(rows.lower[order], rows.upper[order], strict=True)):
         for cut, edge, side, shift in ((lower < left, left, "left", 5), (upper > right, right, "right", -5)):
             if cut:
                 whole = upper < left or lower > right
                 ends = [lower, upper] if whole else [lower if shift > 0 else upper]
-                text = ("" if whole else "to ") + " to ".join(format(end, spec) for end in ends)
+                text = ("" if whole else "to ") + " to ".join(
+                    f"{end - 1:+.0%}" if lifts else format(end, spec) for end in ends
+                )
                 style = {"ha": side, "fontsize": "x-small", "color": CORRECTED, "textcoords": "offset points"}
                 ax.annotate(text, (edge, i + 0.17), (shift, 3), **style)
 

@@ -5,103 +5,104 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ..._validate import Mask
+from ..._validate import Floats, Indices
 from ...model import Estimates
 from ...selection import listing
 from .. import guarantees
 from ..contests import Solved
 from ..methods import naive
-from ..problem import Problem, percentage
+from ..p_values import adjusted
 from ..shrinkage import Posterior, posterior
+from ..targets import Estimator
 from ..validity import Row
-from .notes import notes
+from . import sentences
 from .result import Inference
 from .total import report_totals
 
 ON_SCALE = ("observed", "estimate", "lower", "upper", "naive_lower", "naive_upper")
 
 
-def report(data: Estimates, solved: Sequence[Solved], shared: Posterior | None, alpha: float) -> Inference:
+def report(data: Estimates, solved: Sequence[Solved], shared: Estimator | None, alpha: float) -> Inference:
     """Return the result, with the rows of each group together. `shared` gave the default estimates."""
-    rows = _table(data, solved)
-    count, at = rows["rank"].size, rows["position"]
-    if np.isnan(rows["lower"] + rows["estimate"] - rows["upper"]).any() or np.isinf(rows["estimate"]).any():
-        raise ValueError("a method of your own must give a finite estimate, and limits that are not NaN.")
-    if (rows["lower"] > rows["upper"]).any():
-        raise ValueError("a method of your own must give the lower limits first, and then the upper.")
-    p = sum(len(each.x) * each.problem.p for each in solved)
-    problem = replace(solved[0].problem, noise=data.noise, alpha=alpha)
-    name = listing(sorted({each.procedure.method.name for each in solved if each.procedure.method}))
-    promised = [
-        it.procedure.method.row(it.problem)
-        for it in solved
-        if it.procedure.method and it.procedure.method.row
-    ]
-    row, replication = guarantees.weakest(promised) if promised else None, None
-    if data.new_se is not None and count:
-        replication = (shared or posterior(data)).replication(at[None], data.new_se[at], alpha)[0]
+    rows, order = _table(data, solved)
+    _check(rows)
+    at, p, row = rows["position"], sum(len(each.x) * each.problem.p for each in solved), _row(solved)
+    # The problem of the whole call, for its words alone.
+    target = solved[0].problem.target and replace(solved[0].problem.target, members=None)
+    problem = replace(solved[0].problem, noise=data.noise, alpha=alpha, target=target)
+    shown = target.second if target and target.kind == "outcome" else data
+    name = listing(sorted({each.method.name for each in solved}))
+    estimates = sentences.on_estimates(solved, shared) if at.size else []
     return Inference(
         rank=rows["rank"],
         index=data.index[at],
         label=data.labels[at],
-        se=data.se[at],
-        **{name: data.scale.report(rows[name]) for name in ON_SCALE},
-        replication=np.empty(0) if data.new_se is not None and not count else replication,
+        se=rows["se"],
+        **{name: shown.scale.report(rows[name]) for name in ON_SCALE},
+        first=data.scale.report(data.x[at]) if target else None,
+        followup=data.scale.report(target.values()[0, at]) if target and shown is data else None,
+        replication=_replication(data, shared, at, alpha),
         group=None if data.groups is None else data.groups.names[data.groups.codes[at]],
-        scale=data.scale,
-        quantity=data.quantity,
+        scale=shown.scale,
+        quantity=shown.quantity,
         method=name,
         alpha=alpha,
         cover=problem.cover,
         select=problem.selection.side,
         p=p,
         row=row,
-        title=f"{problem.level} {name} interval{'s' * (count != 1)} for {_subject(data, problem, p)}",
-        guarantee=_guarantee(data, solved, problem, row),
-        notes=tuple(notes(data, solved, shared, rows, p)),
-        _add_up=None if solved[0].problem.hits_only else partial(report_totals, data, solved, problem),
+        title=sentences.title(data, problem, name, at.size, p),
+        guarantee=sentences.guarantee(data, solved, problem, row),
+        notes=tuple(dict.fromkeys(sentences.notes(data, solved, rows, estimates))),
+        _routine=tuple(estimates if shared else ()),
+        _conditions=sentences.conditions(problem, row),
+        _words=sentences.words(data, shown, problem, p, row is not None or solved[0].method.joint),
+        _add_up=None
+        if solved[0].problem.hits_only
+        else partial(report_totals, data, solved, problem, shown.scale),
+        _adjust=partial(_p_values, solved, order, alpha)
+        if row or solved[0].method.joint or name == "naive"
+        else None,
     )
 
 
-def _subject(data: Estimates, problem: Problem, p: int) -> str:
-    if data.groups is None or data.groups.names.size == 1:
-        return problem.subject
-    groups = f"{data.groups.names.size} groups"
-    return problem.selection.describe(f"each of {groups}" if problem.codes is None else f"{p} in {groups}")
+def _row(solved: Sequence[Solved]) -> Row | None:
+    """Return the row of the table of guarantees that is true of all the contests, if they have any."""
+    rows = [each.method.row(each.problem) for each in solved if each.method.row]
+    return guarantees.weakest(rows) if rows else None
 
 
-def _guarantee(data: Estimates, solved: Sequence[Solved], problem: Problem, row: Row | None) -> str:
-    """Return a sentence that is true of all the contests."""
-    methods = [(each.procedure.method, each.problem) for each in solved if each.procedure.method]
-    if row:
-        sentence = guarantees.promise(row, problem)
-    else:
-        sentence = " ".join(dict.fromkeys(method.promise(posed) for method, posed in methods))
-    if not data.codes.any() or sentence.startswith("None"):
-        return sentence
-    lowered = sentence[:1].lower() + sentence[1:]
-    if not problem.k and (row or methods[0][0].joint):
-        return f"Over all the groups: {lowered}"
-    share = f" So on average at most {percentage(100 * problem.alpha)} of all the intervals miss."
-    return f"Within each group, not across them: {lowered}{share * bool(row)}"
+def _check(rows: dict[str, np.ndarray]) -> None:
+    if np.isnan([rows["lower"], rows["upper"]]).any() or not np.isfinite(rows["estimate"]).all():
+        raise ValueError("a method of your own must give a finite estimate, and limits that are not NaN.")
+    if (rows["lower"] > rows["upper"]).any():
+        raise ValueError("a method of your own must give the lower limits first, and then the upper.")
 
 
-def _table(data: Estimates, solved: Sequence[Solved]) -> dict[str, np.ndarray]:
-    """Return the columns of the table, with a row for each pick."""
+def _replication(data: Estimates, shared: Estimator | None, at: Indices, alpha: float) -> Floats | None:
+    if data.new_se is None or not at.size:
+        return None if data.new_se is None else np.empty(0)
+    fitted = shared if isinstance(shared, Posterior) else posterior(data)
+    return fitted.replication(at[None], data.new_se[at], alpha)[0]
+
+
+def _p_values(solved: Sequence[Solved], order: Indices, alpha: float) -> Floats:
+    return np.concatenate([adjusted(each, alpha) for each in solved])[order]
+
+
+def _table(data: Estimates, solved: Sequence[Solved]) -> tuple[dict[str, np.ndarray], Indices]:
+    """Return the columns of the table, with a row for each pick, and the order that those were put in."""
     parts = list(map(_columns, solved))
     rows = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     if data.groups is None:
-        return rows
+        return rows, np.arange(rows["rank"].size)
     codes = data.groups.codes[rows["position"]]
     order = np.argsort(codes, kind="stable")
     rows, codes = {name: column[order] for name, column in rows.items()}, codes[order]
-    return (
-        rows
-        if solved[0].problem.k
-        else rows | {"rank": np.arange(codes.size) - codes.searchsorted(codes) + 1}
-    )
+    if not solved[0].problem.k:
+        rows["rank"] = np.arange(codes.size) - codes.searchsorted(codes) + 1
+    return rows, order
 
 
 def _columns(part: Solved) -> dict[str, np.ndarray]:
@@ -110,7 +111,8 @@ def _columns(part: Solved) -> dict[str, np.ndarray]:
     columns = {
         "position": part.positions,
         "rank": np.arange(1, picks.index.shape[1] + 1) if ranks is None else ranks,
-        "observed": picks.take(part.x),
+        "observed": usual.estimate,
+        "se": picks.take(part.problem.shown_noise.se),
         "estimate": batch.estimate,
         "lower": batch.lower,
         "upper": batch.upper,
@@ -119,8 +121,4 @@ def _columns(part: Solved) -> dict[str, np.ndarray]:
         "moved": False if batch.moved is None else batch.moved,
         "near_tie": False if batch.near_tie is None else batch.near_tie,
     }
-    return {name: _flat(values, picks.kept) for name, values in columns.items()}
-
-
-def _flat(values: ArrayLike, kept: Mask) -> np.ndarray:
-    return np.broadcast_to(values, kept.shape)[kept]
+    return {name: np.broadcast_to(values, picks.kept.shape)[picks.kept] for name, values in columns.items()}

@@ -9,7 +9,8 @@ from ..._validate import Floats, public
 from ...render import Formatted
 from ..validity import Row
 from .base import Result
-from .total import Total
+from .conclusion import Conclusion, Words
+from .total import CONFLICT, Total
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -31,8 +32,12 @@ class Inference(Result):
         The interval that ignores selection.
     replication
         With `new_se`, the chance that a new study finds it significant with the same sign.
+    first, followup
+        With an `outcome`, the value that the item was selected on. With a `followup`, its values in the two
+        stages, of which `observed` is the weighted mean.
     total, average : Total
-        Of the selected means, with `.observed`, `.estimate`, `.lower`, `.upper` and `.guarantee`.
+        Of the selected means, with `.observed`, `.estimate`, `.lower`, `.upper`, `.unbiased` and
+        `.guarantee`.
     method, alpha, cover, select, p
         The method used, the options, and the number of competing items.
     title, guarantee, notes
@@ -47,18 +52,47 @@ class Inference(Result):
     naive_lower: Floats
     naive_upper: Floats
     replication: Floats | None = None
+    first: Floats | None = None
+    followup: Floats | None = None
     alpha: float
     cover: str
     select: str
     p: int
     row: Row | None
-    # The total takes a pass over all the items, so it waits until it is wanted.
+    _routine: tuple[str, ...]
+    _conditions: tuple[str, ...]
+    _words: Words
+    # These take a pass over all the items, or many over the selected, so they wait until they are wanted.
     _add_up: Callable[[], tuple[Total, Total]] | None
+    _adjust: Callable[[], Floats] | None
 
     @cached_property
     @public
     def _totals(self) -> tuple[Total, Total] | tuple[None, None]:
         return self._add_up() if self._add_up else (None, None)
+
+    @cached_property
+    @public
+    def p_adjusted(self) -> Floats | None:
+        """The least alpha at which each interval leaves out 0, or a ratio of 1, and at least 1e-15.
+
+        It is good to 1% of its value, and is below `alpha` just when the interval shown leaves that out. None
+        for credible intervals and for a plain function.
+        """
+        return self._adjust() if self._adjust else None
+
+    @property
+    def conclusion(self) -> str:
+        """Plain sentences on who was picked, how large they are, and what that shows."""
+        return format(Conclusion(self, self._words), self._format)
+
+    @property
+    def conditions(self) -> str:
+        """All that the guarantee rests on, with the total's own guarantee and what the estimates are."""
+        total = (
+            [f"For the total and the average: {self.total.guarantee}"] if len(self) > 1 and self.total else []
+        )
+        return " ".join([*self._conditions, *total, *self._routine])
 
     @property
     def total(self) -> Total | None:
@@ -73,22 +107,28 @@ class Inference(Result):
         """The total divided by the number selected, or the geometric mean of ratios."""
         return self._totals[1]
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_totals": self._totals, "_add_up": None}
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {
+            "_totals": self._totals,
+            "p_adjusted": self.p_adjusted,
+            "_add_up": None,
+            "_adjust": None,
+        }
 
     def _numbers(self) -> dict[str, Floats]:
         numbers = {"estimate": self.estimate, "lower": self.lower, "upper": self.upper}
-        return numbers if self.replication is None else numbers | {"replication": self.replication}
+        tested = self._words.base is not None and self._words.corrected
+        stages = {"selected_on" if self.followup is None else "first": self.first, "followup": self.followup}
+        more = {"p_adjusted": self.p_adjusted if tested else None, "replication": self.replication} | stages
+        return numbers | {name: column for name, column in more.items() if column is not None}
 
-    def _paragraphs(self) -> list[Any]:
+    def _paragraphs(self) -> list[str]:
+        conclusion = Formatted(Conclusion(self, self._words), self._format)
+        paragraphs = [each for each in super()._paragraphs() if each not in self._routine]
         if len(self) < 2 or self.total is None:
-            return super()._paragraphs()
-        guarantee, *notes = super()._paragraphs()
-        totals = (
-            Formatted(self.total, ".4g" if self.scale.ratio else self._format),
-            Formatted(self.average, self._format),
-        )
-        return [*totals, guarantee, f"For the total and the average: {self.total.guarantee}", *notes]
+            return [conclusion, *paragraphs]
+        total = Formatted(self.total, ".4g" if self.scale.ratio and not self.scale.lift else self._format)
+        return [conclusion, total, *paragraphs, *[CONFLICT] * self.total.conflict]
 
     @public
     def plot(self, ax: Any = None) -> Any:

@@ -12,7 +12,7 @@ from ..method import Method
 from ..methods.balls import ball_radius
 from ..problem import read_problem
 from ..procedure import combine, default, find
-from ..results.notes import tie_notes
+from ..results.sentences import tie_notes
 from .result import ConfidenceSet
 
 

@@ -29,6 +29,12 @@ class Posterior:
             means[inside] = prior_means(self.x[:, members], own[members], places)[inside]  # type: ignore[index]
         return means
 
+    def mixture(self, index: Indices) -> tuple[Floats, Floats, Floats]:
+        """Return the weights, means and standard deviations of normal components: here one, as wide as the
+        error.
+        """
+        return np.ones((*index.shape, 1)), self.mean(index)[..., None], self.data.se[index][..., None]
+
     def replication(self, index: Indices, new_se: Floats, alpha: float) -> Floats:
         """Return the chance that a new estimate of each item at `index` is significant with the same sign."""
         se, own = self.data.se, self.data.noise.own_errors()

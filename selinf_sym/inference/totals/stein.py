@@ -14,10 +14,11 @@ import numpy as np
 
 from ..._validate import Floats
 from ...kernels import total as kernels
-from ...model.dependence import SharedControl
-from ...selection import Beyond, Edges
+from ...model.dependence import Noise, SharedControl
+from ...selection import Beyond, Edges, Selection
 from ..contests import Solved
 from ..problem import Problem
+from ..targets import Outcome
 from .sums import across, coefficients
 
 # An item further from an edge, in standard errors, adds under 1e-15 of its error to any sum.
@@ -35,9 +36,8 @@ class SummedErrors(NamedTuple):
     design_effects: Floats
 
     @classmethod
-    def of(cls, problem: Problem) -> "SummedErrors":
-        noise = problem.noise
-        if isinstance(noise, SharedControl) and not isinstance(problem.selection, Beyond):
+    def of(cls, noise: Noise, rule: Selection) -> "SummedErrors":
+        if isinstance(noise, SharedControl) and not isinstance(rule, Beyond):
             return cls(noise.own, noise.shared[..., 0], np.ones(noise.se.shape))
         return cls(noise.se, 0.0, noise.design_effects())
 
@@ -55,27 +55,38 @@ def stein_total(
     for each, problem in zip(solved, problems, strict=True):
         if (edges := problem.selection.edges(each.x, problem.noise)) is None:
             return None
-        terms.append(
-            _terms(each.x, SummedErrors.of(problem), coefficients(each), edges, problem.selection.wander, p)
-        )
+        terms.append(_terms(each, problem, edges, bandwidth(p)))
     estimates, deviations, biases = (across(solved, part) for part in zip(*terms, strict=True))
     return estimates.sum(axis=0), np.hypot.reduce(deviations, axis=0), biases.sum(axis=0)
 
 
-def _terms(x: Floats, errors: SummedErrors, signs: Floats, edges: Edges, wander: float, p: int) -> Floats:
-    """Return an estimate of sum(signs * means) in each row, its standard error and a bound on its bias.
-
-    `wander` weighs the variance that comes from the edges' moving with the data.
-    """
-    se, shared, effects = errors
-    omega, unit = bandwidth(p), np.max(se)
-    correction, wandering, exposure = np.zeros((3, *x.shape))
+def _terms(part: Solved, problem: Problem, edges: Edges, omega: float) -> Floats:
+    """Return an estimate of each row's total, its standard error and a bound on its bias."""
+    chosen_on, signs = SummedErrors.of(problem.noise, problem.selection), coefficients(part)
+    correction, wandering, exposure = np.zeros((3, *part.x.shape))
     for edge, jump in edges:
-        u = np.clip((x - edge) / se, -REACH, REACH)
+        u = np.clip((part.x - edge) / chosen_on.se, -REACH, REACH)
         correction += jump * kernels.density_kernel.value(u, omega)
         wandering += np.exp(-(u**2) / 2)
         exposure += np.exp(-(u**2) / 16)
-    variance = np.sum(effects * (se / unit) ** 2 * (signs**2 + correction**2 + wander * wandering), axis=-1)
-    deviation = np.hypot(unit * np.sqrt(variance), shared * signs.sum(axis=-1))
-    bias = kernels.largest_bias.value(omega) * np.sum(se * exposure, axis=-1)
-    return np.array([np.sum(signs * x - se * correction, axis=-1), deviation, bias])
+    (se, shared, effects), corr = _shown(problem, chosen_on)
+    unit, spread = np.max(se), signs**2 + corr**2 * (correction**2 + problem.selection.wander * wandering)
+    deviation = np.hypot(
+        unit * np.sqrt(np.sum(effects * (se / unit) ** 2 * spread, axis=-1)), shared * signs.sum(axis=-1)
+    )
+    bias = kernels.largest_bias.value(omega) * np.sum(np.abs(corr) * se * exposure, axis=-1)
+    return np.array([np.sum(signs * part.shown - corr * se * correction, axis=-1), deviation, bias])
+
+
+def _shown(problem: Problem, chosen_on: SummedErrors) -> tuple[SummedErrors, Floats | float]:
+    """Return the errors of what is added up, and their correlation with those that the choice was made on."""
+    outcome = problem.target
+    if not isinstance(outcome, Outcome):
+        return chosen_on, 1.0
+    se, shared, effects = SummedErrors.of(outcome.noise, problem.selection)
+    corr, base = outcome.own_correlations, outcome.first.baseline
+    if (
+        np.any(shared) and base is not None and outcome.corr is not None
+    ):  # the arms' own errors are what count
+        corr = outcome.own(outcome.corr[base.kept])
+    return SummedErrors(se, shared, effects + chosen_on.design_effects - 1), corr

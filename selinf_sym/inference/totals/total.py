@@ -46,13 +46,17 @@ class Totals(NamedTuple):
 
 def totals(data: Estimates, solved: Sequence[Solved], alpha: float) -> Totals:
     """Return the total over all the contests."""
-    observed = across(solved, [add(each, each.batch.picks.take(each.x)) for each in solved]).sum(axis=0)
+    observed = across(solved, [add(each, each.batch.picks.take(each.shown)) for each in solved]).sum(axis=0)
     estimate = across(solved, [add(each, each.batch.estimate) for each in solved]).sum(axis=0)
     found = unbiased_total(data, solved)
     kernel = conflict = np.zeros(observed.shape, bool)
     lower = upper = np.full(observed.shape, np.nan)
     if found is not None and found.normal.any():
-        half = found.bias + quantile((1 - ROWS_SHARE) * min(alpha, MAX_ALPHA) / 2, data.noise.df) * found.se
+        half = (
+            found.bias
+            + quantile((1 - ROWS_SHARE) * min(alpha, MAX_ALPHA) / 2, solved[0].problem.shown_noise.df)
+            * found.se
+        )
         least, most = _added_limits(solved, joint_procedures(solved, ROWS_SHARE * alpha))
         lower, upper = np.maximum(found.estimate - half, least), np.minimum(found.estimate + half, most)
         # Only the default estimates are free of luck, and so worth holding the total to.

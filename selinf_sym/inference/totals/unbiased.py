@@ -14,9 +14,10 @@ from ..case import MANY_DF
 from ..contests import Solved
 from ..guarantees import weakest
 from ..problem import Problem
+from ..targets import FollowUp, Outcome, Target
 from .binomial import binomial_total
 from .stein import SummedErrors, stein_total
-from .sums import across
+from .sums import across, add
 
 # Short of this many items, the total is too far from normal for its interval.
 FEWEST = 5
@@ -46,6 +47,8 @@ def unbiased_total(data: Estimates, solved: Sequence[Solved]) -> Unbiased | None
         return None
     if not data.independent_groups and solved[0].problem.codes is None:
         return None
+    if solved[0].problem.target is not None:
+        return _of_second(data, solved, replace(solved[0].problem.target, members=None))
     problems, arms = [_with_any_control(each.problem) for each in solved], data.arms.noise
     counts = (
         arms.law.counts if arms.law and (not data.baseline or data.baseline.controls is not None) else None
@@ -65,9 +68,43 @@ def unbiased_total(data: Estimates, solved: Sequence[Solved]) -> Unbiased | None
     return Unbiased(estimate, se, bias, _many_items(solved, problems), weakest(list(filter(None, rows))))
 
 
+def _of_second(data: Estimates, solved: Sequence[Solved], target: Target) -> Unbiased | None:
+    """Return the total of another outcome by Stein's identity, or that of a follow-up by itself."""
+    problems = [each.problem for each in solved]
+    large = _close_to_normal(target.second.noise) and (
+        isinstance(target, FollowUp) or _close_to_normal(data.noise)
+    )
+    method = "stein" if isinstance(target, Outcome) else "followup_alone"
+    rows = [
+        validity.best_row(method, it.case._replace(target=f"total of the {target.kind}", large=large))
+        for it in problems
+    ]
+    if not all(rows) or (isinstance(target, Outcome) and target.corr is not None and target.corr.ndim == 2):
+        return None
+    found = (
+        stein_total(solved, problems, len(data))
+        if isinstance(target, Outcome)
+        else _followed_up(solved, target)
+    )
+    return found and Unbiased(*found, _many_items(solved, problems), weakest(list(filter(None, rows))))
+
+
+def _followed_up(solved: Sequence[Solved], target: Target) -> tuple[Floats, Floats, Floats]:
+    """Return the total of the follow-up, a bound on its standard error, and its bias of 0."""
+    noise, unit = target.second.noise, target.second.se.max()
+    variances = (noise.design_effects() * (noise.se / unit) ** 2)[target.places]
+    estimate = across(
+        solved, [add(each, each.batch.picks.take(each.batch.picks.second)) for each in solved]
+    ).sum(axis=0)
+    variance = across(
+        solved, [(variances[each.positions] * each.batch.picks.kept).sum(axis=1) for each in solved]
+    )
+    return estimate, unit * np.sqrt(variance.sum(axis=0)), 0 * estimate
+
+
 def _many_items(solved: Sequence[Solved], problems: Sequence[Problem]) -> Mask:
     """Return the draws in which enough items are selected, and none has half of the variance."""
-    errors = list(map(SummedErrors.of, problems))
+    errors = [SummedErrors.of(each.noise, each.selection) for each in problems]
     unit = max(each.se.max() for each in errors)
     counts, variances, greatest = [], [], []
     for part, (se, _, effects) in zip(solved, errors, strict=True):

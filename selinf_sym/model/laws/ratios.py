@@ -45,7 +45,9 @@ class Logarithms(Law):
     positive: Floats
     linear: Noise
 
-    kind = "ratios"
+    @property
+    def kind(self) -> str:
+        return "ratios of counts" if self.counts else "ratios"
 
     @property
     def description(self) -> str:

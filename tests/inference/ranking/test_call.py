@@ -175,7 +175,7 @@ def test_the_plot_draws_each_interval(p):
         ({"top": 15}, "at most the number of items, 14"),
         ({"x": np.zeros(10_001), "se": 1}, "limit of 10000"),
         ({"x": np.zeros(2001), "se": 1, "df": 9}, "limit of 2000"),
-        ({"x": ss.read(X, SE, by=np.arange(14) % 2), "se": None}, "one contest"),
+        ({"by": np.arange(14) // 12, "top": 3}, "in the group 1: top must be at most"),
     ],
 )
 def test_bad_input(options, message):
@@ -192,3 +192,23 @@ def test_the_seed_does_not_change_the_example_leaderboard():
     """One of its pairs lies about 0.007 above the constant."""
     data = ss.read(Path(__file__).parents[3] / "examples/leaderboard.csv", layout="scores")
     assert {tuple(ss.rank(data, seed=seed).upper) for seed in range(9)} == {(3, 4, 4, 5, 5, 7, 7, 8)}
+
+
+def test_groups_are_ranked_apart():
+    group = np.array(list("xy"))[np.arange(14) % 2]
+    together, apart = (
+        ss.rank(X, SE, by=group, top=2),
+        [ss.rank(X[group == it], SE[group == it]) for it in "xy"],
+    )
+    for name in "rank", "lower", "upper", "could_be_best":
+        assert getattr(together, name).tolist() == [
+            it for each in apart for it in getattr(each, name).tolist()
+        ]
+    assert together.group.tolist() == group[together.index].tolist() == together.to_frame()["group"].tolist()
+    assert (
+        together.winner_p.tolist()
+        == [each.winner_p for each in apart]
+        == [together.groups[it].winner_p for it in "xy"]
+    )
+    assert "In y, at 95% confidence" in together.conclusion and "surely_top_2" in str(together)
+    assert len(together.plot().get_yticks()) == 14

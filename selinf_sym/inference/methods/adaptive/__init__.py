@@ -5,23 +5,24 @@ picked with an error as large as the observed one is at least alpha times the it
 docs/proofs.md has the proof.
 """
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, stdtr
 
 from ...._validate import Floats
 from ....kernels import adaptive as kernels
-from ....selection import Picks, Selection, Steps, lines, rank_items
+from ....selection import Line, Picks, Selection, Steps, lines, rank_items
 from ...critical_values import quantile
 from ...marginal import marginal_errors
-from ...method import Limits, best_row, established
+from ...method import Limits, Method, best_row, established
 from ...problem import Problem
 from ...requirements import within_sweep
 from ...validity import Row
-from .acceptance import PICKED, Reserve, outermost_roots
+from .acceptance import PICKED, Reserve, Test
 
 # Picks times items, when each pick needs a sweep over all items. Any covariance that `infer` takes is within.
 MAX_SWEPT = 5000**2
@@ -34,22 +35,44 @@ HOPELESS = 8.5
 BLOCK = 2**14
 
 
-def limits(x: Floats, picks: Picks, problem: Problem) -> Limits:
+Tests = Iterator[tuple[Line, Test]]
+Tester = Callable[[Floats, Picks, Problem], Tests]
+
+
+def tests(x: Floats, picks: Picks, problem: Problem) -> Tests:
+    """Yield the lines through the picks, some at a time, with their tests."""
     noise, rule, claim = problem.noise, problem.selection.enclosing(problem.p), row(problem).claim
     # Under an unknown dependence only the item's own cutoffs are used, as if it were the one item picked.
     alone = claim == "expected"
     moving = marginal_errors(noise) if alone else noise
-    reach = np.zeros((2, *picks.index.shape))
     for line in lines(x, picks, moving, rule.visits(moving)):
         ends, sizes = line.standardised(rule.along(line))
         contest = noise.independent and rule.span and rule.span[1] < problem.p
         reserve = _contenders(x, picks, rule, problem) if contest else Reserve.even(len(ends), problem.p)
-        steps = Steps(ends, np.minimum(sizes, 1) if alone else sizes)
-        roots = outermost_roots(steps, reserve, problem.p, problem.alpha, claim == "average")
-        reach[:, :, line.columns][:, line.picks.kept] = roots
+        yield (
+            line,
+            Test(
+                Steps(ends, np.minimum(sizes, 1) if alone else sizes), reserve, problem.p, claim == "average"
+            ),
+        )
+
+
+def limits(tester: Tester, x: Floats, picks: Picks, problem: Problem) -> Limits:
+    noise, reach = problem.shown_noise, np.zeros((2, *picks.index.shape))
+    for line, test in tester(x, picks, problem):
+        reach[:, :, line.columns][:, line.picks.kept] = test.reach(problem.alpha)
     if noise.df is not None:
         reach = quantile(ndtr(-reach), noise.df)
-    return Limits(*noise.limits(picks.take(x), picks.index, *reach))
+    return Limits(*noise.limits(picks.take(problem.shown(x, picks)), picks.index, *reach))
+
+
+def least_alpha(tester: Tester, x: Floats, picks: Picks, problem: Problem) -> Floats:
+    noise, found = problem.shown_noise, np.ones(picks.index.shape)
+    z = picks.take(noise.z_scores(problem.shown(x, picks)))
+    z = z if noise.df is None else np.sign(z) * quantile(stdtr(noise.df, -np.abs(z)), None)
+    for line, test in tester(x, picks, problem):
+        found[:, line.columns][line.picks.kept] = test.least_alpha(z[:, line.columns][line.picks.kept])
+    return found
 
 
 def _contenders(x: Floats, picks: Picks, rule: Selection, problem: Problem) -> Reserve:
@@ -98,4 +121,17 @@ def length_at_worst(problem: Problem) -> Any:
     return sum(quantile(tail, problem.noise.df) for tail in tails)
 
 
-METHODS = [established("adaptive", limits, row=row, requires=[partial(within_sweep, MAX_SWEPT)], stacks=True)]
+def method(tester: Tester, target: str) -> Method:
+    """Return the adaptive method whose lines and tests come from `tester`."""
+    return established(
+        "adaptive",
+        partial(limits, tester),
+        least_alpha=partial(least_alpha, tester),
+        row=row,
+        requires=[partial(within_sweep, MAX_SWEPT)],
+        stacks=True,
+        target=target,
+    )
+
+
+METHODS = [method(tests, "means")]

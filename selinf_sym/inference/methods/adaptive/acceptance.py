@@ -4,25 +4,28 @@ Distances are in standard errors from the observed value. For the lower limit th
 it, and the upper limit is the mirror image. The item's value is then Z - d, for a standard normal Z.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtr
 
 from ...._validate import Floats, Indices
 from ....errors import PrecisionError
 from ....kernels import adaptive as kernels
 from ....numerics.roots import solve_increasing
 from ....selection import Steps
+from ....selection.line import REACH
 from ...critical_values import quantile
 
 # The part of alpha that the picked items share. The rest is the reserve, which keeps a tie's interval short.
 PICKED = 0.7
 TOLERANCE, LAST_STEP = 1e-8, 3e-9
-# No candidate is further away than 14, so an end beyond REACH has no effect in float64.
-REACH = 36.0
 # Where the set has pieces of finite length, candidates this far apart are tried from the outside in.
 SCAN_STEP = 0.1
+# A mean this far away is rejected at any alpha that is allowed.
+FARTHEST = 14.0
 # Past this many ends, the sizes are rounded to powers of GRAIN, each in the direction that widens the
 # interval.
 MAX_ENDS, GRAIN = 256, 1.05
@@ -46,9 +49,34 @@ class Reserve(NamedTuple):
         return cls(1 / p, np.empty((0, items)), np.empty((0, items)), np.empty((0, 1)))
 
 
-def outermost_roots(steps: Steps, reserve: Reserve, p: int, alpha: float, average: bool) -> Floats:
-    """Return how far each item's interval reaches below and above its value, in two rows."""
-    ends, sizes = steps
+class Test(NamedTuple):
+    """What decides the accepted means of some of p items. The `picked` share that part of alpha.
+
+    With `average`, a miss counts as one among those picked.
+    """
+
+    steps: Steps
+    reserve: Reserve
+    p: int
+    average: bool
+    picked: float = PICKED
+
+    def reach(self, alpha: float) -> Floats:
+        """Return how far each item's interval reaches below and above its value, in two rows."""
+        return np.hstack([each.outermost(self.p).reshape(2, -1) for _, each in _blocks(self, alpha)])
+
+    def least_alpha(self, z: Floats) -> Floats:
+        """Return the least alpha at which each interval leaves out the mean z standard errors below it."""
+        found = [
+            each.least_alpha(np.tile(np.abs(z[rows]), 2)).reshape(2, -1) for rows, each in _blocks(self, 1.0)
+        ]
+        below, above = np.hstack(found)
+        return np.where(z > 0, below, above)
+
+
+def _blocks(test: Test, alpha: float) -> Iterator[tuple[slice, "Acceptance"]]:
+    """Yield some of the items at a time, with columns for their lower limits and then for their upper."""
+    (ends, sizes), reserve = test.steps, test.reserve
     grain = np.ones((len(ends), 1))
     if ends.shape[1] > 2:
         ends, sizes = Steps(np.where(np.abs(ends) < REACH, ends, np.copysign(np.inf, ends)), sizes).merged()
@@ -57,24 +85,19 @@ def outermost_roots(steps: Steps, reserve: Reserve, p: int, alpha: float, averag
         rounded = GRAIN ** np.ceil(np.log(np.maximum(sizes, 1)) / np.log(GRAIN)) * (sizes > 0)
         ends, sizes = Steps(ends, np.where(grain > 1, rounded, sizes)).merged()
     shares = np.divide(1, sizes, out=np.zeros(sizes.shape), where=sizes > 0)
-    # A miss counts in full, or for the false coverage rate as one among those picked.
-    misses = grain * shares if average else (sizes > 0).astype(float)
-    roots, count = np.empty((2, len(ends))), max(1, BLOCK // 2 // (sizes.shape[1] + len(reserve.weights)))
+    misses = grain * shares if test.average else (sizes > 0).astype(float)
+    count = max(1, BLOCK // 2 // (sizes.shape[1] + len(reserve.weights)))
     for first in range(0, len(ends), count):
         rows = slice(first, first + count)
         clipped = ends[rows].T.clip(-REACH, REACH)
         weights, offsets = (np.tile(part[:, rows], 2) for part in (reserve.weights, reserve.offsets))
         rates = np.repeat(reserve.rates * [-1, 1], clipped.shape[1], axis=1)
         miss, share = (np.hstack([part[rows].T, part[rows].T[::-1]]) for part in (misses, shares))
-        test = Acceptance(
-            np.hstack([clipped, -clipped[::-1]]),
-            miss,
-            share,
-            Reserve(reserve.base, weights, offsets, rates),
-            alpha,
+        mirrored = Reserve(reserve.base, weights, offsets, rates)
+        yield (
+            rows,
+            Acceptance(np.hstack([clipped, -clipped[::-1]]), miss, share, mirrored, test.picked, alpha),
         )
-        roots[:, rows] = test.outermost(p).reshape(2, -1)
-    return roots
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +108,7 @@ class Acceptance:
     misses: Floats
     shares: Floats
     reserve: Reserve
+    picked: float
     alpha: float
 
     def outermost(self, p: int) -> Floats:
@@ -92,16 +116,14 @@ class Acceptance:
         floor = max(float(quantile(self.alpha, None)), 0.0)
         # No miss is likelier than 2 Q(d), so past this the reserve alone rejects. Among contenders the
         # reserve falls with d, but far more slowly than Q(d).
-        ceiling = quantile(self.alpha * (1 - PICKED) / (2 * p), None) + (1e-3 if self.reserve.base else 2)
+        ceiling = quantile(self.alpha * (1 - self.picked) / (2 * p), None) + (
+            1e-3 if self.reserve.base else 2
+        )
         rows = np.arange(self.ends.shape[1])
         low, high = np.full((2, rows.size), [[floor], [ceiling]])
         excess, slope = self.excess(low, rows)
         owners, candidates = self._candidates(floor, ceiling)
-        count = max(1, BLOCK // len(self.shares))
-        accepted = np.zeros(owners.size, bool)
-        for first in range(0, owners.size, count):
-            part = slice(first, first + count)
-            accepted[part] = self.excess(candidates[part], owners[part])[0] <= 0
+        accepted = self._excesses(candidates, owners) <= 0
         np.maximum.at(low, owners[accepted], candidates[accepted])
         beyond = candidates > low[owners]
         np.minimum.at(high, owners[beyond], candidates[beyond])
@@ -123,6 +145,20 @@ class Acceptance:
             self._confirm(low[rows], rows)
         return low
 
+    def least_alpha(self, d: Floats) -> Floats:
+        """Return the alpha above which nothing from d on is accepted, and d is past the floor."""
+        d = np.clip(d, 1e-9, FARTHEST)
+        owners, candidates = self._candidates(0.0, FARTHEST)
+        beyond = candidates > d[owners]
+        least = self._excesses(d, np.arange(d.size))
+        np.minimum.at(least, owners[beyond], self._excesses(candidates[beyond], owners[beyond]))
+        return np.maximum(self.alpha * np.exp(-least), ndtr(-d))
+
+    def _excesses(self, d: Floats, rows: Indices) -> Floats:
+        count = max(1, BLOCK // len(self.shares))
+        parts = (slice(first, first + count) for first in range(0, rows.size, count))
+        return np.concatenate([[], *(self.excess(d[part], rows[part])[0] for part in parts)])
+
     def excess(self, d: Floats, rows: Indices) -> tuple[Floats, Floats]:
         """Return log(alpha budget / miss), which is at most 0 for an accepted d, and its slope."""
         miss, miss_slope, share, share_slope = self._expectations(d, rows)
@@ -137,7 +173,7 @@ class Acceptance:
             share_slope,
             reserve,
             reserve_slope,
-            PICKED,
+            self.picked,
             self.alpha,
         )
 

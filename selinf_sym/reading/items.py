@@ -123,13 +123,14 @@ def _summaries(texts: list[str], columns: dict[str, Floats]) -> list[int]:
     suspects = [at for at, text in enumerate(texts) if hint.search(text.lower())] if hinted else []
     suspects = [at for at in suspects if says(texts[at], "summary", "mean")]
     start = len(texts)
-    while start and says(texts[start - 1], "summary", "mean", "statistic"):
+    while start and says(texts[start - 1], "summary", "mean", "precision", "statistic"):
         start -= 1
-    footer = list(range(start, len(texts))) if 0 < start < len(texts) - 1 else []
-    rest = {role: np.delete(column, suspects) for role, column in columns.items() if suspects}
+    footer = range(start or len(texts), len(texts))
+    rest = {role: np.delete(column, [*suspects, *footer]) for role, column in columns.items() if suspects}
     rows = {at: {role: column[at] for role, column in columns.items()} for at in suspects}
-    sure = [at for at in suspects if says(texts[at], "summary") or not columns or _summarises(rows[at], rest)]
-    return sorted({*sure, *footer})
+    sure = {at for at in suspects if says(texts[at], "summary") or not columns or _summarises(rows[at], rest)}
+    is_footer = any(at in sure or says(texts[at], "precision") for at in footer)
+    return sorted(sure.union(footer if is_footer else ()))
 
 
 def _summarises(row: dict[str, float], rest: dict[str, Floats]) -> bool:

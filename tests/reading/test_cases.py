@@ -68,7 +68,9 @@ def test_the_footer_of_a_variety_trial_is_asked_about_at_once(run):
     assert first(table) == ("Alder", 7.410, 8.327)
 
 
-def test_states_and_drugs_are_not_taken_for_a_footer():
+@pytest.mark.parametrize("last", [("SD", "SE"), ("N", "P"), ("max", "mean"), ("mean", "median")])
+def test_states_drugs_and_methods_are_not_taken_for_a_footer(last):
+    assert len(ss.read({"a": 1, "b": 1.5, last[0]: 4, last[1]: 7}, 1)) == 4
     assert len(ss.read({"NO": 1, "SE": 2, "CV": 5, "LSD": 3, "DK": 4, "SD": 9}, 1)) == 6
 
 

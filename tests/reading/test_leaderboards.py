@@ -71,6 +71,18 @@ def test_a_few_missing_scores_do_not_stop_the_analysis():
         assert (best.lower[0], best.upper[0]) == pytest.approx((0.025 ** (1 / 60), 1))
 
 
+def test_the_shape_of_a_table_of_scores_is_told_from_its_headings():
+    timed = LONG.set_axis(["q no", "who", "score"], axis=1).assign(ms=RNG.random(180))
+    judged = WIDE[:5].set_axis(pd.Index(["Ann", "Bo", "Cy", "Di", "Ed"], name="judge"))
+    dated = WIDE.set_axis(pd.date_range("2020", periods=60))
+    for source, options, means in (
+        (timed, {"question_column": "q no"}, WIDE),
+        (judged, {}, judged),
+        (dated, {}, WIDE),
+    ):
+        np.testing.assert_allclose(ss.read(source, layout="scores", **options).x, means.mean())
+
+
 def test_json_lines(tmp_path):
     (path := tmp_path / "scores.jsonl.gz").write_bytes(
         gzip.compress(LONG.to_json(orient="records", lines=True).encode())

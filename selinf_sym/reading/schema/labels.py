@@ -24,7 +24,8 @@ def label_offers(sheet: Sheet, it: Headings, used: Collection[int]) -> list[list
         place = {key: at for at, key in free.items()}
         known = [[place[key] for key in keys] for keys in it.tool.labels if place.keys() >= set(keys)]
         return [*([at] for at in usual[:2]), *known]
-    text.sort(key=it.of_kind("contest").__contains__)
+    repeating = [at for at in it.of_kind("contest") if len(set(cells := it.header.sample(at))) < len(cells)]
+    text.sort(key=repeating.__contains__)
     likely = list(dict.fromkeys([*(at for at in usual if at not in ids), *text]))[:4] + ids
     return [[at] for at in likely or _numbers_as_labels(sheet, it, free)]
 

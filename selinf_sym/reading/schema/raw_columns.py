@@ -1,5 +1,6 @@
 """Guessing which column plays which part, in a table of raw observations or scores."""
 
+import re
 from collections.abc import Sequence
 
 from ...model.labels import quote, quote_all
@@ -12,7 +13,7 @@ from .headings import Headings
 from .schema import MEASURES, VOTES, Schema
 
 # A table with more rows than this, and than columns, is not asked whether its rows are the items.
-MANY_ITEMS = 200
+MANY_ITEMS = 150
 
 
 def find_header(sheet: Sheet, rows: Sequence[Headings], schema: Schema) -> Headings:
@@ -78,45 +79,41 @@ def sample_columns(sheet: Sheet, it: Headings) -> Found:
 
 def score_columns(sheet: Sheet, it: Headings) -> Found:
     """Return the roles in a table with a row for each score, for each item, or for each question."""
-    found = {role: it.holding(role) for role in ("question", "cluster")}
+    keys = {role: it.holding(role) for role in ("question", "cluster")}
     items = it.named.get("label") or it.of_kind("competitor")[:1]
-    scores = it.named.get("scores") or [
-        at for at in it.measures() if not _is_key(it.free[at]) and at not in items
-    ]
-    if "estimate" in it.named or (
-        found["question"] and "scores" not in it.named and (items or len(scores) == 1)
-    ):
-        sheet.only("question", found["question"][:1])
-        return sample_columns(sheet, it) | found | ({"label": items} if items else {})
-    if not scores:
-        raise sheet.error(f"found no column of scores among {quote_all(it.header.cells)}.", it.header.row)
-    if len(scores) == 1 and items:
-        raise sheet.error(
-            "if each row is one score, name the questions with question_column=.", it.header.row
-        )
-    names = [] if items or found["question"] or "scores" in it.named else _row_names(it, scores)
-    if items or (names and _are_items(sheet, it, names[0], scores)):
-        found = {"label": items or names}
-        for at in scores if "scores" not in it.named else ():
-            if fits([*WORDS["rows"]["summary"], *WORDS["rows"]["mean"]], name := it.header.cells[at]):
-                raise sheet.error(
-                    f"{quote(name)} looks like a summary of others. Pass ignore_columns={name!r}."
-                )
-    else:
-        found["question"] = found["question"] or names
-        _check_scores(sheet, it, [] if "scores" in it.named else scores)
-    if others := [title for at, title in it.free.items() if at not in scores and title]:
+    measures = [at for at in it.measures() if not _is_key(it.free[at]) and at not in items]
+    if "scores" in it.named:
+        return {"scores": it.named["scores"]} | ({"label": items} if items else keys)
+    if _is_long(it, items, measures):
+        sheet.only("question", keys["question"][:1])
+        return sample_columns(sheet, it) | keys | ({"label": items} if items else {})
+    sheet.only("scores", measures[:1])
+    if others := [title for at, title in it.free.items() if at not in measures and title]:
         sheet.note(f"the scores are in every column but {quote_all(others)}.")
-    return found | {"scores": scores}
+    names = [] if items or keys["question"] else _row_names(it)
+    if items or (names and _are_items(sheet, it, names[0], measures)):
+        _check_questions(sheet, it, (items or names)[0], measures)
+        return {"label": items or names, "scores": measures}
+    _check_scores(sheet, it, measures)
+    return keys | {"question": keys["question"] or names, "scores": measures}
 
 
 def _is_key(title: str) -> bool:
     return means_role("question", title) or means_role("cluster", title)
 
 
-def _row_names(it: Headings, scores: list[int]) -> list[int]:
+def _is_long(it: Headings, items: list[int], measures: list[int]) -> bool:
+    """Tell whether each row is one score."""
+    texts = "question" in it.named and it.holding("estimate") and len(it.free) > len(measures)
+    several = it.holding("question") and (items or texts)
+    return bool(
+        "estimate" in it.named or several or (len(measures) == 1 and (items or it.holding("question")))
+    )
+
+
+def _row_names(it: Headings) -> list[int]:
     """Return a first column of text that names the rows: it has no heading, or its cells differ."""
-    if 0 not in it.free or 0 in scores or it.header.is_numeric(0):
+    if 0 not in it.free or it.header.is_numeric(0):
         return []
     cells = it.header.sample(0)
     return [0] if not it.free[0] or len(set(cells)) == len(cells) else []
@@ -128,20 +125,32 @@ def _are_items(sheet: Sheet, it: Headings, at: int, scores: list[int]) -> bool:
     def most(kind: str, names: list[str]) -> bool:
         return 2 * sum(is_a(kind, name) for name in names) >= len(names)
 
-    down, across = it.header.sample(at), [it.header.cells[each] for each in scores]
-    numbered = len({name.rstrip("0123456789") for name in down}) == 1
+    down, across, title = it.header.sample(at), [it.header.cells[each] for each in scores], it.free[at]
     in_rows = most("competitor_name", down) or most("question_name", across)
-    in_columns = (
-        most("competitor_name", across) or most("question_name", [it.free[at]]) or (numbered and not in_rows)
+    in_columns = most("competitor_name", across) or most("question_name", down) or len(set(down)) < len(down)
+    if in_rows != in_columns:
+        return in_rows
+    numbered = len({re.sub(r"\d+", "", name) for name in down}) == 1
+    rows = (
+        sum(each.separator == it.header.separator for each in sheet.candidates)
+        if it.header.row
+        else sheet.rows.size
     )
-    in_columns |= most("question_name", down) or len(set(down)) < len(down)
-    if in_rows != in_columns or len(sheet.candidates) > max(len(scores), MANY_ITEMS - 1):
-        return in_rows and not in_columns
+    told = (title and not is_a("label", title)) or rows > MANY_ITEMS
+    if not in_rows and (numbered or (told and rows > len(scores))):
+        return False
     name = it.header.names[at]
     advice = f"Pass label_column={name!r} if they are the items, or question_column={name!r} if not."
-    raise sheet.error(
-        f"the rows {quote_all(down, 3)} may be the items or the questions. {advice}", it.header.row
-    )
+    raise sheet.error(f"the rows {quote_all(down, 3)} may be the items or the questions. {advice}")
+
+
+def _check_questions(sheet: Sheet, it: Headings, items: int, scores: list[int]) -> None:
+    """Refuse a table of items in rows if its names are those of questions, or a column sums up the others."""
+    if ("question", "", 0) in it.meanings(items) and not is_a("label", it.header.cells[items]):
+        raise sheet.error("label_column= is for the items. Name the questions with question_column=.")
+    for name in (it.header.cells[at] for at in scores):
+        if fits([*WORDS["rows"]["summary"], *WORDS["rows"]["mean"]], name):
+            raise sheet.error(f"{quote(name)} looks like a summary of others. Pass ignore_columns={name!r}.")
 
 
 def _check_scores(sheet: Sheet, it: Headings, scores: list[int]) -> None:

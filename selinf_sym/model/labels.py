@@ -20,8 +20,8 @@ _NUMBER = re.compile(r"-?\d+(\.\d*)?", re.ASCII)
 
 
 def tidy(label: str) -> str:
-    """Drop what cannot be seen: outer spaces, and whether an accent is stored apart from its letter."""
-    return unicodedata.normalize("NFC", label.strip())
+    """Drop what cannot be seen: outer spaces, a space's not breaking, and how an accent is stored."""
+    return unicodedata.normalize("NFC", label.strip().replace("\xa0", " "))
 
 
 def quote(label: object) -> str:

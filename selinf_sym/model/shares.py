@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from .._validate import Floats, Indices
 from .labels import Labels, factorize, is_blank
 
@@ -22,11 +24,13 @@ class Units:
     noun: str = ""
 
     def clustered(self, labels: Labels) -> "Units":
-        """Return these rows in the clusters that have these labels."""
+        """Return these rows in the clusters that have these labels. A row that has none stands alone."""
+        if len(set(labels.tolist())) == labels.size:
+            return replace(self, keys=labels)
         names, codes = factorize(labels)
-        if any(map(is_blank, names.tolist())):
-            raise ValueError("a row has no cluster. Fill it in, or pass cluster='none'.")
-        return replace(self, keys=names, cluster=codes if names.size < codes.size else None)
+        if (blank := np.fromiter(map(is_blank, names.tolist()), bool)[codes]).any():
+            return replace(self.clustered(np.where(blank, -1 - self.rows, codes)), keys=None)
+        return replace(self, keys=names, cluster=codes)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,12 +9,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+# Answers are kept for a header of this many columns.
+REMEMBERED = 8192
 UNIT = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]$")
 _BETWEEN_WORDS = re.compile(r"[\W_]+(?:of[\W_]+)?|(?<=[a-z])(?=[A-Z\d])")
 # Headings whose punctuation matters. R's limits get the keys of statsmodels' "[0.025" and "0.975]".
 _KEYS = {"2.5%": "0025", "97.5%": "0975", "exp(-coef)": "inverse"}
 
 
+@lru_cache(maxsize=REMEMBERED)
 def column_key(heading: str) -> str:
     """Return a heading in lower case, without spaces or punctuation.
 
@@ -34,6 +37,7 @@ def fits(patterns: Iterable[str], *texts: str) -> bool:
     return any(map(re.compile("|".join(patterns), re.IGNORECASE).fullmatch, texts))
 
 
+@lru_cache(maxsize=4 * REMEMBERED)
 def is_a(kind: str, heading: str) -> bool:
     """Tell whether a heading is of one of the kinds under [headings]."""
     return fits(WORDS["headings"][kind], *keys_of(heading))
@@ -42,6 +46,11 @@ def is_a(kind: str, heading: str) -> bool:
 def is_identifier(heading: str) -> bool:
     """Tell whether the numbers under a heading name things, and measure nothing."""
     return _BETWEEN_WORDS.split(heading)[-1].lower() == "id" or is_a("identifier", heading)
+
+
+def names_summary(label: str) -> bool:
+    """Tell whether a label is that of a total or an average."""
+    return fits([*WORDS["rows"]["summary"], *WORDS["rows"]["mean"]], label)
 
 
 def plural(heading: str) -> str:
@@ -67,7 +76,7 @@ class Meaning(NamedTuple):
     tier: int = 0
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=REMEMBERED)
 def meanings(heading: str) -> list[Meaning]:
     """Return what a heading may mean, as a whole or else as a role beside a name.
 
@@ -77,8 +86,8 @@ def meanings(heading: str) -> list[Meaning]:
     for key in keys_of(heading):
         if found := _roles(key, ""):
             return found
-    words = _BETWEEN_WORDS.split(UNIT.sub("", heading))[:8]
-    for cut in range(1, len(words)):
+    words = _BETWEEN_WORDS.split(UNIT.sub("", heading), 10)
+    for cut in range(1, len(words)) if len(words) <= 10 else ():
         head, tail = column_key("".join(words[:cut])), column_key("".join(words[cut:]))
         for word, stem in ((head, tail), (tail, head)) if head and tail else ():
             found += [it for it in _roles(word, stem) if it.role != "estimate"]

@@ -53,6 +53,10 @@ def test_raw_rows_may_be_left_out_or_be_true_and_false():
         )
 
 
+def test_a_space_that_does_not_break_makes_no_other_item():
+    assert len(ss.read(io.StringIO("arm,y\nno ad,1\nno\xa0ad,2\nad,3\nad,5"), layout="samples")) == 2
+
+
 def test_scores_in_every_shape():
     sources = WIDE, text(WIDE, index=True), text(WIDE.assign(question_id=7, topic="x")), pl.from_pandas(WIDE)
     read = [ss.read(it, layout="scores") for it in sources]
@@ -86,6 +90,7 @@ def test_scores_in_every_shape():
         (WIDE.assign(m2=["#VALUE!", *WIDE.m2[1:]]), {"layout": "scores"}, "the score of 'm2' is"),
         (WIDE.assign(m2=WIDE.m2[4:]), {"layout": "scores"}, "'m2' has scores for 26 of the 30 questions"),
         (LONG.drop(range(34, 38)), {"layout": "scores"}, "'m2' has scores for 26 of the 30 questions"),
+        (WIDE.assign(task=[*map(str, range(29)), "Average"]), {}, "'Average' looks like a summary of the"),
         (LONG.drop(columns="task"), {"layout": "scores"}, "question_column="),
         (TESTS.drop(columns="test"), {}, "if separate contests, by="),
         (TESTS.assign(arm="A"), {"by": "test"}, "the label 'A' repeats"),

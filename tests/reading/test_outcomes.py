@@ -93,4 +93,6 @@ def test_several_rows_of_one_user_are_one_cluster():
     once, often = measure(USERS, "spend"), measure(visits, "spend")
     np.testing.assert_allclose([often.x, often.se], [once.x, once.se])
     np.testing.assert_allclose(cross_covariance(often, measure(visits, "time")), EXPECTED)
+    anonymous = measure(USERS.assign(user_id=USERS.user_id.mask(USERS.index % 2 == 0)), "spend")
+    np.testing.assert_allclose(anonymous.se, once.se)
     assert (measure(visits, "spend", cluster="none").se < once.se / 1.9).all()

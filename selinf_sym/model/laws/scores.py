@@ -16,7 +16,7 @@ from .samples import Skewed, is_binary, skewed_quantile, skewness
 
 # The squares of scores up to this size, and of differences down to its inverse, are ordinary floats.
 MAX_SCORE = 1e100
-# An item may lack this share of the scores. With more, the items did not sit the same test.
+# An item may lack one score, or this share of them. With more, the items did not sit the same test.
 MAX_MISSING = 0.1
 
 
@@ -54,7 +54,7 @@ def from_scores(
 
 def check_gaps(counts: Indices, questions: int, labels: Labels) -> None:
     """Refuse an item that has scores for too few of the questions."""
-    for at in np.flatnonzero(counts < (1 - MAX_MISSING) * questions)[:1]:
+    for at in np.flatnonzero(counts < max(min((1 - MAX_MISSING) * questions, questions - 1), 2))[:1]:
         raise ValueError(
             f"{quote(labels[at])} has scores for {counts[at]} of the {questions} questions, and may lack a "
             f"tenth at most. Pass exclude={quote(labels[at])}, or keep only the questions that all share."

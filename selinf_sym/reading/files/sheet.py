@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NoReturn
 import numpy as np
 
 from ..._validate import MAX_ITEMS, Floats, Indices
-from ...model.labels import Labels, label_array, quote, quote_all
+from ...model.labels import Labels, factorize, label_array, quote, quote_all
 from ..vocabulary import column_key
 from .numbers import AROUND_ERRORS, TRUTHS, UNITS, Column, is_number, to_floats
 
@@ -128,6 +128,12 @@ class Sheet(Source):
                 rows if max(positions) < self.header.levels else joined, object
             )
         return self._known[positions]
+
+    def levels(self, at: int) -> tuple[Labels, Indices]:
+        """Return the distinct labels in a column, and which of them each row has."""
+        if (at, "levels") not in self._known:
+            self._known[at, "levels"], self._known[at, "codes"] = factorize(self._labels(at))
+        return self._known[at, "levels"], self._known[at, "codes"]
 
     @cached_property
     def _known(self) -> dict[tuple[int | str, ...], Labels]:

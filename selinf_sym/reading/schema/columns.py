@@ -58,7 +58,7 @@ def _estimate(it: Headings, any_heading: bool) -> list[int]:
     if "estimate" in it.named or (found and it.header.is_numeric(found[0])):
         return found
     if found:  # GWAS-SSF keeps a column that it leaves empty
-        return [at for at in it.measures() if ratio_name(it.free[at])] or found
+        return [at for at in it.measures if ratio_name(it.free[at])] or found
     if any_heading and it.is_grid and len(rest := it.unknown((*MEASURES[1:], "question"))) == 1:
         return rest
     if not any_heading or it.holding("se") or it.holding("lower"):
@@ -148,7 +148,7 @@ def _check_tie(sheet: Sheet, it: Headings, used: dict[str, int]) -> None:
     stemmed = {bool(each.stem) for each in it.meanings(used["estimate"]) if each.role == "estimate"}
     if False in stemmed or it.holding(role, it.stems(used["estimate"])):
         return
-    for at in it.measures():
+    for at in it.measures:
         for each in it.meanings(at):
             if each.role == "estimate" and (stemmed if each.stem else each.tier < 2):
                 error, chosen, rival = (

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from itertools import chain
 
-from ...model.labels import Labels, factorize, listed, quote
+from ...model.labels import Labels, listed, quote
 from ..files.numbers import is_number
-from ..files.sheet import Sheet
+from ..files.sheet import Header, Sheet
 from ..given import UNKNOWN_NOTE, Given, guess_regression
 from ..vocabulary import column_key, fits, is_identifier, means_role
 from . import columns, raw_columns
@@ -23,7 +23,8 @@ def guess(sheet: Sheet, schema: Schema, given: Given) -> Schema:
     for name in schema.columns.get("se", ()):
         if means_role("margin", name):
             schema = schema.corrected(se_column=(), margin_column=name)
-    rows = [Headings(it, schema, given) for it in sheet.candidates]
+    top, *others = sheet.candidates
+    rows = [Headings(it, schema, given) for it in (top, *filter(_may_head, others))]
     schema = schema.filled(layout="regression" if "response" in schema.columns else None)
     if schema.layout in ("samples", "scores", "regression"):
         return _guess_raw(sheet, raw_columns.find_header(sheet, rows, schema), schema, given)
@@ -36,6 +37,13 @@ def guess(sheet: Sheet, schema: Schema, given: Given) -> Schema:
     if found is None:
         raise columns.what_is_missing(sheet, rows, schema)
     return _guess_estimates(sheet, *found, schema.filled(layout="estimates"), given)
+
+
+def _may_head(row: Header) -> bool:
+    """Tell whether a row could be the header: few of its cells are numbers, unless they count the columns."""
+    numbers = list(filter(is_number, cells := row.cells[:20]))
+    counting = len(numbers) > 2 and all(map(str.isdigit, numbers)) and len(set(numbers)) == len(numbers)
+    return counting or 2 * len(numbers) < len(cells)
 
 
 def _guess_estimates(
@@ -117,7 +125,7 @@ def _guess_raw(sheet: Sheet, it: Headings, schema: Schema, given: Given) -> Sche
 def _repeating(sheet: Sheet, roles: columns.Found) -> list[int]:
     """Return the column of clusters, or else the finest column of questions, if rows share its values."""
     for role in "cluster", "question":
-        counts = {at: factorize(sheet.labels(at))[0].size for at in roles.get(role, ())}
+        counts = {at: len(set(sheet.labels(at).tolist())) for at in roles.get(role, ())}
         if counts and 1 < max(counts.values()) < sheet.rows.size:
             return [max(counts, key=counts.__getitem__)]
     return []
@@ -144,7 +152,7 @@ def _load(
     sheet.load(used.union(*offers, more, filters, sheet.positions("where", schema.where)))
     where = {}
     for at, patterns in filters.items():
-        values = factorize(sheet.labels(at))[0].tolist()
+        values = sheet.levels(at)[0].tolist()
         kept = ([str(each) for each in values if fits([pattern], spelled(each))] for pattern in patterns)
         where[sheet.header.names[at]] = tuple(next(filter(None, kept), ()))
     if it.tool.refuse and not given.closed and not any(where.values()):

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from ...model.labels import listed
 from ..files.sheet import Header
 from ..given import Given
-from ..vocabulary import Meaning, column_key, is_a, is_identifier, keys_of, meanings, tool_of
+from ..vocabulary import Meaning, Tool, column_key, is_a, is_identifier, keys_of, meanings, tool_of
 from .schema import DESCRIPTIONS, Schema
 
 
@@ -15,18 +16,26 @@ class Headings:
 
     def __init__(self, header: Header, schema: Schema, given: Given) -> None:
         self.header = header
-        ignored = set(self._find(map(str, listed(given.ignore_columns))))
+        ignored = self._ignored = set(self._find(map(str, listed(given.ignore_columns))))
         named = {role: self._find(names) for role, names in schema.columns.items()}
         self.named = {role: it for role, it in named.items() if not (given.closed and ignored & {*it})}
         # A column that describes the items may also be their standard error or their size.
         self.describing = {at for role in DESCRIPTIONS for at in named.get(role, ())}
         taken = ignored.union(*(it for role, it in named.items() if role not in DESCRIPTIONS))
         self.free = {at: it for at, it in enumerate(header.cells) if at not in taken and not given.closed}
-        self.tool = tool_of([it for at, it in enumerate(header.cells) if at not in ignored])
-        self._offers: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
+
+    @cached_property
+    def tool(self) -> Tool:
+        return tool_of([it for at, it in enumerate(self.header.cells) if at not in self._ignored])
+
+    @cached_property
+    def _offers(self) -> dict[tuple[str, str], list[tuple[int, int]]]:
+        """The tier and the position of the free columns that may hold each role, for each stem."""
+        offers = defaultdict(list)
         for at in self.free:
             for role, stem, tier in self.meanings(at):
-                self._offers[role, stem].append((tier, at))
+                offers[role, stem].append((tier, at))
+        return offers
 
     def _find(self, names: Iterable[str]) -> list[int]:
         return [at for name in names for at in self.header.find(name)]
@@ -55,17 +64,16 @@ class Headings:
         """Return the free columns whose headings are of one of the kinds under [headings]."""
         return [at for at, title in self.free.items() if is_a(kind, title)]
 
+    @cached_property
     def measures(self) -> list[int]:
-        """Return the free columns of numbers that have a heading, and that do not just name things."""
-        free = {
-            at: it for at, it in self.free.items() if at >= self.header.levels and at not in self.describing
-        }
-        named = (at for at, it in free.items() if column_key(it) and not is_identifier(it))
-        return [at for at in named if self.header.is_numeric(at)]
+        """The free columns of numbers that have a heading, and that do not just name things."""
+        free = (at for at in self.free if at >= self.header.levels and at not in self.describing)
+        numeric = filter(self.header.is_numeric, free)
+        return [at for at in numeric if column_key(self.free[at]) and not is_identifier(self.free[at])]
 
     def unknown(self, roles: Iterable[str]) -> list[int]:
         """Return the measures that hold none of these roles, for any column, and that look like no label."""
-        columns = [at for at in self.measures() if not is_a("label", self.free[at])]
+        columns = [at for at in self.measures if not is_a("label", self.free[at])]
         stems = {"", *(stem for at in columns for stem in self.stems(at))}
         known = {at for role in roles for stem in stems for _, at in self._offers.get((role, stem), ())}
         return [at for at in columns if at not in known]

@@ -13,7 +13,7 @@ from ..files.sheet import Sheet
 from ..given import Given, choose
 from ..items import Items
 from ..means import mean_scores, sample_means
-from ..vocabulary import plural
+from ..vocabulary import names_summary, plural
 from ..votes import ratings
 from .cells import Cells
 from .estimates import scale_of
@@ -114,6 +114,9 @@ def _wide(sheet: Sheet, schema: Schema, given: Given) -> tuple[Items, Floats, Un
     names, rows = schema.columns["scores"], np.flatnonzero(matching_rows(sheet, schema))
     labels = labels_of(len(names), names, given.labels)
     _choose(items := Items(sheet, labels, given.groups(labels.size, labels)), schema, given)
+    keys = labels_under(sheet, schema, "question")
+    if keys is not None and len(last := str(keys[rows[-1]])) < 20 and names_summary(last):
+        raise sheet.error(f"{last!r} looks like a summary of the questions. Delete it.", sheet.rows[rows[-1]])
     scores = _grid(sheet, schema, [names[at] for at in items.kept], rows)
     return items, scores.T, units_of(sheet, schema, given, rows)
 

@@ -7,7 +7,7 @@ from ...model.labels import quote, quote_all
 from ..files.numbers import is_number, to_float
 from ..files.sheet import Sheet
 from ..given import Given
-from ..vocabulary import WORDS, column_key, fits, is_a, means_role
+from ..vocabulary import column_key, is_a, means_role, names_summary
 from .columns import Found
 from .headings import Headings
 from .schema import MEASURES, VOTES, Schema
@@ -36,7 +36,11 @@ def evident_layout(it: Headings, given: Given) -> str | None:
         return "votes"
     asked = any(("question", "", 0) in it.meanings(at) for at in it.free) or "question" in it.named
     summarised = given.has_errors or any(it.holding(role) for role in MEASURES if role != "estimate")
-    grid = len(it.measures()) > 2 and not it.holding("estimate") and not it.of_kind("label")
+    grid = (
+        sum(not _is_key(it.free[at]) for at in it.measures) > 1
+        and not it.holding("estimate")
+        and not it.of_kind("label")
+    )
     return (
         "scores" if asked and it.is_grid and not summarised and (it.of_kind("competitor") or grid) else None
     )
@@ -46,7 +50,7 @@ def vote_columns(sheet: Sheet, it: Headings) -> Found:
     """Return the columns of the two items and of the outcome, and those that may group the votes."""
     found = {role: [sheet.only(role, it.holding(role))] for role in VOTES}
     cells = it.header.sample(at := found["outcome"][0])
-    if "outcome" not in it.named and column_key(it.header.cells[at]) == "winner" and {*cells} <= {"0", "1"}:
+    if "outcome" not in it.named and column_key(it.header.cells[at]) == "winner" and {*cells} == {"0", "1"}:
         problem = (
             "'winner' may number the winner. If 1 means that the first won, pass outcome_column='winner'."
         )
@@ -57,7 +61,7 @@ def vote_columns(sheet: Sheet, it: Headings) -> Found:
 def regression_columns(sheet: Sheet, it: Headings) -> Found:
     """Return the response, which must be named, and all the other measures as its predictors."""
     response = sheet.only("response", it.holding("response"))
-    predictors = it.holding("predictor") or it.measures()
+    predictors = it.holding("predictor") or it.measures
     sheet.only("predictor", predictors[:1])
     if others := [title for at, title in it.free.items() if at not in predictors and title]:
         sheet.note(f"the predictors are every column but {quote_all(others)}. A factor needs 0/1 columns.")
@@ -81,7 +85,7 @@ def score_columns(sheet: Sheet, it: Headings) -> Found:
     """Return the roles in a table with a row for each score, for each item, or for each question."""
     keys = {role: it.holding(role) for role in ("question", "cluster")}
     items = it.named.get("label") or it.of_kind("competitor")[:1]
-    measures = [at for at in it.measures() if not _is_key(it.free[at]) and at not in items]
+    measures = [at for at in it.measures if not _is_key(it.free[at]) and at not in items]
     if "scores" in it.named:
         return {"scores": it.named["scores"]} | ({"label": items} if items else keys)
     if _is_long(it, items, measures):
@@ -149,7 +153,7 @@ def _check_questions(sheet: Sheet, it: Headings, items: int, scores: list[int]) 
     if ("question", "", 0) in it.meanings(items) and not is_a("label", it.header.cells[items]):
         raise sheet.error("label_column= is for the items. Name the questions with question_column=.")
     for name in (it.header.cells[at] for at in scores):
-        if fits([*WORDS["rows"]["summary"], *WORDS["rows"]["mean"]], name):
+        if names_summary(name):
             raise sheet.error(f"{quote(name)} looks like a summary of others. Pass ignore_columns={name!r}.")
 
 

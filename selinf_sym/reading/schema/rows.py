@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from ..._validate import Mask
-from ...model.labels import Labels, factorize, labels_of, quote_all, within
+from ...model.labels import Labels, labels_of, quote_all, within
 from ..files.sheet import Sheet
 from ..given import Given, choose
 from .cells import Cells
@@ -33,7 +33,7 @@ def matching_rows(sheet: Sheet, schema: Schema) -> Mask:
     """Return a mask of the rows that `where` keeps."""
     kept = np.ones(sheet.rows.size, bool)
     for name, wanted in schema.where.items():
-        values, codes = factorize(sheet.labels(*sheet.positions("where", [name])))
+        values, codes = sheet.levels(*sheet.positions("where", [name]))
         kept &= np.isin(list(map(spelled, values)), list(map(spelled, wanted)))[codes]
         if not kept.any():
             raise sheet.error(

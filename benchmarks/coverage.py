@@ -8,7 +8,7 @@ prints each.
 import argparse
 import warnings
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import cache, partial
@@ -17,9 +17,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import selinf_sym as ss
+from selinf_sym.inference import validity
 from selinf_sym.inference.case import Case, law_kind
 from selinf_sym.inference.critical_values import maximum
-from selinf_sym.inference.validity import TABLE, Row, best_row
+from selinf_sym.inference.validity import Row, Span, best_row
 from selinf_sym.model.dependence import Unknown
 
 from .processes import PROCESSES, Process
@@ -27,6 +28,15 @@ from .processes import PROCESSES, Process
 # A question gets the first number of draws, and the next while its coverage is below the level beside it.
 STAGES = ((100, 0.985), (400, 0.96), (1600, 0.944), (6400, 0.0))
 GROUP_SIZE = 4
+# The columns of the table by kind of data, and the kinds of question under each.
+COLUMNS = {
+    "Alone": ("infer",),
+    "Compared": ("control", "mean", "relative"),
+    "Unknown dependence": ("unknown",),
+    "In groups": ("by", "pairs"),
+    "Second measurement": ("outcome", "follow-up"),
+    "Ranks": ("rank",),
+}
 
 
 class Answer(NamedTuple):
@@ -290,11 +300,46 @@ def remember_constants() -> None:
     maximum._simulated = remembered  # type: ignore[assignment]
 
 
-def describe(row: Row) -> str:
-    """Return the cells of a row in the manual's table, all but its coverage."""
-    evidence = f"[proved](proofs.md#{row.proof.lower().replace(' ', '-')})" if row.proof else "measured"
-    cells = row.target, f"`{row.method}`", row.claim, row.laws.words + ", if nearly normal" * row.large
-    return f"| {' | '.join(cells)} | {row.dependences.words} | {row.rules.words} | {evidence} |"
+def lines_of_the_table() -> dict[str, list[Row]]:
+    """Return each line of the manual's table, but for its coverage, with the rows that it stands for."""
+    names = {it: name.lower().replace("_", " ") for name, it in vars(validity).items() if type(it) is Span}
+    alike: dict[Row, list[Row]] = {}
+    for row in validity.TABLE:
+        alike.setdefault(row.claiming(""), []).append(row)
+    lines = {}
+    for row, rows in alike.items():
+        cells = (
+            f"`{row.method}`" + f" ({row.target})" * (row.target != "means"),
+            ", ".join(it.claim for it in rows),
+            names[row.laws] + "*" * row.large,
+            names[row.dependences].removesuffix(" dependence"),
+            names[row.rules].removesuffix(" rule"),
+            f"[proved](proofs.md#{row.proof.lower().replace(' ', '-')})" if row.proof else "measured",
+        )
+        lines[f"| {' | '.join(cells)} |"] = rows
+    return lines
+
+
+def lowest(measured: Iterable[Measured]) -> str:
+    shares = [it.coverage for it in measured]
+    return f"{min(shares):.3f}" if shares else ""
+
+
+def by_column(name: str, measured: list[Measured]) -> str:
+    """Return a line of the table by kind of data."""
+    cells = (lowest(it for it in measured if it.column in kinds) for kinds in COLUMNS.values())
+    return f"| {name} | {' | '.join(cells)} |"
+
+
+def summarise(measured: dict[str, list[Measured]]) -> None:
+    """Print the manual's two tables, from the measurements on each process."""
+    families: dict[str, list[Measured]] = {}
+    for name, found in measured.items():
+        families.setdefault(name.partition(":")[0], []).extend(found)
+    print(f"\n| Data | {' | '.join(COLUMNS)} |\n|{'---|' * (len(COLUMNS) + 1)}")
+    print(*(by_column(*family) for family in families.items()), "", sep="\n")
+    for line, rows in lines_of_the_table().items():
+        print(line, lowest(it for found in measured.values() for it in found if it.rows & set(rows)), "|")
 
 
 def main() -> None:
@@ -304,25 +349,15 @@ def main() -> None:
     parser.add_argument("--workers", type=int, default=1)
     options = parser.parse_args()
     places = [at for at, it in enumerate(PROCESSES) if any(word in it.name for word in options.words or [""])]
-    columns, everything = (
-        ("infer", "control", "mean", "unknown", "by", "pairs", "relative", "outcome", "follow-up", "rank"),
-        [],
-    )
-    print(f"| Data | {' | '.join(columns)} |\n|{'---|' * (len(columns) + 1)}")
+    measured = {}
     with ProcessPoolExecutor(options.workers) as pool:
-        for place, measured in zip(places, pool.map(measure, places), strict=True):
-            lowest = [
-                min((it.coverage for it in measured if it.column == name), default=None) for name in columns
-            ]
-            cells = ("" if share is None else f"{share:.3f}" for share in lowest)
-            print(f"| {PROCESSES[place].name} | {' | '.join(cells)} |", flush=True)
-            for it in measured:
+        for place, found in zip(places, pool.map(measure, places), strict=True):
+            measured[PROCESSES[place].name] = found
+            print(by_column(PROCESSES[place].name, found), flush=True)
+            for it in found:
                 if options.all or it.coverage < 0.94:
                     print(f"    {it.column}, {it.question}: {it.coverage:.3f} of {it.draws}", flush=True)
-            everything += measured
-    for row in TABLE:
-        shares = [it.coverage for it in everything if row in it.rows]
-        print(f"{describe(row)} {f'{min(shares):.3f}' if shares else ''} |")
+    summarise(measured)
 
 
 if __name__ == "__main__":

@@ -44,7 +44,23 @@ def variants(rng: np.random.Generator, size: int = 10**6) -> pd.DataFrame:
     return pd.DataFrame(place | fixed | test)
 
 
-FILES = {"experiments.csv": experiments, "leaderboard.csv": leaderboard, "variants.tsv.gz": variants}
+def prompts(rng: np.random.Generator) -> pd.DataFrame:
+    """Twelve prompts' quality and cost, each with its error. The two errors have a correlation of 0.6."""
+    quality, cost, (luck, other) = rng.normal(70, 1, 12), rng.normal(10, 0.5, 12), rng.normal(size=(2, 12))
+    measured = {"quality": quality + 2 * luck, "quality_se": 2, "cost": cost + 0.6 * luck + 0.8 * other}
+    return pd.DataFrame({"prompt": list("ABCDEFGHIJKL"), **measured, "cost_se": 1}).round(2)
+
+
+def harvest(rng: np.random.Generator) -> pd.DataFrame:
+    """The crop of 200 fields, which depends on three of eight correlated measurements."""
+    names = ["rain", "sun", "nitrogen", "slope", "clay", "wind", "lime", "depth"]
+    measured = rng.normal(size=(200, 8)) + 0.6 * rng.normal(size=(200, 1))
+    crop = measured[:, :3] @ [0.5, 0.3, 0.2] + rng.normal(size=200)
+    return pd.DataFrame(measured, columns=names).assign(crop=crop).round(2)
+
+
+FILES = {f"{make.__name__}.csv": make for make in (experiments, leaderboard, prompts, harvest)}
+FILES["variants.tsv.gz"] = variants
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or FILES:

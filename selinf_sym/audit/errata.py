@@ -15,7 +15,7 @@ INTRODUCTION = (
     "The admissibility proofs are not checked. Nothing on this page confirms or disputes their conclusions.",
     "Formulas are in SymPy's syntax; phi and Phi are the normal density and distribution function. "
     "Throughout, alpha = 0.05, and simulations are seeded. The page is generated from `verify()`. "
-    "`selinf-sym verify --full` shows the same evidence, also for what holds.",
+    "`selinf-sym verify --full` shows the evidence for every entry, and for what holds.",
 )
 _DETAILED = {"erratum": "Corrections", "scan": "Differences that scan damage explains"}
 _LISTED = {"unchecked": "Not checked", "holds": "Checked, and holds as printed"}
@@ -26,7 +26,15 @@ def _marked(text: str) -> str:
     return f"`{text}`" if re.match(r"\S+ <?= ", text) else text
 
 
-def _blocks(entries: Sequence[Entry]) -> Iterator[tuple[int, str | list[str]]]:
+def _items(entry: Entry, brief: bool) -> list[str]:
+    """Return the lines of an entry. Where two formulas show the difference, a `brief` one has no evidence."""
+    items = [f"Printed: {_marked(entry.printed)}", f"Right: {_marked(entry.derived)}"]
+    if not brief or entry.printed.startswith("in words"):
+        items.append(f"Evidence: {entry.evidence}")
+    return items + [f"Scan damage: {entry.damage}"] * bool(entry.damage)
+
+
+def _blocks(entries: Sequence[Entry], brief: bool = False) -> Iterator[tuple[int, str | list[str]]]:
     """Yield headings with their levels, and at level 0 paragraphs and lists. Backticks mark code."""
     yield 1, "Errata"
     yield from ((0, paragraph) for paragraph in INTRODUCTION)
@@ -42,21 +50,16 @@ def _blocks(entries: Sequence[Entry]) -> Iterator[tuple[int, str | list[str]]]:
             for entry in found:
                 yield 3, entry.id
                 yield 0, entry.about
-                items = [
-                    f"Printed: {_marked(entry.printed)}",
-                    f"Right: {_marked(entry.derived)}",
-                    f"Evidence: {entry.evidence}",
-                ]
-                yield 0, items + [f"Scan damage: {entry.damage}"] * bool(entry.damage)
+                yield 0, _items(entry, brief)
 
 
-def markdown(entries: Sequence[Entry]) -> str:
+def markdown(entries: Sequence[Entry], brief: bool) -> str:
     """Return the page as a Markdown document."""
     parts = [
         "\n".join(f"- {item}" for item in block)
         if isinstance(block, list)
         else f"{'#' * level} {block}".lstrip()
-        for level, block in _blocks(entries)
+        for level, block in _blocks(entries, brief)
     ]
     return "\n\n".join(parts) + "\n"
 

@@ -71,9 +71,9 @@ class Report(Sequence[Entry]):
         surprises = [str(entry) for entry in self.entries if entry.verdict != entry.recorded]
         return "\n\n".join(["\n".join(lines), *surprises, self.summary])
 
-    def to_markdown(self) -> str:
-        """Return the errata page."""
-        return errata.markdown(self.entries)
+    def to_markdown(self, brief: bool = False) -> str:
+        """Return the errata page. A `brief` one leaves out the evidence where two formulas show it."""
+        return errata.markdown(self.entries, brief)
 
     def to_html(self) -> str:
         """Return the errata page as an HTML fragment."""

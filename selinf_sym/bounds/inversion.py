@@ -1,4 +1,9 @@
-"""The law of a length, by inverting the Laplace transform of its square."""
+"""The law of a length, by inverting the Laplace transform of its square.
+
+Chernoff's bound picks a vertical line and the step of the trapezoid rule on it, so that a small upper tail is
+computed as such. The series is tapered off, and lengthened until moving the taper does not change the sum.
+The terms do not depend on h, so one line serves all nearby radii and the steps of Newton's method.
+"""
 
 import numpy as np
 

@@ -1,4 +1,9 @@
-"""The transform of the squared error of the k selected at any means: (3.7) without its C(p, k) terms."""
+"""The transform of the squared error of the k selected at any means: (3.7) without its C(p, k) terms.
+
+The integral over the threshold is on the whole line, by the trapezoid rule. Each product has k factors above
+or at it, none larger than at the real point of the line in s. So rounding is bounded by the transform there
+times the factors' largest relative bounds.
+"""
 
 import math
 

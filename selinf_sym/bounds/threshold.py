@@ -1,4 +1,9 @@
-"""The transform of a sum of the k largest squared errors, as one integral over the k-th, the threshold."""
+"""The transform of a sum of the k largest squared errors, as one integral over the k-th, the threshold.
+
+The midpoint rule sums it on the range that holds its mass. If that range starts at 0, a change of variable
+first makes the integrand die out there. The terms' rounding bounds are summed by a coarse rule, since unlike
+the terms they do not oscillate.
+"""
 
 import math
 from collections.abc import Callable

@@ -30,10 +30,10 @@ class Regression(Selection):
 
     information: Floats | None = field(default=None, kw_only=True, repr=False)
     direction = 0
+    additive = False
     notes = (
         "The rows are coefficients of the full model, and not of a refit on the chosen columns. If the data "
         "set the penalty or the steps, as cross-validation does, use method='projection'.",
-        "For a fit that is not least squares, the rule acts on its quadratic approximation.",
     )
 
     @abstractmethod
@@ -117,7 +117,8 @@ class Lasso(Regression):
 
     The penalty is in z units: on uncorrelated columns, a variable is kept if its z exceeds it. With n rows
     and columns standardised to a variance of 1, scikit-learn's `alpha` is penalty * sigma / sqrt(n), where
-    sigma is the residual standard deviation of the full model.
+    sigma is the residual standard deviation of the full model. For a fit that is not least squares, the rule
+    acts on the quadratic approximation that the covariance gives.
 
     >>> from selinf_sym import infer
     >>> infer([0.5, -3.0, 2.5], 1, select=Lasso(2)).index

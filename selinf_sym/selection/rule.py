@@ -38,6 +38,8 @@ class Selection(ABC):
         Whether the picked items and the number of the rest are all that `keeps` and `along` need.
     stacks : bool
         Whether it allows `noise.se` a row for each draw, which lets `by` treat many groups at once.
+    additive : bool
+        Whether the items that it picks have a total. Coefficients in different units have none.
     notes : tuple of str
         What a reader of the result should know of the rule.
 
@@ -57,6 +59,7 @@ class Selection(ABC):
     simple: bool = False
     hits_suffice: bool = False
     stacks: bool = False
+    additive: bool = True
     notes: tuple[str, ...] = ()
     # The variance that an item near its edge adds to the corrected total, in its own variances.
     wander: float = 0.3

@@ -155,8 +155,8 @@ def test_json_has_the_stated_schema(report):
 
 
 def test_the_errata_page_is_current(report):
-    # The page is the output of verify().to_markdown().
-    assert PAGE.read_text("utf-8") == report.to_markdown()
+    # The page is the output of verify().to_markdown(brief=True).
+    assert PAGE.read_text("utf-8") == report.to_markdown(brief=True)
 
 
 def test_the_html_page_keeps_formulas_as_text(report):

@@ -86,3 +86,10 @@ def test_an_unknown_dependence_gets_only_what_holds_under_any():
     for i, j in itertools.permutations(range(5), 2):
         ranks = ss.rank(coverage.without_correlations(ss.read(2.5 * x[[i, j]], 1)))
         assert (ranks.upper[0] == 1) == (2.5 * abs(x[i] - x[j]) > 2 * stats.norm.isf((1 - 0.95**0.5) / 2))
+
+
+def test_the_manual_has_the_table_and_each_proof():
+    page, proofs = ((DOCS / name).read_text("utf-8") for name in ("guarantees.md", "proofs.md"))
+    shown = [line.rpartition("| ")[0] + "|" for line in page.splitlines() if line.startswith("| `")]
+    assert shown == list(coverage.lines_of_the_table())
+    assert [row.proof for row in validity.TABLE if row.proof and f"\n## {row.proof}\n" not in proofs] == []

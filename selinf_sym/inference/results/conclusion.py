@@ -116,7 +116,7 @@ def _verdict(rows: Rows, names: Labels, base: str) -> str:
 
     def some(found: Labels) -> str:
         who = (
-            "all"
+            ("both" if found.size == 2 else "all")
             if found.size == names.size
             else listing(found)
             if found.size <= 3

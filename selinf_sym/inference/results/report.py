@@ -59,7 +59,7 @@ def report(data: Estimates, solved: Sequence[Solved], shared: Estimator | None, 
         _conditions=sentences.conditions(problem, row),
         _words=sentences.words(data, shown, problem, p, row is not None or solved[0].method.joint),
         _add_up=None
-        if solved[0].problem.hits_only
+        if problem.hits_only or not problem.selection.additive
         else partial(report_totals, data, solved, problem, shown.scale),
         _adjust=partial(_p_values, solved, order, alpha)
         if row or solved[0].method.joint or name == "naive"

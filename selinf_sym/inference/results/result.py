@@ -96,7 +96,7 @@ class Inference(Result):
 
     @property
     def total(self) -> Total | None:
-        """The sum of the selected means, or the product of ratios. None if only the hits were given.
+        """The sum of the selected means, or the product of ratios. None for hits alone, and after the lasso.
 
         After a two-sided rule, each mean counts with the sign that was observed.
         """

@@ -14,7 +14,7 @@ from .problem import read_problem
 from .procedure import find, with_defaults
 from .results.report import report
 from .results.result import Inference
-from .second import read_target
+from .targets.arguments import read_target
 
 
 @public

@@ -8,7 +8,7 @@ from scipy.special import gammainccinv
 
 from .._validate import Floats
 from ..inference.contests import Solved
-from ..inference.ellipsoids import Ellipsoids
+from ..inference.parts.ellipsoids import Ellipsoids
 from ..inference.totals import add, totals
 from ..kernels import bayes_set
 from ..model import Estimates

@@ -6,11 +6,11 @@ from ..._validate import Floats
 from ...bounds import GUARANTEED, radius, valid_methods
 from ...bounds import METHODS as RADII
 from ...selection import Picks
-from ..ellipsoids import Ellipsoids
 from ..guarantees import assumptions, objection
 from ..method import Method
+from ..parts.ellipsoids import Ellipsoids
+from ..parts.requirements import equal_errors, top_ranks
 from ..problem import Problem
-from ..requirements import equal_errors, top_ranks
 
 # Why each radius that is offered for study promises nothing.
 _FOR_STUDY = {

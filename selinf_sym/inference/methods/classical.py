@@ -9,10 +9,10 @@ import numpy as np
 from ... import estimators
 from ..._validate import Floats
 from ...selection import Beyond, Picks
-from ..marginal import marginal_errors, note
 from ..method import Method, Requirement
+from ..parts.marginal import marginal_errors, note
+from ..parts.requirements import at_least, equal_errors, tau_or_two_items, top_ranks
 from ..problem import Problem
-from ..requirements import at_least, equal_errors, tau_or_two_items, top_ranks
 
 
 def james_stein(x: Floats, picks: Picks, problem: Problem) -> Floats:

@@ -5,9 +5,9 @@ from functools import lru_cache
 from ...kernels import interval_constants as kernels
 from ..critical_values import Bound
 from ..method import established
+from ..parts.requirements import equal_errors
+from ..parts.widths import Widths, fixed_limits
 from ..problem import Problem
-from ..requirements import equal_errors
-from ..widths import Widths, fixed_limits
 
 
 @lru_cache(maxsize=256)

@@ -5,8 +5,8 @@ import numpy as np
 from ..._validate import Floats
 from ...kernels import truncated_normal
 from ...selection import Beyond, Picks, lines
-from ..marginal import marginal_errors
 from ..method import Method
+from ..parts.marginal import marginal_errors
 from ..problem import Problem
 from .conditional.truncation import FAR
 

@@ -6,8 +6,8 @@ from ..._validate import Floats
 from ...selection import Picks
 from ..critical_values import quantile
 from ..method import Limits, Method
+from ..parts.widths import Widths, fixed_limits
 from ..problem import Problem
-from ..widths import Widths, fixed_limits
 
 NOTE = "Estimates are the observed values, uncorrected."
 

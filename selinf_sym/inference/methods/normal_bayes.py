@@ -6,10 +6,10 @@ from ... import estimators
 from ..._validate import Floats, Indices
 from ...selection import Picks
 from ..guarantees import assumptions
-from ..marginal import fit_arms, note
 from ..method import Limits, Method
+from ..parts.marginal import fit_arms, note
+from ..parts.requirements import all_items, independent, known_errors
 from ..problem import Problem
-from ..requirements import all_items, independent, known_errors
 
 MEANS = "posterior means under a normal prior"
 

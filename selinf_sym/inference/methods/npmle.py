@@ -12,10 +12,10 @@ from ... import estimators
 from ..._validate import Floats, Indices
 from ...kernels import conjugate, normal_mixture
 from ...selection import Picks
-from ..marginal import fit_arms, note
 from ..method import Limits, Method
+from ..parts.marginal import fit_arms, note
+from ..parts.requirements import all_items, at_least, independent, known_errors
 from ..problem import Problem
-from ..requirements import all_items, at_least, independent, known_errors
 
 # Each rank needs a fit of its own. These allow about a minute.
 MAX_RANKS, MAX_FITTED = 1000, 3 * 10**7

@@ -7,9 +7,9 @@ import numpy as np
 from ..._validate import Floats
 from ...selection import Picks, Steps, lines
 from ..method import Limits, established
+from ..parts.widths import Widths, fixed_limits
 from ..problem import Problem
 from ..targets import Outcome
-from ..widths import Widths, fixed_limits
 from . import adaptive, projection
 from .adaptive.acceptance import PICKED, Reserve, Test
 

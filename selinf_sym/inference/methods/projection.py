@@ -8,8 +8,8 @@ from ..._validate import Floats, Mask
 from ...model.dependence import Independent, SharedControl
 from ..critical_values import largest_error, unrelated_constant
 from ..method import established
+from ..parts.widths import Widths, fixed_limits
 from ..problem import Problem
-from ..widths import Widths, fixed_limits
 
 
 def constant(problem: Problem, alpha: float, enough: float = np.inf, wanted: Mask | bool = True) -> Floats:

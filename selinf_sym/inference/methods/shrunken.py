@@ -10,11 +10,11 @@ from ... import estimators
 from ..._validate import Floats
 from ...kernels import bayes_set
 from ...selection import Picks
-from ..ellipsoids import Ellipsoids
 from ..guarantees import assumptions
 from ..method import Method, Requirement
+from ..parts.ellipsoids import Ellipsoids
+from ..parts.requirements import at_least, independent, known_errors, tau_or_two_items, top_ranks
 from ..problem import Problem
-from ..requirements import at_least, independent, known_errors, tau_or_two_items, top_ranks
 from .balls import ball_radius
 
 # The coverages that the guarantees quote are checked by simulation in the tests.

@@ -17,8 +17,8 @@ from ...selection import Picks
 from .. import validity
 from ..critical_values import Bound, quantile
 from ..method import Limits, established
+from ..parts.widths import Widths, fixed_limits
 from ..problem import Problem
-from ..widths import Widths, fixed_limits
 from . import projection
 
 

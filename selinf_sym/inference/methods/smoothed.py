@@ -6,8 +6,8 @@ from ..._validate import Floats
 from ...model import Estimates
 from ...selection import Picks
 from ..method import Method
+from ..parts.requirements import all_items
 from ..problem import Problem
-from ..requirements import all_items
 from ..shrinkage import posterior
 
 

@@ -9,9 +9,9 @@ from functools import lru_cache
 from ...kernels import interval_constants as kernels
 from ..critical_values import Bound, quantile
 from ..method import established
+from ..parts.requirements import nonnegative_correlation
+from ..parts.widths import Widths, fixed_limits
 from ..problem import Problem
-from ..requirements import nonnegative_correlation
-from ..widths import Widths, fixed_limits
 
 
 @lru_cache(maxsize=256)

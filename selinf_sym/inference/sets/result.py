@@ -12,7 +12,7 @@ from ..._validate import Floats, floats, public
 from ...errors import PrecisionError
 from ...kernels import bayes_set
 from ...model import align
-from ..ellipsoids import Ellipsoids
+from ..parts.ellipsoids import Ellipsoids
 from ..results.base import Result
 from .plot import draw_set
 

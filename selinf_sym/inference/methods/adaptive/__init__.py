@@ -17,10 +17,10 @@ from ...._validate import Floats
 from ....kernels import adaptive as kernels
 from ....selection import Line, Picks, Selection, Steps, lines, rank_items
 from ...critical_values import quantile
-from ...marginal import marginal_errors
 from ...method import Limits, Method, best_row, established
+from ...parts.marginal import marginal_errors
+from ...parts.requirements import within_sweep
 from ...problem import Problem
-from ...requirements import within_sweep
 from ...validity import Row
 from .acceptance import PICKED, Reserve, Test
 

@@ -10,8 +10,8 @@ from ...._validate import Floats
 from ....model.dependence import MAX_CORRELATED
 from ....selection import Picks, lines
 from ...method import Limits, established
+from ...parts.requirements import within_sweep
 from ...problem import Problem
-from ...requirements import within_sweep
 from .. import projection
 from .pivot import solve_pivots
 from .truncation import StepTruncation, Truncation

@@ -11,8 +11,8 @@ from ....kernels import second_measurement as kernels
 from ....selection import Picks, Steps, lines
 from ...critical_values import quantile
 from ...method import Limits, established
+from ...parts.requirements import within_sweep
 from ...problem import Problem
-from ...requirements import within_sweep
 from ...targets import FollowUp
 from .. import adaptive
 from .stages import Stages

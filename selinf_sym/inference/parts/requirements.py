@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from ..model.dependence import ROUNDING, Correlated
-from .guarantees import DEPENDENCES, unfit_law
-from .method import Requirement
-from .problem import Problem
-from .targets import Outcome
+from ...model.dependence import ROUNDING, Correlated
+from ..guarantees import DEPENDENCES, unfit_law
+from ..method import Requirement
+from ..problem import Problem
+from ..targets import Outcome
 
 
 def all_items(problem: Problem) -> str | None:

@@ -2,10 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from .._validate import Floats
-from ..model.dependence import Noise
-from ..selection import Picks
-from .method import Limits
+from ..._validate import Floats
+from ...model.dependence import Noise
+from ...selection import Picks
+from ..method import Limits
 
 
 class Widths(NamedTuple):

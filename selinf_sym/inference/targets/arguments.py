@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..model import Estimates, cross_covariance
-from ..reading import competing
-from .targets import Outcome, Target, read_followup, read_outcome
-from .targets.outcome import in_order, with_correlation
+from ...model import Estimates, cross_covariance
+from ...reading import competing
+from .followup import read_followup
+from .outcome import Outcome, in_order, read_outcome, with_correlation
+from .target import Target
 
 PAIRED = "Both outcomes come from the same rows, so their correlation is worked out. corr= overrides it."
 

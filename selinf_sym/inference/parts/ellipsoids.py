@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._validate import Floats
-from ..kernels import bayes_set
+from ..._validate import Floats
+from ...kernels import bayes_set
 
 
 class Ellipsoids(NamedTuple):

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .._validate import Floats, Indices
-from ..model.dependence import Independent, Noise, SharedControl
-from ..selection import Picks
-from .problem import Problem
+from ..._validate import Floats, Indices
+from ...model.dependence import Independent, Noise, SharedControl
+from ...selection import Picks
+from ..problem import Problem
 
 
 def fit_arms(

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from ..._validate import Floats, Indices
 from ...errors import PrecisionError
@@ -27,6 +27,11 @@ SECTIONS, ROUNDS = 16, 9
 def quantile(tail: Any, df: float | None) -> Any:
     """Return the point with probability `tail` above it, for the normal or Student's distribution."""
     return -(ndtri(tail) if df is None else stdtrit(df, tail))
+
+
+def tail_beyond(c: float, df: float | None) -> float:
+    """Return the probability above c, which `quantile` inverts."""
+    return float(ndtr(-c) if df is None else stdtr(df, -c))
 
 
 def sidak_quantile(p: int, alpha: float, df: float | None) -> Any:

@@ -1,13 +1,10 @@
 """A bound on the 1 - alpha quantile of the largest absolute standardised error."""
 
-from functools import lru_cache
-from typing import Any
+from functools import cache, lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import ndtr, stdtr
 
-from ..._validate import Floats, Indices
+from ..._validate import Floats, Indices, Mask
 from ...kernels import interval_constants as kernels
 from ...model.dependence import Correlated, Noise, SharedControl, Unknown, square_root
 from ...numerics.chebyshev import evaluate, fit_series
@@ -22,7 +19,10 @@ from .bounds import (
     quantile,
     sidak_quantile,
     solve_tail,
+    tail_beyond,
 )
+from .conditioned import BATCH, Errors
+from .simulated import normal_scale
 
 # Arms are grouped by the part of the error that is their own, rounded up, which can only raise the constant.
 GROUPS = 48
@@ -31,9 +31,11 @@ LEAST_OWN = 0.05
 SURE = 9
 # The relative error of an interpolated probability. Its average errs by far less, as the errors alternate.
 INTERPOLATION_ERROR = 1e-8
-# The simulation's size: entries of its arrays, within these numbers of draws.
-ENTRIES, MIN_DRAWS, MAX_DRAWS = 2**22, 2**11, 2**14
+# The simulation's size: entries of its arrays, in at most so many batches of draws.
+ENTRIES, MAX_BATCHES = 2**22, 8
 STANDARD_ERRORS = 4
+# The spacing of its nodes, as normal quantiles.
+STEP = 0.125
 # Correlations are compared on this grid. It is irrational so that round numbers avoid its edges.
 GRID = 1e4 * np.pi
 
@@ -110,14 +112,14 @@ def _with_shared_error(own: Floats, alpha: float, df: float | None, cap: float) 
         series = fit_series(lambda u: known(low + (high - low) * u), INTERPOLATION_ERROR, "the largest error")
 
     def tail(c: Floats, _: Indices) -> tuple[Floats, Floats]:
-        def given(sigma: Floats, _: Indices) -> tuple[Any, ...]:
+        def given(sigma: Floats, _: Indices) -> tuple[Floats, ...]:
             r = c * sigma[0]
             logs, rates = (
                 known(r)
                 if df is None
                 else evaluate(series[:, None], (r.clip(low, high) - low) / (high - low))
             )
-            return np.exp(logs)[None], (np.exp(logs) * rates)[None], 0.0
+            return np.exp(logs)[None], (np.exp(logs) * rates)[None], np.zeros(1)
 
         miss, gain, _ = average_miss(given, farthest / c, alpha, df)
         return miss, gain
@@ -126,32 +128,39 @@ def _with_shared_error(own: Floats, alpha: float, df: float | None, cap: float) 
 
 
 def _simulated(correlation: Floats, alpha: float, df: float | None, cap: float, seed: int) -> float:
-    """Sample the errors given that a random one exceeds c, which works at any alpha.
+    """Bound the probability of a miss at the two nodes of a grid that enclose c, and interpolate.
 
-    The probability that any exceeds c is the union bound times the mean of 1/(the number that do). That mean
-    is taken STANDARD_ERRORS high. It rises with c, so every iterate from `cap` downwards is a valid bound.
+    Neither the grid nor the draws depend on alpha, so c falls as alpha rises. The normal quantile of the
+    coverage is concave in c (Ehrhard's inequality), so its chord errs on the safe side.
     """
-    p = len(correlation)
-    order = _canonical_order(correlation)
+    p, order = len(correlation), _canonical_order(correlation)
     correlation = correlation[np.ix_(order, order)]
-    draws = int(np.clip(ENTRIES // p, MIN_DRAWS, MAX_DRAWS))
-    rng = np.random.default_rng(seed)
-    forced, depth = rng.integers(p, size=draws), 1 - rng.random(draws)
-    slopes = correlation[forced]
-    rest = rng.standard_normal((draws, p)) @ square_root(correlation).T
-    rest -= slopes * rest[np.arange(draws), forced, None]
-    chi_squared = None if df is None else rng.chisquare(df + 1, draws)
-    c = cap
-    for _ in range(8):
-        t = quantile(depth * (ndtr(-c) if df is None else stdtr(df, -c)), df)[:, None]
-        errors = rest if chi_squared is None else rest * np.sqrt((df + t**2) / chi_squared[:, None])
-        shares = 1 / np.maximum(np.count_nonzero(np.abs(errors + slopes * t) > c, axis=1), 1)
+    # An error is a difference from one more item, which has none.
+    cov, root = np.zeros((p + 1, p + 1), np.float32), np.zeros((p, p + 1), np.float32)
+    cov[:p, :p], root[:, :p] = correlation, square_root(correlation).T
+    errors, rivals, ones = Errors(cov, root, df, seed), np.arange(p + 1) < p, np.ones(p + 1, np.float32)
+    family = errors.against(p, ones, ones, rivals, rivals)
+    draws = BATCH * max(min(round(ENTRIES / p / BATCH), p, MAX_BATCHES), 1)
+
+    def point(node: float) -> float:
+        return float(quantile(tail_beyond(node * STEP, None), df))
+
+    @cache
+    def miss(node: int) -> float:
+        weights = errors.sample(family, 1, point(node), 0, draws)[0].weights
         # The last term allows for rare lone exceedances, which a sample may not show.
-        overlap = shares.mean() + STANDARD_ERRORS * shares.std() / np.sqrt(draws) + 2 / draws
-        c, previous = min(c, float(quantile(alpha / (2 * p * overlap), df))), c
-        if previous - c < 1e-3 * c:
-            break
-    return c
+        unseen = 4 * p * tail_beyond(node * STEP, None) / draws
+        return min(weights.sum() + STANDARD_ERRORS * weights.std() * np.sqrt(draws) + unseen, 1)
+
+    node = int(normal_scale(cap, df) / STEP)
+    while miss(node) <= alpha:
+        # The union bound is looser at a lower c, so this jump stops short of the answer.
+        tail = tail_beyond(node * STEP, None) * alpha / miss(node)
+        node = min(node - 1, int(quantile(tail, None) / STEP))
+    while miss(node + 1) > alpha and point(node + 1) < cap:
+        node += 1
+    low, wanted, high = quantile(np.array([miss(node), alpha, miss(node + 1)]), None)
+    return min(point(node + 1 - max(high - wanted, 0) / (high - low)), cap)
 
 
 def _canonical_order(correlation: Floats) -> Indices:
@@ -174,7 +183,7 @@ def _canonical_order(correlation: Floats) -> Indices:
     return np.argsort(colours)
 
 
-def _blocks(linked: NDArray[np.bool_]) -> Indices:
+def _blocks(linked: Mask) -> Indices:
     """Return, for each item, the first item that a chain of links joins it to."""
     block = np.full(len(linked), -1)
     while (block < 0).any():

@@ -9,9 +9,9 @@ geometric skips. A draw in which there are none costs nothing, so the cost grows
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from ..._validate import Floats, Indices
-from .pairs import BLOCK, Mask
-from .simulated import TailSample
+from ..._validate import Floats, Indices, Mask
+from ..critical_values.conditioned import BLOCK
+from ..critical_values.simulated import TailSample
 
 # The leader's size is cut into this many ranges. With more, fewer errors are drawn in vain.
 RANGES = 16
@@ -34,7 +34,7 @@ def sample_extremes(se: Floats, active: Mask, c: float, draws: float, rng: np.ra
                 leading = _signed_tail(low, high, int(first.sum()), rng)
                 found.append(_maxima(se, active, c, first, other, errors, leading, rng))
     maxima = np.concatenate(found)
-    return TailSample(maxima, np.full(maxima.size, 1 / draws), np.inf)
+    return TailSample(c, maxima, np.full(maxima.size, 1 / draws), np.inf)
 
 
 def _successes(trials: int, chance: float, rng: np.random.Generator) -> Indices:

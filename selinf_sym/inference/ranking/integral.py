@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.polynomial.chebyshev import chebder
 
-from ..._validate import Floats, Indices
+from ..._validate import Floats, Indices, Mask
 from ...kernels import ranks as kernels
 from ...numerics.chebyshev import chebyshev, evaluate
 from ...quadrature import gauss_legendre
 from ..critical_values import average_miss, quantile, solve_tail
-from .pairs import Mask, row_blocks
+from ..critical_values.conditioned import row_blocks
 
 # A rival is shared between the two nearest ratios of standard errors, on a grid with this step in
 # asinh(log(ratio)). Alone it has one chance at any ratio, so the error is of second order.

@@ -1,28 +1,21 @@
 """The differences between each two items, and which of them are significant."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from scipy.special import ndtr, stdtr
+from numpy.typing import NDArray
 
-from ..._validate import Floats, Indices, Mask
+from ..._validate import Floats, Indices, Mask, Reals
 from ...model.dependence import ROUNDING, Correlated, Noise, Unknown
 from ...model.laws.law import ABOVE, BELOW, equivalent_z
-from ..critical_values import quantile
+from ..critical_values import quantile, tail_beyond
+from ..critical_values.conditioned import BLOCK, row_blocks
 
-# Arrays of this many entries stay in the processor's cache.
-BLOCK = 2**16
 # Under a law, constants are rounded up to this grid, so that items share the work of finding limits.
 GRID = 0.002
-
-
-def row_blocks(rows: int, width: int, entries: int = BLOCK) -> Iterator[slice]:
-    """Yield slices that cut `rows` rows of that width into blocks."""
-    step = max(entries // max(width, 1), 1)
-    return (slice(start, start + step) for start in range(0, rows, step))
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +41,7 @@ class Pairs:
         """Return the same items, ranked from the other end."""
         return replace(self, sign=-self.sign)
 
-    def se(self, first: Any, second: Any) -> Floats:
+    def se(self, first: Indices, second: Indices) -> Floats:
         """Return the standard errors of differences, in units of the greatest item's. Positions broadcast."""
         noise, variances = self.noise, self._variances
         if isinstance(noise, Unknown):
@@ -59,27 +52,27 @@ class Pairs:
         variance = total - 2 * noise.cov[first, second] / self._unit**2
         return np.sqrt(np.maximum(variance, ROUNDING * total))
 
-    def beats(self, first: Any, second: Any, c: float) -> Mask:
+    def beats(self, first: Indices, second: Indices, c: Reals) -> Mask:
         """Return whether `first` is better than `second` by more than the constant c. Positions broadcast."""
-        lead, law = self._lead(first, second), self.noise.law
-        if law is None:
-            return lead > c * self._unit * self.se(first, second)
-        step = int(np.ceil(c / GRID))
+        if (law := self.noise.law) is None:
+            return self._lead(first, second) > c * self._unit * self.se(first, second)
+        step = math.ceil(c / GRID)
 
-        def reach(first: Any, second: Any) -> Floats:
+        def passes(first: Indices, second: Indices) -> Mask:
             z = self.noise.cautious(step * GRID, self.ceiling)
-            return np.maximum(law.difference_reach(first, second, z, self._side), 0)
+            return self._lead(first, second) > np.maximum(
+                law.difference_reach(first, second, z, self._side), 0
+            )
 
         if not isinstance(self.noise, Correlated):
-            return lead > reach(first, second)
-        # Each pair has slow limits of its own, so it is tried only where earlier tries leave doubt.
-        (passed, failed), pair = self._tried, first * self.p + second
-        doubt = (lead > 0) & (passed[pair] < step) & (step < failed[pair])
-        if doubt.any():
-            tried = pair[doubt]
-            passes = lead[doubt] > reach(*np.divmod(tried, self.p))
-            passed[tried[passes]], failed[tried[~passes]] = step, step
-        return step <= passed[pair]
+            return passes(first, second)
+        # Each pair has slow limits of its own, so a step is tried once, on all that are still in doubt.
+        steps, passed, failed = self._tried
+        if step not in steps and (doubt := np.flatnonzero((passed < step) & (step < failed))).size:
+            found = passes(*np.divmod(doubt, self.p))
+            passed.flat[doubt[found]], failed.flat[doubt[~found]] = step, step
+        steps.add(step)
+        return step <= passed[first, second]
 
     def separated(self, c: float) -> Mask:
         """Return the matrix that says whether the item of a row beats that of a column."""
@@ -91,7 +84,9 @@ class Pairs:
         """Return a mask, for each of `rows`, of the items that are better or worse by more than its c."""
         items, mask = np.arange(self.p), np.empty((rows.size, self.p), bool)
         if self.noise.normal:
-            groups: Any = ((block, c[block, None]) for block in row_blocks(rows.size, self.p))
+            groups: Iterable[tuple[slice | Mask, Reals]] = (
+                (block, c[block, None]) for block in row_blocks(rows.size, self.p)
+            )
         else:
             steps = np.ceil(c / GRID)
             groups = ((steps == step, (step - 0.5) * GRID) for step in np.unique(steps))
@@ -102,20 +97,21 @@ class Pairs:
 
     def winner_p(self, winner: int) -> float:
         """Return the greatest two-sided p-value of the winner against a rival."""
-        rivals, law = np.delete(np.arange(self.p), winner), self.noise.law
-        lead = self._lead(winner, rivals)
-        z = lead / self._unit / self.se(winner, rivals)
+        first, rivals, law = np.array(winner), np.delete(np.arange(self.p), winner), self.noise.law
+        lead = self._lead(first, rivals)
+        z = lead / self._unit / self.se(first, rivals)
         if law is not None:
             z = equivalent_z(
-                lambda rows, z: law.difference_reach(np.array(winner), rivals[rows], z, self._side), lead, z
+                lambda rows, z: law.difference_reach(first, rivals[rows], z, self._side), lead, z
             )
-        least = z.min(initial=np.inf)
-        return float(2 * (ndtr(-least) if self.noise.df is None else stdtr(self.noise.df, -least)))
+        return 2 * tail_beyond(z.min(initial=np.inf), self.noise.df)
 
     @cached_property
-    def _tried(self) -> tuple[Any, Any]:
-        """For each pair, the greatest step of the grid that it has passed, and the least that it has not."""
-        return np.full(self.p**2, -1, np.int16), np.full(self.p**2, 2**15 - 1, np.int16)
+    def _tried(self) -> tuple[set[int], NDArray[np.int16], NDArray[np.int16]]:
+        """The steps of the grid that were tried, each pair's greatest pass, and its least failure."""
+        items = np.arange(self.p)
+        failed = np.where(self._lead(items[:, None], items) > 0, np.int16(2**15 - 1), np.int16(-1))
+        return set(), np.full_like(failed, -1), failed
 
     @cached_property
     def _unit(self) -> float:
@@ -129,5 +125,5 @@ class Pairs:
     def _side(self) -> int:
         return BELOW if self.sign > 0 else ABOVE
 
-    def _lead(self, first: Any, second: Any) -> Floats:
+    def _lead(self, first: Indices, second: Indices) -> Floats:
         return self.x[first] - self.x[second] if self.sign > 0 else self.x[second] - self.x[first]

@@ -1,22 +1,20 @@
 """Rank intervals by step-down (Mogstad, Romano, Shaikh and Wilhelm), and who may be in the top k."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property, partial
-from typing import Any
 
 import numpy as np
 
-from ..._validate import Floats, Indices
+from ..._validate import Floats, Indices, Mask
 from ...render import progress_bar
 from ..critical_values import quantile, unrelated_constant
-from .conditioned import Conditioned
+from ..critical_values.conditioned import row_blocks
+from ..critical_values.simulated import ACCURACY, Sampler, bracket
+from .differences import Differences
 from .extremes import sample_extremes
 from .integral import ItemIntegral
-from .pairs import Mask, Pairs, row_blocks
-from .simulated import ACCURACY, Sampler, bracket
+from .pairs import Pairs
 
-# Early steps only find which pairs are left, and need no more accuracy than this.
-ROUGH = 0.1
 # Where errors are cheap to simulate and at most so many pairs are in doubt, more accuracy often settles them.
 FINE, IN_DOUBT = 0.005, 2
 # Up to so many correlated items, any pair in doubt gets that accuracy, which takes tens of milliseconds.
@@ -38,75 +36,91 @@ class Comparisons:
         # Among many items, one's search ends once its answer is that of a constant good to ACCURACY.
         self.slack = ACCURACY if not self.independent and pairs.p >= LONG_CORRELATED else 0.0
         self.accuracy = FINE if not self.independent and pairs.p <= CHEAP_ITEMS else ACCURACY
-        self._integrals: dict[float, ItemIntegral] = {}
 
     @cached_property
     def together(self) -> tuple[Indices, Indices]:
         """The numbers of items that are better and worse than each, with no error at all at 1 - alpha."""
         pairs = self.pairs.among(self.pairs.p * (self.pairs.p - 1), self.alpha)
-        separated = pairs.separated(self._joint_constant(pairs))
+        sampler = partial(self.joint_sampler, rng=np.random.default_rng(self.seed))
+        separated = pairs.separated(self._step_down(sampler, pairs.separated, pairs.ceiling)[1])
         return separated.sum(axis=0), separated.sum(axis=1)
 
-    def _joint_constant(self, pairs: Pairs) -> float:
-        """Return the constant at which the step-down over all pairs ends."""
-        p, rng = pairs.p, np.random.default_rng(self.seed)
+    def _step_down(
+        self,
+        sampler: Callable[[Mask], Sampler],
+        decided: Callable[[float], Mask],
+        c: float,
+        slack: float = 0,
+        low: float = 0,
+    ) -> tuple[float, float]:
+        """Return bounds on the constant at which a simulated step-down from c ends. `low` is a guess.
+
+        `decided(c)` marks the pairs that c decides, and `sampler` takes the others, with an item and itself.
+        """
 
         @cache
         def left(c: float) -> int:
-            return p * (p - 1) - int(np.count_nonzero(pairs.separated(c)))
+            found = decided(c)
+            return found.size - len(found) - int(np.count_nonzero(found))
 
-        def step_down(c: float, accuracy: float) -> tuple[float, float]:
-            before, excess = np.inf, 0.0
-            while 0 < left(c) < (1 - FEW) * before:
-                before, active = left(c), ~pairs.separated(c)
-                np.fill_diagonal(active, False)
-                sampler = self.joint_sampler(active, rng)
-                c, excess = bracket(
-                    sampler, self.alpha, self.df, c, lambda a, b: left(a) == left(b), accuracy
-                )
-            return c, excess
+        def overtaken(low: float, high: float) -> bool:
+            """Whether this step decides enough pairs to be followed by another. It then needs no accuracy."""
+            return left(high) < before and (left(low) + left(high)) / 2 < (1 - FEW) * before
 
-        c, excess = step_down(step_down(pairs.ceiling, ROUGH)[0], self.accuracy)
-        if self.independent and self.df is None and 0 < left(c) - left(c - excess) <= IN_DOUBT:
-            c = step_down(c, FINE)[0]
-        return c
+        def settled(low: float, high: float) -> bool:
+            return overtaken(low, high) or left(min(low + slack, high)) == left(high)
+
+        accuracy = self.accuracy
+        while before := left(c):
+            low, c = bracket(sampler(~decided(c)), self.alpha, self.df, c, settled, accuracy, low)
+            if not overtaken(low, c):
+                if not (
+                    self.independent
+                    and self.df is None
+                    and accuracy > FINE
+                    and 0 < left(c) - left(low) <= IN_DOUBT
+                ):
+                    break
+                accuracy = FINE
+        return low, c
 
     def separately(self) -> tuple[Indices, Indices]:
         """Return the numbers of items that are better and worse than each, by its own step-down."""
-        p = self.pairs.p
-        pairs, counts = self.pairs.among(2 * p - 2, self.alpha), np.zeros((2, p), np.intp)
+        p, counts = self.pairs.p, np.zeros((2, self.pairs.p), np.intp)
         if p == 1:
             return counts[0], counts[1]
-
-        with self._progress() as advance:
-            for block in row_blocks(p, p, 2**22 if self.independent else 1):
-                rows = np.arange(p)[block]
-                c = np.full(rows.size, pairs.ceiling)
-                for accuracy in (ACCURACY,) if self.independent else (ROUGH, self.accuracy):
-                    counts[:, rows] = self._step_down_items(pairs, rows, c, accuracy)
+        pairs = self.pairs.among(2 * p - 2, self.alpha)
+        long = p >= (LONG_INDEPENDENT if self.independent else LONG_CORRELATED)
+        with progress_bar("Ranking", p, None if long else False) as advance:
+            for rows, decided in (self._integrated if self.independent else self._simulated)(pairs):
+                counts[:, rows] = decided
                 advance(rows.size)
         return counts[0], counts[1]
 
-    def _step_down_items(self, pairs: Pairs, rows: Indices, c: Floats, accuracy: float) -> Indices:
-        """Lower each row's constant `c` in place, and return its numbers of better and worse rivals."""
-        p = pairs.p
+    def _integrated(self, pairs: Pairs) -> Iterator[tuple[Indices, Indices]]:
+        """Yield blocks of independent items, which step down together, with their counts."""
+        items, integral = np.arange(pairs.p), ItemIntegral(pairs.noise.se, self.alpha, self.df)
+        for block in row_blocks(pairs.p, pairs.p, 2**22):
+            rows = items[block]
+            c, before = np.full(rows.size, pairs.ceiling), np.full(rows.size, -1)
+            while rows.size:
+                decided = np.stack([pairs.rivals(rows, c, better) for better in (True, False)])
+                counts = decided.sum(axis=2)
+                again = counts.sum(axis=0) > before
+                yield rows[~again], counts[:, ~again]
+                rows, c, before = rows[again], c[again], counts.sum(axis=0)[again]
+                if rows.size:
+                    c = np.minimum(integral(rows, *(~decided[:, again] & (items != rows[:, None]))), c)
 
-        def outcome(rows: Indices, c: Floats) -> Mask:
-            return np.stack([pairs.rivals(rows, c, better=True), pairs.rivals(rows, c, better=False)])
-
-        moving, rejected = np.arange(rows.size), outcome(rows, c)
-        counts = rejected.sum(axis=2)
-        while moving.size:
-            above, below = ~rejected & (np.arange(p) != rows[moving, None])
-            c[moving] = self._item_constants(
-                rows[moving], above, below, self.alpha, c[moving], outcome, accuracy
-            )
-            rejected = outcome(rows[moving], c[moving])
-            gained = rejected.sum(axis=2) - counts[:, moving]
-            counts[:, moving] += gained
-            again = gained.sum(axis=0) > (0 if self.independent else FEW * p)
-            moving, rejected = moving[again], rejected[:, again]
-        return counts
+    def _simulated(self, pairs: Pairs) -> Iterator[tuple[Indices, Indices]]:
+        """Yield correlated items one by one, with their counts. Each constant is a guess at the next."""
+        items, low = np.arange(pairs.p), 0.0
+        for row in range(pairs.p):
+            first = np.array([items, np.full_like(items, row)])
+            decided = cache(partial(pairs.beats, first, first[::-1]))
+            sampler = partial(self._differences.item, row, self.alpha)
+            low, c = self._step_down(sampler, decided, pairs.ceiling, self.slack, low)
+            yield items[[row]], decided(c).sum(axis=1, keepdims=True)
 
     def top(self, k: int) -> tuple[Mask, Mask]:
         """Return masks of the items that could be among the k best, and of those that surely are.
@@ -139,65 +153,39 @@ class Comparisons:
         def outcome(rows: Indices, c: Floats) -> Mask:
             return summary(pairs.rivals(rows, c, better=True))
 
-        found = summary(strict.T)
-        rows = np.flatnonzero((summary(lenient.T) != found).any(axis=1))
-        if rows.size:
-            above = np.arange(p) != rows[:, None]
-            c = self._item_constants(
-                rows, above, np.zeros_like(above), alpha, np.full(rows.size, most), outcome, self.accuracy
-            )
-            found[rows] = outcome(rows, c)
-        hopeful[hopeful] = found[:, 1:].sum(axis=0) >= p - k
-        return ~found[:, 0], hopeful
-
-    def _item_constants(
-        self,
-        rows: Indices,
-        above: Mask,
-        below: Mask,
-        alpha: float,
-        most: Floats,
-        outcome: Callable[[Indices, Floats], Mask],
-        accuracy: float,
-    ) -> Floats:
-        """Return a constant, at most `most`, for each row. It is refined only while `outcome` can change."""
-        if self.independent:
-            return np.minimum(self._integral(alpha)(rows, above, below), most)
-
         def settled(row: Indices, low: float, high: float) -> bool:
             low = min(low + self.slack, high)
             return np.array_equal(outcome(row, np.array([low])), outcome(row, np.array([high])))
 
-        constants = np.empty(rows.size)
-        for i, row in enumerate(rows):
-            sampler = self._conditioned.item(row, above[i], below[i])
-            constants[i] = bracket(sampler, alpha, self.df, most[i], partial(settled, rows[[i]]), accuracy)[0]
-        return constants
-
-    def _integral(self, alpha: float) -> ItemIntegral:
-        if alpha not in self._integrals:
-            self._integrals[alpha] = ItemIntegral(self.pairs.noise.se, alpha, self.df)
-        return self._integrals[alpha]
+        found = summary(strict.T)
+        rows = np.flatnonzero((summary(lenient.T) != found).any(axis=1))
+        above, c = np.arange(p) != rows[:, None], np.full(rows.size, most)
+        sides = np.stack([above, np.zeros_like(above)])
+        if not self.independent:
+            for i, row in enumerate(rows.tolist()):
+                sampler = self._differences.item(row, alpha, sides[:, i])
+                c[i] = bracket(sampler, alpha, self.df, most, partial(settled, rows[[i]]), self.accuracy)[1]
+        elif rows.size:
+            c = np.minimum(ItemIntegral(pairs.noise.se, alpha, self.df)(rows, *sides), most)
+        found[rows] = outcome(rows, c)
+        hopeful[hopeful] = found[:, 1:].sum(axis=0) >= p - k
+        return ~found[:, 0], hopeful
 
     def release(self) -> None:
         """Free the draws that were kept for reuse. Their seeds give the same ones again."""
-        if "_conditioned" in vars(self):
-            self._conditioned.kept.clear()
+        if "_differences" in vars(self):
+            self._differences.errors.kept.clear()
 
     @cached_property
-    def _conditioned(self) -> Conditioned:
-        return Conditioned(self.pairs, self.seed)
+    def _differences(self) -> Differences:
+        return Differences(self.pairs, self.seed)
 
     def joint_sampler(self, active: Mask, rng: np.random.Generator) -> Sampler:
         """Return the sampler for the largest of the differences row - column that are `active`."""
         if not self.independent or self.df is not None:
-            return self._conditioned.joint(active)
+            return self._differences.joint(self.alpha, active)
         se = self.pairs.noise.se / self.pairs.noise.se.max()
-        return lambda c, draws: sample_extremes(se, active, c, draws / self.alpha, rng)
-
-    def _progress(self) -> Any:
-        long = self.pairs.p >= (LONG_INDEPENDENT if self.independent else LONG_CORRELATED)
-        return progress_bar("Ranking", self.pairs.p, None if long else False)
+        return lambda c, _, draws: sample_extremes(se, active, c, draws / self.alpha, rng)
 
 
 class MarginalComparisons(Comparisons):

@@ -4,12 +4,11 @@ from scipy import optimize, stats
 from scipy.special import ndtr
 
 import selinf_sym as ss
-from selinf_sym.inference.critical_values import quantile
-from selinf_sym.inference.ranking import conditioned
-from selinf_sym.inference.ranking.conditioned import Conditioned
+from selinf_sym.inference.critical_values import conditioned, quantile
+from selinf_sym.inference.critical_values.simulated import bracket
+from selinf_sym.inference.ranking.differences import Differences
 from selinf_sym.inference.ranking.integral import ItemIntegral
 from selinf_sym.inference.ranking.pairs import Pairs
-from selinf_sym.inference.ranking.simulated import bracket
 from selinf_sym.inference.ranking.stepdown import Comparisons
 from selinf_sym.model.dependence import Independent, correlated
 
@@ -21,7 +20,7 @@ def rivals(p):
 
 
 def simulated(sampler, alpha=0.05, df=None):
-    return bracket(sampler, alpha, df, quantile(alpha / 1e5, df), lambda low, high: False)[0]
+    return bracket(sampler, alpha, df, quantile(alpha / 1e5, df), lambda low, high: False)[1]
 
 
 @pytest.mark.parametrize(("p", "expected"), [(2, 2.326174), (5, 3.055173), (10, 3.418179), (100, 4.305980)])
@@ -50,7 +49,9 @@ def test_one_items_constant_with_unequal_errors(spread):
 
     expected = optimize.brentq(miss, 1, 4, xtol=1e-5)
     assert ItemIntegral(se, 0.05, None)(FIRST, above, below) == pytest.approx(expected, abs=2e-4)
-    sampler = Conditioned(Pairs(se, correlated(np.diag(se**2) + 1, None), 1), 0).item(0, above[0], below[0])
+    sampler = Differences(Pairs(se, correlated(np.diag(se**2) + 1, None), 1), 0).item(
+        0, 0.05, np.r_[above, below]
+    )
     assert 0 <= simulated(sampler) - expected <= 0.01
 
 
@@ -96,8 +97,8 @@ def test_nearly_collinear_items_against_plain_simulation(kind, own, df):
         t = np.abs(contrasts @ rng.normal(size=(root.shape[1], 2000)))
         spread = np.sqrt(rng.chisquare(df, 2000) / df) if df else 1
         maxima.append(np.array([t.max(axis=0), t[: p - 1].max(axis=0)]) / spread)
-    sampled = Conditioned(Pairs(np.zeros(p), correlated(root @ root.T, df), 1), 0)
-    samplers = sampled.joint(~np.eye(p, dtype=bool)), sampled.item(0, rivals(p)[0], rivals(p)[0])
+    sampled = Differences(Pairs(np.zeros(p), correlated(root @ root.T, df), 1), 0)
+    samplers = sampled.joint(0.2, ~np.eye(p, dtype=bool)), sampled.item(0, 0.2, rivals(p).repeat(2, axis=0))
     excess = [simulated(each, 0.2, df) for each in samplers] - np.quantile(np.hstack(maxima), 0.8, axis=1)
     # The plain quantiles have standard errors of 0.0015.
     assert (excess > -0.004).all() and (excess < 0.015).all()

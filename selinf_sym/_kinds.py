@@ -15,7 +15,7 @@ class Request(NamedTuple):
     end: str | None
 
     @classmethod
-    def checked(cls, n: Any, kind: Any, end: Any, limit: int) -> "Request":
+    def checked(cls, n: object, kind: str, end: str | None, limit: int) -> "Request":
         choice("kind", kind, KINDS)
         if end is not None and kind != "radau":
             raise ValueError(f"end chooses the fixed node of a Radau rule, but kind is {kind!r}.")

@@ -63,7 +63,7 @@ def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     return call
 
 
-def integer(name: str, value: Any, least: int = 0, limit: int | None = None) -> int:
+def integer(name: str, value: object, least: int = 0, limit: int | None = None) -> int:
     """Return `value` as an int that is at least `least` and at most `limit`. 3.0 and 1e6 count as whole."""
     if type(value) is int and least <= value and (limit is None or value <= limit):
         return value
@@ -103,12 +103,12 @@ def exact(name: str, value: Any) -> Fraction:
     raise ValueError(f"the exponent of {name} = {value} is past the limit of {MAX_EXPONENT}.")
 
 
-def exact_array(name: str, value: Any) -> np.ndarray:
+def exact_array(name: str, value: object) -> np.ndarray:
     """Return an array of the fractions that the numbers or decimal strings in `value` stand for."""
     return np.asarray(np.frompyfunc(lambda number: exact(name, number), 1, 1)(np.array(value, dtype=object)))
 
 
-def require(name: str, values: Floats, good: Any, condition: str) -> None:
+def require(name: str, values: Floats, good: Mask | np.bool_, condition: str) -> None:
     """Raise "`name` must be `condition`", with the first value where `good` is false and its position."""
     if np.count_nonzero(good) < good.size:
         where = np.unravel_index(np.argmin(good), np.shape(good))
@@ -116,7 +116,7 @@ def require(name: str, values: Floats, good: Any, condition: str) -> None:
         raise ValueError(f"{name} must be {condition}, got {values[where]}{position}.")
 
 
-def refuse_masked(name: str, value: Any) -> None:
+def refuse_masked(name: str, value: object) -> None:
     """Raise if `value` has masked entries at any depth, which `np.asarray` would uncover in silence."""
     if _has_masked([value]):
         raise ValueError(f"{name} has masked entries: remove or fill them.")
@@ -151,14 +151,14 @@ def broadcast_shape(arrays: Mapping[str, Any]) -> tuple[int, ...]:
         raise ValueError(f"the shapes do not broadcast together: {shapes}.") from None
 
 
-def floats(name: str, value: Any) -> Floats:
+def floats(name: str, value: object) -> Floats:
     """Return `value` as a float64 array, which may hold infinities but no NaN."""
     array = _converted(name, value)
     require(name, array, array == array, "a number")
     return array
 
 
-def _converted(name: str, value: Any) -> Floats:
+def _converted(name: str, value: object) -> Floats:
     refuse_masked(name, value)
     try:
         array = np.asarray(value)
@@ -169,7 +169,7 @@ def _converted(name: str, value: Any) -> Floats:
         raise ValueError(f"{name} must hold real numbers: {error}.") from None
 
 
-def finite(name: str, value: Any) -> Floats:
+def finite(name: str, value: object) -> Floats:
     """Return `value` as a float64 array of finite numbers."""
     array = _converted(name, value)
     if np.count_nonzero(good := np.isfinite(array)) < array.size:
@@ -177,14 +177,14 @@ def finite(name: str, value: Any) -> Floats:
     return array
 
 
-def positive(name: str, value: Any) -> Floats:
+def positive(name: str, value: object) -> Floats:
     """Return `value` as a float64 array of finite positive numbers."""
     array = finite(name, value)
     require(name, array, array > 0, "positive")
     return array
 
 
-def probability(name: str, value: Any) -> Floats:
+def probability(name: str, value: object) -> Floats:
     """Return `value` as a float64 array of numbers strictly between 0 and 1."""
     array = floats(name, value)
     require(name, array, (array > 0) & (array < 1), "strictly between 0 and 1")
@@ -198,7 +198,7 @@ def scalar(name: str, array: Floats) -> float:
     return float(array)
 
 
-def choice(name: str, value: Any, options: Collection[str]) -> str:
+def choice(name: str, value: object, options: Collection[str]) -> str:
     """Return `value` if it is one of `options`."""
     if not isinstance(value, str) or value not in options:
         raise ValueError(f"{name} must be one of {', '.join(options)}; got {value!r}.")

@@ -18,7 +18,7 @@ from .results.base import Result
 SAME_ANSWER = 1e-4
 
 
-def wrap_function(function: Callable[..., Any], kind: str, means: Floats | None) -> Method:
+def wrap_function(function: Callable[..., object], kind: str, means: Floats | None) -> Method:
     """Return the method of `f(x)` or `f(x, se)`, which answers for all the items in their original order.
 
     It is called on one data set at a time, unless a trial about `means` shows that it can take many.
@@ -43,7 +43,7 @@ class Function:
     shape (1, p), or one "vector".
     """
 
-    function: Callable[..., Any]
+    function: Callable[..., object]
     names: tuple[str, ...]
     se: Floats
     se_as: str | None
@@ -91,7 +91,7 @@ def _undefined(problem: Problem) -> str:
 
 
 def _adapt(
-    function: Callable[..., Any], names: tuple[str, ...], means: Floats | None, problem: Problem
+    function: Callable[..., object], names: tuple[str, ...], means: Floats | None, problem: Problem
 ) -> Function:
     """Return `function` to be called on all draws at once, if a trial shows that it keeps them apart.
 
@@ -122,7 +122,7 @@ def _adapt(
     return by_vector
 
 
-def _se_as(function: Callable[..., Any], always: bool) -> str | None:
+def _se_as(function: Callable[..., object], always: bool) -> str | None:
     """Tell how `f(x)`, `f(x, errors)` or `f(x, ..., se=1)` takes the standard errors.
 
     With `always`, a second parameter gets them even if it has a default.
@@ -144,7 +144,7 @@ def _se_as(function: Callable[..., Any], always: bool) -> str | None:
     return "position" if not binds("x") or (always and binds("x", "se")) else None
 
 
-def _selected(name: str, values: Any, x: Floats, picks: Picks) -> Floats:
+def _selected(name: str, values: object, x: Floats, picks: Picks) -> Floats:
     """Return the entries of the selected items, from values for all items."""
     array = np.asarray(values)
     if array.dtype.kind not in "iuf":

@@ -32,7 +32,7 @@ def weakest(rows: Sequence[Row]) -> Row:
 
 def promise(row: Row, problem: Problem) -> str:
     """Return the sentence of a row for this problem."""
-    return sentence(claim(row, problem), row, assumed(problem))
+    return sentence(claim(row, problem), row, assumed(problem, row.method == "followup_alone"))
 
 
 def sentence(what: str, row: Row, conditions: str) -> str:
@@ -69,10 +69,16 @@ def claim(row: Row, problem: Problem) -> str:
     return f"With probability {chance(row, problem.level)}, {covered}"
 
 
-def assumed(problem: Problem) -> str:
-    """Return the clause that says what is assumed of all that was measured."""
-    noises = [problem.noise, *([problem.target.second.noise] if problem.target else [])]
-    return " and ".join(dict.fromkeys(map(assumptions, noises)))
+def assumed(problem: Problem, second_alone: bool = False) -> str:
+    """Return the clause that says what is assumed of all that was measured, or of the second alone."""
+    first = assumptions(problem.noise)
+    if problem.target is None:
+        return first
+    second = assumptions(problem.target.second.noise)
+    which = f"for the {problem.target.kind}, {second.removeprefix('if ')}"
+    if second_alone:
+        return f"if, {which}"
+    return first if first == second else f"{first}, and if, {which}"
 
 
 def assumptions(noise: Noise) -> str:

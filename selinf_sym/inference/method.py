@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
-from .._validate import Floats, choice
+from .._validate import Floats, Mask, choice
 from ..selection import Picks
 from . import guarantees, validity
 from .problem import Problem
@@ -22,7 +22,7 @@ class Limits(NamedTuple):
     lower: Floats
     upper: Floats
     estimate: Floats | None = None
-    near_tie: Any = None
+    near_tie: Mask | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -121,12 +121,12 @@ def read_problem(
     noise: Noise,
     codes: Indices | None = None,
     *,
-    alpha: Any = 0.05,
+    alpha: float = 0.05,
     cover: str = "all",
-    competitors: Any = None,
-    tau: Any = None,
-    m: Any = None,
-    seed: Any = 0,
+    competitors: int | None = None,
+    tau: float | None = None,
+    m: int | None = None,
+    seed: int = 0,
     **rule: Any,
 ) -> Problem:
     """Return the problem for these errors and the arguments of `infer` with these names. `rule` selects."""

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from .._validate import Floats, choice, public
+from .._validate import Floats, Indices, choice, public
 from ..model.dependence import Noise
 from ..reading import competing
 from ..selection import Picks
@@ -22,7 +23,7 @@ OPTIONS = {"tau": "the scale of a prior", "m": "the order of the cubature method
 
 Compute = Callable[[Floats, Picks], Any]
 # A method as a user gives it: by name, whole, or as a plain function.
-Given = str | Method | Callable[..., Any] | None
+Given = str | Method | Callable[..., object] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,7 @@ class Batch:
     near_tie: Any = None
 
     @property
-    def index(self) -> Any:
+    def index(self) -> Indices:
         return self.picks.index
 
 
@@ -65,7 +66,7 @@ class Procedure:
         """Return the results for these picks, by default the rule's. `estimate` replaces the estimator."""
         if picks is None:
             picks = self.problem.selection.pick(x, self.problem.noise)
-        parts: dict[str, Any] = {}
+        parts: dict[str, np.ndarray] = {}
         for method, compute in self.computations:
             parts |= _parts(method, estimate if estimate and method is self.estimator else compute, x, picks)
         measured = self.problem.noise if self.problem.target is None else self.problem.target.noise
@@ -104,7 +105,7 @@ class Apart:
         return parts if len(parts) > 1 else parts[0]
 
 
-def _parts(method: Method, compute: Compute, x: Floats, picks: Picks) -> dict[str, Any]:
+def _parts(method: Method, compute: Compute, x: Floats, picks: Picks) -> dict[str, np.ndarray]:
     """Return a method's answer as named arrays."""
     names, shape = PARTS[method.kind], picks.index.shape
     if method.estimate and method.kind == "interval":
@@ -112,7 +113,7 @@ def _parts(method: Method, compute: Compute, x: Floats, picks: Picks) -> dict[st
     if not picks.index.size:
         return dict.fromkeys(names, np.empty(shape))
     answer = compute(x, picks)
-    near_tie = {"near_tie": answer.near_tie} if isinstance(answer, Limits) else {}
+    near_tie: dict[str, Any] = {"near_tie": answer.near_tie} if isinstance(answer, Limits) else {}
     answer = [answer] if len(names) == 1 else answer[: len(names)] if near_tie else answer
     try:
         if not isinstance(answer, tuple | list) or any(part is None for part in answer):
@@ -215,7 +216,12 @@ def _way_out(method: Method, problem: Problem) -> str:
 
 @public
 def prepare(
-    se: Any, *, method: Any = None, estimator: Any = None, estimates: bool = True, **options: Any
+    se: ArrayLike | Noise,
+    *,
+    method: Given = None,
+    estimator: Given = None,
+    estimates: bool = True,
+    **options: Any,
 ) -> Procedure:
     """Return `infer` as a function of many data sets, x of shape (draws, p).
 

@@ -69,7 +69,7 @@ class Discoveries(Significant):
         for cutoff, side in self.sides(line.noise, members[..., None], counts[..., None, :]):
             offsets.append(line.crossings(cutoff).swapaxes(-1, -2))
             changes.append(np.broadcast_to((weight * np.sign(side * slopes))[:, :, None], offsets[-1].shape))
-        ends, passing = tally(sum(np.maximum(-change, 0) for change in changes), offsets, changes)
+        ends, passing = tally(np.maximum(np.negative(changes), 0).sum(0), offsets, changes)
         sizes = counts[..., None] * (passing >= heavy + np.maximum(np.arange(heavy) - 1, 0)[:, None])
         ends, sizes = _greatest(
             Steps(ends.reshape(counts.size, -1), sizes.reshape(counts.size, -1)).merged(), counts.shape

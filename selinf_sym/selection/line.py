@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._validate import Floats, Indices, Mask
 from ..model.dependence import Noise
@@ -26,7 +27,7 @@ class Steps(NamedTuple):
     """
 
     ends: Floats
-    sizes: Any
+    sizes: np.ndarray
 
     def merged(self) -> "Steps":
         """Return rows of steps without the ends that change nothing. Short rows get ends at infinity."""
@@ -38,7 +39,7 @@ class Steps(NamedTuple):
         return _only(sizes[:, 1:] != sizes[:, :-1], ends, first, sizes)
 
 
-def _only(wanted: Mask, ends: Floats, first: Any, sizes: Any) -> Steps:
+def _only(wanted: Mask, ends: Floats, first: np.ndarray, sizes: np.ndarray) -> Steps:
     count = np.count_nonzero(wanted, axis=1)[:, None]
     filled = np.arange(count.max(initial=0)) < count
     kept = Steps(np.full(filled.shape, np.inf), np.repeat(first, filled.shape[1] + 1, axis=1))
@@ -48,7 +49,7 @@ def _only(wanted: Mask, ends: Floats, first: Any, sizes: Any) -> Steps:
     )
 
 
-def tally(start: Any, offsets: list[Floats], changes: list[Any]) -> Steps:
+def tally(start: np.ndarray, offsets: list[Floats], changes: list[np.ndarray]) -> Steps:
     """Return a count that begins as the sum of `start`, and changes at these places."""
     offset, change = np.concatenate(offsets, axis=-1), np.concatenate(changes, axis=-1)
     order = np.argsort(offset, axis=-1)
@@ -131,12 +132,12 @@ class Line:
             roots = [np.minimum(*roots), np.maximum(*roots)]
         return self.sweep(start > 0, roots, [-start, start][: len(roots)])
 
-    def sweep(self, start: Any, offsets: list[Floats], changes: list[Any]) -> Steps:
+    def sweep(self, start: np.ndarray, offsets: list[Floats], changes: list[np.ndarray]) -> Steps:
         """Return a count that begins as the sum of `start`, and changes at these offsets from y."""
         ends, counts = tally(start, offsets, changes)
         return Steps(self.y + ends, counts)
 
-    def standardised(self, steps: Any) -> Steps:
+    def standardised(self, steps: tuple[ArrayLike, ArrayLike]) -> Steps:
         """Return a rule's steps with a row for each kept item, in standard errors from its value."""
         ends, sizes = (np.atleast_1d(part) for part in steps)
         shape, kept = self.picks.index.shape, self.picks.kept

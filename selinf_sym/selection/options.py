@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 from itertools import islice
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._validate import MAX_ITEMS, Indices, choice, finite, integer, probability, require, scalar
 from ..model import Scale
@@ -19,11 +19,11 @@ DIRECTIONS = {side: direction for direction, side in SIDES.items()}
 def read_selection(
     p: int,
     *,
-    k: Any = None,
-    ranks: Any = None,
-    threshold: Any = None,
-    p_below: Any = None,
-    fdr: Any = None,
+    k: int | None = None,
+    ranks: ArrayLike | None = None,
+    threshold: float | None = None,
+    p_below: float | None = None,
+    fdr: float | None = None,
     select: str | Selection | None = None,
     rank_by: str = "estimate",
     scale: Scale = Scale(),  # noqa: B008
@@ -69,14 +69,14 @@ def _threshold(threshold: object, direction: int, by_z: bool, scale: Scale) -> T
     )
 
 
-def _first(k: Any, p: int) -> Indices:
+def _first(k: int | None, p: int) -> Indices:
     k = 1 if k is None else integer("k", k, 1)
     if k > p:
         raise ValueError(f"k must be at most the number of competing items, {p}; got {k}.")
     return np.arange(1, k + 1)
 
 
-def _ranks(ranks: Any, p: int) -> Indices:
+def _ranks(ranks: object, p: int) -> Indices:
     allowed = f"integers from 1 to the number of competing items, {p}"
     if (
         isinstance(ranks, range)
@@ -91,5 +91,5 @@ def _ranks(ranks: Any, p: int) -> Indices:
     values = finite("ranks", ranks).ravel()
     if not values.size or np.asarray(ranks).dtype.kind not in "iuf":
         raise ValueError(f"ranks must hold one or more integers, got {ranks!r}.")
-    require("ranks", np.ravel(ranks), (values >= 1) & (values <= p) & (values % 1 == 0), allowed)
+    require("ranks", np.asarray(ranks).ravel(), (values >= 1) & (values <= p) & (values % 1 == 0), allowed)
     return np.unique(values.astype(np.intp))

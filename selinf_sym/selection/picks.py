@@ -1,5 +1,6 @@
 """The items that a rule picked, in each of many data sets."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -52,7 +53,7 @@ class Picks:
         """How many were picked in each draw, of shape (draws, 1)."""
         return np.count_nonzero(self.kept, axis=-1)[:, None]
 
-    def take(self, values: Any) -> Any:
+    def take(self, values: np.ndarray) -> np.ndarray:
         """Return the picked entries of `values`, which has shape (p,) or (draws, p)."""
         return values[self.index] if values.ndim == 1 else np.take_along_axis(values, self.index, -1)
 
@@ -62,7 +63,7 @@ class Picks:
         np.put_along_axis(mask, self.index, self.kept, -1)
         return mask
 
-    def __getitem__(self, where: Any) -> "Picks":
+    def __getitem__(self, where: Indices | Mask | slice | tuple[Indices | slice, ...]) -> "Picks":
         return Picks(self.index[where], self.kept[where])
 
     def rows(self, draws: Indices) -> "Picks":
@@ -72,7 +73,7 @@ class Picks:
         )
 
 
-def listing(labels: Any) -> str:
+def listing(labels: Sequence[object] | np.ndarray) -> str:
     """Return "a, b and c", cut short if there are many."""
     names = [str(label) for label in labels[:NAMES_SHOWN]]
     if len(labels) > NAMES_SHOWN:

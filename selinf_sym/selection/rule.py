@@ -1,9 +1,9 @@
 """What every rule of selection provides."""
 
 from abc import ABC, abstractmethod
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._validate import Floats, Indices, Mask
 from ..model import Estimates
@@ -13,7 +13,7 @@ from .picks import Picks, by_label
 
 SIDES = {1: "largest", -1: "smallest", 0: "absolute"}
 # The values at which each item's coefficient in the total changes, and by how much as its value rises.
-Edges = list[tuple[Any, int]]
+Edges = list[tuple[Floats, int]]
 
 
 class Selection(ABC):
@@ -68,7 +68,7 @@ class Selection(ABC):
     def keeps(self, x: Floats, noise: Noise) -> Mask:
         """Return which items are picked, for x of shape (draws, p)."""
 
-    def along(self, line: Line) -> Any:
+    def along(self, line: Line) -> tuple[ArrayLike, ArrayLike]:
         """Return `(ends, sizes)`: where on each picked item's line the rule changes, and how many it picks.
 
         The size is 0 where the item itself is dropped. The last axis of `ends` ascends and is in the units of

@@ -28,7 +28,7 @@ def test_rates_are_percentages_and_their_differences_points():
         ([5, 0, 0], {}, "So it is above 0."),
         ([1, 0, 0], {}, "may be no different from 0"),
         ([-5, 0, 0], {"select": "smallest"}, "0 has the lowest estimate among 3."),
-        ([6, -6, 2.1], {"p_below": 0.05}, "0 is above 0 and 1 is below 0."),
+        ([6, -6, 2.1], {"p_below": 0.05}, "item 0 is above 0 and item 1 is below 0."),
         ([1, 0, 0], {"threshold": 3}, "No item was selected. None has a value above 3"),
         ([5, 0, 0], {"method": "naive"}, "With no guarantee"),
     ],
@@ -63,3 +63,19 @@ def test_many_contests_are_drawn_in_order_of_their_values():
     result = ss.infer(x, 1, by=np.arange(40) // 2, select="smallest")
     labels = [tick.get_text() for tick in result.plot().get_yticklabels()]
     assert labels == [f"{result.group[at]}: {result.label[at]}" for at in np.argsort(result.observed)]
+
+
+def test_a_position_is_named_as_an_item():
+    assert ss.infer([1.0, 9.0, 2.0], 1.0).conclusion.startswith("Item 1 has the highest")
+
+
+def test_a_rate_that_was_selected_on_is_printed_as_a_percentage():
+    first, second = (ss.Estimates.from_counts(it, [1000] * 3) for it in ([50, 123, 60], [10, 20, 30]))
+    assert "12.30%" in str(ss.infer(first, outcome=second))
+
+
+def test_the_follow_up_alone_assumes_nothing_of_the_first_stage():
+    result = ss.infer([1.0, 9.0, 2.0], 1.0, df=7, followup=ss.read([0.0, 8.0, 0.0], 1.0))
+    assert result.method == "followup_alone"
+    assert "7 degrees" not in result.guarantee
+    assert "limits come from the follow-up alone" in " ".join(result.notes)

@@ -1,8 +1,8 @@
 """Intervals that reach a fixed number of standard errors from the observed value."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ..._validate import Floats
+from ..._validate import Floats, Reals
 from ...model.dependence import Noise
 from ...selection import Picks
 from ..method import Limits
@@ -12,11 +12,11 @@ class Widths(NamedTuple):
     """The interval [y - below se, y + above se], or the one with the same tails under the errors' law."""
 
     noise: Noise
-    below: Any
-    above: Any
+    below: Reals
+    above: Reals
 
     @classmethod
-    def facing(cls, noise: Noise, direction: int, c: Any, d: Any) -> "Widths":
+    def facing(cls, noise: Noise, direction: int, c: Reals, d: Reals) -> "Widths":
         """Return the interval that reaches c against the direction of selection, and d along it."""
         return cls(noise, d, c) if direction < 0 else cls(noise, c, d)
 

@@ -3,13 +3,16 @@
 import math
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..._validate import Floats, Indices, public
 from ...model import Labels, Scale
 from ...render import Displayed, Table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -36,16 +39,20 @@ class Result(Displayed):
     def _numbers(self) -> dict[str, Floats]:
         """Return the columns that follow the observed values and their standard errors."""
 
-    def _paragraphs(self) -> list[Any]:
+    def _paragraphs(self) -> list[str]:
         name = "ratio, which is 1 + lift" if self.scale.lift else self.scale.name
         scale = f"se_log is the standard error of the logarithm of the {name}."
         return [f"Guarantee: {self.guarantee}", *[scale] * self.scale.ratio, *self.notes]
 
-    def _columns(self) -> dict[str, Any]:
+    def _columns(self) -> dict[str, np.ndarray]:
         group = {} if self.group is None else {"group": self.group}
         error = "se_log" if self.scale.ratio else "se"
         given = {"rank": self.rank, "label": self.label, "observed": self.observed, error: self.se}
         return group | given | self._numbers()
+
+    def _formats(self) -> dict[str, str]:
+        """Return the formats of the columns that are on another scale."""
+        return {}
 
     @property
     def _format(self) -> str:
@@ -56,10 +63,10 @@ class Result(Displayed):
         """Return the table, with the guarantee and notes, to write as text, CSV, JSON, LaTeX or HTML."""
         columns = self._columns()
         formats = dict.fromkeys(columns.keys() - {"group", "rank", "label"}, self._format)
-        formats |= {"se_log": ".3g", "replication": ".3f", "p_adjusted": ".2g", "selected_on": ".4g"}
+        formats |= {"se_log": ".3g", "replication": ".3f", "p_adjusted": ".2g"} | self._formats()
         return Table(columns | as_text(columns), self.title, self._paragraphs(), formats)
 
-    def to_frame(self) -> Any:
+    def to_frame(self) -> "pd.DataFrame":
         """Return a pandas DataFrame with one row for each item. Its `attrs` hold the guarantee and notes."""
         import pandas as pd
 

@@ -24,6 +24,7 @@ class Words(NamedTuple):
     level: str
     corrected: bool
     compared: bool
+    selected_as_percent: bool
 
 
 class Rows(Protocol):
@@ -60,14 +61,13 @@ def _conclude(rows: Rows, words: Words, spec: str) -> str:
     count = rows.label.size
     if not count:
         return f"No item was selected. None has {words.picked}."
-    names = (
-        rows.label
-        if rows.group is None
-        else [f"{a} in {b}" for a, b in zip(rows.label, rows.group, strict=True)]
-    )
+    names = [f"item {it}" if isinstance(it, int) else str(it) for it in rows.label.tolist()]
+    if rows.group is not None:
+        names = [f"{a} in {b}" for a, b in zip(names, rows.group, strict=True)]
     who = (
         f"{names[0]} has" if count == 1 else f"{listing(names)} have" if count <= 3 else f"{count} items have"
     )
+    who = who.replace("item", "Item", 1) if count <= 3 and isinstance(rows.label.item(0), int) else who
     sentences = [f"{who} {words.picked}.", _size(rows, words, spec)]
     if words.base is not None and words.corrected:
         sentences.append(_verdict(rows, np.asarray(names, object), words.base))

@@ -1,14 +1,20 @@
 """A forest plot of the naive and the corrected intervals."""
 
+from __future__ import annotations
+
 import textwrap
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..._validate import Floats, Indices
 from ...model import Scale
 from ...render import escape_plot
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
 
 NAIVE, CORRECTED = "#8a8f98", "#1f5fa8"
 # With more rows than this, they are sorted to form a curve on one page, and only some carry a label.
@@ -22,7 +28,7 @@ REACH = 2.0
 OUTLYING = 0.02
 
 
-def draw_forest(rows: Any, ax: Any = None) -> Any:
+def draw_forest(rows: Any, ax: Axes | None = None) -> Axes:
     """Draw on `ax`, or on a new figure, and return the axes.
 
     `rows` has a `title` and the arrays `label`, `observed`, `naive_lower`, `naive_upper`, `estimate`, `lower`
@@ -81,7 +87,7 @@ def draw_forest(rows: Any, ax: Any = None) -> Any:
     return ax
 
 
-def _draw_rows(ax: Any, rows: Any, order: Indices, left: float, right: float) -> list[Any]:
+def _draw_rows(ax: Axes, rows: Any, order: Indices, left: float, right: float) -> list[Line2D]:
     """Draw the points and intervals, and return the legend's entries. A crowded plot omits naive ones."""
     crowded = order.size > LABELLED_ROWS
     size, shift = (float(np.clip(400 / order.size, 1.8, 4)), 0.0) if crowded else (6.0, 0.17)
@@ -145,7 +151,7 @@ def _sorted(rows: Any) -> Indices:
     return np.argsort(rows.observed * (1 if getattr(rows, "select", "") == "smallest" else -1), kind="stable")
 
 
-def _ratio_axis(ax: Any, left: float, right: float, lifts: bool) -> None:
+def _ratio_axis(ax: Axes, left: float, right: float, lifts: bool) -> None:
     """Make the axis logarithmic, with plain numbers at round places."""
     from matplotlib import ticker
 
@@ -158,7 +164,7 @@ def _ratio_axis(ax: Any, left: float, right: float, lifts: bool) -> None:
     ax.xaxis.set_minor_locator(ticker.NullLocator())
 
 
-def _state_cut_limits(ax: Any, rows: Any, order: Indices, left: float, right: float) -> None:
+def _state_cut_limits(ax: Axes, rows: Any, order: Indices, left: float, right: float) -> None:
     # Enough digits to tell the two ends of the axis apart, under a large offset too.
     spec = f".{5 + max(1, round(np.log10(abs(right) / (right - left) + 1)))}g"
     lifts = getattr(rows, "scale", Scale()).lift
@@ -170,8 +176,15 @@ def _state_cut_limits(ax: Any, rows: Any, order: Indices, left: float, right: fl
                 text = ("" if whole else "to ") + " to ".join(
                     f"{end - 1:+.0%}" if lifts else format(end, spec) for end in ends
                 )
-                style = {"ha": side, "fontsize": "x-small", "color": CORRECTED, "textcoords": "offset points"}
-                ax.annotate(text, (edge, i + 0.17), (shift, 3), **style)
+                ax.annotate(
+                    text,
+                    (edge, i + 0.17),
+                    (shift, 3),
+                    textcoords="offset points",
+                    ha=side,
+                    fontsize="x-small",
+                    color=CORRECTED,
+                )
 
 
 def shorten(label: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ..._validate import Floats, public
 from ...render import Formatted
@@ -11,6 +11,9 @@ from ..validity import Row
 from .base import Result
 from .conclusion import Conclusion, Words
 from .total import CONFLICT, Total
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -122,6 +125,9 @@ class Inference(Result):
         more = {"p_adjusted": self.p_adjusted if tested else None, "replication": self.replication} | stages
         return numbers | {name: column for name, column in more.items() if column is not None}
 
+    def _formats(self) -> dict[str, str]:
+        return {"selected_on": ".2%" if self._words.selected_as_percent else ".4g"}
+
     def _paragraphs(self) -> list[str]:
         conclusion = Formatted(Conclusion(self, self._words), self._format)
         paragraphs = [each for each in super()._paragraphs() if each not in self._routine]
@@ -131,7 +137,7 @@ class Inference(Result):
         return [conclusion, total, *paragraphs, *[CONFLICT] * self.total.conflict]
 
     @public
-    def plot(self, ax: Any = None) -> Any:
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the naive and the corrected intervals as a forest plot, and return the Matplotlib axes."""
         from .forest import draw_forest
 

@@ -41,7 +41,7 @@ def words(data: Estimates, shown: Estimates, problem: Problem, p: int, corrected
         shown.base or ("1" if scale.ratio and not scale.lift else "0") if tested or shown.has_null else None
     )
     measure = "" if shown is data else scale.name if scale.name != data.scale.name else "other outcome"
-    return Words(picked, measure, base, problem.level, corrected, bool(shown.base))
+    return Words(picked, measure, base, problem.level, corrected, bool(shown.base), data.scale.percent)
 
 
 def guarantee(data: Estimates, solved: Sequence[Solved], problem: Problem, row: Row | None) -> str:
@@ -110,6 +110,8 @@ def notes(
         found.append(
             f"The estimate is moved to the nearest end of the interval for {listing(labels[rows['moved']])}."
         )
+    if any(each.method.name == "followup_alone" for each in solved):
+        found.append("The limits come from the follow-up alone. The other columns use both stages.")
     if rows["near_tie"].any():
         found.append(
             f"A near-tie, within {NEAR_TIE} standard errors, drives the result for "

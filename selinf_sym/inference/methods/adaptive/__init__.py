@@ -8,7 +8,6 @@ docs/proofs.md has the proof.
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 from scipy.special import ndtr, stdtr
@@ -114,7 +113,7 @@ def row(problem: Problem) -> Row:
     )
 
 
-def length_at_worst(problem: Problem) -> Any:
+def length_at_worst(problem: Problem) -> float:
     """Return about the length, in standard errors, of a joint interval at a tie of correlated items."""
     k, rest = problem.selection.enclosing(problem.p).top or problem.p, (1 - PICKED) / problem.p
     tails = problem.alpha * rest, problem.alpha * (PICKED / k + rest) / 2

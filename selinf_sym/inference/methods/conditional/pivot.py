@@ -6,6 +6,7 @@ half width c about the mean. Near a tie the window's end then almost touches y, 
 of y's place in the window, which resolves both ends.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -13,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from ...._contexts import mpmath_context
-from ...._validate import Floats, Indices
+from ...._validate import Floats, Indices, Mask, Reals
 from ....errors import PrecisionError
 from ....kernels import pivot_equation, truncated_normal
 from ....numerics.roots import solve_increasing
@@ -66,13 +67,13 @@ def solve_pivots(truncation: Truncation, tail: Fraction, window: float | None) -
                 widths[:, 0, items], truncation.imbalance(first + items), window
             )
         for row in np.flatnonzero(~sure).tolist():
-            (level, item), lone = divmod(row, size), pivots.part([row])
+            (level, item), lone = divmod(row, size), pivots.part(np.array([row]))
             root = lone.refine(roots[level, item], odds ** (1 - level), truncation, first + item)
             z[level, first + item] = lone.place(root)[0]
     return z, nearest
 
 
-def _close_medians(widths: Floats, imbalance: Floats, window: float | None) -> tuple[Floats, Any]:
+def _close_medians(widths: Floats, imbalance: Floats, window: float | None) -> tuple[Floats, Mask]:
     """Return the medians of items almost midway between close rivals, and where a series gives them."""
     left, right = widths
     z, remainder = truncated_normal.median.bounded(left, right, left * imbalance)
@@ -112,7 +113,7 @@ class Pivots:
             slope *= pivot_equation.window_rate.value(*reach[:, 0])
         return total[0] - total[1] - self.target.take(rows), slope
 
-    def solve(self) -> tuple[Floats, Any]:
+    def solve(self) -> tuple[Floats, Mask]:
         """Return the roots in float64, and where they are known to meet the tolerance."""
         roots, sure = self.attempt(self._seed(), LAST_STEP)
         if (rows := np.flatnonzero(~sure)).size:
@@ -120,12 +121,12 @@ class Pivots:
             roots[rows], sure[rows] = self.part(rows).attempt(roots[rows], FINE_STEP)
         return roots, sure
 
-    def part(self, rows: Any) -> "Pivots":
+    def part(self, rows: Indices) -> "Pivots":
         return Pivots(
             _starts_of(self.starts, rows), self.widths[..., rows], self.target[rows], self.window, self.swept
         )
 
-    def attempt(self, start: Floats, step: float) -> tuple[Floats, Any]:
+    def attempt(self, start: Floats, step: float) -> tuple[Floats, Mask]:
         """Iterate until the steps are this small, then judge each root by the kernel's error bound."""
         last, slopes = np.empty((2, self.target.size))
 
@@ -153,7 +154,7 @@ class Pivots:
             sure = steady & (doubt <= TOLERANCE * np.maximum(1, np.abs(z)))
         return np.where(sure, polished, roots), sure
 
-    def _bounded(self, z: Floats, reach: Any) -> tuple[Floats, Floats]:
+    def _bounded(self, z: Floats, reach: Floats | None) -> tuple[Floats, Floats]:
         """Return the excess of the log odds over their target, and a bound on its error."""
         starts, widths, cut = _within(self.starts, self.widths, reach)
         # The sweep and the window give a width as the difference of two ends.
@@ -203,7 +204,9 @@ class Pivots:
             root += wrong[0] * margin
         raise PrecisionError("a confidence limit cannot be found to its stated accuracy.")
 
-    def _iterate(self, equation: Any, start: Any, step: float) -> Floats:
+    def _iterate(
+        self, equation: Callable[[Floats, Indices], tuple[Floats, Floats]], start: Reals, step: float
+    ) -> Floats:
         """Solve within a bracket that comes from bounding one side's mass below and the other's above."""
         starts, widths = self.starts, np.minimum(self.widths, 1)
         odds = np.maximum(-SIDES * self.target, 0) + 2 - np.log(widths)
@@ -244,15 +247,17 @@ class Pivots:
         return sign * np.log(2 * c / np.maximum(c - z, np.minimum(reach, c)) - 1)
 
 
-def _starts_of(starts: Floats, rows: Any) -> Floats:
+def _starts_of(starts: Floats, rows: Indices) -> Floats:
     """Return the starts of some equations. A side's only piece starts at 0, so then one column serves all."""
     return starts.take(rows, -1) if starts.shape[1] > 1 else starts[..., :1]
 
 
-def _within(starts: Any, widths: Any, reach: Any) -> tuple[Any, Any, Any]:
+def _within(
+    starts: np.ndarray, widths: np.ndarray, reach: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray, Mask]:
     """Return the pieces inside the window, and which of them its end cuts."""
     if reach is None:
-        return starts, widths, False
+        return starts, widths, np.zeros((), bool)
     room = reach - starts
     cut = room < widths
     if widths.shape[1] == 1:
@@ -261,7 +266,7 @@ def _within(starts: Any, widths: Any, reach: Any) -> tuple[Any, Any, Any]:
     return np.where(inside, starts, FAR), np.where(inside, np.where(cut, room, widths), 1.0), cut & inside
 
 
-def _log_sum(logs: Floats) -> tuple[Floats, Any]:
+def _log_sum(logs: Floats) -> tuple[Floats, Reals]:
     """Return the log of each side's whole mass, and each piece's share of it."""
     if logs.shape[1] == 1:
         return logs[:, 0], 1.0

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -16,7 +15,7 @@ FAR = 1e120
 BLOCK = 2**14
 SWEEP_BLOCK = 2**19
 
-Lift = Callable[[Any], Any]
+Lift = Callable[[np.ndarray], np.ndarray]
 
 
 class Truncation:
@@ -38,7 +37,7 @@ class Truncation:
         self.neighbours = None if self.swept else _neighbours(x, rule)
         self.block = max(1, SWEEP_BLOCK // x.shape[1]) if self.swept else BLOCK
 
-    def pieces(self, rows: slice, lift: Lift = np.asarray) -> tuple[Any, Any]:
+    def pieces(self, rows: slice, lift: Lift = np.asarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the starts and widths of the pieces, each of shape (2, pieces, items): left, then right.
 
         The first piece on each side starts at 0. Padding starts at FAR. `lift` converts the inputs to the
@@ -74,7 +73,9 @@ class Truncation:
         with np.errstate(all="ignore"):
             return difference / (y - below)
 
-    def _between(self, y: Any, neighbours: Any, se: Any, closing: Any) -> tuple[Any, Any]:
+    def _between(
+        self, y: np.ndarray, neighbours: np.ndarray, se: np.ndarray, closing: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Return the pieces between an item's neighbours, and for absolute values their mirror image."""
         gaps = np.abs(neighbours) - np.abs(y) if self.absolute else neighbours - y
         down, up = np.where(gaps == 0, FAR, np.abs(_crossing(gaps / se, closing))).T
@@ -102,7 +103,7 @@ class StepTruncation(Truncation):
         self.y, self.se = np.zeros(count.size), np.ones(count.size)
         self.swept, self.block = True, max(1, BLOCK // self.steps.sizes.shape[1])
 
-    def pieces(self, rows: slice, lift: Lift = np.asarray) -> tuple[Any, Any]:
+    def pieces(self, rows: slice, lift: Lift = np.asarray) -> tuple[np.ndarray, np.ndarray]:
         sides = []
         for side in (-1, 1):
             ends, inside = (part[rows, ::side] for part in self.steps)
@@ -138,14 +139,14 @@ def _neighbours(x: Floats, rule: Selection) -> Floats:
     return values[:, np.cumsum(wanted)[adjacent] - 1].reshape(-1, 2)
 
 
-def _crossing(gap: Any, rate: Any) -> Any:
+def _crossing(gap: np.ndarray, rate: np.ndarray) -> np.ndarray:
     """Return the offset at which a gap closes, which is FAR away if it never does."""
     parallel = rate == 0
     with np.errstate(over="ignore"):
         return np.where(parallel, FAR, np.clip(gap / np.where(parallel, 1, rate), -FAR, FAR))
 
 
-def _sweep(crossings: list[Any], steps: Any) -> tuple[Any, Any, Any]:
+def _sweep(crossings: list[np.ndarray], steps: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the item, start and width of each piece at positive offsets in which the rank is unchanged.
 
     A rival changes the rank by its step at the first crossing, and changes it back at the second.
@@ -162,7 +163,7 @@ def _sweep(crossings: list[Any], steps: Any) -> tuple[Any, Any, Any]:
     return rows, edges[rows, columns], edges[rows, columns + 1] - edges[rows, columns]
 
 
-def _pad(sides: list[tuple[Any, Any, Any]]) -> tuple[Any, Any]:
+def _pad(sides: list[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
     counts = [np.bincount(rows) for rows, _, _ in sides]
     shape = (2, max(count.max() for count in counts), counts[0].size)
     starts, widths = (np.full(shape, fill, sides[0][1].dtype) for fill in (FAR, 1.0))

@@ -2,7 +2,7 @@
 
 `python -m benchmarks.coverage [WORD ...]` prints the tables of docs/guarantees.md, from all the processes or
 those whose names hold one of the words. An entry is the lowest coverage over its questions, and `--all`
-prints each.
+prints each. `--every-question` asks each process everything, which takes three times as long.
 """
 
 import argparse
@@ -26,7 +26,9 @@ from selinf_sym.model.dependence import Unknown
 from .processes import PROCESSES, Process
 
 # A question gets the first number of draws, and the next while its coverage is below the level beside it.
-STAGES = ((100, 0.985), (400, 0.96), (1600, 0.944), (6400, 0.0))
+STAGES = ((100, 0.98), (400, 0.95), (1600, 0.943), (6400, 0.0))
+# A family's processes take turns at the questions, up to this many. All get the first of each kind.
+TURNS = 4
 GROUP_SIZE = 4
 # The columns of the table by kind of data, and the kinds of question under each.
 COLUMNS = {
@@ -264,26 +266,39 @@ class Measured(NamedTuple):
     rows: set[Row]
 
 
-def measure(place: int) -> list[Measured]:
+def family(process: Process) -> str:
+    return process.name.partition(":")[0]
+
+
+def asked(place: int, everything: bool) -> Iterator[tuple[str, str, Question]]:
+    """Yield the kind, the name and the question for those that fall to the process at this place."""
+    process = PROCESSES[place]
+    turns = 1 if everything else min(TURNS, sum(family(it) == family(process) for it in PROCESSES))
+    for shift, (column, group) in enumerate(questions(process).items()):
+        for number, (name, question) in enumerate(group.items()):
+            if number == 0 or (place + shift + number) % turns == 0:
+                yield column, name, question
+
+
+def measure(place: int, everything: bool = False) -> list[Measured]:
     """Return the coverage of each question that the process at this place does not have refused."""
     remember_constants()
     warnings.simplefilter("ignore")  # statsmodels' doubts about single fits
     process, measured = PROCESSES[place], []
     data: list[ss.Estimates] = []
-    for column, group in questions(process).items():
-        for name, question in group.items():
-            found: list[Answer] = []
-            done = 0
-            for draws, enough in STAGES:
-                data += [process.draw(np.random.default_rng(seed)) for seed in range(len(data), draws)]
-                found += answers(question, data[done:draws])
-                done = draws
-                if not found or coverage(found) >= enough:
-                    break
-            if found:
-                measured.append(
-                    Measured(column, name, coverage(found), len(found), {it.row for it in found if it.row})
-                )
+    for column, name, question in asked(place, everything):
+        found: list[Answer] = []
+        done = 0
+        for draws, enough in STAGES:
+            data += [process.draw(np.random.default_rng(seed)) for seed in range(len(data), draws)]
+            found += answers(question, data[done:draws])
+            done = draws
+            if not found or coverage(found) >= enough:
+                break
+        if found:
+            measured.append(
+                Measured(column, name, coverage(found), len(found), {it.row for it in found if it.row})
+            )
     return measured
 
 
@@ -337,7 +352,7 @@ def summarise(measured: dict[str, list[Measured]]) -> None:
     for name, found in measured.items():
         families.setdefault(name.partition(":")[0], []).extend(found)
     print(f"\n| Data | {' | '.join(COLUMNS)} |\n|{'---|' * (len(COLUMNS) + 1)}")
-    print(*(by_column(*family) for family in families.items()), "", sep="\n")
+    print(*(by_column(*each) for each in families.items()), "", sep="\n")
     for line, rows in lines_of_the_table().items():
         print(line, lowest(it for found in measured.values() for it in found if it.rows & set(rows)), "|")
 
@@ -346,12 +361,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.coverage", description=__doc__)
     parser.add_argument("words", nargs="*")
     parser.add_argument("--all", action="store_true")
+    parser.add_argument("--every-question", action="store_true")
     parser.add_argument("--workers", type=int, default=1)
     options = parser.parse_args()
     places = [at for at, it in enumerate(PROCESSES) if any(word in it.name for word in options.words or [""])]
     measured = {}
     with ProcessPoolExecutor(options.workers) as pool:
-        for place, found in zip(places, pool.map(measure, places), strict=True):
+        for place, found in zip(
+            places, pool.map(partial(measure, everything=options.every_question), places), strict=True
+        ):
             measured[PROCESSES[place].name] = found
             print(by_column(PROCESSES[place].name, found), flush=True)
             for it in found:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from selinf_sym._validate import Floats
-from selinf_sym.estimators import prior_means
+from selinf_sym.estimators import fit_prior
 
 DRAWS = {2: 40_000, 5: 20_000, 10: 10_000, 30: 6000, 100: 4000, 1000: 1000, 10_000: 600}
 LEADS = np.arange(2, 6.1, 0.5)
@@ -26,13 +26,14 @@ def leaders(count: Callable[[int], int], lead: float) -> Means:
 
 def ratio(means: Means, p: int, shared: float = 0, unequal: float = 0, first: float = 1) -> float:
     """`shared` is the variance of a common error, `unequal` the sd of log se; `first` scales the first se."""
-    rng, shape = np.random.default_rng(p), (DRAWS[p], p)
+    rng, shape = np.random.default_rng([p, 1]), (DRAWS[p], p)
     mean, se = means(rng, shape), np.exp(unequal * rng.standard_normal(shape))
     se[:, 0] *= first
     x = mean + se * rng.standard_normal(shape) + np.sqrt(shared) * rng.standard_normal((shape[0], 1))
     winner = x.argmax(axis=1)[:, None]
-    truth, observed = (np.take_along_axis(values, winner, 1) for values in (mean, x))
-    return float(np.mean((prior_means(x, se, winner) - truth) ** 2) / np.mean((observed - truth) ** 2))
+    truth, observed, error = (np.take_along_axis(values, winner, 1) for values in (mean, x, se))
+    estimate = fit_prior(x, se).posterior_mean(observed, error)
+    return float(np.mean((estimate - truth) ** 2) / np.mean((observed - truth) ** 2))
 
 
 ROWS: dict[str, Callable[[int], float]] = {

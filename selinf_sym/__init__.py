@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from .inference.planning import plan as plan
     from .inference.ranking import rank as rank
     from .inference.sets import confidence_set as confidence_set
+    from .inference.shrinkage.call import shrink as shrink
     from .model import Estimates as Estimates
     from .quadrature import angular_rule as angular_rule
     from .quadrature import ball_rule as ball_rule
@@ -82,6 +83,7 @@ _HOMES = {
     "infer": "inference",
     "plan": "inference.planning",
     "rank": "inference.ranking",
+    "shrink": "inference.shrinkage.call",
     "confidence_set": "inference.sets",
     "angular_rule": "quadrature",
     "ball_rule": "quadrature",

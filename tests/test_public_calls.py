@@ -102,6 +102,8 @@ CALLS = {
     "radius digits": partial(ss.radius, 9, 3, "0.05", digits=10),
     "rank": of(partial(ss.rank, X, 1), "lower", "upper", "winner_p", "could_be_best", repr),
     "read": of(partial(ss.read, X * 1e-170, 1e-170), repr),
+    "shrink": of(partial(ss.shrink, X, 1, top=2), *LIMITS, "false_sign_rate", lambda r: repr(r.prior)),
+    "shrink robust": of(partial(ss.shrink, X, 1, interval="robust"), *LIMITS),
     "simulate": of(partial(ss.simulate, X, 1, interval="hybrid", draws=50), repr),
     "spherical_bayes": partial(ss.spherical_bayes, X, lambda r: -np.log1p(r**3)),
     "table": of(lambda: ss.table("radial", m=2, k=3, digits=20), str),

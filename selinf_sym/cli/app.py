@@ -9,7 +9,7 @@ import typer
 
 from .. import __version__
 from ..errors import PrecisionError
-from . import audit, infer, plan, rank, table
+from . import audit, infer, plan, rank, shrink, table
 from .options import as_options
 from .output import report, write
 
@@ -20,6 +20,7 @@ app = typer.Typer(
 )
 app.command()(infer.infer)
 app.command()(rank.rank)
+app.command()(shrink.shrink)
 app.command()(plan.plan)
 app.command()(table.table)
 app.command()(audit.verify)

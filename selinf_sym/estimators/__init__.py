@@ -4,7 +4,7 @@ from .harmonic import harmonic_estimate, harmonic_factor, harmonic_log_marginal
 from .horseshoe import HorseshoePosterior, horseshoe_posterior, horseshoe_tau
 from .normal import NormalPosterior, normal_posterior
 from .npmle import NPMLE, fit_npmle, npmle_means
-from .prior import Prior, fit_prior, prior_means
+from .prior import Prior, fit_prior
 from .quantile import mixture_quantile
 from .sackrowitz import cohen_sackrowitz
 from .spherical import spherical_bayes
@@ -29,7 +29,6 @@ __all__ = [
     "mixture_quantile",
     "normal_posterior",
     "npmle_means",
-    "prior_means",
     "spherical_bayes",
     "truncated_mle",
 ]

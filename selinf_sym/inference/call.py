@@ -40,6 +40,7 @@ def infer(
     versus_mean: bool = False,
     relative: bool = False,
     by: Any = None,
+    covariates: object = None,
     outcome: object = None,
     corr: object = None,
     followup: object = None,
@@ -99,6 +100,8 @@ def infer(
     by : str or array_like, optional
         A column or an array of groups. Ranks are taken within each group, and one table comes back. A
         threshold, a p-value or discoveries select among the groups too, and their guarantee spans them.
+    covariates : array_like, DataFrame, dict, or names of columns, optional
+        What predicts the items' true values. The default estimate, which is that of `shrink`, uses them.
     outcome : anything that `read` takes, optional
         Another estimate for every item, matched by label. The choice is made on `x`, and the rows report
         this.
@@ -149,7 +152,10 @@ def infer(
     """
     compared = {"control": control, "versus_mean": versus_mean, "by": by}
     given = {"cov": cov, "df": df, "own_df": own_df, "labels": labels, "items": items, "new_se": new_se}
-    data = competing(x, se, every_column=isinstance(select, Regression), **given | compared)
+    given["covariates"] = covariates
+    data = competing(
+        x, se, every_column=isinstance(select, Regression), **given | compared
+    )
     target = read_target(data, compared, relative, outcome, corr, followup, planned_se)
     data = target.first if target else data.relative() if relative else data
     if competitors is not None and (versus_mean or data.new_se is not None or target):

@@ -152,7 +152,8 @@ def test_differences_give_the_same_result_as_their_covariance(rule, base):
     for method in ("adaptive", "conditional"):
         direct = ss.infer(x, se, method=method, **base, **rule)
         built = ss.infer(contrast @ x, cov=contrast * se**2 @ contrast.T, method=method, **rule)
-        for name in ("observed", "estimate", "lower", "upper"):
+        # The default estimate is fitted to the arms, which a covariance of differences does not show.
+        for name in ("observed", "lower", "upper", *["estimate"] * (method == "conditional")):
             np.testing.assert_allclose(getattr(direct, name), getattr(built, name), rtol=1e-7, atol=1e-7)
 
 

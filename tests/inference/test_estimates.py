@@ -75,9 +75,9 @@ def test_a_shared_error_does_not_drive_the_shrinkage():
     assert shared == pytest.approx(ss.infer(x, 0.01 * 0.2**0.5).estimate) and shared > 0.705
 
 
-def test_a_gain_that_all_treatments_have_survives():
-    x = np.r_[0.42, 0.445 + 0.008 * np.random.default_rng(0).standard_normal(19)]
-    assert (np.abs(ss.infer(x, 0.01, control=0, k=19).estimate - np.mean(x[1:] - x[0])) < 0.005).all()
+def test_a_clear_gain_that_all_treatments_have_survives():
+    x = np.r_[0.39, 0.445 + 0.008 * np.random.default_rng(0).standard_normal(19)]
+    assert ss.infer(x, 0.01, control=0, k=19).estimate == pytest.approx(np.mean(x[1:] - x[0]), rel=0.12)
 
 
 def test_centring_a_covariate_changes_no_estimate():
@@ -109,3 +109,9 @@ def test_centring_a_covariate_changes_no_estimate():
 def test_refusals(options, message):
     with pytest.raises(ValueError, match=message):
         ss.infer(X, SE, **options)
+
+
+def test_a_slight_gain_survives_if_a_covariate_sets_the_control_apart():
+    x = np.r_[0.42, 0.445 + 0.008 * np.random.default_rng(0).standard_normal(19)]
+    result = ss.infer(x, 0.01, control=0, k=19, covariates=np.arange(20) == 0)
+    assert (np.abs(result.estimate - np.mean(x[1:] - x[0])) < 0.005).all()

@@ -128,7 +128,7 @@ def test_a_control_under_a_covariance():
 def test_one_arm_against_a_control_is_a_two_sample_interval():
     result = ss.infer([1, 6], [3, 4], control=0, df=7)
     assert (result.lower[0], result.upper[0]) == pytest.approx(stats.t.interval(0.95, 7, 5, 5))
-    assert result.estimate == 5
+    assert result.observed == 5 and 0 < result.estimate < 5
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,13 @@
-"""A smooth prior fitted to all the items, which gives the default estimate."""
+"""One prior fitted to all the items, which gives `shrink` and the default estimate.
 
-from .fit import Prior, fit_prior, prior_means
+`centre` places each item beside a centre from the others. `shapes` and `clusters` offer priors for the gaps,
+`samples` gives their likelihoods, and `fit` averages them into a `Mixture` for each item.
+"""
 
-__all__ = ["Prior", "fit_prior", "prior_means"]
+from .design import Design
+from .fit import Fit, fit_rows, gather
+from .mixture import Mixture
+from .prior import Prior, fit_prior
+from .samples import as_rates
+
+__all__ = ["Design", "Fit", "Mixture", "Prior", "as_rates", "fit_prior", "fit_rows", "gather"]

@@ -1,179 +1,231 @@
-"""The public call and its result."""
+"""The fit: all the shapes and proposals, averaged by their likelihood."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from operator import itemgetter
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ..._validate import Floats, Indices, finite, positive, probability, public, require, scalar
+from ..._validate import Floats, Indices, Mask
 from ...kernels import smooth_prior as kernels
-from .._inputs import chunks, observations, together
-from .scaled import GROUP_FROM, ScaledPriors, fit_scaled
+from .._inputs import chunks
+from .centre import FEW, Centre, Placed, fit_centre
+from .clusters import propose
+from .design import Design
+from .mixture import Mixture
+from .samples import Normal, angles
+from .shapes import CENTRE, ZERO, Family, library
 
-# Within these bounds nothing overflows, nor does the square of a distance in standard errors.
-MAX_MAGNITUDE, MAX_STANDARDISED = 1e300, 1e150
-ITEMS_AT_ONCE = 2**11
+# The spread may be in proportion to these powers of an item's error, and of its sample's lever.
+POWERS = np.linspace(0, 1, 5)
+ERROR_ODDS, PROPORTIONAL_ODDS = np.array([1, 0.01, 0.01, 0.01, 0.02]), np.array([1, 0.1, 0.1, 0.1, 1])
+# The evidence for a power is capped at this many items' worth, or a misfit of the plain shapes decides.
+MOST_EVIDENCE = 2000
+# A row of more items is fitted with like items merged. That moves estimates by under 0.01 standard errors.
+MERGE_FROM = 2000
+# A merged cell spans this many standard deviations, or this much of log(se). No rounded data sit on its edge.
+CELL = 1 / (2.5 * np.exp(1))
+# A prior with less posterior probability than this is left out.
+NEGLIGIBLE = 1e-13
+# The items in one pass of the fit, and in one pass over components, whose arrays then stay in the cache.
+FITTED_AT_ONCE, ITEMS_AT_ONCE = 2000, 512
 
-# From a posterior's shift from the observed value, its standard deviation, and the items' flat positions.
-Summary = Callable[[Floats, Floats, Indices], Floats]
+
+def _merged(sample: Normal, items: Placed) -> tuple[Normal, Placed]:
+    """Return the weighted means of cells of like items, if a row is long."""
+    if items.gap.shape[1] <= MERGE_FROM:
+        return sample, items
+    # The gap is measured in its cell's error, or two gaps far from the centre and from each other could meet.
+    error = np.rint(np.log(items.noise + items.doubt) / (2 * CELL)) * CELL
+    gap = items.gap / np.sqrt(np.exp(2 * error) + 1e-3)
+    cell = np.zeros(gap.size, np.intp)
+    for key in 20 * np.arcsinh(gap / 20), error, np.log(items.stretch), sample.lever, sample.key:
+        steps = np.rint(key[0] / CELL).astype(np.intp)
+        cell = cell * (np.ptp(steps) + 1) + (steps - steps.min())
+    cell = cell if cell.max() < 4 * cell.size else np.unique(cell, return_inverse=True)[1]
+    held = np.flatnonzero(weight := np.bincount(cell, items.weight[0]).astype(float))
+
+    def mean(values: Floats) -> Floats:
+        return (np.bincount(cell, (items.weight * values)[0])[held] / weight[held])[None]
+
+    return sample.map(mean), Placed(*map(mean, items))._replace(weight=weight[None, held])
 
 
-def _check_range(x: Floats, se: Floats, least: Any) -> None:
-    for name, values in (("x", x), ("se", se)):
-        require(name, values, abs(values) <= MAX_MAGNITUDE, f"at most {MAX_MAGNITUDE:g} in size")
-        small = abs(values) / MAX_STANDARDISED <= least
-        require(name, values, small, f"at most {MAX_STANDARDISED:g} times the least standard error")
+def _components(items: Placed, family: Family) -> tuple[Floats, Floats]:
+    """Return how far each item lies above each component, and that component's variance."""
+    stretch = items.stretch[..., None]
+    distance = items.gap[..., None] - stretch * family.location[:, None]
+    return distance, items.doubt[..., None] + stretch**2 * family.variance[:, None]
 
 
-@dataclass(frozen=True)
-class _Fit:
-    """The prior of some rows, for the means or, if `relative`, for the means over their standard errors."""
+def _times(values: Floats, matrices: Floats) -> Floats:
+    """Return `values @ matrices`, as one product if all the rows share a matrix."""
+    shared = values.reshape(1, -1, values.shape[-1]) if len(matrices) == 1 else values
+    return (shared @ matrices).reshape(*values.shape[:-1], -1)
+
+
+def _scores(sample: Normal, items: Placed, family: Family) -> Floats:
+    """Return the logarithm of each prior's posterior odds."""
+    scores = family.log_odds
+    for some in chunks(items.gap.shape[1], 1, ITEMS_AT_ONCE):
+        take = itemgetter((slice(None), some))
+        part, seen = Placed(*map(take, items)), sample.map(take)
+        density = _times(seen.likelihood(part, *_components(part, family)), family.weights.mT)
+        scores = scores + (part.weight[:, None] @ np.log(density, out=density))[:, 0]
+    return scores
+
+
+def _log_total(scores: Floats) -> Floats:
+    best = scores.max(axis=1, keepdims=True)
+    return best + np.log(np.exp(scores - best).sum(axis=1, keepdims=True))
+
+
+def _levers(sample: Normal, items: Placed, centre: Centre) -> tuple[Floats, Floats]:
+    """Return the logarithms of what the spread may depend on, each 0 for an ordinary item."""
+    error = (items.noise + items.doubt) / items.stretch**2 * centre.reach**2 / centre.precise
+    return (np.log(error) / 2).clip(-30, 30), sample.lever
+
+
+def _stretched(items: Placed, levers: Sequence[Floats], powers: Floats) -> Placed:
+    """Return the items with their spreads in proportion to these powers, one column for each lever."""
+    return items._replace(
+        stretch=items.stretch * np.exp(powers[:, :1] * levers[0] + powers[:, 1:] * levers[1])
+    )
+
+
+def _fit_powers(sample: Normal, items: Placed, centre: Centre, p: int, proportional: bool) -> Floats:
+    """Return the posterior mean of each lever's power in turn, under the plain shapes and normal errors."""
+    levers, powers = _levers(sample, items, centre), np.zeros((len(items.gap), 2))
+    normal = Normal(sample.z, sample.lever)
+    for which, odds in (1, np.ones(POWERS.size)), (0, PROPORTIONAL_ODDS if proportional else ERROR_ODDS):
+        # A lever that is the same for all has nothing to tell, and one that nearly is should move nothing.
+        if (varied := (10 * np.ptp(levers[which], axis=1)).clip(0, 1) ** 2).max() > 1e-20:
+            trials = (powers + power * np.eye(2)[which] for power in POWERS)
+            fits = (_scores(normal, _stretched(items, levers, it), library(p, 0, True)) for it in trials)
+            scores = np.hstack([*map(_log_total, fits)]) * min(1, MOST_EVIDENCE / p) + np.log(odds)
+            powers[:, which] = varied * (np.exp(scores - _log_total(scores)) @ POWERS)
+    return powers
+
+
+def _unresolved(families: Sequence[Family], information: Floats, p: int) -> Floats:
+    """Return the standard error of each component's variance, which a small cluster has from few items."""
+    noise = np.sqrt(p / information)
+    return np.hstack([np.sqrt(2 / information + 2 * it.doubt * (noise + it.variance)) for it in families])
+
+
+def _pruned(family: Family) -> Family:
+    """Return the priors of one row that matter, and their components."""
+    kept = np.flatnonzero(family.log_odds[0] > np.log(NEGLIGIBLE))
+    used = family.weights[0, kept].any(axis=0)
+    used[[ZERO, CENTRE]] = True
+    location, doubt, variance = (each[:, used] for each in family[:3])
+    weights = family.weights[:, kept][..., used]
+    return Family(location, doubt, variance, weights, family.log_odds[:, kept], family.kind[kept])
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """The prior of some `rows` of data. Its families hold the logarithms of posterior probabilities.
+
+    `x`, `se` and `sample` are the items that it answers for, which are angles if they stand for `rates`.
+    `unresolved` is the standard error of each component's fitted variance.
+    """
 
     rows: slice
-    scaled: ScaledPriors
-    relative: bool
-    share: Any
+    x: Floats
+    se: Floats
+    sample: Normal
+    rates: bool
+    centre: Centre
+    powers: Floats
+    families: Sequence[Family]
+    unresolved: Floats
 
-    def expect(self, x: Floats, se: Floats, summary: Summary) -> Floats:
-        offset, x, se = self.rows.start * x.shape[1], x[self.rows], se[self.rows]
-        items = self.scaled.items(*((x / se, np.ones(x.shape)) if self.relative else (x, se)))
-        unit = (self.scaled.unit * (se if self.relative else np.ones(x.shape))).ravel()
+    def at(self, index: Indices) -> "Fit":
+        """Return the fit for the items at `index` in each of its rows."""
 
-        def in_units(shift: Floats, spread: Floats, at: Indices) -> Floats:
-            return summary(shift * unit[at], spread * unit[at], at + offset)
+        def take(values: Floats) -> Floats:
+            return np.take_along_axis(values, index, 1)
 
-        return self.share * self.scaled.mixture.expect(items, in_units).reshape(x.shape)
+        sample, centre = self.sample.map(take), self.centre.at(index)
+        return replace(self, x=take(self.x), se=take(self.se), sample=sample, centre=centre)
+
+    def given(self, x: Floats, se: Floats) -> "Fit":
+        """Return the fit for other normal values, each taken as if it had been among those fitted."""
+        return replace(self, x=x, se=se, sample=Normal(x / se, np.zeros(x.shape)))
+
+    @property
+    def items(self) -> Placed:
+        items = self.centre.place(self.x, self.se)
+        return _stretched(items, _levers(self.sample, items, self.centre), self.powers)
+
+    @property
+    def points(self) -> Mask:
+        """Which components of a posterior come from a point, at zero or at the centre."""
+        return np.concatenate([family.variance[0] == 0 for family in self.families])
+
+    def posterior(self, deviations: bool = False) -> Mixture:
+        """Return the posterior of each item's mean or, with `deviations`, of that less the others' level."""
+        items, parts = self.items, []
+        unit = (self.se / np.sqrt(items.noise))[..., None]
+        for family in self.families:
+            distance, spread = _components(items, family)
+            likelihood = self.sample.likelihood(items, distance, spread)
+            shares = np.exp(family.log_odds)[:, None] / _times(likelihood, family.weights.mT)
+            doubt = items.stretch[..., None] ** 2 * family.doubt[:, None]
+            shift, variance = self.sample.update(items, distance, spread, doubt)
+            means = self.x[..., None] + unit * shift
+            means[..., ZERO] = 0
+            if deviations:
+                moved, variance = kernels.deviation.value(
+                    distance + shift, variance, spread, items.level[..., None]
+                )
+                means = unit * (items.gap[..., None] - distance + moved)
+            parts.append((likelihood * _times(shares, family.weights), means, unit * np.sqrt(variance)))
+        weights, means, sds = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
+        return Mixture(weights / weights.sum(axis=-1, keepdims=True), means, sds)
 
 
-class Prior:
-    """A smooth prior for each row of the data, made by `fit_prior`.
+def fit_rows(
+    x: Floats,
+    se: Floats,
+    design: Design,
+    *,
+    counts: bool = False,
+    zero: float = 1,
+    proportional: bool = False,
+) -> Iterator[Fit]:
+    """Yield fits to the rows of `x`, some at a time. With `counts`, `x` and `se` are successes and trials.
 
-    Its methods take any observations, be they fitted ones or new. After a fit to a batch, `x` has the
-    batch's leading axes and any number of items along its last.
+    `zero` is the chance that a point at 0 makes sense, and `proportional` makes it likelier beforehand that
+    the spread grows with the errors.
     """
-
-    def __init__(self, fits: list[_Fit], least: Floats) -> None:
-        self._fits, self._least, self._batch = fits, least, least.shape
-
-    def __repr__(self) -> str:
-        return f"<smooth prior for a batch of shape {self._batch}>" if self._batch else "<smooth prior>"
-
-    def _expect(self, x: Floats, se: Floats, summary: Summary) -> Floats:
-        if self._batch and x.shape[:-1] != self._batch:
-            raise ValueError(
-                f"x must have the fit's leading axes {self._batch} and one more, got shape {x.shape}."
-            )
-        _check_range(x, se, np.minimum(se, self._least[..., None] if self._batch else self._least))
-        shape = self._least.size, x.size // max(self._least.size, 1)
-        rows, errors, total = x.reshape(shape), se.reshape(shape), np.zeros(shape)
-        for fit in self._fits:
-            total[fit.rows] += fit.expect(rows, errors, summary)
-        return total.reshape(x.shape)
-
-    def _exceeds(self, level: Floats, sign: Floats, x: Floats, se: Floats, noise: Floats) -> Floats:
-        """Return the probability that sign * mean, with independent normal noise added, exceeds the level."""
-        gaps, signs, noises = (level - sign * x).ravel(), sign.ravel(), noise.ravel()
-
-        def above(shift: Floats, spread: Floats, at: Indices) -> Floats:
-            return kernels.above.value(gaps[at] - signs[at] * shift, np.hypot(spread, noises[at]))
-
-        with np.errstate(over="ignore", divide="ignore"):
-            return np.minimum(self._expect(x, se, above), 1)[()]
-
-    @public
-    def posterior_mean(self, x: ArrayLike, se: ArrayLike = 1.0) -> Floats:
-        """Return the posterior mean of each observation's mean."""
-        values, errors = together(x=finite("x", x), se=positive("se", se))
-        return (values + self._expect(values, errors, lambda shift, spread, at: shift))[()]
-
-    @public
-    def probability_above(self, level: ArrayLike, x: ArrayLike, se: ArrayLike = 1.0) -> Floats:
-        """Return the posterior probability that each observation's mean exceeds `level`."""
-        levels, values, errors = together(
-            level=finite("level", level), x=finite("x", x), se=positive("se", se)
-        )
-        return self._exceeds(levels, np.ones(values.shape), values, errors, np.zeros(values.shape))
-
-    @public
-    def replication_power(
-        self, x: ArrayLike, se: ArrayLike, new_se: ArrayLike, alpha: float = 0.05, *, shared_se: float = 0.0
-    ) -> Floats:
-        """Return the probability that a new estimate is significant, with the sign that `x` has.
-
-        The new estimate is independent, has the standard error `new_se`, and is tested two-sidedly at the
-        level `alpha`. If all of `x` share an error beside their own `se`, such as a control's, give its size
-        as `shared_se`.
-        """
-        from scipy.special import ndtri
-
-        values, errors, new = together(
-            x=finite("x", x), se=positive("se", se), new_se=positive("new_se", new_se)
-        )
-        require("new_se", new, new <= MAX_MAGNITUDE, f"at most {MAX_MAGNITUDE:g}")
-        critical = -ndtri(scalar("alpha", probability("alpha", alpha)) / 2)
-        shared = finite("shared_se", shared_se)
-        require("shared_se", shared, shared >= 0, "at least 0")
-        noise = np.hypot(new, scalar("shared_se", shared))
-        return self._exceeds(critical * new, np.where(values < 0, -1.0, 1.0), values, errors, noise)
+    p, zero = x.shape[1], 0 if counts or x.shape[1] <= FEW else zero
+    for rows in chunks(len(x), p, FITTED_AT_ONCE):
+        values, errors = x[rows], np.broadcast_to(se, x.shape)[rows]
+        sample = Normal(values / errors, np.broadcast_to(0.0, values.shape))
+        if counts:
+            values, errors, sample = angles(values, errors, design)
+        centre = fit_centre(values, errors, design)
+        cells, items = _merged(sample, centre.place(values, errors))
+        powers = _fit_powers(cells, items, centre, p, proportional)
+        items = _stretched(items, _levers(cells, items, centre), powers)
+        families = [library(p, zero), *propose(cells.z, items, p, zero)]
+        scores = [_scores(cells, items, family) for family in families]
+        total = _log_total(np.hstack(scores))
+        families = [it._replace(log_odds=score - total) for it, score in zip(families, scores, strict=True)]
+        if len(x) == 1:
+            families = [_pruned(it) for it in families if it.log_odds.max() > np.log(NEGLIGIBLE)]
+        information = np.vecdot(items.weight, (items.stretch**2 / (items.noise + items.doubt)) ** 2)
+        unresolved = _unresolved(families, information[:, None] + 1e-300, p)
+        yield Fit(rows, values, errors, sample, counts, centre, powers, families, unresolved)
 
 
-def _fit_rows(rows: slice, x: Floats, se: Floats, proportional: bool) -> list[_Fit]:
-    plain = fit_scaled(x, se)
-    if not proportional or (se == se[:, :1]).all():
-        return [_Fit(rows, plain, False, 1.0)]
-    relative = fit_scaled(x / se, np.ones(x.shape))
-    jacobian = np.log(se / plain.unit * relative.unit).sum(axis=1)
-    share = (1 + np.tanh((relative.mixture.score - jacobian - plain.mixture.score)[:, None] / 2)) / 2
-    return [_Fit(rows, plain, False, 1 - share), _Fit(rows, relative, True, share)]
-
-
-@public
-def fit_prior(x: ArrayLike, se: ArrayLike = 1.0, *, proportional: bool = False) -> Prior:
-    """Fit a smooth prior to the means of all the items: the one behind the default estimate of `infer`.
-
-    The prior is a mixture of narrow and wide normal components and a flat part, with weights that raise a
-    penalised likelihood. It is continuous in the data, and follows a shift, a reflection or a change of
-    units. Posterior means are good to 1e-6 standard errors for that prior, and probabilities to 1e-6.
-
-    Parameters
-    ----------
-    x : array_like
-        Independent observations along the last axis: all that competed. Each row of a batch gets its own fit.
-    se : array_like
-        Their standard errors.
-    proportional : bool
-        Allow that the means are in proportion to their standard errors. A second prior is then fitted to
-        `x / se`, and the two are weighted by how well they fit. `infer` does so when it selects by z.
-
-    Returns
-    -------
-    Prior
-        `.posterior_mean(x, se)`, `.probability_above(level, x, se)` and
-        `.replication_power(x, se, new_se, alpha)`.
-
-    Examples
-    --------
-    Neighbours are drawn together, and a value that stands clear of the rest is left as it is.
-
-    >>> x = [-1.0, -0.5, 0.0, 0.0, 0.5, 1.0, 100.0]
-    >>> prior = fit_prior(x)
-    >>> prior.posterior_mean([1.0, 100.0]).round(1)
-    array([  0.1, 100. ])
-    >>> float(prior.probability_above(100, 100.0))
-    0.5
-    """
-    values, errors = observations(x, se, 1, "a prior")
-    least, p = errors.min(axis=-1), values.shape[-1]
-    _check_range(values, errors, least[..., None])
-    values, errors = values.reshape(-1, p), errors.reshape(-1, p)
-    parts = chunks(len(values), p, 1 if p > GROUP_FROM else ITEMS_AT_ONCE)
-    fits = [fit for rows in parts for fit in _fit_rows(rows, values[rows], errors[rows], proportional)]
-    return Prior(fits, np.asarray(least))
-
-
-def prior_means(x: Floats, se: Floats, index: Indices, proportional: bool = False) -> Floats:
-    """Return the posterior means of the items at `index` in each row of `x`, under that row's prior."""
-    chosen, errors = (np.take_along_axis(np.broadcast_to(a, x.shape), index, -1) for a in (x, se))
-    return fit_prior(x, se, proportional=proportional).posterior_mean(chosen, errors)
+def gather(fits: Sequence[Fit], k: int, summary: Callable[[Fit, slice], Sequence[Floats]]) -> list[Floats]:
+    """Return arrays with k columns, which `summary` gives for a fit's rows and a few columns at a time."""
+    blocks = (
+        [summary(fit, some) for some in chunks(k, 1, ITEMS_AT_ONCE)] or [summary(fit, slice(0))]
+        for fit in fits
+    )
+    rows = ([np.concatenate(each, axis=1) for each in zip(*block, strict=True)] for block in blocks)
+    return [np.concatenate(each) for each in zip(*rows, strict=True)]

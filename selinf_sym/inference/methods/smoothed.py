@@ -16,7 +16,13 @@ def estimate(x: Floats, picks: Picks, problem: Problem) -> Floats:
     return posterior(Estimates(x[0], problem.noise, positions, positions), x).mean(picks.index)
 
 
-SMOOTHED = Method(
+class _Smoothed(Method):
+    def __reduce__(self) -> str:
+        """Pickle by name, so that a simulation's other processes still know this method as the default."""
+        return "SMOOTHED"
+
+
+SMOOTHED = _Smoothed(
     "smoothed",
     estimate,
     "Estimates are posterior means.",

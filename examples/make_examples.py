@@ -59,7 +59,15 @@ def harvest(rng: np.random.Generator) -> pd.DataFrame:
     return pd.DataFrame(measured, columns=names).assign(crop=crop).round(2)
 
 
-FILES = {f"{make.__name__}.csv": make for make in (experiments, leaderboard, prompts, harvest)}
+def stores(rng: np.random.Generator) -> pd.DataFrame:
+    """The growth of 150 stores, which depends on the local income. Small stores have large errors."""
+    income, se = rng.normal(50, 10, 150), rng.lognormal(0.3, 0.6, 150)
+    growth = 0.1 * (income - 30) + rng.standard_t(5, 150) + se * rng.normal(size=150)
+    measured = {"growth": growth, "se": se, "income": income}
+    return pd.DataFrame({"store": [f"s{i:03}" for i in range(150)], **measured}).round(2)
+
+
+FILES = {f"{make.__name__}.csv": make for make in (experiments, leaderboard, prompts, harvest, stores)}
 FILES["variants.tsv.gz"] = variants
 
 if __name__ == "__main__":

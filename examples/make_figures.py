@@ -31,6 +31,7 @@ def results() -> dict:
     return {
         "winner": ss.infer("examples/eight_schools.csv", k=3),
         "shipped": ss.infer("examples/experiments.csv", p_below=0.05, select="largest", cover="average"),
+        "shrink": ss.shrink("examples/stores.csv", covariates="income"),
         "after": ss.infer(quality, followup="examples/retest.csv"),
         "leaderboard": ss.rank(ss.read("examples/leaderboard.csv", layout="scores")),
     }

@@ -34,6 +34,16 @@ def leaderboard(rng: np.random.Generator) -> pd.DataFrame:
     return pd.DataFrame({"question": np.arange(1, 401), **scores})
 
 
+def votes(rng: np.random.Generator, size: int = 600) -> pd.DataFrame:
+    """Votes between five models' answers to 30 prompts."""
+    names, skills = np.array(["ash", "birch", "elm", "oak", "yew"]), np.array([1.0, 0.8, 0, -0.2, -1])
+    prompt, (left, right) = rng.integers(30, size=size), np.argsort(rng.random((5, size)), axis=0)[:2]
+    skill = skills + rng.normal(0, 0.5, (30, 5))
+    lead = skill[prompt, left] - skill[prompt, right] + rng.logistic(size=size)
+    winner = np.select([lead > 0.5, lead < -0.5], ["left", "right"], "tie")
+    return pd.DataFrame({"prompt": prompt, "left": names[left], "right": names[right], "winner": winner})
+
+
 def variants(rng: np.random.Generator, size: int = 10**6) -> pd.DataFrame:
     """A million independent variants as PLINK 2 writes them, of which one in a thousand has an effect."""
     number, se = np.arange(size), rng.uniform(0.015, 0.04, size)
@@ -67,7 +77,7 @@ def stores(rng: np.random.Generator) -> pd.DataFrame:
     return pd.DataFrame({"store": [f"s{i:03}" for i in range(150)], **measured}).round(2)
 
 
-FILES = {f"{make.__name__}.csv": make for make in (experiments, leaderboard, prompts, harvest, stores)}
+FILES = {f"{make.__name__}.csv": make for make in (experiments, leaderboard, votes, prompts, harvest, stores)}
 FILES["variants.tsv.gz"] = variants
 
 if __name__ == "__main__":

@@ -51,6 +51,13 @@ def two_way(it: Trial) -> Any:
     return sm.OLS(y, it.x1).fit(cov_type="cluster", cov_kwds={"groups": np.c_[it.cluster, period]})
 
 
+def crossed(it: Trial) -> Any:
+    """Each of 12 sites has rows of any arms, and its own effect of each."""
+    site, arm = it.rng.integers(12, size=it.y.size), it.x[:, :-1] @ np.arange(1, it.x.shape[1])
+    y = it.spread * (it.y + it.rng.normal(size=(12, it.x.shape[1]))[site, arm.astype(int)])
+    return sm.OLS(y, it.x1).fit(cov_type="cluster", cov_kwds={"groups": site})
+
+
 def series(it: Trial) -> Any:
     return sm.OLS(lfilter([1], [1, -0.5], it.y), it.x1).fit(cov_type="HAC", cov_kwds={"maxlags": 3})
 
@@ -105,6 +112,9 @@ MODELS: dict[str, Callable[[Trial], Any]] = {
     "ordered logit": lambda it: OrderedModel(np.digitize(it.y, [-1, 0, 1]), it.x, distr="logit").fit(
         **NEWTON
     ),
+    "crossed clusters": crossed,
+    "robust linear model": lambda it: sm.RLM(it.y, it.x1).fit(),
+    "quantile": lambda it: sm.QuantReg(it.y, it.x1).fit(),
     "mixed model": lambda it: sm.MixedLM(it.y, it.x1, it.cluster).fit(),
 }
 
@@ -146,7 +156,13 @@ PROCESSES = [
     fitted("clustered", 10, 6, 6, "lognormal"),
     fitted("clustered WLS", 10, 6, 6),
     fitted("two-way clusters", 5, 6, 6),
+    fitted("crossed clusters", 5, 24),
     fitted("HAC", 5, 160),
+    fitted("HAC", 9, 30),
+    fitted("robust linear model", 10, 6),
+    fitted("robust linear model", 10, 20, errors="exponential"),
+    fitted("quantile", 10, 6),
+    fitted("quantile", 10, 40),
     fitted("logit", 10, 100),
     fitted("logit", 10, 800),
     fitted("probit", 5, 50),

@@ -153,9 +153,7 @@ def infer(
     compared = {"control": control, "versus_mean": versus_mean, "by": by}
     given = {"cov": cov, "df": df, "own_df": own_df, "labels": labels, "items": items, "new_se": new_se}
     given["covariates"] = covariates
-    data = competing(
-        x, se, every_column=isinstance(select, Regression), **given | compared
-    )
+    data = competing(x, se, every_column=isinstance(select, Regression), **given | compared)
     target = read_target(data, compared, relative, outcome, corr, followup, planned_se)
     data = target.first if target else data.relative() if relative else data
     if competitors is not None and (versus_mean or data.new_se is not None or target):

@@ -99,10 +99,10 @@ def test_a_series_is_served_in_blocks_of_time_if_it_has_enough():
     assert ss.read(long.fit(cov_type="HAC", cov_kwds={"maxlags": 2})).se == pytest.approx(
         3 / 1500**0.5, rel=0.25
     )
-    for rows, message in (6, "rests on a single cluster or block of time"), (2, "need 48 rows"):
+    for rows, message in (6, "rests on a single cluster or block of time"), (2, "need 27 rows"):
         short = sm.OLS(rng.normal(size=10 * rows), np.repeat(np.eye(10), rows, axis=0))
         with pytest.raises(ValueError, match=message):
-            ss.read(short.fit(cov_type="HAC", cov_kwds={"maxlags": 1}))
+            ss.read(short.fit(cov_type="HAC", cov_kwds={"maxlags": 2}))
 
 
 def test_a_zero_inflated_fit_is_refused_and_its_way_in_finds_the_arms():

@@ -19,6 +19,9 @@ EXACT_FIT = 1e-9
 MANY_DF = 500
 # Residuals count as skewed if their skewness is this many standard errors from 0.
 SKEWED = 2.5
+# Arms and clusters are crossed if this share of a contrast's variance lies within clusters. The clusters then
+# form one part, with that share of its degrees of freedom: with them all, 12 unbalanced sites covered 0.94.
+CROSSED = 0.25
 # A logarithm of k events has the bend 1/sqrt(k). Half of it, taken as a skewness, moves a limit as far as the
 # profile likelihood does. More is taken for the bias of the logarithm, which adds up in a mean of arms.
 BEND = 0.7
@@ -69,12 +72,15 @@ class Design:
         sums, squares = (np.add.reduceat(each, self.starts) for each in (weights, weights**2))
         sums /= np.sqrt(sizes)
         kind = np.sign(sums) * (4 * sums**2 > squares)
+        within = squares @ (kind == 0)
+        if crossed := within > CROSSED:
+            kind[:] = 0
         parts = kind == np.array([[1], [-1], [0]])
         expected, variances = parts @ squares, parts @ (self.scores @ contrast) ** 2
         adjusted = self.adjusted @ contrast
-        whole = self._df(adjusted)
+        whole = max(self._df(adjusted) * (within if crossed else 1), 1)
         df = [
-            self._df(adjusted * np.repeat(part, sizes)) if share > MINOR else whole
+            self._df(adjusted * np.repeat(part, sizes)) if share > MINOR and not crossed else whole
             for part, share in zip(parts, expected, strict=True)
         ]
         cubes = np.add.reduceat(np.abs(weights) ** 3 * self.curvature, self.starts)

@@ -157,5 +157,6 @@ ADAPTERS = {
     "PHReg": Adapter(_hazards, (*CLASSICAL, "cluster")),
     "MNLogit": Adapter(_multinomial),
     "OrderedModel": Adapter(_ordinal),
+    **dict.fromkeys(("RLM", "QuantReg"), Adapter(_plain, df=lambda fit, kept: fit.df_resid)),
     "MixedLM": Adapter(_plain, df=_mixed_df),
 }

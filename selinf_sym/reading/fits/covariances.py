@@ -22,7 +22,7 @@ UNSEEN = 0.01
 # A fit has converged if one more iteration would move it by less than this many standard errors.
 CONVERGED = 0.05
 # A series is cut into at most this many blocks, each at least this many times its lags and one.
-MAX_BLOCKS, BLOCK_LAGS = 60, 8
+MAX_BLOCKS, BLOCK_LAGS = 60, 3
 SKEWED_NOTE = "the residuals are skewed, so the fit's normal model is not relied on."
 ROBUST_NOTE = "the fit's standard errors are replaced by Bell and McCaffrey's, which allow for small samples."
 WAY_IN = (
@@ -43,6 +43,9 @@ def fitted_noise(fit: Fit, kept: Indices) -> tuple[Noise, list[str]]:
         noise, notes = _classical_noise(fit, kept, working, basis, contrasts)
     else:
         clusters = _clusters(fit.result, kind, len(basis))
+        if kind == "hac":  # the cuts hide up to this share of the variance of a moving sum
+            hidden = (fit.result.cov_kwds["maxlags"] + 1) / 3 / np.sum(clusters[0] == 0)
+            working = working._replace(residuals=working.residuals / np.sqrt(1 - hidden))
         noise, notes = _robust_noise(fit, kept, working, basis, contrasts, clusters), [ROBUST_NOTE]
     _check_solution(fit, kept, working, contrasts, contrasts @ (basis.T @ working.residuals), noise.se)
     return noise, notes
@@ -149,7 +152,7 @@ def _root(cov: Floats) -> Floats:
 def _clusters(result: "Results", kind: str, n: int) -> list[Indices | None]:
     """Return each row's cluster, for each way of clustering. A series is clustered in blocks of time."""
     if kind == "hac":
-        lags = result.cov_kwds["maxlags"] or 0
+        lags = result.cov_kwds["maxlags"]
         if (blocks := min(n // (BLOCK_LAGS * (lags + 1)), MAX_BLOCKS)) < 3:
             raise ValueError(f"HAC errors with {lags} lags need {3 * BLOCK_LAGS * (lags + 1)} rows. {WAY_IN}")
         return [np.arange(n) * blocks // n]

@@ -17,6 +17,9 @@ from .rows import groups_of, keep_items, labelled_rows, labels_under, matching_r
 from .scales import guess_errors
 from .schema import WAYS, Schema
 
+# Arms side by side, scores and votes are recognised below at most this many rows of titles.
+TITLE_ROWS = 12
+
 
 def guess(sheet: Sheet, schema: Schema, given: Given) -> Schema:
     """Find the sheet's header, load the columns that matter, and return the complete schema."""
@@ -28,15 +31,24 @@ def guess(sheet: Sheet, schema: Schema, given: Given) -> Schema:
     schema = schema.filled(layout="regression" if "response" in schema.columns else None)
     if schema.layout in ("samples", "scores", "regression"):
         return _guess_raw(sheet, raw_columns.find_header(sheet, rows, schema), schema, given)
-    found = columns.find_estimates(rows, schema, given) if schema.layout in (None, "estimates") else None
-    for it in rows if found is None or len(found[1].get("estimate", ())) > 1 else ():
-        if schema.layout in (None, "pairs") and (pairs := pair_columns(it)):
-            return _guess_pairs(sheet, it, *pairs, schema.filled(layout="pairs"), given)
-        if (layout := raw_columns.evident_layout(it, given)) and schema.layout in (None, layout):
-            return _guess_raw(sheet, it, schema.filled(layout=layout), given)
+    other = next((at for at, it in enumerate(rows[:TITLE_ROWS]) if _other_layout(it, schema, given)), None)
+    # Estimates with their errors come first, unless they are only one of several arms.
+    tried = rows if other is None else rows[: other + 1]
+    found = columns.find_estimates(tried, schema, given) if schema.layout in (None, "estimates") else None
+    if other is not None and (found is None or len(found[1].get("estimate", ())) > 1):
+        schema = schema.filled(layout=_other_layout(it := rows[other], schema, given))
+        if schema.layout == "pairs" and (pairs := pair_columns(it)):
+            return _guess_pairs(sheet, it, *pairs, schema, given)
+        return _guess_raw(sheet, it, schema, given)
     if found is None:
         raise columns.what_is_missing(sheet, rows, schema)
     return _guess_estimates(sheet, *found, schema.filled(layout="estimates"), given)
+
+
+def _other_layout(it: Headings, schema: Schema, given: Given) -> str | None:
+    """Return the layout that a header shows, if it is not a row for each item and the schema allows it."""
+    layout = "pairs" if pair_columns(it) else raw_columns.evident_layout(it, given)
+    return layout if schema.layout in (None, layout) else None
 
 
 def _may_head(row: Header) -> bool:

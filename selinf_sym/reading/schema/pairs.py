@@ -31,9 +31,8 @@ def pair_columns(it: Headings) -> tuple[Found, str] | None:
             stem for stem in offered if free and all(len(it.holding(role, [stem])) == 1 for role in free)
         ]
         stems.sort(key=lambda stem: stem != next((word for word in CONTROLS if word in offered), ""))
-        found = {
-            role: it.named.get(role) or [it.holding(role, [stem])[0] for stem in stems] for role in WAYS[way]
-        }
+        found = {role: it.named[role] for role in WAYS[way] if role in it.named}
+        found |= {role: [it.holding(role, [stem])[0] for stem in stems] for role in free}
         arms = {len(columns) for columns in found.values()}
         if len(arms) == 1 and min(arms) > 1 and (not stems or stems[0] in CONTROLS):
             sizes = it.named.get("n") or [at for stem in stems for at in it.holding("n", [stem])]

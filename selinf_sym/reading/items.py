@@ -17,7 +17,10 @@ _ANY_INTERCEPT = INTERCEPTS | frozenset(WORDS["cells"]["doubtful_intercept"])
 ROUNDING = 0.02
 # The mean of two items has 0.71 times their standard error.
 POOLED_ERROR = 0.8
-_REPEATS = ", or choose with label_column=. If different items, pass repeats=True; if separate contests, by="
+_REPEATS = (
+    ", or choose with label_column=. If they are parts of one item, such as its days, add them up first; "
+    "if different items, pass repeats=True; if separate contests, by="
+)
 
 
 class Items:

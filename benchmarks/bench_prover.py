@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import sympy as sp
 
-from selinf_sym.prover import identity, inequality, worker
+from selinf_sym.prover import Verdict, gate, worker
+from selinf_sym.prover.claim import Claim
 from selinf_sym.symbolic import check_identity
 
+from .bogus_proofs import Parts, parts
 from .harness import Timing
 from .identities import FALSE, TRUE, TRUE_INEQUALITIES, x, y
 
@@ -18,12 +19,12 @@ IDENTITIES = (
 )
 
 
-def _here(search: Any, lhs: Any, rhs: Any, relation: str, *assume: Any) -> Any:
-    """Run a search in this process, whose caches the harness can clear."""
-    return list(search(sp.S(lhs), sp.S(rhs), relation, list(assume)))[-1]
+def _here(given: Parts) -> str:
+    """Judge a claim in this process, whose caches the harness can clear."""
+    return list(gate.findings(Claim(*given)))[-1].verdict
 
 
-def _in_a_new_child(lhs: Any, rhs: Any) -> Any:
+def _in_a_new_child(lhs: sp.Expr, rhs: sp.Expr) -> Verdict:
     worker.end_idle()
     return check_identity(lhs, rhs)
 
@@ -36,8 +37,7 @@ def timings() -> Iterator[Timing]:
         "500 terms": ((x + y + 1) ** 30, sp.expand((x + y + 1) ** 30)),
         "a false integral": FALSE["integral: mean of Phi"],
     }
-    for name, (lhs, rhs, *assume) in entries.items():
-        yield Timing("check_identity", name, partial(_here, identity.findings, lhs, rhs, "==", *assume))
+    for name, entry in entries.items():
+        yield Timing("check_identity", name, partial(_here, parts(entry)))
     for name in "Mills below", "logistic for probit":
-        (claim,) = TRUE_INEQUALITIES[name]
-        yield Timing("check_inequality", name, partial(_here, inequality.findings, *claim.args, claim.rel_op))
+        yield Timing("check_inequality", name, partial(_here, parts(TRUE_INEQUALITIES[name])))

@@ -9,7 +9,6 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable
-from typing import Any
 
 import sympy as sp
 from sympy import (
@@ -78,7 +77,7 @@ def Phi(v: sp.Expr) -> sp.Expr:
     return (1 + erf(v / sqrt(2))) / 2
 
 
-def owen(h: Any, slope: Any) -> sp.Expr:
+def owen(h: sp.Expr, slope: sp.Expr) -> sp.Expr:
     return Integral(exp(-(h**2) * (1 + t**2) / 2) / (1 + t**2), (t, 0, slope)) / (2 * pi)
 
 
@@ -326,7 +325,7 @@ TRUE: dict[str, tuple] = {
 }
 
 
-def slip(name: str, rhs: Any, *assume: Any) -> tuple:
+def slip(name: str, rhs: sp.Expr, *assume: sp.Expr) -> tuple:
     """Return a true entry with another right side, and with another assumption if one is given."""
     return (TRUE[name][0], rhs, *(assume or TRUE[name][2:]))
 
@@ -416,7 +415,7 @@ TRUE_INEQUALITIES: dict[str, tuple] = {
     "Pinsker": (p * log(p / b) + (1 - p) * log((1 - p) / (1 - b)) >= 2 * (p - b) ** 2, [p < 1, b < 1]),
     "logistic for probit": (Abs(Phi(x) - 1 / (1 + exp(-Rational(1702, 1000) * x))) < Rational(1, 100),),
     "gamma's least value": (gamma(s) > Rational(885, 1000), [s >= 1, s <= 2]),
-    "constants": (exp(pi) > pi**sp.E,),
+    "constants": ("exp(pi) > pi^e",),
 }
 
 FALSE_INEQUALITIES: dict[str, tuple] = {
@@ -431,15 +430,17 @@ FALSE_INEQUALITIES: dict[str, tuple] = {
 }
 
 
-def identity(entry: tuple) -> Any:
+def identity(entry: tuple) -> symbolic.Verdict:
     return symbolic.check_identity(*entry[:2], assume=entry[2] if entry[2:] else None)
 
 
-def inequality(entry: tuple) -> Any:
+def inequality(entry: tuple) -> symbolic.Verdict:
     return symbolic.check_inequality(entry[0], assume=entry[1] if entry[1:] else None)
 
 
-def count(title: str, entries: dict[str, tuple], check: Callable[[tuple], Any], words: list[str]) -> None:
+def count(
+    title: str, entries: dict[str, tuple], check: Callable[[tuple], symbolic.Verdict], words: list[str]
+) -> None:
     """Print each verdict, and then how many there are of each."""
     verdicts, seconds = Counter[str](), []
     for name, entry in entries.items():

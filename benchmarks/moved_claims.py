@@ -8,14 +8,12 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from importlib import import_module
 
 import sympy as sp
 
 from benchmarks import further_claims, identities
-from selinf_sym.prover import identity, inequality
-from selinf_sym.prover.proof import Reach
-from selinf_sym.prover.verdict import Claim, Finding, decided
+from benchmarks.bogus_proofs import has_proof, parts
+from selinf_sym.prover import gate, worker
 
 SECONDS = 4
 
@@ -32,42 +30,21 @@ def moves(entry: sp.Tuple) -> Iterator[dict[sp.Symbol, sp.Expr]]:
                 yield from ({x: -x}, {x: x - 1}, {x: sp.Symbol(x.name, nonnegative=True)})
 
 
-def proof_alone(lhs: sp.Expr, rhs: sp.Expr, relation: str, relations: list[sp.Basic]) -> Iterator[Finding]:
-    claim = Claim(lhs, rhs, relations)
-    if relation == "==":
-        proof = identity._proof(claim, Reach.ALGEBRA) or identity._proof(claim, Reach.CALCULUS)
-    else:
-        gap = claim.lhs - claim.rhs if ">" in relation else claim.rhs - claim.lhs
-        proof = inequality._proof(claim, gap, strict="=" not in relation)
-    yield claim.finding(proof, "")
-
-
-def witness_alone(lhs: sp.Expr, rhs: sp.Expr, relation: str, relations: list[sp.Basic]) -> Iterator[Finding]:
-    if relation != "==":
-        yield from inequality.findings(lhs, rhs, relation, relations)
-        return
-    claim = Claim(lhs, rhs, relations)
-    if found := claim.refutation(claim.points(40), 128, 120_000):
-        yield found
-
-
 def outcomes(entry: tuple) -> Iterator[tuple[str, sp.Basic]]:
     """Yield "no proof", "proved" or "unsound" for each moved form of a claim, with that form."""
-    if isinstance(entry[0], sp.Rel):
-        sides, relation = sp.Tuple(*entry[0].args), entry[0].rel_op
-    else:
-        sides, relation = sp.Tuple(*entry[:2]), "=="
-    for move in moves(sides):
-        with suppress(ValueError, TypeError):  # SymPy refuses the moved form, or a side is NaN.
-            lhs, rhs = sides.subs(move)
-            if relation != "==" and not all(x.is_real for x in sp.Tuple(lhs, rhs).free_symbols):
+    lhs, rhs, relation, _ = parts(entry)
+    for move in moves(sides := sp.Tuple(lhs, rhs)):
+        # SymPy may refuse the moved form.
+        with suppress(ValueError, TypeError, worker.Stopped):
+            moved = sides.subs(move)
+            if moved.has(sp.nan) or (relation != "==" and not all(x.is_real for x in moved.free_symbols)):
                 continue
-            claim = (lhs, rhs, relation, None, SECONDS)
-            if decided(proof_alone, *claim) != "proved":
-                yield "no proof", sp.Tuple(lhs, rhs)
+            claim = (moved[0], moved[1], relation, sp.true)
+            if not any(list(worker.run(has_proof, claim, SECONDS))):
+                yield "no proof", moved
             else:
-                refuted = decided(witness_alone, *claim) == "refuted"
-                yield "unsound" if refuted else "proved", sp.Tuple(lhs, rhs, sp.Dict(move))
+                refuted = gate.decide(*claim, SECONDS) == "refuted"
+                yield "unsound" if refuted else "proved", sp.Tuple(*moved, sp.Dict(move))
 
 
 def main() -> None:
@@ -83,5 +60,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    # The child process looks functions up by their module, which therefore cannot be __main__.
-    import_module("benchmarks.moved_claims").main()
+    main()

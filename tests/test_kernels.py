@@ -15,11 +15,12 @@ from scipy.special import eval_hermitenorm
 
 import selinf_sym as ss
 from derivations.__main__ import SCRIPTS
-from selinf_sym import symbolic
+from selinf_sym import prover
 from selinf_sym.derive import remainders
 from selinf_sym.derive.branches import Proofs
 from selinf_sym.derive.derivation import Derivation, StepFailed
-from selinf_sym.derive.notation import rebuilt, used_steps, written_out
+from selinf_sym.derive.notation import used_steps, written_out
+from selinf_sym.expressions.binders import evaluated_call
 from selinf_sym.kernels import any_weight
 from selinf_sym.precision.primitives import approximation
 
@@ -58,7 +59,7 @@ def test_the_library_uses_every_kernel():
 def rehearsal(script):
     """Return a script's page and its calls of `emit`, taking on trust the proofs that regeneration runs."""
     with (
-        mock.patch.object(symbolic, "check_identity", return_value="proved"),
+        mock.patch.object(prover, "check_identity", return_value="proved"),
         mock.patch.object(Proofs, "inequality"),
         mock.patch.object(remainders, "sample", return_value=1),
         mock.patch.object(Derivation, "emit", autospec=True, side_effect=Derivation.emit) as emit,
@@ -80,7 +81,7 @@ def slips(expr):
         if isinstance(expr, sp.functions.elementary.piecewise.ExprCondPair | approximation):
             inner = [] if place else [part + SLIP, *inner]
         for changed in inner:
-            yield rebuilt(expr, [*expr.args[:place], changed, *expr.args[place + 1 :]])
+            yield evaluated_call(expr.func, [*expr.args[:place], changed, *expr.args[place + 1 :]])
 
 
 def alterations(call):

@@ -2,24 +2,25 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
 
 import sympy as sp
 
-from .. import symbolic
-from ..precision.primitives import midpoint, spell_out
-from .notation import listed, rebuilt, substitute
+from .. import prover
+from ..expressions.binders import OPERATIONS, TOTALS, Substitution, mapped, rebuilt, substitute
+from ..expressions.table import spelled_out
+from ..precision.primitives import midpoint
+from .notation import listed
 
-_BINDERS = (sp.Integral, sp.Sum, sp.Product, sp.Limit, sp.Subs)
+_BINDERS = (*TOTALS, sp.Limit, Substitution)
 
-Conditions = tuple[Any, ...]
+Conditions = tuple[sp.Basic, ...]
 
 
 class StepFailed(Exception):
     """A step of a derivation is false, or could not be proved."""
 
 
-def is_switch(node: Any) -> bool:
+def is_switch(node: sp.Basic) -> bool:
     """Tell a Piecewise whose conditions are judged on rounded values, so that its forms must be equal."""
     return isinstance(node, sp.Piecewise) and any(case.cond.has(midpoint) for case in node.args)
 
@@ -27,7 +28,7 @@ def is_switch(node: Any) -> bool:
 def cases(node: sp.Piecewise) -> list[tuple[sp.Expr, Conditions]]:
     """Return each form of a Piecewise, with the conditions under which it is the one taken."""
     found = []
-    earlier: list[Any] = []
+    earlier: list[sp.Basic] = []
     for form, test in node.args:
         found.append((form, tuple(part for both in (*earlier, test) for part in sp.And.make_args(both))))
         earlier.append(sp.Not(test).to_nnf(simplify=False) if test != sp.true else sp.false)
@@ -39,7 +40,7 @@ class Proofs:
 
     def __init__(self, timeout: float) -> None:
         self.timeout = timeout
-        self._proved: set[Any] = set()
+        self._proved: set[tuple[sp.Basic, Conditions]] = set()
         self._closed_forms: list[tuple[sp.Expr, sp.Expr, Conditions]] = []
 
     def equality(self, what: str, sides: Iterable[sp.Expr], assume: Conditions) -> None:
@@ -47,27 +48,24 @@ class Proofs:
         both = sp.Tuple(*sides)
         if (node := _branching(both)) is not None:
             for form, tests in cases(node):
-                taken = (*assume, *map(spell_out, tests))
+                taken = (*assume, *map(spelled_out, tests))
                 branch = self._at_point(_chosen(both, node, form), taken)
-                with suppress(symbolic.EmptyDomain):
+                with suppress(prover.EmptyDomain):
                     self.equality(f"{what}, where {sp.And(*tests)},", branch, taken)
             return
         lhs, rhs = (self._one_form(what, side, assume) for side in both)
         self._identity(what, lhs, rhs, assume)
 
-    def inequality(self, what: str, claim: Any, assume: Conditions) -> None:
+    def inequality(self, what: str, lhs: sp.Expr, relation: str, rhs: sp.Expr, assume: Conditions) -> None:
         """Prove an inequality, or raise StepFailed."""
-        for part in sp.And.make_args(claim):
-            if part.is_Relational:
-                sides = (self._closed(self._one_form(what, side, assume), assume) for side in part.args)
-                part = part.func(*sides, evaluate=False)
-            if (part, assume) in self._proved:
-                continue
-            if (verdict := symbolic.check_inequality(part, **self._options(assume))) != "proved":
-                raise _failure(what, verdict, part)
-            self._proved.add((part, assume))
+        sides = (self._closed(self._one_form(what, side, assume), assume) for side in (lhs, rhs))
+        claim = sp.Rel(*sides, relation, evaluate=False)
+        if (claim, assume) not in self._proved:
+            if (verdict := prover.check_inequality(claim, assume=assume, timeout=self.timeout)) != "proved":
+                raise _failure(what, verdict, claim)
+            self._proved.add((claim, assume))
 
-    def _at_point(self, sides: Any, tests: Conditions) -> Any:
+    def _at_point(self, sides: sp.Tuple, tests: Conditions) -> Iterable[sp.Expr]:
         """Take limits from above if a branch is one point, such as x = 0, and a side is 0/0 there."""
         for test in tests:
             if not isinstance(test, sp.Eq | sp.Le | sp.Ge):
@@ -75,9 +73,9 @@ class Proofs:
             symbol, point = test.lhs.args[0] if isinstance(test.lhs, sp.Abs) else test.lhs, test.rhs
             if not symbol.is_Symbol or point.has(symbol):
                 continue
-            plain, step = spell_out(sides), sp.Dummy("h", positive=True)
+            plain, step = spelled_out(sides), sp.Dummy("h", positive=True)
             if substitute(plain, {symbol: point}).has(sp.nan, sp.zoo):
-                with suppress(StepFailed, symbolic.EmptyDomain):
+                with suppress(StepFailed, prover.EmptyDomain):
                     self._identity("the branch is one point", symbol, point, tests)
                     return [sp.Limit(substitute(side, {symbol: point + step}), step, 0) for side in plain]
         return sides
@@ -86,39 +84,28 @@ class Proofs:
         """Prove the forms of each switch equal, and return the expression with the shortest of them."""
 
         def shortest(node: sp.Piecewise) -> sp.Expr:
-            forms = [spell_out(case.expr) for case in node.args]
+            forms = [spelled_out(case.expr) for case in node.args]
             best = min(forms, key=sp.count_ops)
-            for place, form in enumerate(forms, 1):
+            for place, form in ((place, form) for place, form in enumerate(forms, 1) if form is not best):
                 equal = f"forms {place} and {forms.index(best) + 1} of a switch are equal"
                 self._identity(f"{what} needs that {equal}, which", form, best, assume)
             return best
 
-        known: dict[Any, Any] = {}
-
-        def visit(node: Any) -> Any:
-            if node not in known:
-                parts = [visit(part) for part in node.args] if node.has(midpoint) else node.args
-                if is_switch(node):
-                    known[node] = shortest(sp.Piecewise(*parts, evaluate=False))
-                else:
-                    known[node] = node if tuple(parts) == node.args else node.func(*parts)
-            return known[node]
-
-        return spell_out(visit(expr))
+        return spelled_out(mapped(expr, lambda node: shortest(node) if is_switch(node) else node))
 
     def _identity(self, what: str, lhs: sp.Expr, rhs: sp.Expr, assume: Conditions) -> None:
-        if lhs == rhs or (lhs, rhs, assume) in self._proved:
+        if (sp.Tuple(lhs, rhs), assume) in self._proved:
             return
         sides = [self._closed(side, assume) for side in (lhs, rhs)]
-        verdict = symbolic.check_identity(*sides, **self._options(assume))
+        verdict = prover.check_identity(*sides, assume=assume, timeout=self.timeout)
         if verdict != "proved":
             raise _failure(what, verdict, sp.Tuple(*sides))
-        self._proved.add((lhs, rhs, assume))
+        self._proved.add((sp.Tuple(lhs, rhs), assume))
         for whole, closed in (lhs, rhs), (rhs, lhs):
             if whole.has(*_BINDERS) and not closed.has(*_BINDERS):
                 self._closed_forms.append((whole, closed, assume))
 
-    def _closed(self, expr: Any, assume: Conditions) -> Any:
+    def _closed(self, expr: sp.Basic, assume: Conditions) -> sp.Basic:
         """Put in the closed forms that were proved under no more than these conditions."""
         if not expr.has(*_BINDERS):
             return expr
@@ -131,13 +118,10 @@ class Proofs:
         if isinstance(expr, sp.Derivative):
             # Only what holds in an open set may be differentiated.
             assume = tuple(test for test in assume if isinstance(test, sp.Lt | sp.Gt | sp.Ne))
-        return expr.func(*(self._closed(part, assume) for part in expr.args))
-
-    def _options(self, assume: Conditions) -> dict[str, Any]:
-        return {"assume": list(assume), "timeout": self.timeout}
+        return rebuilt(expr, lambda part: self._closed(part, assume))
 
 
-def _failure(what: str, verdict: Any, claim: Any) -> StepFailed:
+def _failure(what: str, verdict: prover.Verdict, claim: sp.Basic) -> StepFailed:
     """Return the error for a claim that was not proved, with the likeliest way out."""
     unstated = {x for x in claim.free_symbols if x.is_real is None}
     if verdict == "refuted":
@@ -147,7 +131,7 @@ def _failure(what: str, verdict: Any, claim: Any) -> StepFailed:
         elif not verdict.witness:
             advice = ""
         return StepFailed(f"{what} is {verdict!r}. {advice}".strip())
-    if any(type(node).__module__.startswith("sympy.stats") for node in sp.preorder_traversal(claim)):
+    if any(str(type(node).__module__).startswith("sympy.stats") for node in sp.preorder_traversal(claim)):
         advice = "Write an expectation or a probability as an integral, with .rewrite(sympy.Integral)."
     elif unstated:
         advice = f"Without assumptions {listed(unstated)} may be complex: try real=True or positive=True."
@@ -158,12 +142,12 @@ def _failure(what: str, verdict: Any, claim: Any) -> StepFailed:
     return StepFailed(f"{what} is undecided. {' '.join(verdict.evidence.split())} {advice}")
 
 
-def _is_opaque(node: Any) -> bool:
+def _is_opaque(node: sp.Basic) -> bool:
     """Tell a part with no branch to choose. An integral or a derivative reads its contents elsewhere too."""
-    return isinstance(node, (*_BINDERS, sp.Derivative)) or not node.has(sp.Piecewise)
+    return isinstance(node, OPERATIONS) or not node.has(sp.Piecewise)
 
 
-def _branching(expr: Any) -> sp.Piecewise | None:
+def _branching(expr: sp.Basic) -> sp.Piecewise | None:
     """Return the outermost Piecewise that is not a switch."""
     if _is_opaque(expr):
         return None
@@ -172,8 +156,8 @@ def _branching(expr: Any) -> sp.Piecewise | None:
     return next((node for node in map(_branching, expr.args) if node is not None), None)
 
 
-def _chosen(expr: Any, node: sp.Piecewise, form: sp.Expr) -> Any:
+def _chosen(expr: sp.Basic, node: sp.Piecewise, form: sp.Expr) -> sp.Basic:
     """Replace a Piecewise by one of its forms."""
     if expr == node:
         return form
-    return expr if _is_opaque(expr) else rebuilt(expr, [_chosen(part, node, form) for part in expr.args])
+    return expr if _is_opaque(expr) else rebuilt(expr, lambda part: _chosen(part, node, form))

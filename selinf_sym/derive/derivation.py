@@ -4,20 +4,20 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 import sympy as sp
-from sympy.logic.boolalg import Boolean
 
-from ..expressions.numbers import without_floats
+from ..expressions.binders import substitute
+from ..expressions.reading import conditions
+from ..prover import EmptyDomain
+from ..prover.calls import Assumptions, Formula, Symbols, read_claim
 from ..render.escape import escape_markdown
 from ..render.files import PathLike, write_text
-from ..symbolic import EmptyDomain
 from . import inputs, remainders
 from .branches import Conditions, Proofs, StepFailed
 from .checked import checked
 from .module import Derived, KernelSpec, module_source, require_name
-from .notation import Steps, define, listed, substitute, used_steps, without_bound_steps, written_out
+from .notation import Defined, Steps, define, listed, used_steps, without_bound_steps, written_out
 from .pages.typeset import Step, approximated, inline, prose
 
 __all__ = ["Derivation", "StepFailed"]
@@ -51,7 +51,8 @@ class Derivation:
         self.formulas: dict[str, KernelSpec] = {}
         self._show = show
         self._proofs = Proofs(timeout)
-        self._steps: dict[Any, Step] = {}
+        self._functions: dict[str, type[Defined]] = {}
+        self._steps: dict[object, Step] = {}
         self._add(Step(f"### {escape_markdown(self.title)}"))
 
     @property
@@ -66,61 +67,65 @@ class Derivation:
             for last, step in pairwise(steps)
         ]
 
-    def say(self, text: str, expr: Any = None) -> None:
+    def say(self, text: str, expr: object = None) -> None:
         """Add prose, in Markdown with mathematics between `$` signs, and an expression to display."""
-        displays = () if expr is None else ((inputs.sympified("expr", expr),),)
+        displays = () if expr is None else ((inputs.displayed("expr", expr),),)
         self._add(Step(prose(inputs.text("text", text)), displays))
 
-    def define(self, text: str, name: str, args: Any, expr: Any) -> Any:
+    def define(self, text: str, name: str, args: Symbols, expr: sp.Expr) -> type[Defined]:
         """Return a SymPy function that the page shows by its name, and that proofs replace by `expr`."""
         args, body = inputs.symbols("args", args), inputs.expression("expr", expr)
-        function = define(inputs.text("name", name), args, without_floats(body))
+        function = define(inputs.text("name", name), args, body)
+        self._functions[name] = function
         self._add(Step(prose(inputs.text("text", text)), ((function(*args), body),)))
         return function
 
     def check(
         self,
         text: str,
-        lhs: Any,
-        rhs: Any = None,
-        assume: Any = None,
+        lhs: Formula,
+        rhs: Formula | None = None,
+        assume: Assumptions = None,
         *,
-        where: Mapping[sp.Symbol, Any] | None = None,
+        where: Steps | None = None,
+        symbols: Symbols = (),
     ) -> None:
-        """Add the step lhs = rhs, or the inequality `lhs`. Raise StepFailed unless it is proved.
+        """Add the step lhs = rhs, or the equation or inequality `lhs`. Raise StepFailed unless it is proved.
 
         `assume` is a relation or a list of them. `where` maps symbols in the sides to what they stand for.
+        A text is read as by `check_identity`, and may call the functions that the page has defined.
         """
         what = f"{self.title}: the step '{inputs.text('text', text)}'"
-        steps, tests = inputs.mapping("where", where), inputs.relations(assume)
-        conditions = tuple(written_out(test, steps) for test in tests)
-        if rhs is None and isinstance(lhs, sp.Eq):
-            lhs, rhs = lhs.args
-        if rhs is None:
-            if isinstance(lhs, bool):
-                raise TypeError(f"check got {lhs}, since == compares the forms at once: pass the two sides.")
-            sides = [inputs.sympified("lhs", lhs)]
-            if not isinstance(sides[0], Boolean) or sides[0].is_Symbol:
+        steps = inputs.mapping("where", where)
+        named = [*inputs.symbols("symbols", symbols), *sp.Tuple(*steps.items()).free_symbols]
+        (lhs, rhs), tests = read_claim({"lhs": lhs, "rhs": rhs}, assume, named, self._functions)
+        given = tuple(written_out(test, steps) for test in tests)
+        if rhs is None and not isinstance(lhs, sp.Eq):
+            parts = sp.And.make_args(lhs) if isinstance(lhs, sp.And) else [lhs]
+            if not all(isinstance(part, sp.Rel) for part in parts):
                 raise TypeError(f"check takes two sides, or one inequality such as x < 1; got only {lhs}.")
-            self._proofs.inequality(what, written_out(sides[0], steps), conditions)
+            for part in parts:
+                low, high = (written_out(side, steps) for side in part.args)
+                self._proofs.inequality(what, low, part.rel_op, high, given)
+            sides = [lhs]
         else:
-            sides = [inputs.expression("lhs", lhs), inputs.expression("rhs", rhs)]
-            self._proofs.equality(what, (written_out(side, steps) for side in sides), conditions)
+            sides = inputs.expressions("a side", lhs.args if rhs is None else [lhs, rhs])
+            self._proofs.equality(what, (written_out(side, steps) for side in sides), given)
         notes = (f"for {inline(*tests)}.",) if tests else ()
         self._add(Step(f"✓ {prose(text)}", (tuple(sides),), used_steps(sides, steps), notes))
 
     def emit(
         self,
         name: str,
-        args: Any,
-        expr: Any,
+        args: Symbols,
+        expr: sp.Expr | Sequence[sp.Expr],
         *,
-        equals: Any = None,
+        equals: sp.Expr | Sequence[sp.Expr] | None = None,
         cited: str | None = None,
         doc: str = "",
-        where: Mapping[sp.Symbol, Any] | None = None,
-        given: Mapping[sp.Symbol, Any] | None = None,
-        assume: Any = None,
+        where: Steps | None = None,
+        given: Steps | None = None,
+        assume: sp.Basic | Sequence[sp.Basic] | None = None,
         cited_bounds: Mapping[sp.Expr, str] | None = None,
         rtol: float = 1e-13,
         atol: float = 0,
@@ -177,7 +182,7 @@ class Derivation:
             raise ValueError(f"{listed(both)} cannot be both an argument and a step of where.")
         if strays := values.keys() - set(args):
             raise ValueError(f"given names {listed(strays)}, which the arguments do not list.")
-        outputs, tests = inputs.expressions("expr", expr), inputs.relations(assume)
+        outputs, tests = inputs.expressions("expr", expr), tuple(conditions(assume))
         steps = used_steps([*outputs, *tests], steps)
         formula = _formula(name, args, outputs, steps, tests, inputs.text("doc", doc), rtol, atol)
         function = Derived(formula)
@@ -185,7 +190,7 @@ class Derivation:
         heading = f"**Kernel** `{name}` of {inline(*args)}. {escape_markdown(doc)}".strip()
         notes = [f"for {inline(*tests)}."] if tests else []
         if cited is not None:
-            displays: list[tuple[Any, ...]] = [(output,) for output in outputs]
+            displays: list[tuple[sp.Basic, ...]] = [(output,) for output in outputs]
             notes.append(f"This is a definition, cited from {escape_markdown(cited)} and not proved.")
         else:
             definitions = inputs.expressions("equals", equals)
@@ -225,12 +230,12 @@ class Derivation:
         if twins := {symbol.name for symbol in others} & {symbol.name for symbol in formula.args}:
             raise ValueError(f"{listed(twins)} has other assumptions in equals than in args: use one symbol.")
         values = {symbol: written_out(value) for symbol, value in given.items()}
-        conditions = tuple(substitute(test, values) for test in formula.assume)
+        tests = tuple(substitute(test, values) for test in formula.assume)
         for place, pair in enumerate(zip(formula.outputs, definitions, strict=True), 1):
             output = f"output {place} of {formula.name}" if len(definitions) > 1 else formula.name
             sides = written_out(pair[0], formula.where), written_out(pair[1])
             what = f"{self.title}: that {output} equals its definition"
-            self._proofs.equality(what, (substitute(side, values) for side in sides), conditions)
+            self._proofs.equality(what, (substitute(side, values) for side in sides), tests)
 
     def _bound_errors(self, formula: KernelSpec, cited_bounds: Mapping[sp.Expr, str]) -> list[str]:
         """Prove or test the bound of each approximation, and return what the page says of them."""

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import sympy as sp
 
+from .._validate import Floats
 from ..errors import PrecisionError
+from ..expressions.table import spelled_out
 from ..precision import Kernel
-from ..precision.primitives import approximation, spell_out
+from ..precision.primitives import approximation
 from .branches import Conditions, Proofs, StepFailed, cases
-from .emitter.emit import emit_function
+from .emitter.emit import compiled_function
 from .module import KernelSpec
 from .notation import Steps, written_out
 
@@ -28,7 +29,7 @@ def uses(formula: KernelSpec) -> dict[approximation, list[Conditions]]:
     found: dict[approximation, list[Conditions]] = {}
     seen = set()
 
-    def visit(node: Any, conditions: Conditions) -> None:
+    def visit(node: sp.Basic, conditions: Conditions) -> None:
         if (node, conditions) in seen:
             return
         seen.add((node, conditions))
@@ -37,7 +38,7 @@ def uses(formula: KernelSpec) -> dict[approximation, list[Conditions]]:
             parts = [(formula.where[node], conditions)]
         elif isinstance(node, sp.Piecewise):
             parts = [(case.cond, conditions) for case in node.args]
-            parts += [(form, (*conditions, *map(spell_out, tests))) for form, tests in cases(node)]
+            parts += [(form, (*conditions, *map(spelled_out, tests))) for form, tests in cases(node)]
         elif isinstance(node, approximation):
             found.setdefault(node, []).append(conditions)
             parts = parts[:2]
@@ -53,22 +54,22 @@ def prove(proofs: Proofs, what: str, form: approximation, path: Conditions, form
     """Prove a bound: for any values of the steps that it names if that will do, or else in the arguments."""
     tests = (*formula.assume, *path)
 
-    def both_sides(steps: Steps, tests: Sequence[Any]) -> None:
+    def both_sides(steps: Steps, tests: Conditions) -> None:
         value, bound, exact = written_out(sp.Tuple(*form.args), steps)
         value = _flattened(value)
         conditions = tuple(written_out(test, steps) for test in tests)
         for error in (value - exact, exact - value):
-            proofs.inequality(what, sp.Le(error, abs(bound), evaluate=False), conditions)
+            proofs.inequality(what, error, "<=", abs(bound), conditions)
 
     if named := form.free_symbols & formula.where.keys():
-        steps = {symbol: spell_out(written_out(symbol, formula.where)) for symbol in named}
+        steps = {symbol: spelled_out(written_out(symbol, formula.where)) for symbol in named}
         free = {symbol: _stand_in(symbol, bool(step.is_real)) for symbol, step in steps.items()}
         # Signs are passed as conditions: SymPy takes exponential time on a continued fraction in a symbol
         # that is declared positive.
         signs = [sp.Gt(free[symbol], 0) for symbol, step in steps.items() if step.is_positive]
         relevant = [test for test in tests if test.free_symbols <= form.free_symbols]
         with suppress(StepFailed, TypeError):  # A step that is not known to be real has no order.
-            return both_sides(free, [*signs, *relevant])
+            return both_sides(free, (*signs, *relevant))
     both_sides(formula.where, tests)
 
 
@@ -90,9 +91,7 @@ def sample(what: str, form: approximation, paths: Sequence[Conditions], formula:
     """Test a bound inside its branch and along the edge. Return the number of points, or raise StepFailed."""
 
     def kernel(*outputs: sp.Expr) -> Kernel:
-        namespace: dict[str, Any] = {"Arithmetic": Any, "Number": Any}
-        exec(emit_function("probe", formula.args, outputs, "", formula.where), namespace)
-        return Kernel(namespace["probe"])
+        return Kernel(compiled_function("probe", formula.args, outputs, "", formula.where)[0])
 
     used = sp.And(*formula.assume, sp.Or(*(sp.And(*path) for path in paths)))
     inside = sp.Piecewise((1, used), (0, True), evaluate=False)
@@ -114,7 +113,7 @@ def sample(what: str, form: approximation, paths: Sequence[Conditions], formula:
 def _points(args: Sequence[sp.Symbol], inside: Kernel) -> list[list[float]]:
     generator = np.random.default_rng(0)
 
-    def holds(points: Any) -> Any:
+    def holds(points: Floats) -> np.ndarray:
         return np.broadcast_to(inside.value(*points) == 1, points.shape[1:])
 
     with np.errstate(all="ignore"):
@@ -135,7 +134,7 @@ def _points(args: Sequence[sp.Symbol], inside: Kernel) -> list[list[float]]:
     return points
 
 
-def _draw(symbol: sp.Symbol, decades: int, generator: np.random.Generator) -> Any:
+def _draw(symbol: sp.Symbol, decades: int, generator: np.random.Generator) -> Floats:
     sizes = 10 ** generator.uniform(0 if symbol.is_integer else -decades, decades, DRAWS)
     if symbol.is_integer:
         sizes = 2 * np.ceil(sizes / 2) - symbol.is_odd if symbol.is_odd is not None else np.floor(sizes)

@@ -2,7 +2,8 @@
 
 The prior is sampled once on a fine grid of radii. Where its differences show it to be smooth, a long panel
 will see all of it; elsewhere the panels are cut shorter. This finds a spike at zero of any size, and a shell
-or a gap that stands out over 0.1% of its radius, between radii of 1e-3 and 1e3.
+or a gap that stands out over 0.1% of its radius, between radii of 1e-3 and 1e3. `prior_shells`
+shows where to look for thinner ones.
 """
 
 import math
@@ -12,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._validate import Floats
+from .prior_shells import turning_radii
 
 # The grid is log r = SCALE sinh(j STEP / SCALE) for integers j: STEP apart near r = 1, and wider far away.
 STEP, SCALE = 5e-4, 5.0
@@ -41,9 +43,8 @@ def scan_prior(log_prior: Callable[[Floats], Floats], p: int, low: float, high: 
     cuts, stride = [index[[0, -1]]], 1
     while index.size > 2 * ORDER * stride:
         some = slice(-index[0] % stride, None, stride)
-        middle = slice(ORDER // 2, -ORDER // 2)
-        rough = _differences(levels[some], ORDER) > SMOOTH + ROUNDING * abs(levels[some][middle])
-        found, length = index[some][middle][rough], stride * STRIDES
+        rough = _is_rough(levels[some])
+        found, length = index[some][ORDER // 2 : -ORDER // 2][rough], stride * STRIDES
         cuts += [found // length * length, found // length * length + length]
         if stride == 1:
             cuts.append(index[_sharpest(levels, np.flatnonzero(rough) + ORDER // 2)])
@@ -54,7 +55,22 @@ def scan_prior(log_prior: Callable[[Floats], Floats], p: int, low: float, high: 
     bends = _differences(values, 2)
     np.add(tops[1:-1], bends, out=tops[1:-1], where=bends < np.inf)
     heights = np.maximum(np.maximum.reduceat(tops, starts)[:-1], tops[starts[1:]])
-    return _with_peaks(Scan(logs[starts], heights), np.log(peaks))
+    shells = _standing_out(log_prior, turning_radii(log_prior, np.exp(logs[::STRIDES])))
+    return _with_peaks(Scan(logs[starts], heights), np.log(np.append(peaks, shells)))
+
+
+def _standing_out(log_prior: Callable[[Floats], Floats], radii: Floats) -> Floats:
+    """Return those of the radii at which the prior is not smooth at the scale of the grid."""
+    if not radii.size:
+        return radii
+    around = radii[:, None] * np.exp(STEP * (np.arange(ORDER + 1) - ORDER // 2))
+    levels = np.clip(log_prior(around.ravel()), -1e300, 1e300)
+    return radii[_is_rough(levels)[:: ORDER + 1]]
+
+
+def _is_rough(levels: Floats) -> np.ndarray:
+    """Tell for the middle of each ORDER + 1 neighbouring values whether the prior is rough there."""
+    return _differences(levels, ORDER) > SMOOTH + ROUNDING * abs(levels[ORDER // 2 : -ORDER // 2])
 
 
 def _differences(values: Floats, order: int) -> Floats:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -78,7 +78,7 @@ class _Posterior:
         rest = self.log_prior(r) + spherical.volume.value(self.p, r, log_scaled)
         return _Panels(left, right, r, rest, ratio * self._reach(r) * r, log_scaled, ratio)
 
-    def _replace(self, kept: Any, starts: Floats, ends: Floats) -> None:
+    def _replace(self, kept: np.ndarray | slice, starts: Floats, ends: Floats) -> None:
         pairs = zip(self.panels, self._evaluate(starts, ends), strict=True)
         self.panels = _Panels(*(np.concatenate([old[kept], new]) for old, new in pairs))
 

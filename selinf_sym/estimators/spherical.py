@@ -82,7 +82,11 @@ def spherical_bayes(
     """Return the posterior mean under a prior that depends only on the norm of theta / se.
 
     The mean is `x` times a factor, a ratio of two integrals over the radius. The prior is first scanned over
-    all radii, so the adaptive rule sees every mode, jump and spike at zero, however far from the data.
+    all radii, for modes, jumps and a spike at zero, however far from the data.
+
+    A function can only be sampled, so this assumes that every shell thinner than 0.1% of its radius is either
+    named in `peaks` or written with NumPy's own operations on the radii, as in `(r - c) / width` or `r > c`.
+    Those of `scipy.stats` or `math` are not seen. Beyond radii of 1e-3 and 1e3, read 0.02% times |log r|.
 
     Parameters
     ----------
@@ -94,8 +98,7 @@ def spherical_bayes(
     se : array_like
         The standard errors.
     peaks : array_like
-        The radii of any shells that are thinner than 0.1% of their radius, which no scan could be sure to
-        meet. Beyond radii of 1e-3 and 1e3 that is 0.02% times |log r|.
+        The radii of such shells.
 
     Returns
     -------

@@ -16,12 +16,20 @@ _TESTS = {
     "nonzero": "!= 0",
     "extended_real": "real",
 }
+_HALVES = -sp.S.Half, sp.S.Half
+
+
+def allows(symbol: sp.Symbol, value: sp.Expr) -> bool:
+    """Return whether a number is finite and meets a symbol's assumptions."""
+    # They cannot tell two fractions of one sign apart.
+    is_fraction = value.is_Rational and value.q > 1
+    return _allows(symbol, _HALVES[value.p > 0] if is_fraction else value)
 
 
 @lru_cache(maxsize=4096)
-def allows(symbol: sp.Symbol, value: sp.Expr) -> bool:
-    """Return whether a number meets a symbol's assumptions."""
-    return all(getattr(value, f"is_{fact}") is truth for fact, truth in symbol.assumptions0.items())
+def _allows(symbol: sp.Symbol, value: sp.Expr) -> bool:
+    facts = {"finite": True, **symbol.assumptions0}
+    return all(getattr(value, f"is_{fact}") is truth for fact, truth in facts.items())
 
 
 @lru_cache(maxsize=4096)

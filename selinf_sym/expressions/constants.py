@@ -2,20 +2,20 @@
 
 from collections.abc import Iterable
 from functools import cmp_to_key, lru_cache
-from typing import Any
 
 import sympy as sp
+from flint import arb
 
 from .._contexts import flint_precision
 from .enclosure import enclose
-from .numbers import without_floats
+from .reading import as_meant
 
 # A constant may lose this many bits to cancellation before it is taken for a zero in disguise.
 MAX_CANCELLATION = 2**14
 
 
 @lru_cache(maxsize=256)
-def enclose_constant(value: sp.Expr, bits: int) -> Any:
+def enclose_constant(value: sp.Expr, bits: int) -> arb:
     """Return a real ball that holds a constant and is good to `bits` bits, or raise ValueError."""
     extra, real = 16, False
     while extra <= MAX_CANCELLATION:
@@ -34,26 +34,16 @@ def enclose_constant(value: sp.Expr, bits: int) -> Any:
     raise ValueError(f"{value} is not a real number that can be computed and told from 0: simplify it.")
 
 
-def constant(name: str, value: Any) -> sp.Expr:
+def constant(name: str, value: object) -> sp.Expr:
     """Return a SymPy expression that is a finite real number. Floats in it are taken exactly."""
     if not isinstance(value, sp.Expr) or value.free_symbols:
         raise TypeError(f"{name} must be a real number, got {value!r}.")
-    value = without_floats(value)
+    value = as_meant(value)
     try:
         enclose_constant(value, 16)
     except ValueError as error:
         raise ValueError(f"{name} = {error}") from None
     return value
-
-
-def longest(expr: sp.Basic) -> int:
-    """Return the most bits, after the first, of a numerator or a denominator in an expression."""
-    return max((max(abs(r.p), r.q).bit_length() - 1 for r in expr.atoms(sp.Rational)), default=0)
-
-
-def largest(expr: sp.Basic) -> sp.Rational:
-    """Return the largest size of a fraction in an expression, and at least 1."""
-    return max([sp.S.One, *map(abs, expr.atoms(sp.Rational))])
 
 
 def ascending(values: Iterable[sp.Expr]) -> list[sp.Expr]:

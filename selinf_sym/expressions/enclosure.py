@@ -1,395 +1,302 @@
-"""Enclose the value of an expression at a point in a complex ball, with every error accounted for."""
+"""The value of an expression at a point, in a ball that accounts for every error."""
 
-from collections.abc import Callable
-from functools import lru_cache, reduce
-from operator import add, mul
-from typing import Any, Self
+import operator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache, reduce
 
 import sympy as sp
-from flint import acb, arb, ctx, fmpq, fmpz_poly
-from sympy.core.relational import Relational
-from sympy.functions.combinatorial.factorials import CombinatorialFunction
-from sympy.functions.special.polynomials import OrthogonalPolynomial
+from flint import arb, ctx, fmpq, fmpz_poly
 
 from .._contexts import flint_precision
-from ..precision.balls.functions import FUNCTIONS, MEROMORPHIC
-from .vocabulary import METHODS, REWRITES, outer_range
+from ..precision import Arithmetic, Number
+from ..precision.balls.arrays import Balls
+from ..precision.balls.functions import FUNCTIONS, NAN, whole
+from ..precision.balls.integrals import enclose_series
+from ..precision.balls.panels import Ball
+from ..precision.branches import Truth, count_terms
+from .binders import TOTALS, Substitution, opened, outer_scope, substitute
+from .table import ROWS, NoDerivative, lowered
 
-# A value is exact, or a ball inside an integral.
-Point = dict[sp.Symbol, Any]
-# Of a ball, and of whether the result must be not finite unless the function is analytic on all of it.
-BallFunction = Callable[[acb, bool], acb]
+Point = Mapping[sp.Symbol, sp.Expr]
+# A function of an arithmetic, and of the values of the inputs and the earlier steps.
+Step = Callable[..., Number]
 
-MAX_TERMS = 1000
-# An integral that needs more evaluations than this gets a wide ball.
-MAX_EVALUATIONS = 6000
-INTEGRAL_BITS = 200
-NAN = acb("nan")
+Kind = Callable[[sp.Basic, Sequence[sp.Basic]], "Formula"]
+
+MAX_TERMS = 2000
+_CONSTANTS: dict[sp.Basic, Callable[[Arithmetic, object], Number]] = {
+    sp.pi: lambda ar, _: ar.pi,
+    sp.E: lambda ar, _: ar.exp(1),
+    sp.I: lambda ar, _: ar.i,
+    sp.EulerGamma: lambda ar, _: ar.euler,
+    sp.true: lambda *_: Truth.certain(True),
+    sp.false: lambda *_: Truth.certain(False),
+}
+_JOINS = {sp.Add: operator.add, sp.Mul: operator.mul, sp.And: operator.and_, sp.Or: operator.or_}
 
 
 class NotEnclosed(ArithmeticError):
     """An expression has a part that cannot be enclosed."""
 
 
-_CONSTANTS: dict[sp.Expr, Callable[[], acb]] = {
-    sp.pi: acb.pi,
-    sp.E: lambda: acb(1).exp(),
-    sp.I: lambda: acb(0, 1),
-    sp.EulerGamma: lambda: acb(arb.const_euler()),
-}
+class _Undecided(NotEnclosed):
+    """A ball cannot tell a tie or an integer that exact numbers might."""
 
 
-def _off_cut(*zs: acb) -> bool:
-    return all(z.real > 0 or not z.imag.contains(0) for z in zs)
+class Points(Balls):
+    """The arithmetic of balls at one point, which says when only rounding keeps it from a decision."""
+
+    def less(self, a: Number, b: Number) -> Truth:
+        return self._decided(super().less(a, b), a - b)
+
+    def equal(self, a: Number, b: Number) -> Truth:
+        return self._decided(super().equal(a, b), a - b)
+
+    def floor(self, x: Number) -> Number:
+        if (value := FUNCTIONS["floor"](x)).is_finite() and not value.is_exact():
+            raise _Undecided
+        return value
+
+    def _decided(self, truth: Truth, gap: Ball) -> Truth:
+        if truth.doubt and gap.is_finite() and gap.contains(0):
+            raise _Undecided
+        return truth
 
 
-def _is_whole(z: acb) -> bool:
-    return bool(z.imag.is_zero() and z.real.is_integer())
+POINTS = Points()
 
 
-# Where each function with a cut is analytic.
-_ANALYTIC: dict[str, Callable[..., bool]] = {
-    **dict.fromkeys(("log", "loggamma", "ei", "ci", "chi"), _off_cut),
-    **dict.fromkeys(("atan", "asinh"), lambda z: _off_cut(1 + z * z)),
-    **dict.fromkeys(("asin", "acos", "atanh"), lambda z: _off_cut(1 - z * z)),
-    **dict.fromkeys(("besselj", "besseli"), lambda order, z: _is_whole(order) or _off_cut(z)),
-    **dict.fromkeys(("bessely", "besselk", "lowergamma", "uppergamma", "expint"), lambda _, z: _off_cut(z)),
-    **dict.fromkeys(("beta_p", "beta_q", "lowerbeta"), lambda a, b, z: _off_cut(z, 1 - z)),
-    **dict.fromkeys(("elliptic_k", "elliptic_e"), lambda *zs: len(zs) == 1 and _off_cut(1 - zs[0])),
-    **dict.fromkeys(("polygamma", "rf", "binomial"), lambda *_: True),
-    "acosh": lambda z: _off_cut(z - 1),
-    "power": lambda base, exponent: _is_whole(exponent) or _off_cut(base),
-    "lambertw": lambda z, *branch: _off_cut(z if branch else z + 0.36),
-    "polylog": lambda _, z: _off_cut(1 - z),
-}
-_KINKS: dict[type, Callable[..., tuple]] = {
-    sp.Abs: lambda z: ((z, sp.Gt(z, 0, evaluate=False)), (-z, True)),
-    sp.sign: lambda z: ((1, sp.Gt(z, 0, evaluate=False)), (-1, True)),
-    sp.Max: lambda a, *rest: ((a, sp.Gt(a, b := sp.Max(*rest), evaluate=False)), (b, True)),
-    sp.Min: lambda a, *rest: ((a, sp.Lt(a, b := sp.Min(*rest), evaluate=False)), (b, True)),
-}
+class Formula:
+    """An expression as a function `formula(ar, *inputs)` of any arithmetic on balls or bounds.
+
+    A bound variable gets its values in turn, so nothing is substituted or rewritten. What cannot be enclosed
+    raises NotEnclosed.
+    """
+
+    def __init__(self, expr: sp.Basic, inputs: Sequence[sp.Basic]) -> None:
+        self.inputs = inputs
+        self._places = {part: place for place, part in enumerate(inputs)}
+        self._steps: list[Step] = []
+        self._result = self.place(expr)
+
+    def __call__(self, ar: Arithmetic, *inputs: Number) -> Number:
+        values = list(inputs)
+        for step in self._steps:
+            values.append(step(ar, values))
+        return values[self._result]
+
+    def place(self, node: sp.Basic) -> int:
+        """Return where the value of a part will be."""
+        if node not in self._places:
+            if (form := lowered(node)) is not node:
+                return self.place(form)
+            self._steps.append(self.step(node))
+            self._places[node] = len(self.inputs) + len(self._steps) - 1
+        return self._places[node]
+
+    def inner(self, body: sp.Expr, variables: Sequence[sp.Symbol]) -> tuple["Formula", list[int]]:
+        """Return the formula of a body, and the places of its inputs after the variables."""
+        constants = constant_parts(body, set(variables))
+        return type(self)(body, [*variables, *constants]), list(map(self.place, constants))
+
+    def step(self, node: sp.Basic) -> Step:
+        if node.is_Rational:
+            p, q = node.p, node.q
+            return lambda ar, _: ar.ratio(p, q)
+        if node in _CONSTANTS:
+            return _CONSTANTS[node]
+        if node.is_Number or node is sp.zoo or isinstance(node, NoDerivative):
+            return lambda ar, _: ar.undefined("it has no value")
+        if isinstance(node, sp.CRootOf):
+            return lambda *_: _root(node, ctx.prec)
+        if node.func in _JOINS:
+            join, places = _JOINS[node.func], operator.itemgetter(*map(self.place, node.args))
+            return lambda _, v: reduce(join, places(v))
+        if node.is_Pow and node.exp.is_Integer:
+            base, n = self.place(node.base), int(node.exp)
+            return (lambda _, v: 1 / v[base]) if n == -1 else lambda ar, v: ar.power(v[base], n)
+        if isinstance(node, sp.logic.boolalg.Boolean) and not node.is_Symbol:
+            return self._condition(node)
+        if isinstance(node, sp.Piecewise):
+            return self._piecewise(node)
+        if isinstance(node, Substitution):
+            body, variables, point = outer_scope(node)
+            (formula, constants), values = self.inner(body, variables), list(map(self.place, point))
+            return lambda ar, v: formula(ar, *[v[i] for i in values + constants])
+        return self._total(node) if isinstance(node, TOTALS) else self._call(node)
+
+    def _call(self, node: sp.Basic) -> Step:
+        if not (name := "power" if node.is_Pow else getattr(ROWS.get(type(node)), "operation", None)):
+            raise NotEnclosed
+        if name == "hyper":
+            upper, lower, (z,) = ([*map(self.place, row)] for row in (node.ap, node.bq, node.args[2:]))
+            return lambda ar, v: ar.hyper([v[i] for i in upper], [v[i] for i in lower], v[z])
+        places = list(map(self.place, node.args))
+        if name in ("maximum", "minimum"):
+            return lambda ar, v: reduce(getattr(ar, name), [v[i] for i in places])
+        return lambda ar, v: getattr(ar, name)(*[v[i] for i in places])
+
+    def _condition(self, node: sp.Basic) -> Step:
+        if not node.is_Relational:
+            negated = isinstance(node, sp.Not)
+            inner = self.place(node.args[0] if negated else node.to_nnf(simplify=False))
+            return lambda _, v: ~v[inner] if negated else v[inner]
+        if any(side in (sp.oo, -sp.oo) for side in node.args):
+            return _CONSTANTS[node.func(*(side if side.is_infinite else 0 for side in node.args))]
+        name = "equal" if node.rel_op in ("==", "!=") else "less"
+        a, b = map(self.place, node.args[::-1] if node.rel_op in (">", "<=") else node.args)
+        if node.rel_op in ("!=", "<=", ">="):
+            return lambda ar, v: ~getattr(ar, name)(v[a], v[b])
+        return lambda ar, v: getattr(ar, name)(v[a], v[b])
+
+    def _piecewise(self, node: sp.Piecewise) -> Step:
+        cases = [*node.args, *[(sp.nan, sp.true)] * (node.args[-1].cond is not sp.true)]
+        parts = [[type(self)(part, self.inputs) for part in case] for case in cases]
+
+        def chosen(ar: Arithmetic, v: list[Number]) -> Number:
+            inputs = v[: len(self.inputs)]
+            forms = [lambda form=form: (form(ar, *inputs),) for form, _ in parts]
+            tests = [lambda test=test: test(ar, *inputs) for _, test in parts[:-1]]
+            return ar.piecewise((), *zip([*tests, None], forms, strict=True))[0]
+
+        return chosen
+
+    def _total(self, node: sp.Expr) -> Step:
+        body, (x,), ends = outer_scope(node)
+        if isinstance(node, sp.Integral):
+            return self.integral(body, x, ends)
+        if ends[0] is -sp.oo and ends[1] is not -sp.oo:
+            j, last = sp.Dummy(integer=True), sp.S.Zero if ends[1] is sp.oo else ends[1]
+            parts = [node.func(substitute(body, {x: -j}), (j, -last, sp.oo)), node.func(body, (x, 1, sp.oo))]
+            both = self.place(
+                (sp.Add if isinstance(node, sp.Sum) else sp.Mul)(*parts[: 1 + (ends[1] is sp.oo)])
+            )
+            return lambda _, v: v[both]
+        if ends[1] is sp.oo:
+            summed = isinstance(node, sp.Sum)
+            series = self.series(body if summed else sp.log(body, evaluate=False), x, ends[0])
+            return series if summed else lambda ar, v: ar.exp(series(ar, v))
+        (term, constants), places = self.inner(body, [x]), list(map(self.place, ends))
+
+        def finite(ar: Arithmetic, v: list[Number]) -> Number:
+            limits = (
+                int(end) if end.is_Integer else integer(v[i]) for end, i in zip(ends, places, strict=True)
+            )
+            first, last = limits
+            if abs(last - first) > MAX_TERMS:
+                raise NotEnclosed
+            start, length, sign = count_terms(first, last)
+            terms = (
+                term(ar, ar.ratio(j, 1), *[v[i] for i in constants]) for j in range(start, start + length)
+            )
+            if isinstance(node, sp.Sum):
+                return sum(terms, ar.ratio(0, 1)) * sign
+            return ar.power(reduce(operator.mul, terms, ar.ratio(1, 1)), sign)
+
+        return finite
+
+    def integral(self, body: sp.Expr, t: sp.Symbol, ends: Sequence[sp.Expr]) -> Step:
+        if nesting(body):
+            raise NotEnclosed
+        integrand, constants = self.inner(body, [t])
+        limits = [str(end) if end in (sp.oo, -sp.oo) else self.place(end) for end in ends]
+
+        def enclosed(ar: Arithmetic, v: list[Number]) -> Number:
+            low, high = (end if isinstance(end, str) else v[end] for end in limits)
+            return ar.integral(tuple(v[i] for i in constants), low, high, lambda *args: (integrand(*args),))
+
+        return enclosed
+
+    def series(self, body: sp.Expr, k: sp.Symbol, first: sp.Expr) -> Step:
+        """Return the step for a sum from `first` to infinity."""
+        if nesting(body):
+            raise NotEnclosed
+        (term, constants), start = self.inner(body, [k]), self.place(first)
+
+        def enclosed(ar: Arithmetic, v: list[Number]) -> Number:
+            shift, inputs = integer(v[start]), [v[i] for i in constants]
+            return enclose_series(ar, lambda ar, j: term(ar, j + shift, *inputs))
+
+        return enclosed
+
+
+@lru_cache(maxsize=4096)
+def nesting(expr: sp.Basic) -> int:
+    """Return the depth to which integrals, infinite sums, limits and derivatives are nested."""
+    own = int(isinstance(expr, sp.Limit | sp.Derivative))
+    if isinstance(expr, TOTALS):
+        own = sum(isinstance(expr, sp.Integral) or limit.has(sp.oo, -sp.oo) for limit in expr.limits)
+    return own + max(map(nesting, expr.args), default=0)
+
+
+def integer(x: Number) -> int:
+    """Return the end of a sum."""
+    if not isinstance(x, Ball) or (n := whole(x)) is None:
+        raise _Undecided
+    return n
+
+
+def constant_parts(body: sp.Basic, variables: set[sp.Symbol]) -> list[sp.Basic]:
+    """Return the other symbols of a body, and its largest parts that are always needed and never vary."""
+
+    def parts(node: sp.Basic) -> Iterator[sp.Basic]:
+        if isinstance(node, sp.Expr) and variables.isdisjoint(node.free_symbols):
+            yield node
+        elif not (isinstance(node, sp.Piecewise | sp.Derivative) or opened(node)):
+            yield from (part for argument in node.args for part in parts(argument))
+
+    return list(dict.fromkeys([*(body.free_symbols - variables), *parts(body)]))
 
 
 @lru_cache(maxsize=64)
-def _real_roots(polynomial: sp.PurePoly, bits: int) -> list[acb]:
+def _real_roots(polynomial: sp.PurePoly, bits: int) -> list[arb]:
     """Return the real roots in the order of `CRootOf`. Arb isolates them and proves that they are real."""
     with flint_precision(bits):
         roots = fmpz_poly([int(c) for c in reversed(polynomial.all_coeffs())]).complex_roots()
-    return sorted((root for root, _ in roots if root.imag.is_zero()), key=lambda root: root.real.mid())
+    return sorted((root.real for root, _ in roots if root.imag.is_zero()), key=arb.mid)
 
 
-def _hypergeometric(count: int) -> tuple[Callable[..., acb], Callable[..., bool]]:
-    def function(*zs: acb) -> acb:
-        if any(b.contains_integer() and not b.real > 0 for b in zs[count:-1]):
-            return NAN
-        return FUNCTIONS["hyper"](zs[:count], zs[count:-1], zs[-1])
-
-    def analytic(*zs: acb) -> bool:
-        ends = any(_is_whole(a) and a.real <= 0 for a in zs[:count])
-        return ends or 2 * count < len(zs) or (2 * count == len(zs) and _off_cut(1 - zs[-1]))
-
-    return function, analytic
+def _root(root: sp.CRootOf, bits: int) -> arb:
+    return roots[root.index] if root.index < len(roots := _real_roots(root.poly, bits)) else NAN
 
 
-def _sum(*zs: acb) -> acb:
-    return reduce(add, zs)
+@lru_cache(maxsize=4096)
+def compiled(expr: sp.Basic, inputs: tuple[sp.Basic, ...], kind: Kind = Formula) -> Formula:
+    return kind(expr, inputs)
 
 
-def _product(*zs: acb) -> acb:
-    return reduce(mul, zs)
+def evaluate(expr: sp.Basic, point: Point, kind: Kind = Formula, ar: Arithmetic = POINTS) -> Number:
+    """Return a ball at FLINT's precision, not finite if there is no value, or a condition's `Truth`."""
+    inputs = [arb(fmpq(z.p, z.q)) if z.is_Rational else compiled(z, ())(POINTS) for z in point.values()]
+    try:
+        return compiled(expr, tuple(point), kind)(ar, *inputs)
+    except _Undecided:
+        return compiled(substitute(expr, point), (), kind)(ar)
 
 
-@lru_cache(maxsize=8192)
-def _operation(expr: sp.Expr) -> tuple[Callable[..., Any], tuple, Callable[..., bool] | bool] | None:
-    """Return a function on balls, its arguments, and where it is analytic; or None for any other node."""
-    if expr.is_Add or expr.is_Mul:
-        pair, many = (add, _sum) if expr.is_Add else (mul, _product)
-        return pair if len(expr.args) == 2 else many, expr.args, True
-    if expr.is_Pow:
-        if expr.exp.is_Integer:
-            n = int(expr.exp)
-            return (lambda z: z**n), (expr.base,), True
-        return FUNCTIONS["power"], expr.args, _ANALYTIC["power"]
-    if isinstance(expr, sp.hyper):
-        function, analytic = _hypergeometric(len(expr.ap))
-        return function, (*expr.ap, *expr.bq, expr.argument), analytic
-    if isinstance(expr, sp.Max | sp.Min):
-        function = FUNCTIONS["maximum" if isinstance(expr, sp.Max) else "minimum"]
-        return (lambda *zs: reduce(function, zs)), expr.args, False
-    if name := METHODS.get(expr.func):
-        return FUNCTIONS[name], expr.args, name in MEROMORPHIC or _ANALYTIC.get(name, False)
-    if expr.func in REWRITES:
-        return _sum, (sp.S(REWRITES[expr.func](*expr.args)),), True
-    return None
-
-
-def _compare(relation: Relational, gap: acb) -> bool | None:
-    if isinstance(relation, sp.Eq | sp.Ne):
-        return None if gap.contains(0) and not gap.is_zero() else gap.is_zero() == isinstance(relation, sp.Eq)
-    side = 1 if gap.real > 0 else -1 if gap.real < 0 else 0 if gap.is_zero() else None
-    return None if side is None else bool(relation.func(side, 0))
-
-
-def truth(condition: sp.Basic, decide: Callable[[Relational], bool | None]) -> bool | None:
-    """Return the truth of a condition from that of its relations. None stands for unknown."""
-    if isinstance(condition, Relational):
-        return decide(condition)
-    if condition in (sp.true, sp.false):
-        return bool(condition)
-    if isinstance(condition, sp.And | sp.Or):
-        parts, deciding = {truth(part, decide) for part in condition.args}, isinstance(condition, sp.Or)
-        return deciding if deciding in parts else None if None in parts else not deciding
-    plain = (
-        condition.to_nnf(simplify=False)
-        if isinstance(condition, sp.logic.boolalg.BooleanFunction)
-        else condition
-    )
-    return None if plain == condition else truth(plain, decide)
-
-
-class Evaluator:
-    """Values at one point, at FLINT's working precision.
-
-    A value that is undefined, or too near a pole, raises ZeroDivisionError.
-    """
-
-    def __init__(self, point: Point) -> None:
-        self.point = point
-        self._known: dict[sp.Expr, acb] = {}
-
-    def at(self, x: sp.Symbol, value: Any) -> Self:
-        """Return an evaluator like this one, with one more value."""
-        return type(self)(self.point | {x: value})
-
-    def __call__(self, expr: sp.Expr) -> acb:
-        if expr not in self._known:
-            value = acb(self._evaluate(expr))
-            # Arb takes 0 times an undefined value, and other such forms, to be finite.
-            if not value.is_finite():
-                raise ZeroDivisionError
-            self._known[expr] = value
-        return self._known[expr]
-
-    def _evaluate(self, expr: sp.Expr) -> acb:
-        if expr.is_Rational:
-            return acb(fmpq(expr.p, expr.q))
-        if expr in self.point:
-            value = self.point[expr]
-            return value if isinstance(value, acb) else self(value)
-        if expr in _CONSTANTS:
-            return _CONSTANTS[expr]()
-        if expr in (sp.nan, sp.zoo):
-            raise ZeroDivisionError
-        if isinstance(expr, sp.Sum | sp.Product | sp.Integral):
-            body, (variable, *ends) = outer_range(expr)
-            if len(ends) != 2:
-                raise NotEnclosed
-            if isinstance(expr, sp.Integral):
-                return self.integral(body, variable, *ends)
-            return self.series(expr.func, body, variable, *map(self.exact, ends))
-        if isinstance(expr, sp.CRootOf) and expr.index < len(roots := _real_roots(expr.poly, ctx.prec)):
-            return roots[expr.index]
-        if isinstance(expr, sp.Piecewise):
-            for branch, condition in expr.args:
-                if self.holds(condition):
-                    return self(branch)
-            raise ZeroDivisionError
-        if isinstance(expr, sp.KroneckerDelta):
-            return acb(int(self.holds(sp.Eq(*expr.args[:2], evaluate=False))))
-        operation = _operation(expr)
-        counts = isinstance(expr, CombinatorialFunction | OrthogonalPolynomial)
-        if operation and not (counts and any(_is_whole(z) and z.real < 0 for z in map(self, expr.args[:1]))):
-            value = operation[0](*map(self, operation[1]))
-            if value.is_finite() and not (isinstance(expr, sp.floor) and not value.is_exact()):
-                return value
-            if not (counts or isinstance(expr, sp.floor)):
-                raise ZeroDivisionError
-        # SymPy works out counting functions at exact arguments, with its own conventions at negative ones.
-        if (
-            not expr.is_Function
-            or expr.has(sp.Derivative)
-            or not all(isinstance(a, sp.Expr) for a in expr.args)
-        ):
-            raise NotEnclosed
-        if any(abs(self(a)) > MAX_TERMS for a in expr.args) or (value := self.exact(expr)).has(expr.func):
-            raise NotEnclosed
-        return self(value)
-
-    def holds(self, condition: sp.Basic) -> bool:
-        """Return whether a condition holds at the point."""
-
-        def decide(relation: Relational) -> bool | None:
-            if not any(side.is_infinite for side in relation.args):
-                left, right = map(self, relation.args)
-                if not (
-                    isinstance(relation, sp.Eq | sp.Ne) or (left.imag.is_zero() and right.imag.is_zero())
-                ):
-                    raise ZeroDivisionError
-                if (found := _compare(relation, left - right)) is not None:
-                    return found
-            return {sp.true: True, sp.false: False}.get(relation.func(*map(self.exact, relation.args)))
-
-        if (found := truth(condition, decide)) is None:
-            raise NotEnclosed
-        return found
-
-    def exact(self, expr: sp.Basic) -> Any:
-        """Return an expression with the point's exact values written in."""
-        values = {x: self.point[x] for x in expr.free_symbols if x in self.point}
-        if any(isinstance(value, acb) for value in values.values()):
-            raise NotEnclosed
-        try:
-            return (
-                expr.subs(values, simultaneous=True)
-                if expr.has(sp.Sum, sp.Integral)
-                else expr.xreplace(values)
-            )
-        except (TypeError, ValueError):  # outside the domain, such as a comparison of complex numbers
-            raise ZeroDivisionError from None
-
-    def series(self, kind: type, body: sp.Expr, k: sp.Symbol, first: sp.Expr, last: sp.Expr) -> acb:
-        """Return a sum or a product."""
-        if not (first.is_Integer and last.is_Integer and -1 <= last - first < MAX_TERMS):
-            raise NotEnclosed
-        terms = (self.at(k, sp.Integer(j))(body) for j in range(first, last + 1))
-        return reduce(add, terms, acb(0)) if kind is sp.Sum else reduce(mul, terms, acb(1))
-
-    def integral(self, body: sp.Expr, t: sp.Symbol, start: sp.Expr, stop: sp.Expr) -> acb:
-        """Return an integral along a straight line."""
-        ends = self(start), self(stop)
-        if body.has(sp.Piecewise, sp.Heaviside, *_KINKS) and not all(end.imag.is_zero() for end in ends):
-            raise NotEnclosed
-        function = self.function(body, t)
-        with flint_precision(min(ctx.prec, INTEGRAL_BITS)):
-            return certified_integral(function, *ends)
-
-    def function(self, expr: sp.Expr, x: sp.Symbol) -> BallFunction:
-        """Return an expression as a quick function of x, whose value is not finite where it is undefined.
-
-        With a kink it counts as analytic on a ball if one form serves all the ball's real points.
-        """
-        values: list[Any] = [None]
-        places: dict[sp.Expr, int] = {x: 0}
-        # Each step is the result's place, an operation, its arguments' places and where it is analytic.
-        steps: list[tuple] = []
-
-        def place(part: sp.Expr) -> int:
-            if part not in places:
-                if x not in part.free_symbols:
-                    value = self(part)
-                else:
-                    value, operation = None, None if part.func in _KINKS else _operation(part)
-                    arguments = [place(argument) for argument in operation[1]] if operation else None
-                    step = (
-                        (operation[0], arguments, operation[2])
-                        if operation
-                        else (self._whole(part, x), None, True)
-                    )
-                    steps.append((len(values), *step))
-                places[part] = len(values)
-                values.append(value)
-            return places[part]
-
-        last = place(expr)
-
-        def evaluate(ball: acb, analytic: bool) -> acb:
-            known = values.copy()
-            known[0] = ball
-            for target, operation, arguments, where in steps:
-                if arguments is None:
-                    value = operation(ball, analytic)
-                else:
-                    zs = [known[i] for i in arguments]
-                    if analytic and where is not True:
-                        if where is False:
-                            raise NotEnclosed
-                        if not where(*zs):
-                            return NAN
-                    value = operation(*zs)
-                if not value.is_finite():
-                    return NAN
-                known[target] = value if type(value) is acb else acb(value)
-            return known[last]
-
-        return evaluate
-
-    def _whole(self, expr: sp.Expr, x: sp.Symbol) -> BallFunction:
-        """Return the function for a node that does not evaluate all its arguments first."""
-        if isinstance(expr, sp.Piecewise):
-            return self._branches(expr.args, x)
-        if expr.func in _KINKS:
-            branches = self._branches(_KINKS[expr.func](*expr.args), x)
-            if not isinstance(expr, sp.Abs):
-                return branches
-            inner = self.function(expr.args[0], x)
-            return lambda ball, analytic: branches(ball, True) if analytic else acb(abs(inner(ball, False)))
-
-        def afresh(ball: acb, analytic: bool) -> acb:
-            if analytic:
-                raise NotEnclosed
-            try:
-                return self.at(x, sp.Integer(int(ball.unique_fmpz())) if _is_whole(ball) else ball)(expr)
-            except ZeroDivisionError:
-                return NAN
-
-        return afresh
-
-    def _branches(self, cases: Any, x: sp.Symbol) -> BallFunction:
-        forms = []
-        gaps: dict[Relational, BallFunction] = {}
-        for branch, condition in (map(sp.S, case) for case in cases):
-            if x not in condition.free_symbols:
-                if not self.holds(condition):
-                    continue
-                condition = sp.true
-            gaps |= {r: self.function(r.lhs - r.rhs, x) for r in condition.atoms(Relational)}
-            forms.append((self.function(branch, x), condition))
-            if condition is sp.true:
-                break
-
-        def evaluate(ball: acb, analytic: bool) -> acb:
-            def decide(relation: Relational) -> bool | None:
-                gap = gaps[relation](acb(ball.real), False)
-                if not (gap.is_finite() and (gap.imag.is_zero() or isinstance(relation, sp.Eq | sp.Ne))):
-                    raise ZeroDivisionError
-                return _compare(relation, gap)
-
-            possible = []
-            try:
-                for form, condition in forms:
-                    if (holds := truth(condition, decide)) is not False:
-                        possible.append(form(ball, analytic))
-                    if holds:
-                        return NAN if analytic and possible[1:] else reduce(acb.union, possible)
-            except ZeroDivisionError:
-                pass
-            return NAN
-
-        return evaluate
-
-
-def certified_integral(function: BallFunction, start: acb, stop: acb, **options: Any) -> acb:
-    """Return a ball that holds an integral, by Arb's integrator."""
-    errors: list[Exception] = []
-
-    def integrand(t: acb, analytic: bool) -> acb:
-        # An exception cannot pass through the integrator.
-        try:
-            return acb(0) if errors else function(t, analytic)
-        except Exception as error:
-            errors.append(error)
-            return NAN
-
-    value = acb.integral(integrand, start, stop, **{"eval_limit": MAX_EVALUATIONS, **options})
-    if errors:
-        raise errors[0]
-    return value
-
-
-def enclose(expressions: list[sp.Expr], point: Point, bits: int) -> list[acb] | None:
+def enclose(expressions: Sequence[sp.Expr], point: Point, bits: int) -> list[Ball] | None:
     """Return a finite ball around each value at the point, or None if one is undefined or out of reach."""
     with flint_precision(bits):
         try:
-            return list(map(Evaluator(point), expressions))
-        except (NotEnclosed, ZeroDivisionError):
+            balls = [evaluate(expr, point) for expr in expressions]
+        except NotEnclosed:
             return None
+    return balls if all(ball.is_finite() for ball in balls) else None
+
+
+def holds(condition: sp.Basic, point: Point) -> bool:
+    """Return whether a condition certainly holds at the point."""
+    with flint_precision(128):
+        try:
+            truth = evaluate(condition, point)
+        except NotEnclosed:
+            return False
+    return bool(truth.holds and not truth.doubt)
+
+
+def function_of(expr: sp.Expr, x: sp.Symbol) -> Callable[[Arithmetic, Number], Number]:
+    """Return a function of one variable, whose constants are worked out once at each precision."""
+    parts = constant_parts(expr, {x})
+    formula = Formula(expr, [x, *parts])
+    constants = cache(lambda bits: [compiled(part, ())(POINTS) for part in parts])
+    return lambda ar, value: formula(ar, value, *constants(ctx.prec))

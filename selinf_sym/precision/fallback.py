@@ -30,6 +30,7 @@ FIRST_BITS = 512
 MAX_LOST_BITS = 17_000
 # Up to this many lost bits, elements go together. Then each is tested for being exactly zero.
 SHARED_LOST_BITS = 1000
+PATIENCE_SECONDS = 0.05
 # Batches grow while they take less than this, which is also how long other threads wait for FLINT.
 BATCH_SECONDS = 0.02
 MAX_BATCH = 4096
@@ -159,14 +160,16 @@ def _alone(evaluation: Evaluation, row: int) -> Settled:
     """Settle one row in the exact arithmetic, or say why that cannot be done."""
     exact = [exactly(name, x) for name, x in zip(evaluation.names, evaluation.point(row), strict=True)]
     wanted, ceiling = evaluation.goal + SPARE_BITS, evaluation.goal + MAX_LOST_BITS
-    bits, state = min(wanted, FIRST_BITS), ""
+    bits, state, start = min(wanted, FIRST_BITS), "", time.thread_time()
     vanishes = cache(lambda place: evaluation.vanishes(place, exact))
     try:
         with budget():
             while True:
                 atol = evaluation.last_atol if bits >= ceiling else evaluation.atol
                 attempt = _attempt(evaluation._replace(atol=atol), exact, bits)
-                if math.inf in attempt.missing and bits > evaluation.goal + SHARED_LOST_BITS:
+                # A stable form or a proof takes far longer to find than most formulas take at the ceiling.
+                is_slow = bits >= ceiling or time.thread_time() - start > PATIENCE_SECONDS
+                if math.inf in attempt.missing and is_slow and bits > evaluation.goal + SHARED_LOST_BITS:
                     attempt = _by_other_means(evaluation._replace(atol=atol), exact, attempt, vanishes)
                 ar, balls, missing, reason = attempt
                 if max(missing) <= 0:

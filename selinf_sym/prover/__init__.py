@@ -1,7 +1,12 @@
 """The prover behind `check_identity` and `check_inequality`.
 
-From the bottom up: `field`, `basis` and `algebra` reduce an expression; `enclosure`, `estimate` and `witness`
-evaluate it; `signs`, `regularity`, `asymptotics` and `totals` check the conditions that calculus needs;
-`telescoping`, `integrals`, `sums` and `equations` are its methods; `proof` and `bounds` search among them;
-and `identity` and `inequality` run that search in a `worker`.
+Only `gate` issues a verdict. It runs the search of `witness` on the claim as it was given, and then lets
+`search` fill a `ledger`, which admits a step only if its certificate passes. The certificates and the ways to
+find them are in `methods`. They rest on `algebra` and `conditions`. All of it runs in a `worker`.
 """
+
+from .calls import check_identity, check_inequality
+from .claim import EmptyDomain
+from .verdict import Verdict
+
+__all__ = ["EmptyDomain", "Verdict", "check_identity", "check_inequality"]

@@ -16,9 +16,9 @@ APPROXIMATE_BITS = 2200
 def real(name: str, value: Any) -> Real:
     """Return a number, a SymPy constant, or a string such as "0.1" or "sqrt(2)/2", exactly."""
     if isinstance(value, str) and re.search(r"[(*^]|pi|^[eE]$", value):
-        from ..expressions.parse import parse
+        from ..expressions.parse import real_formula
 
-        value = parse(name, value)
+        value = real_formula(name, value)
     if getattr(value, "is_Number", True):
         return exact(name, value)
     from ..expressions.constants import constant

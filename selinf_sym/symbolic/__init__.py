@@ -1,8 +1,6 @@
 """Exact objects, SymPy in and SymPy out, and a checker for the steps of a derivation."""
 
-from ..prover.identity import check_identity
-from ..prover.inequality import check_inequality
-from ..prover.verdict import EmptyDomain, Verdict
+from ..prover import EmptyDomain, Verdict, check_identity, check_inequality
 from .any_weight import gauss_rule
 from .ball import BallRule, ball_rule
 from .gauss import ExactRule

@@ -5,7 +5,7 @@ from typing import Any
 import sympy as sp
 
 from .._validate import exact, integer
-from ..expressions.numbers import without_floats
+from ..expressions.reading import as_meant
 
 
 def whole(name: str, value: Any, least: int, limit: int) -> sp.Expr:
@@ -14,7 +14,7 @@ def whole(name: str, value: Any, least: int, limit: int) -> sp.Expr:
         return sp.Integer(integer(name, value, least, limit))
     if value.is_integer is False or (value - least).is_negative:
         raise ValueError(f"{name} must be an integer of at least {least}, which {value} cannot be.")
-    value = without_floats(value)
+    value = as_meant(value)
     polynomial = value.as_poly(*value.free_symbols)
     if polynomial is None or not all(c.is_Rational for c in polynomial.coeffs()):
         raise ValueError(f"{name} must be a polynomial in its symbols, got {value}: substitute afterwards.")
@@ -27,4 +27,4 @@ def above(name: str, value: Any, bound: int, *, or_equal: bool = False) -> sp.Ex
         value = sp.Rational(exact(name, value))
     if ((value - bound).is_nonnegative if or_equal else (value - bound).is_positive) is False:
         raise ValueError(f"{name} must be {'at least' if or_equal else 'greater than'} {bound}, got {value}.")
-    return without_floats(value)
+    return as_meant(value)

@@ -11,7 +11,7 @@ from typing import Any
 import sympy as sp
 
 from .._validate import integer
-from ..expressions.constants import longest
+from ..expressions.numbers import longest
 from . import jacobi
 from .any_weight import gauss_rule
 from .gauss import ExactRule, printable

@@ -1,31 +1,32 @@
 """A user's weight function: check it, and cut its range into pieces on which it is smooth."""
 
-import math
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice, pairwise
 from numbers import Rational, Real
 from typing import Any, NamedTuple
 
 import sympy as sp
-from flint import acb, arb, ctx, fmpq
-from sympy.core.function import AppliedUndef
+from flint import arb, fmpq
 
 from .._contexts import flint_precision
 from .._validate import exact
-from ..expressions.constants import ascending, constant, enclose_constant, largest, longest, sign
-from ..expressions.enclosure import Evaluator, NotEnclosed, enclose
-from ..expressions.numbers import safe_power, without_floats
-from ..expressions.parse import parse
-from ..precision.primitives import spell_out
+from ..expressions.binders import OPERATIONS, mapped, outer_scope, substitute, with_own_variables
+from ..expressions.constants import ascending, constant, enclose_constant, sign
+from ..expressions.derivatives import carried_out
+from ..expressions.enclosure import enclose, function_of
+from ..expressions.numbers import largest, longest, safe_power
+from ..expressions.parse import real_formula
+from ..expressions.reading import as_meant, count_parts, without_meaning
+from ..expressions.table import spelled_out
+from ..precision.balls.arrays import INTEGRANDS
 from ..prover.algebra.zero import vanishes
 
 # The variable of every weight, once it is checked.
 X = sp.Dummy("x", real=True)
 
-MAX_PARTS = 2000
+MAX_PARTS, MAX_DEPTH = 2000, 80
 MAX_PIECES = 50
 MAX_TERMS = 100
 # SymPy expands a polynomial to find its roots.
@@ -90,7 +91,7 @@ def checked_limits(limits: Any) -> tuple[sp.Symbol | None, sp.Expr, sp.Expr]:
 def number(name: str, value: Any) -> sp.Expr:
     """Return a finite real number of any type, or a string that spells one, exactly."""
     if isinstance(value, str):
-        value = parse(name, value)
+        value = real_formula(name, value)
     return constant(name, value) if isinstance(value, sp.Expr) else sp.Rational(exact(name, value))
 
 
@@ -135,18 +136,19 @@ def checked_weight(weight: Any, limits: Any, max_power: int = MAX_POWER) -> Weig
         raise TypeError("a weight needs limits=(x, a, b).")
     x, lower, upper = checked_limits(limits)
     if isinstance(weight, str):
-        weight = parse("weight", weight, x or sp.Symbol("x"))
+        weight = real_formula("weight", weight, x or sp.Symbol("x"))
     elif callable(weight) and not isinstance(weight, sp.Symbol):
         raise TypeError("weight must be a SymPy expression or a string, since a function cannot be enclosed.")
     elif not isinstance(weight, sp.Expr):
         weight = number("weight", weight)
-    _check_size(weight)
+    count_parts("the weight", [weight], MAX_PARTS, MAX_DEPTH)
     symbols = weight.free_symbols | ({x} if x else set())
     if len(symbols) > 1:
         names = ", ".join(sorted(map(str, symbols)))
         raise ValueError(f"the weight may have one variable, got {names}: substitute numbers for the others.")
     expr = _written_out(weight, symbols)
-    _check_size(expr)
+    if any(islice((True for _ in sp.preorder_traversal(expr)), MAX_PARTS, None)):
+        raise ValueError(f"the weight is past the limit of {MAX_PARTS} parts.")
     _check_powers(expr, [end for end in (lower, upper) if end.is_finite], max_power)
     even = lower == -upper and _is_even(expr, upper)
     pieces = []
@@ -161,32 +163,26 @@ def checked_weight(weight: Any, limits: Any, max_power: int = MAX_POWER) -> Weig
     return Weight(tuple(pieces), (lower, upper), even)
 
 
-def _check_size(weight: sp.Expr) -> None:
-    if len([*islice(sp.preorder_traversal(weight), MAX_PARTS + 1)]) > MAX_PARTS:
-        raise ValueError(f"the weight is past the limit of {MAX_PARTS} parts.")
-
-
 def _written_out(weight: sp.Expr, symbols: set[sp.Symbol]) -> sp.Expr:
     """Return the weight in X, with exact numbers, its derivatives carried out and its finite sums in full."""
 
-    def carried_out(node: sp.Expr) -> sp.Expr:
-        if isinstance(node, sp.Derivative):
-            return node.doit(deep=False)
-        counts = [ends[-1] - ends[0] + 1 for _, *ends in node.limits]
-        if not all(count.is_Integer and count > 0 for count in counts) or math.prod(counts) > MAX_TERMS:
-            return node
-        terms = [node.function]
-        for index, first, last in node.limits:
-            terms = [term.subs(index, j) for term in terms for j in range(first, last + 1)]
-        return sp.Add(*terms) if isinstance(node, sp.Sum) else sp.Mul(*terms)
+    def in_full(node: sp.Basic) -> sp.Basic:
+        if isinstance(node, sp.Sum | sp.Product):
+            body, (k,), (first, last) = outer_scope(node)
+            if first.is_Integer and last.is_Integer and 0 <= last - first < MAX_TERMS:
+                terms = (substitute(body, {k: j}) for j in range(first, last + 1))
+                return (sp.Add if isinstance(node, sp.Sum) else sp.Mul)(*terms)
+        return safe_power(*node.args) if node.is_Pow else node
 
-    operations = sp.Derivative, sp.Sum, sp.Product
-    expr = spell_out(without_floats(weight.replace(sp.Pow, safe_power))).xreplace(dict.fromkeys(symbols, X))
-    expr = expr.replace(lambda node: isinstance(node, operations), carried_out)
-    for node in expr.atoms(*operations, sp.Integral, sp.Limit, sp.DiracDelta, AppliedUndef):
+    expr = as_meant(weight)
+    if not (unknown := without_meaning(expr)):
+        expr = mapped(substitute(spelled_out(expr), dict.fromkeys(symbols, X)), in_full)
+        # A kink is one point, which no moment sees.
+        expr = carried_out(with_own_variables(expr), lambda slope: slope.value)
+    if unknown := unknown or next((type(node).__name__ for node in expr.atoms(*OPERATIONS)), None):
         raise ValueError(
-            f"a weight cannot hold this {node.func.__name__}(...): write it in known functions and sums of "
-            f"at most {MAX_TERMS} terms, without any normalising constant, or give moments=."
+            f"a weight cannot hold this {unknown}(...): write it in known functions and sums of at most "
+            f"{MAX_TERMS} terms, without any normalising constant, or give moments=."
         )
     return expr
 
@@ -212,21 +208,6 @@ def _check_powers(expr: sp.Expr, ends: list[sp.Expr], limit: int) -> None:
         raise ValueError(
             f"a power in the weight is past the limit of {limit}, or of {MAX_POWER_BITS} bits at the limits."
         )
-
-
-def ball_function(expr: sp.Expr, x: sp.Symbol) -> Callable[[Any, bool], Any]:
-    """Return f(ball, analytic), which is not finite if it has no bound or, if asked, no derivative."""
-
-    # A compiled function holds its constants at the precision that it was made at.
-    compiled = cache(lambda bits: Evaluator({}).function(expr, x))
-
-    def function(ball: Any, analytic: bool) -> Any:
-        try:
-            return compiled(ctx.prec)(ball, analytic)
-        except (NotEnclosed, ZeroDivisionError):
-            return acb("nan")
-
-    return function
 
 
 def polynomial(expr: sp.Expr) -> sp.Poly | None:
@@ -273,7 +254,7 @@ def _is_even(expr: sp.Expr, end: sp.Expr) -> bool:
             return False
         if right != left:
             values = enclose([right.expr, left.expr], {X: right.inside}, SEARCH_BITS)
-            if not (values and values[0].overlaps(values[1]) and vanishes(right.expr - left.expr)):
+            if not (values and (values[0] - values[1]).contains(0) and vanishes(right.expr - left.expr)):
                 return False
     return right.upper == end
 
@@ -319,14 +300,14 @@ def _check_sign(piece: Piece) -> None:
         return mantissa * sp.Integer(2) ** exponent
 
     def is_clear(lower: sp.Expr, upper: sp.Expr) -> bool:
-        value = enclosed(acb(arb(fmpq(lower.p, lower.q)).union(arb(fmpq(upper.p, upper.q)))), False)
+        value = enclosed(INTEGRANDS[False], arb(fmpq(lower.p, lower.q)).union(arb(fmpq(upper.p, upper.q))))
         return bool(value.imag.is_zero() and value.real >= 0)
 
     if piece.expr.has(sp.nan, sp.zoo, sp.oo, -sp.oo):
         raise ValueError(f"the weight has no finite value between {piece.lower} and {piece.upper}.")
     # A ball around an exponential soon holds 0, and would never be clear.
     signed = sp.Mul(*(f for f in sp.Mul.make_args(piece.expr) if not (f.func is sp.exp and f.exp.is_real)))
-    enclosed = ball_function(signed, X)
+    enclosed = function_of(signed, X)
     queue = deque([[end if end.is_infinite or end.is_Rational else rational(end) for end in piece[1:]]])
     with flint_precision(SEARCH_BITS):
         for _ in range(MAX_SEARCHED if signed.has(X) else 1):

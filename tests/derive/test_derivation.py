@@ -50,7 +50,7 @@ def test_a_failed_step_says_what_to_do(page):
             page.check("A step.", lhs, rhs)
     page.check("As advised.", square.rewrite(sp.Integral), x**2 + r**2)
     page.check("An equation.", sp.Eq(sp.cosh(x) ** 2, 1 + sp.sinh(x) ** 2))
-    with pytest.raises(TypeError, match="pass the two sides"):
+    with pytest.raises(TypeError, match="as the two sides"):
         page.check("A slip.", sp.cosh(x) ** 2 == 1 + sp.sinh(x) ** 2)
 
 
@@ -98,7 +98,7 @@ def test_inequalities_are_steps(page):
     page.check("A tangent.", sp.exp(x) >= 1 + x)
     page.check("A square.", y < x, assume=[x > 0, x < 1], where={y: x**2})
     page.check("Two at once.", (sp.tanh(x) < 1) & (sp.exp(x) > x))
-    page.check("A sign.", r > 0)
+    page.check("A sign.", "r > 0", symbols=r)
     assert r"e^{x} \geq x + 1" in page._repr_markdown_()
     with pytest.raises(StepFailed, match="refuted"):
         page.check("A square.", x**2 < x, assume=x > 0)

@@ -142,9 +142,24 @@ def test_a_thin_shell_is_found_wherever_it_lies():
         assert spherical_bayes([3], log_prior) == pytest.approx(expected, rel=1e-12, abs=0)
 
 
-def test_a_shell_too_thin_to_find_can_be_named():
+@pytest.mark.parametrize("width", [2e-6, 1e-7])
+def test_a_shell_too_thin_for_the_scan_is_found_from_its_formula(width):
+    log_prior, expected = shell(3, 1.2345, width, 0.001)
+    assert spherical_bayes([3], log_prior) == pytest.approx(expected, rel=1e-12, abs=0)
+
+
+def test_a_thin_shell_between_two_comparisons_is_found():
+    def log_prior(r):
+        return np.where((r > 1.7) & (r < 1.7001), 5.0, 0.0)
+
+    expected = by_quadrature(5, 3, lambda r: mpmath.exp(5 * (1.7 < r < 1.7001)), [0, 1.7, 1.7001, 5, 25])
+    assert factor(5, 3, log_prior) == pytest.approx(expected, rel=1e-12, abs=0)
+
+
+def test_a_shell_in_a_formula_that_cannot_be_watched_can_be_named():
     log_prior, expected = shell(3, 1.2345, 2e-6, 0.001)
-    assert spherical_bayes([3], log_prior, peaks=1.2345) == pytest.approx(expected, rel=1e-12, abs=0)
+    found = spherical_bayes([3], lambda r: log_prior(np.array(r)), peaks=1.2345)
+    assert found == pytest.approx(expected, rel=1e-12, abs=0)
 
 
 def test_a_prior_that_is_one_shell_and_nothing_else():

@@ -1,7 +1,7 @@
 import pytest
 import sympy as sp
 
-from selinf_sym.expressions.parse import parse
+from selinf_sym.expressions.parse import real_formula
 
 x = sp.Symbol("x")
 
@@ -17,7 +17,7 @@ x = sp.Symbol("x")
     ],
 )
 def test_formulas(text, expected):
-    assert parse("weight", text, x) == expected
+    assert real_formula("weight", text, x) == expected
 
 
 @pytest.mark.parametrize(
@@ -48,10 +48,10 @@ def test_formulas(text, expected):
 )
 def test_anything_else_is_refused(text, words):
     with pytest.raises(ValueError, match=words):
-        parse("weight", text, x)
+        real_formula("weight", text, x)
 
 
 def test_text_is_never_run(tmp_path):
     with pytest.raises(ValueError, match="cannot hold"):
-        parse("weight", f"exp(open({str(tmp_path / 'made')!r}, 'w').write('1'))", x)
+        real_formula("weight", f"exp(open({str(tmp_path / 'made')!r}, 'w').write('1'))", x)
     assert not list(tmp_path.iterdir())

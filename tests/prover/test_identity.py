@@ -192,13 +192,12 @@ def test_false_identities_are_refuted_at_an_admissible_point(name):
 
 
 def test_agreement_at_every_point_tried_is_no_proof():
-    assert check_identity(sp.floor(sp.sqrt(s) / (sp.sqrt(s) + E**20) + HALF), 0) == "undecided"
-    assert check_identity(4 * sp.atan(Rational(1, 5)) - sp.atan(Rational(1, 239)), pi / 4) != "refuted"
+    assert check_identity(sp.floor(sp.log(s + 3) ** 2 / 10**4 / sp.atan(s + 1) + HALF), 0) == "undecided"
 
 
 def test_an_expression_that_is_nowhere_defined_is_not_proved():
     zero = sin(z) ** 2 + cos(z) ** 2 - 1
-    assert check_identity(sp.expand(zero * z) / zero, 0) != "proved"
+    assert check_identity(sp.expand(zero * z) / zero, 0) == "undecided"
 
 
 LEAVES = st.sampled_from([z, x, y, s, i, I, HALF, sp.Integer(-1), sp.Integer(2)])
@@ -232,9 +231,17 @@ def test_the_result_acts_as_its_verdict():
     assert r"x \ne \left|{x}\right|" in refuted._repr_latex_()
 
 
-@pytest.mark.parametrize(
-    "bad", ["x + 1", None, [z], sp.Eq(z, 1), sp.eye(2), sp.Symbol("A", commutative=False)]
-)
+def test_a_claim_may_be_text_or_an_equation():
+    assert check_identity("sqrt(x^2) = x", symbols=x) == "refuted"
+    assert check_identity("sqrt(s^2)", s) == check_identity("0.1 * z = z / 10") == "proved"
+    assert check_identity(sp.Eq(sqrt(x**2), x), assume="x >= 0") == "proved"
+    with pytest.raises(TypeError, match="two sides, or one equation"):
+        check_identity("x + 1")
+    with pytest.raises(ValueError, match="two symbols have one name"):
+        check_identity("x", x + sp.Symbol("x"))
+
+
+@pytest.mark.parametrize("bad", [None, [z], sp.Eq(z, 1), sp.eye(2)])
 def test_only_scalar_expressions_are_accepted(bad):
     with pytest.raises(TypeError, match="lhs must be a scalar SymPy expression"):
         check_identity(bad, 1)

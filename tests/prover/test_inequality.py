@@ -56,18 +56,21 @@ def test_a_plain_symbol_is_real_and_keeps_its_name():
 
 
 def test_points_where_a_side_is_not_real_refute_nothing():
-    assert check_inequality(sqrt(x) >= x, assume=x < 1) != "refuted"
+    assert check_inequality(sqrt(x) >= x, assume=x < 1) == "undecided"
 
 
-@pytest.mark.parametrize("bad", [True, x, "x < 1", sp.Eq(x, 1), (x > 0) & (x < 1)])
+@pytest.mark.parametrize("bad", [x, "x = 1", sp.Eq(x, 1), (x > 0) & (x < 1)])
 def test_only_one_inequality_is_accepted(bad):
-    with pytest.raises(TypeError, match="claim must be one SymPy inequality"):
+    with pytest.raises(TypeError, match="claim must be one inequality"):
         check_inequality(bad)
 
 
-def test_a_claim_that_sympy_has_already_decided_says_so():
-    results = check_inequality(s > 0), check_inequality(s < 0)
-    assert results == ("proved", "refuted") and "evaluate=False" in results[0].evidence
+def test_a_claim_that_sympy_has_already_decided_is_refused():
+    for claim in s > 0, s < 0, True:
+        with pytest.raises(TypeError, match="evaluate=False"):
+            check_inequality(claim)
+    assert check_inequality("s > 0", symbols=s) == "proved"
+    assert check_inequality("s > 0") == "refuted"
 
 
 def tree(draw, leaf, depth):

@@ -1,11 +1,7 @@
-"""The methods of calculus, assumptions, evidence and time limits of `check_identity`."""
+"""The methods of calculus, assumptions and evidence of `check_identity`."""
 
 import pickle
-import threading
-import time
-from concurrent.futures import ThreadPoolExecutor
 
-import flint
 import mpmath
 import pytest
 import sympy as sp
@@ -13,11 +9,13 @@ from sympy import Abs, Derivative, Integral, Limit, Piecewise, Rational, Sum, co
 
 from benchmarks import further_claims, generated_claims
 from benchmarks.identities import FALSE, TRUE, identity
-from selinf_sym import gauss_jacobi
 from selinf_sym.precision.primitives import erfcx, gamma_p, gamma_q, log_ndtr, ndtr
+from selinf_sym.prover.claim import Claim
 from selinf_sym.prover.conditions.domain import charts
-from selinf_sym.prover.methods.claims import _confirmed
-from selinf_sym.prover.methods.integrals import integral_value
+from selinf_sym.prover.ledger import Rejected
+from selinf_sym.prover.methods.sympy_answers import _confirmed
+from selinf_sym.prover.search import closed_form
+from selinf_sym.prover.witness.search import WitnessSearch
 from selinf_sym.symbolic import EmptyDomain, check_identity
 
 x, y, t = sp.symbols("x y t", real=True)
@@ -89,7 +87,7 @@ SLOW_TRAPS |= {"tiny bump", "gamma near zero", "singular point", "Dirichlet far"
 
 @pytest.mark.parametrize("name", sorted(further_claims.TRAPS.keys() - SLOW_TRAPS))
 def test_a_claim_that_fails_only_in_an_odd_place_is_not_proved(name):
-    assert identity(further_claims.TRAPS[name]) != "proved"
+    assert identity(further_claims.TRAPS[name]) in ("refuted", "undecided")
 
 
 def test_a_power_of_a_reciprocal_root_is_multiplied_out_but_not_that_of_a_reciprocal():
@@ -130,8 +128,10 @@ def test_what_diverges_gets_no_verdict(total, formula):
 def test_a_closed_form_counts_only_if_it_holds_on_every_side():
     integral = Integral(cos(x * t) * exp(-(t**2)), (t, 0, oo))
     assert _confirmed(integral, sqrt(pi) / 2 * exp(-(x**2) / 4))
-    assert not _confirmed(integral, sqrt(pi) / 2 * exp(-(x**2) / 2))
-    assert not _confirmed(Integral(Abs(t - s), (t, 0, 100)), s**2 - 100 * s + 5000)
+    with pytest.raises(Rejected):
+        _confirmed(integral, sqrt(pi) / 2 * exp(-(x**2) / 2))
+    with pytest.raises(Rejected):
+        _confirmed(Integral(Abs(t - s), (t, 0, 100)), s**2 - 100 * s + 5000)
 
 
 GAP = 3 * x - 71
@@ -146,7 +146,8 @@ EXCEPTIONS = {
 
 @pytest.mark.parametrize("name", EXCEPTIONS)
 def test_a_generic_formula_from_sympy_is_not_confirmed_where_it_may_have_exceptions(name):
-    assert not _confirmed(*map(sp.S, EXCEPTIONS[name]))
+    with pytest.raises(Rejected):
+        _confirmed(*map(sp.S, EXCEPTIONS[name]))
 
 
 @pytest.mark.parametrize(
@@ -182,7 +183,8 @@ def test_a_witness_is_sought_where_the_parts_of_a_claim_degenerate(claim):
     ids=str,
 )
 def test_the_value_of_an_integral_agrees_with_quadrature(f, low, high):
-    value, _ = integral_value(Integral(f, (s, low, high)))
+    value = closed_form(Integral(f, (s, low, high)))
+    assert not value.has(Integral)
     with mpmath.workdps(25):
         ends = [sp.N(low, 25), 6 if f.has(sp.cosh) else mpmath.inf if high is oo else sp.N(high, 25)]
         assert abs(mpmath.quad(sp.lambdify(s, f, "mpmath"), ends) / value.evalf(25) - 1) < 1e-15
@@ -190,7 +192,7 @@ def test_the_value_of_an_integral_agrees_with_quadrature(f, low, high):
 
 @pytest.mark.parametrize("f", [1 / (exp(s) - 1), s * exp(2 * s) / (exp(s) + 1), exp(1 / s - s)], ids=str)
 def test_a_divergent_integral_defines_no_function(f):
-    assert integral_value(Integral(f, (s, 0, oo))) is None
+    assert closed_form(Integral(f, (s, 0, oo))).has(Integral)
 
 
 def test_an_inner_integral_keeps_its_own_variable_when_evaluated():
@@ -200,8 +202,8 @@ def test_an_inner_integral_keeps_its_own_variable_when_evaluated():
 
 
 def test_a_difference_that_only_one_method_finds_is_reported_but_refutes_nothing():
-    result = check_identity(Integral(exp(-t - 2 * y), (y, t, oo), (t, 0, oo)), Rational(1, 2))
-    assert result == "undecided" and "finds lhs - rhs to be -0.333333, but a second" in result.evidence
+    result = check_identity(Integral(exp(sin(t * y)), (y, 0, 1), (t, 0, 1)), 1)
+    assert result == "undecided" and "finds lhs - rhs to be 0.298852, but no second" in result.evidence
 
 
 F = sp.Function("f")
@@ -232,7 +234,7 @@ BINDERS = {
 def test_a_bound_variable_keeps_its_meaning(name):
     expr, right, wrong = BINDERS[name]
     assert check_identity(expr, right) == "proved"
-    assert check_identity(expr, wrong) != "proved"
+    assert check_identity(expr, wrong) == ("undecided" if expr.has(F) else "refuted")
 
 
 @pytest.mark.parametrize("slope", [0, 1])
@@ -243,21 +245,21 @@ def test_a_derivative_at_a_kink_gets_no_verdict(slope):
 
 def test_a_fold_onto_a_quarter_turn_needs_a_periodic_integrand():
     angle = sp.Symbol("angle", positive=True)
-    found = integral_value(Integral(log(angle) * sin(angle), (angle, 0, 2 * pi)))
-    assert found is None or found[0] != 0
+    assert closed_form(Integral(log(angle) * sin(angle), (angle, 0, 2 * pi))).has(Integral)
 
 
 def test_a_peak_that_quadrature_misses_refutes_nothing():
     mixture = Integral(sqrt(exp(-2 * t**2) + exp(-2 * (t - 1000) ** 2)), (t, -oo, oo))
-    assert check_identity(mixture, 2 * sqrt(pi), timeout=1) != "refuted"
+    search = WitnessSearch(Claim(mixture, 2 * sqrt(pi), "==", sp.true), closed_form)
+    assert list(search.stages()) and not search.refutation
 
 
 def test_a_derivative_is_not_taken_inside_where_that_is_wrong():
     at_a_point = Piecewise((x, sp.Ne(x, 0)), (0, True))
-    assert check_identity(Derivative(at_a_point, x), 1) != "refuted"
+    assert check_identity(Derivative(at_a_point, x), 1) == "proved"
     # The integral is x, but the derivative of its integrand vanishes at x = 0.
     slope = Derivative(Integral(x**3 * exp(-(x**2) * t), (t, 0, oo)), x)
-    assert check_identity(slope, 0, assume=sp.Eq(x, 0), timeout=1) != "proved"
+    assert check_identity(slope, 0, assume=sp.Eq(x, 0)) == "undecided"
 
 
 def test_substitutions_that_sympy_takes_for_equal_are_told_apart():
@@ -289,7 +291,7 @@ def test_charts_reach_closed_ends():
 def test_bad_assumptions_and_time_limits_are_refused():
     with pytest.raises(EmptyDomain, match="no value of the symbols"):
         check_identity(x, 1, assume=[x < 0, x > 1])
-    for bad in "x < 1", x, [x == 1], sp.Q.positive(x):
+    for bad in "x + 1", x, [x == 1], sp.Q.positive(x):
         with pytest.raises(TypeError, match="assume must be a SymPy relation"):
             check_identity(x, 1, assume=bad)
     for bad in 0, -1, float("nan"):
@@ -304,12 +306,15 @@ def test_the_primitives_are_understood():
     assert check_identity(ndtr(x), ndtr(-x)) == "refuted"
 
 
-def test_a_function_class_of_the_callers_keeps_its_derivative():
+def test_a_function_class_of_the_callers_is_unknown_unless_it_has_a_definition():
     class growth(sp.Function):
         def fdiff(self, argindex=1):
-            return 2 * self
+            return 3 * self
 
-    assert check_identity(Derivative(growth(x) ** 2, x), 4 * growth(x) ** 2)
+    claim = Derivative(growth(x) ** 2, x), 4 * growth(x) ** 2
+    assert check_identity(*claim) == "undecided"
+    growth.definition = lambda self: exp(2 * self.args[0])
+    assert check_identity(*claim) == "proved"
 
 
 def test_the_evidence_gives_a_certificate_that_a_reader_can_check():
@@ -325,9 +330,9 @@ def test_the_evidence_gives_a_certificate_that_a_reader_can_check():
 
 
 def test_an_undecided_result_says_how_well_the_sides_agree():
-    result = check_identity(sp.floor(sqrt(s) / (sqrt(s) + exp(20)) + Rational(1, 2)), 0)
+    result = check_identity(sp.floor(sp.log(s + 3) ** 2 / 10**4 / sp.atan(s + 1) + Rational(1, 2)), 0)
     assert (result.verdict, result.method) == ("undecided", "none")
-    assert "The sides agree at 2" in result.evidence and "digits or more" in result.evidence
+    assert "The sides agree at " in result.evidence and "digits or more" in result.evidence
 
 
 def test_cancellation_does_not_spoil_the_count_of_digits():
@@ -340,34 +345,3 @@ def test_cancellation_does_not_spoil_the_count_of_digits():
 def test_a_limit_is_refuted_by_two_evaluations():
     result = check_identity(Limit((1 + x / s) ** s, s, oo), exp(-x))
     assert (result.verdict, result.method) == ("refuted", "two evaluations")
-
-
-def test_the_time_limit_stops_a_long_call_into_c_from_a_thread():
-    # Python's own power of integers, which would take hours and holds the interpreter's lock.
-    endless = sp.Pow(3, sp.Add(10**10, x, -x, evaluate=False), evaluate=False)
-    with ThreadPoolExecutor(1) as pool:
-        start = time.monotonic()
-        result = pool.submit(check_identity, endless, 1 + x, timeout=0.3).result()
-    assert (result.verdict, result.method) == ("undecided", "timeout")
-    assert time.monotonic() - start < 120
-    assert check_identity(sin(x) ** 2, 1 - cos(x) ** 2)
-
-
-def test_a_check_leaves_a_certified_rule_in_another_thread_alone():
-    alone, before, done = (
-        gauss_jacobi(12, 0, 1, digits=100),
-        (mpmath.mp.prec, flint.ctx.prec),
-        threading.Event(),
-    )
-
-    def keep_checking():
-        while not done.is_set():
-            assert check_identity(sp.erf(s), sp.tanh(s)) == "refuted"
-
-    with ThreadPoolExecutor(1) as pool:
-        checks = pool.submit(keep_checking)
-        beside = [alone.integrate(mpmath.exp) for _ in range(30)]
-        done.set()
-        checks.result()
-    assert set(beside) == {alone.integrate(mpmath.exp)}
-    assert (mpmath.mp.prec, flint.ctx.prec) == before

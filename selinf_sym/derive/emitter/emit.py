@@ -6,20 +6,27 @@ Piecewise, so they are not used.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import sympy as sp
 
-from ...expressions.vocabulary import CONSTANTS, METHODS, outer_range
+from ...expressions.binders import outer_scope
+from ...expressions.table import ROWS, NoDerivative
+from ...precision.arithmetic import Arithmetic, Formula, Number
 from ...precision.primitives import approximation
-from ..derivatives import NoDerivative
+from ..notation import Steps
 from .program import Program
 
 # A longer piece of a formula gets a line of its own.
 LONGEST_PIECE = 72
 MAX_NESTED_SCOPES = 30
 SUM, PRODUCT, POWER, ATOM = range(4)
+
+CONSTANTS = {sp.pi: "ar.pi", sp.I: "ar.i", sp.E: "ar.exp(1)", sp.EulerGamma: "ar.euler"}
+NO_DERIVATIVE = (
+    "there is a kink or a jump, or a branch of a Piecewise holds at this point alone; differentiate a "
+    "branch, and give its limit in a Piecewise"
+)
 
 Code = tuple[str, int]  # Python text, and how tightly it binds
 
@@ -29,7 +36,7 @@ def emit_function(
     args: Sequence[sp.Symbol],
     outputs: Sequence[sp.Expr],
     doc: str,
-    where: Mapping[sp.Symbol, sp.Expr] | None = None,
+    where: Steps | None = None,
 ) -> str:
     """Return the source of `name(ar, *args)`, which returns the outputs. `where` names intermediate steps."""
     program = Program(name, {symbol: sp.S(step) for symbol, step in (where or {}).items()})
@@ -46,6 +53,18 @@ def emit_function(
     return re.sub(r"\n{3,}", "\n\n", source) + "\n"
 
 
+def compiled_function(
+    name: str, args: Sequence[sp.Symbol], outputs: Sequence[sp.Expr], doc: str, where: Steps | None = None
+) -> tuple[Formula, str]:
+    """Return that function, and its source."""
+    source, namespace = (
+        emit_function(name, args, outputs, doc, where),
+        {"Arithmetic": Arithmetic, "Number": Number},
+    )
+    exec(compile(source, "<checked>", "exec"), namespace)
+    return namespace[name], source
+
+
 def _indent(lines: Iterable[str]) -> list[str]:
     return [line and f"    {line}" for line in lines]
 
@@ -59,7 +78,7 @@ def _integer(n: int) -> str:
     return str(n) if n.bit_length() < 10_000 else hex(n)
 
 
-def _is_lazy(node: Any) -> bool:
+def _is_lazy(node: sp.Basic) -> bool:
     return isinstance(node, sp.Piecewise | sp.Sum | sp.Integral | approximation)
 
 
@@ -67,7 +86,12 @@ class _Scope:
     """The body of one function. A branch or the term of a sum is its own function, run only if needed."""
 
     def __init__(
-        self, program: Program, args: Sequence[Any], outputs: Sequence[Any], depth: int, wide: bool = False
+        self,
+        program: Program,
+        args: Sequence[sp.Basic],
+        outputs: Sequence[sp.Basic],
+        depth: int,
+        wide: bool = False,
     ) -> None:
         if depth > MAX_NESTED_SCOPES:
             raise ValueError(f"Piecewise and Sum are nested past the limit of {MAX_NESTED_SCOPES} levels.")
@@ -76,8 +100,8 @@ class _Scope:
         # where FLINT's x**2 fails if the centre is 0. So its powers all go through `ar.power`.
         self.wide = wide
         self.lines: list[str] = []
-        self.named: dict[Any, str] = {symbol: program.identifier(symbol) for symbol in args}
-        self.uses: Counter[Any] = Counter()
+        self.named: dict[sp.Basic, str] = {symbol: program.identifier(symbol) for symbol in args}
+        self.uses: Counter[sp.Basic] = Counter()
         for output in outputs:
             self._count(output)
         self.available = self.given | {node for node in self.uses if node in program.steps}
@@ -85,14 +109,14 @@ class _Scope:
     def parameters(self, annotation: str = "") -> list[str]:
         return [self.named[symbol] + annotation for symbol in self.args]
 
-    def _is_reciprocal(self, node: Any) -> bool:
+    def _is_reciprocal(self, node: sp.Basic) -> bool:
         is_negative = node.is_Pow and node.exp.is_Rational and node.exp < 0
         return bool(is_negative and not (self.wide and node.exp < -1))
 
-    def _count(self, node: Any) -> None:
+    def _count(self, node: sp.Basic) -> None:
         node = self.program.lower(node)
         self.uses[node] += 1
-        if self.uses[node] > 1 or node in self.given:
+        if self.uses[node] > 1 or node in self.given or isinstance(node, NoDerivative):
             return
         if node in self.program.steps:
             self._count(self.program.steps[node])
@@ -104,7 +128,7 @@ class _Scope:
             for part in node.args:
                 self._count(self._inverse(part) if node.is_Mul and self._is_reciprocal(part) else part)
 
-    def code(self, node: Any) -> Code:
+    def code(self, node: sp.Basic) -> Code:
         node = self.program.lower(node)
         if node in self.named:
             return self.named[node], ATOM
@@ -122,23 +146,23 @@ class _Scope:
             return self._assign(node, text)
         return text, binding
 
-    def _assign(self, node: Any, text: str, name: str | None = None) -> Code:
+    def _assign(self, node: sp.Basic, text: str, name: str | None = None) -> Code:
         name = name or self.program.fresh("t")
         self.lines.append(f"{name} = {text}")
         if node is not None:
             self.named[node] = name
         return name, ATOM
 
-    def _number(self, node: Any) -> Code:
+    def _number(self, node: sp.Basic) -> Code:
         """Return code that gives a number of the arithmetic even for an integer."""
         node = self.program.lower(node)
         return (f"ar.ratio({_integer(node.p)}, 1)", ATOM) if node.is_Integer else self.code(node)
 
-    def _operand(self, node: Any, binding: int) -> str:
+    def _operand(self, node: sp.Basic, binding: int) -> str:
         text, own = self._number(node)
         return text if own >= binding else f"({text})"
 
-    def _call(self, method: str, *args: Any) -> Code:
+    def _call(self, method: str, *args: sp.Basic) -> Code:
         return f"ar.{method}({', '.join(self.code(arg)[0] for arg in args)})", ATOM
 
     def _chain(self, text: str, operator: str, operand: str) -> str:
@@ -147,7 +171,7 @@ class _Scope:
             text = self._assign(None, text)[0]
         return f"{text} {operator} {operand}"
 
-    def _print(self, node: Any) -> Code:
+    def _print(self, node: sp.Basic) -> Code:
         if node in CONSTANTS:
             return CONSTANTS[node], ATOM
         if node.is_Rational:
@@ -157,7 +181,7 @@ class _Scope:
         if node in (sp.nan, sp.zoo, sp.oo, -sp.oo):
             return f'ar.undefined("the value is {node}")', ATOM
         if isinstance(node, NoDerivative):
-            return f'ar.undefined("{node.reason}")', ATOM
+            return f'ar.undefined("{NO_DERIVATIVE}")', ATOM
         if node.is_Add:
             return self._add(node)
         if node.is_Mul or self._is_reciprocal(node):
@@ -170,7 +194,7 @@ class _Scope:
             return self._lazy(node)
         return self._function(node)
 
-    def _function(self, node: Any) -> Code:
+    def _function(self, node: sp.Basic) -> Code:
         if isinstance(node, sp.hyper):
             upper, lower = (_tuple([self._number(x)[0] for x in row]) for row in (node.ap, node.bq))
             return f"ar.hyper({upper}, {lower}, {self._number(node.argument)[0]})", ATOM
@@ -182,16 +206,11 @@ class _Scope:
             return text, ATOM
         if isinstance(node, sp.polygamma) and node.args[0] == 0:
             return self._call("digamma", node.args[1])
-        if isinstance(node, sp.log) and len(node.args) == 2:
-            return f"{self._call('log', node.args[0])[0]} / {self._call('log', node.args[1])[0]}", PRODUCT
-        if type(node) in METHODS:
-            return self._call(METHODS[type(node)], *node.args)
-        if isinstance(node, sp.Derivative):
-            parts = isinstance(node.expr, sp.re | sp.im | sp.Abs | sp.sign | sp.conjugate | sp.arg)
-            advice = "declaring the symbols real may help" if parts else "write it in other functions"
-            raise ValueError(f"SymPy cannot carry out {node}; {advice}.")
-        hint = "; call .doit() first" if isinstance(node, sp.Product | sp.Limit) else ""
-        raise ValueError(f"checked evaluation does not know the function {type(node).__name__}{hint}.")
+        if (row := ROWS.get(type(node))) and row.operation:
+            return self._call(row.operation, *node.args)
+        raise ValueError(
+            f"checked evaluation does not know the function {type(node).__name__}; call .doit()."
+        )
 
     def _add(self, node: sp.Add) -> Code:
         signed = []
@@ -213,7 +232,7 @@ class _Scope:
             text = self._chain(text, "-" if negative else "+", operand if binding > SUM else f"({operand})")
         return text, SUM
 
-    def _multiply(self, factors: Sequence[Any]) -> Code:
+    def _multiply(self, factors: Sequence[sp.Basic]) -> Code:
         scale, lead = sp.S.One, self.program.lower(factors[0])
         if lead.is_Rational and len(factors) > 1 and max(abs(lead.p), lead.q) <= 2**53:
             scale, factors = lead, factors[1:]
@@ -229,10 +248,10 @@ class _Scope:
         return text, PRODUCT
 
     @staticmethod
-    def _inverse(power: sp.Pow) -> Any:
+    def _inverse(power: sp.Pow) -> sp.Basic:
         return power.base if power.exp == -1 else sp.Pow(power.base, -power.exp, evaluate=False)
 
-    def _power(self, base: Any, exponent: Any) -> Code:
+    def _power(self, base: sp.Basic, exponent: sp.Basic) -> Code:
         exponent = self.program.lower(exponent)
         if exponent == 2 and not self.wide:
             return f"{self._operand(base, ATOM)}**2", POWER
@@ -241,7 +260,7 @@ class _Scope:
             return root if exponent.p == 1 else f"ar.power({root}, {exponent.p})", ATOM
         return self._call("power", base, exponent)
 
-    def _condition(self, node: Any) -> Code:
+    def _condition(self, node: sp.Basic) -> Code:
         if isinstance(node, sp.And | sp.Or):
             operator = " & " if isinstance(node, sp.And) else " | "
             return operator.join(self._operand(part, PRODUCT) for part in node.args), SUM
@@ -258,10 +277,10 @@ class _Scope:
         text = self._call(method, *sides)[0]
         return (f"~{text}", PRODUCT) if node.rel_op in ("!=", "<=", ">=") else (text, ATOM)
 
-    def _captured(self, nodes: Iterable[Any]) -> list[Any]:
+    def _captured(self, nodes: Iterable[sp.Basic]) -> list[sp.Basic]:
         return sorted(self.program.inputs(nodes, self.available), key=lambda symbol: symbol.name)
 
-    def _define(self, stem: str, args: Sequence[Any], outputs: Sequence[Any]) -> str:
+    def _define(self, stem: str, args: Sequence[sp.Basic], outputs: Sequence[sp.Basic]) -> str:
         """Return a function of `args`: a condition, or a tuple of outputs."""
         inner = _Scope(self.program, args, outputs, self.depth + 1, self.wide or stem == "integrand")
         results = [inner.code(output)[0] for output in outputs]
@@ -277,7 +296,7 @@ class _Scope:
         self.lines += ["", header, *_indent([*inner.lines, f"return {result}"]), ""]
         return name
 
-    def _lazy(self, node: Any) -> Code:
+    def _lazy(self, node: sp.Basic) -> Code:
         if isinstance(node, sp.Piecewise):
             return self._piecewise(node)
         if isinstance(node, approximation):
@@ -288,7 +307,7 @@ class _Scope:
             return f"ar.approximation({passed}, {', '.join(forms)})", ATOM
         if isinstance(node, sp.Integral):
             return self._integral(node)
-        term, (index, first, last) = outer_range(node)
+        term, (index,), (first, last) = outer_scope(node)
         if first.is_infinite or last.is_infinite:
             raise ValueError("checked evaluation needs finite sums; call .doit() or write the sum as hyper.")
         args = [symbol for symbol in self._captured([term]) if symbol != index]
@@ -297,10 +316,6 @@ class _Scope:
         return f"ar.sum({passed}, {limits}, {self._define('term', [index, *args], [term])})", ATOM
 
     def _integral(self, node: sp.Integral) -> Code:
-        if any(len(limits) != 3 for limits in node.limits):
-            raise ValueError(
-                "checked evaluation needs both limits of an integral; give them, or call .doit()."
-            )
         steps = [self.program.steps.get(symbol, symbol) for symbol in self.program.free(node.function)]
         if len(node.limits) > 1 or any(part.has(sp.Integral) for part in (node.function, *steps)):
             raise ValueError(
@@ -315,7 +330,7 @@ class _Scope:
             ATOM,
         )
 
-    def _kinship(self, node: sp.Piecewise) -> Any:
+    def _kinship(self, node: sp.Piecewise) -> sp.Basic:
         """Return what Piecewise nodes must share to be evaluated together, common work done once."""
         steps = self.program.steps
         earlier = set()

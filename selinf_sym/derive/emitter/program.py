@@ -4,16 +4,13 @@ import keyword
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import sympy as sp
-from sympy.matrices.expressions.matexpr import MatrixElement
 
-from ...expressions.vocabulary import REWRITES, outer_range
-from ..derivatives import differentiate
-from ..notation import written_out
-
-_UNEVALUATED = (sp.Derivative, sp.Subs, sp.Determinant, sp.Trace, MatrixElement)
+from ...expressions.binders import Substitution, opened, with_own_variables
+from ...expressions.derivatives import carried_out, checked_on_call
+from ...expressions.table import lowered
+from ...precision.primitives import approximation
 
 
 class Program:
@@ -24,8 +21,8 @@ class Program:
         self._taken = {name, "ar", "l", "I", "O", "Number", "Arithmetic", "None"}
         self._counts: Counter[str] = Counter()
         self._identifiers: dict[sp.Symbol, str] = {}
-        self._free: dict[Any, frozenset[Any]] = {}
-        self._lowered: dict[Any, Any] = {}
+        self._free: dict[sp.Basic, frozenset[sp.Symbol]] = {}
+        self._lowered: dict[sp.Basic, sp.Basic] = {}
 
     def fresh(self, stem: str) -> str:
         while True:
@@ -44,32 +41,25 @@ class Program:
             self._identifiers[symbol] = name
         return self._identifiers[symbol]
 
-    def lower(self, node: Any) -> Any:
+    def lower(self, node: sp.Basic) -> sp.Basic:
         """Return the node, or an equal one whose head the run time knows."""
+        if isinstance(node, approximation):
+            return node
         if node not in self._lowered:
-            # Floats become exact before SymPy computes with them, since it would round.
-            if type(node) in REWRITES:
-                self._lowered[node] = self.lower(sp.S(REWRITES[type(node)](*map(written_out, node.args))))
-            elif isinstance(node, _UNEVALUATED) and (done := _carried_out(written_out(node))) != node:
-                self._lowered[node] = self.lower(done)
-            else:
-                self._lowered[node] = sp.Rational(node) if node.is_Float else node
+            is_slope = isinstance(node, sp.Derivative | Substitution)
+            form = carried_out(with_own_variables(node), checked_on_call) if is_slope else lowered(node)
+            self._lowered[node] = node if form is node else self.lower(form)
         return self._lowered[node]
 
-    def free(self, node: Any) -> frozenset[Any]:
+    def free(self, node: sp.Basic) -> frozenset[sp.Symbol]:
         """Return the free symbols. SymPy's own walk takes exponential time on shared subexpressions."""
         if node not in self._free:
-            if isinstance(node, sp.Sum):
-                term, (index, first, last) = outer_range(node)
-                self._free[node] = (self.free(term) - {index}) | self.free(first) | self.free(last)
-            elif isinstance(node, sp.Product | sp.Integral | sp.CRootOf | sp.Subs):
-                self._free[node] = frozenset(node.free_symbols)
-            else:
-                own = [node] if node.is_Symbol else []
-                self._free[node] = frozenset(own).union(*map(self.free, node.args))
+            scope = opened(node)
+            inner = self.free(scope.body) - set(scope.variables) if scope else [node] * node.is_Symbol
+            self._free[node] = frozenset(inner).union(*map(self.free, scope.outside if scope else node.args))
         return self._free[node]
 
-    def inputs(self, nodes: Iterable[Any], known: set[Any]) -> set[Any]:
+    def inputs(self, nodes: Iterable[sp.Basic], known: set[sp.Symbol]) -> set[sp.Symbol]:
         """Return the symbols that the nodes need, looking through the steps that are not `known`."""
         needed, seen = set(), set()
         pending = [symbol for node in nodes for symbol in self.free(node)]
@@ -81,21 +71,3 @@ class Program:
                 else:
                     needed.add(symbol)
         return needed
-
-
-def _carried_out(node: Any) -> Any:
-    """Differentiate, substitute or multiply out matrices. Sums and integrals are left to the run time."""
-    if not isinstance(node, _UNEVALUATED):
-        return node
-    if isinstance(node, MatrixElement):
-        return node.parent.doit().as_explicit()[node.i, node.j]
-    if not isinstance(node, sp.Derivative | sp.Subs):
-        return node.func(node.arg.doit().as_explicit()).doit()
-    inner = node.expr.replace(lambda part: isinstance(part, _UNEVALUATED), _carried_out)
-    if isinstance(node, sp.Derivative):
-        return differentiate(inner, node.variable_count)
-    if inner.has(sp.Derivative):
-        return node
-    # The variable of a sum or an integral would capture a symbol of the same name in a value.
-    inner = inner.replace(lambda part: isinstance(part, sp.Sum | sp.Integral), lambda part: part.as_dummy())
-    return inner.subs(zip(node.variables, node.point, strict=True), simultaneous=True)

@@ -8,9 +8,10 @@ from typing import Any
 import sympy as sp
 from sympy.printing.latex import LatexPrinter, greek_letters_set, tex_greek_dictionary
 
+from ...expressions.binders import mapped, replaced
 from ...precision.primitives import approximation, midpoint
 from ...render.escape import escape_terminal
-from ..notation import Steps, rebuilt, used_steps
+from ..notation import Steps, used_steps
 
 # In characters of the running text. With the word "where" before it, that is 15 cm at 10 points.
 WIDTH = 76
@@ -104,9 +105,7 @@ def width(text: str) -> float:
 
 def _plain(expr: Any) -> Any:
     """Drop the marks that concern only rounding."""
-    if isinstance(expr, midpoint | approximation):
-        return _plain(expr.args[-1])
-    return rebuilt(expr, [_plain(part) for part in expr.args]) if expr.has(midpoint, approximation) else expr
+    return mapped(expr, lambda node: node.args[-1] if isinstance(node, midpoint | approximation) else node)
 
 
 @dataclass
@@ -148,7 +147,7 @@ class _Layout:
     def _fitted(self, expr: Any, room: float) -> str:
         while width(text := latex(expr)) > room and (parts := list(_nameable(expr))):
             part = max(parts, key=lambda part: width(latex(part)))
-            expr = _replaced(expr, part, self._letter(part))
+            expr = replaced(expr, {part: self._letter(part)})
         return text
 
     def _letter(self, part: sp.Expr) -> sp.Symbol:
@@ -166,10 +165,6 @@ def _nameable(expr: Any) -> Iterator[sp.Expr]:
             yield part
         else:
             yield from _nameable(part)
-
-
-def _replaced(expr: Any, old: sp.Expr, new: sp.Symbol) -> Any:
-    return new if expr == old else rebuilt(expr, [_replaced(part, old, new) for part in expr.args])
 
 
 def _safe(mathematics: str) -> str:

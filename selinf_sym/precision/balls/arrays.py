@@ -14,7 +14,7 @@ from ..arithmetic import Arithmetic, Case, Number, Part
 from ..branches import Branching, Truth, count_terms, nested_terms
 from .budget import afford
 from .functions import FUNCTIONS, NAN, real_part, whole
-from .integrals import enclose_integral
+from .integrals import Integrand, enclose_integral
 
 # Terms of a sum that are evaluated as one array.
 BLOCK = 256
@@ -118,9 +118,9 @@ class Balls(Branching):
 
     def integral(self, args: tuple[Number, ...], low: Number, high: Number, integrand: Part) -> Number:
         limits = [_INFINITIES[x] if type(x) is str else x for x in (low, high)]
-        return _elementwise(lambda low, high, *args: enclose_integral(self, integrand, low, high, args))(
-            *limits, *args
-        )
+        return _elementwise(
+            lambda low, high, *args: enclose_integral(INTEGRANDS, integrand, low, high, args)
+        )(*limits, *args)
 
     def piecewise(self, args: tuple[Number, ...], *cases: Case) -> tuple[Number, ...]:
         args = tuple(map(to_ball, args))
@@ -142,6 +142,7 @@ class Balls(Branching):
 
 
 BALLS: Arithmetic = Balls()
+INTEGRANDS = Integrand(BALLS, analytic=False), Integrand(BALLS, analytic=True)
 
 
 def evaluate(kernel: Any, *args: Any) -> Any:

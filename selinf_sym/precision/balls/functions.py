@@ -56,13 +56,16 @@ def _special(on_balls: Function, on_reals: bool = True, feasible: Function | Non
 
 
 def _power(base: Any, exponent: Any) -> Any:
-    if not base.is_finite():
+    if not (base.is_finite() and exponent.is_finite()):
         return NAN
+    if exponent == 2:
+        # FLINT's own power is not finite on a ball whose centre is 0.
+        return base * base
     if (value := base**exponent).is_finite():
         return value
     if base.contains(0) and real_part(exponent) > 0:
         edge = arb(0, base.abs_upper() ** exponent.real)
-        return acb(edge, edge)
+        return edge if type(base) is arb and whole(exponent) else acb(edge, edge)
     return acb(base) ** exponent
 
 
@@ -74,7 +77,7 @@ def _erfcx(x: Any) -> Any:
 
 
 def _ndtr(x: Any) -> Any:
-    return (x / -arb(2).sqrt()).erfc() / 2
+    return (x / -arb(2).sqrt()).erfc() / 2 if x.is_finite() else NAN
 
 
 def _log_ndtr(x: Any) -> Any:
@@ -129,15 +132,20 @@ def _hyper(upper: Any, lower: Any, z: Any) -> Any:
     )
 
 
+def _plain(name: str, *options: int) -> Function:
+    """FLINT takes the sine of an undefined number to be between -1 and 1, and 0 times that to be 0."""
+    method = methodcaller(name, *options)
+    return lambda x: method(x) if x.is_finite() else NAN
+
+
 def _part(name: str) -> Function:
     return lambda x: getattr(x, name) if x.is_finite() else NAN
 
 
-_ENTIRE = "exp expm1 sin cos sinh cosh erf erfc erfi si shi"
-_SAME_NAME = f"{_ENTIRE} tan tanh gamma digamma"
+_SAME_NAME = "exp expm1 sin cos tan sinh cosh tanh erf erfc erfi si shi gamma digamma"
 
 FUNCTIONS: dict[str, Function] = {
-    **{name: methodcaller(name) for name in _SAME_NAME.split()},
+    **{name: _plain(name) for name in _SAME_NAME.split()},
     **{name: _with_cut(name) for name in ("sqrt", "log", "log1p", "ei", "ci", "chi", "li")},
     **{name: _with_cut(name) for name in ("asin", "acos", "atan", "asinh", "acosh", "atanh")},
     **{f"bessel{kind}": _last_first(f"bessel_{kind}") for kind in "jyik"},
@@ -154,8 +162,8 @@ FUNCTIONS: dict[str, Function] = {
     "log_ndtr": _log_ndtr,
     "erfinv": _inverse_error("erfinv"),
     "erfcinv": _inverse_error("erfcinv"),
-    "fresnels": methodcaller("fresnel_s"),
-    "fresnelc": methodcaller("fresnel_c"),
+    "fresnels": _plain("fresnel_s"),
+    "fresnelc": _plain("fresnel_c"),
     "expint": _last_first("expint"),
     "loggamma": _with_cut("lgamma"),
     "polygamma": _special(_polygamma, on_reals=False),
@@ -170,10 +178,10 @@ FUNCTIONS: dict[str, Function] = {
     "beta_q": _special(lambda a, b, x: beta_share(b, a, 1 - x, x)),
     "lowerbeta": _special(lower_beta),
     "ive": _special(lambda order, x: x.bessel_i(order, scaled=True)),
-    "airyai": methodcaller("airy_ai"),
-    "airybi": methodcaller("airy_bi"),
-    "airyaiprime": methodcaller("airy_ai", 1),
-    "airybiprime": methodcaller("airy_bi", 1),
+    "airyai": _plain("airy_ai"),
+    "airybi": _plain("airy_bi"),
+    "airyaiprime": _plain("airy_ai", 1),
+    "airybiprime": _plain("airy_bi", 1),
     "lambertw": _special(_lambertw),
     "zeta": _special(
         lambda s, *shift: s.zeta(*shift),
@@ -194,10 +202,6 @@ FUNCTIONS: dict[str, Function] = {
     "hyper": _hyper,
 }
 
-# Analytic in every argument wherever the ball is finite.
-MEROMORPHIC = frozenset(
-    f"{_SAME_NAME} erfcx ndtr fresnels fresnelc beta airyai airybi airyaiprime airybiprime".split()
-)
 # FLINT can fail on these where they are finite. On the others it fails only at a singularity.
 MAY_FAIL = frozenset(
     """besselj bessely besseli besselk ive expint gamma_p gamma_q lowergamma uppergamma beta_p beta_q

@@ -1,4 +1,4 @@
-"""An arithmetic of bounds that hold for every s past a point, by which an integral's end is cut off."""
+"""The bound on a tail: an arithmetic of bounds that hold for every s past a point."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -187,16 +187,20 @@ class Growth:
         elif rate.is_zero() and power.is_exact():
             turn = _ONE if type(size) is arb else acb(arb(0, 1), arb(0, 1))
             shape = self.of(GrowthTerm(turn, _ZERO, size.real, power))
-        elif type(size) is arb and size < 0 and rate >= 0 and power >= 0 and (power > 0 or rate > 0):
-            # exp(u) > max(u, 1) for u >= 0.
-            growth = (size * rate, order + power.lower()) if rate > 0 else (size, power.lower())
-            shape = self.of(GrowthTerm(_UP_TO_ONE, _ZERO, growth[0].upper(), growth[1].lower()))
+        elif type(size) is arb and size < 0 and power >= 0 and (least := rate * self.start**order) > 2:
+            # exp(u)/u^2 rises from u = 2 on.
+            steep = size * least.lower().exp() / self.start ** (2 * order)
+            shape = self.of(GrowthTerm(_UP_TO_ONE, _ZERO, steep.upper(), (2 * order + power).lower()))
+        elif type(size) is arb and size < 0 and rate >= 0 and power > 0:
+            shape = self.of(GrowthTerm(_UP_TO_ONE, _ZERO, size.upper(), power.lower()))
         else:
             raise NoBound
         return shape * x.constant.exp()
 
     def log(self, x: Number) -> Growing:
         x = self.number(x)
+        if x.term.size.is_zero():
+            return self._call("log", x)
         if x.constant.real > 0 and self._small(rest := self.of(x.term) / x.constant) is not None:
             return self.log1p(rest) + x.constant.log()
         size, power, rate, order = x.merged()
@@ -256,6 +260,9 @@ class Growth:
         term = self.number(x).merged()
         return self.of(term._replace(size=abs(term.size)))
 
+    def undefined(self, reason: str) -> Number:
+        raise NoBound
+
     def less(self, a: Number, b: Number) -> Truth:
         gap = (self.number(b) - a).merged().size
         if type(gap) is not arb or not (gap > 0 or gap <= 0):
@@ -277,3 +284,18 @@ class Growth:
     def piecewise(self, args: tuple[Number, ...], *cases: Case) -> tuple[Number, ...]:
         part = next(part for test, part in cases if test is None or test(*args).holds)
         return tuple(map(self.number, part(*args)))
+
+
+def tail_bound(f: Callable[..., Number], start: arb) -> arb | acb:
+    """Return a ball around 0 that holds the integral of f(ar, s) over s >= start >= 1. It may not be finite.
+
+    What has no bound in s may have one in log s, as a lognormal density does.
+    """
+    plain, exponential = GrowthTerm(_ONE, _ONE), GrowthTerm(_ONE, rate=_ONE, order=_ONE)
+    for first, s, slope in (start, plain, GrowthTerm(_ONE)), (start.log().lower(), exponential, exponential):
+        with suppress(NoBound):
+            if first >= 1:
+                value = f(ar := Growth(first), ar.of(s)) * ar.of(slope)
+                if (bound := arb(0, ar.tail(value))).is_finite():
+                    return bound if type(value.merged().size) is arb else acb(bound, bound)
+    return arb.nan()

@@ -12,6 +12,7 @@ from flint import acb, arb, ctx
 
 from ..._contexts import flint_precision
 from .budget import afford
+from .panels import ONE, Path, Unsettled, enclose_moments
 
 # Past these the integral, at 1 to 3 ms, is quicker or more accurate than FLINT's own function.
 LARGE_GAMMA = 5000
@@ -26,26 +27,6 @@ SERIES_TERMS = 200_000
 MAX_PARAMETER = 2e7
 # Bits lost in the integrand's exponent, which is a large parameter times a small difference.
 GUARD_BITS = 32
-
-
-def integrate(function: Callable[[Any, bool], Any], low: Any, high: Any, **options: Any) -> Any:
-    """Run FLINT's integrator within the budget, and raise afterwards what the function raised."""
-    raised: list[BaseException] = []
-
-    def guarded(t: Any, analytic: bool) -> Any:
-        try:
-            if not raised:
-                afford()
-                return acb(function(t, analytic))
-        except BaseException as error:
-            raised.append(error)
-        # This ends the integration at once.
-        return acb(0)
-
-    value = acb.integral(guarded, low, high, **options)
-    if raised:
-        raise raised[0]
-    return value
 
 
 def _excess(v: Any, wide: bool) -> Any:
@@ -65,12 +46,14 @@ def _log_concave_tail(slope: Any, curvature: Any, bend: Callable[[Any, bool], An
         return slope * width * v + bend(width * v, wide)
 
     for end in (2**power for power in range(3, 40)):
-        if (last := drop(acb(end), False).real) > 0.7 * bits:
+        if (last := drop(arb(end), False)) > 0.7 * bits:
             break
     else:
         return arb.nan()
-    tolerance = arb(2) ** -bits
-    body = integrate(lambda v, wide: (-drop(v, wide)).exp(), 0, end, rel_tol=tolerance, abs_tol=tolerance)
+    try:
+        (body,) = enclose_moments([Path(lambda v: (ONE, (-drop(v, type(v) is acb)).exp()), end)], 1, bits)
+    except Unsettled:
+        return arb.nan()
     # By convexity the exponent goes on falling at least as fast as it has on average.
     return width * (body.real + arb(0, (-last).exp() * end / last))
 
@@ -155,7 +138,8 @@ def _lower_beta_tail(a: Any, b: Any, p: Any, q: Any) -> Any:
     n = a + b
 
     def bend(u: Any, wide: bool) -> Any:
-        return n * (1 + q * _excess(p * u, wide) + p * _excess(-q * u, wide)).log(analytic=wide)
+        inner = 1 + q * _excess(p * u, wide) + p * _excess(-q * u, wide)
+        return n * (inner.log(analytic=True) if wide else inner.log())
 
     with flint_precision(ctx.prec + GUARD_BITS):
         # With logit t = logit p - u.

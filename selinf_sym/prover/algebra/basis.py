@@ -10,8 +10,11 @@ import sympy as sp
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
-from ...expressions.vocabulary import outer_range
-from ..conditions.signs import line_in, nonnegative, nonzero, positive, real
+from ...expressions.binders import Facts, Scope, Substitution, line_in, outer_scope, plain_facts, substitute
+from ...expressions.numbers import LongExponent
+from ...expressions.reading import is_larger
+from ...expressions.table import defined
+from ..conditions.signs import nonnegative, nonzero, positive, real
 from .families import MAX_STEPS, RECURRENCES, offset
 from .field import OutOfReach, cancelled, factored
 
@@ -70,9 +73,8 @@ def _exp(z: sp.Expr) -> sp.Expr:
     """Turn exp(a log b) into b^a, and exp(W(z)) into z/W(z), which are their definitions."""
     product = sp.S.One
     for logarithm in sorted(z.atoms(sp.log), key=sp.default_sort_key):
-        unknown = sp.Dummy()
-        slope = cancelled(z.xreplace({logarithm: unknown}).diff(unknown))
-        if not slope.has(unknown):
+        if line := line_in(sp.expand_mul(z), logarithm):
+            slope = cancelled(line[1])
             product *= logarithm.args[0] ** slope
             z = cancelled(z - slope * logarithm)
     for w in sorted(z.atoms(sp.LambertW), key=sp.default_sort_key):
@@ -155,27 +157,23 @@ def _continuous(top: sp.Expr, first: sp.Expr, count: sp.Expr) -> bool:
 
 
 # Each gives a function in terms of others, which are rewritten in turn, or None where it does not apply.
+# A function with no rule here or in RECURRENCES is replaced by its definition, if that has no branches.
 _DEFINITIONS: dict[type, Callable[..., sp.Expr | None]] = {
-    sp.erfc: lambda z: 1 - sp.erf(z),
-    sp.erfi: lambda z: -sp.I * sp.erf(sp.I * z),
+    LongExponent: lambda _: None,
     sp.expint: _exponential_integral,
     sp.sinc: lambda z: sp.sin(z) / z if z.is_nonzero else None,
     sp.Ei: lambda z: -sp.expint(1, -z) if positive(-z) else None,
     sp.acot: lambda z: sp.atan(1 / z) if z.is_nonzero else None,
-    sp.erf2: lambda a, b: sp.erf(b) - sp.erf(a),
     sp.uppergamma: lambda a, z: (
         None if a.is_integer and a.is_nonpositive else sp.gamma(a) - sp.lowergamma(a, z)
     ),
-    sp.factorial: lambda n: sp.gamma(n + 1),
     sp.factorial2: lambda n: (
         None if n.is_odd is None else 2 ** (n / 2) * sp.gamma(n / 2 + 1) * sp.sqrt(2 / sp.pi) ** int(n.is_odd)
     ),
-    sp.catalan: lambda n: sp.binomial(2 * n, n) / (n + 1) if nonnegative(n) else None,
-    sp.beta: lambda a, b: sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b),
-    sp.rf: lambda x, n: sp.gamma(x + n) / sp.gamma(x) if _continuous(x, x, n) else None,
+    sp.rf: lambda x, n: defined(sp.rf(x, n, evaluate=False)) if _continuous(x, x, n) else None,
     sp.ff: lambda x, n: sp.gamma(x + 1) / sp.gamma(x + 1 - n) if _continuous(x + 1, x, n) else None,
     sp.binomial: lambda n, k: (
-        sp.gamma(n + 1) / sp.gamma(k + 1) / sp.gamma(n - k + 1) if _continuous(n + 1, n, k) else None
+        defined(sp.binomial(n, k, evaluate=False)) if _continuous(n + 1, n, k) else None
     ),
     sp.polylog: lambda s, z: -sp.log(1 - z) if s == 1 else None,
     sp.besselk: lambda v, z: sp.besselk(-v, z) if v.as_coeff_Add()[1].could_extract_minus_sign() else None,
@@ -198,19 +196,25 @@ _RULES: dict[type, Callable[..., sp.Expr]] = {
 _LOGARITHMS = (sp.asin, sp.acos, sp.atan, sp.asinh, sp.acosh, sp.atanh)
 
 
-def range_facts(expr: sp.Integral | sp.Sum) -> dict[str, bool]:
-    """Return the assumptions that the outermost variable meets over its range, however it was declared."""
-    _, *ends = expr.limits[-1]
-    facts = {
-        "real": all(end.is_extended_real or real(end) for end in ends),
-        "integer": isinstance(expr, sp.Sum) and ends[0].is_integer,
-        "positive": isinstance(expr, sp.Integral) and all(end is sp.oo or nonnegative(end) for end in ends),
+def range_facts(operation: sp.Expr, scope: Scope, place: int) -> Facts:
+    """Return the assumptions that a bound variable meets over its range, however it was declared."""
+    facts, ends = plain_facts(operation, scope, place), scope.outside
+    if isinstance(operation, Substitution):
+        ends = ends[place : place + 1]
+        shown = {"positive": positive(*ends), "nonnegative": ends[0].is_Symbol and ends[0].is_nonnegative}
+    elif isinstance(operation, sp.Limit):
+        shown = {
+            "positive": ends[0] is sp.oo
+            or positive(*ends)
+            or (ends[0] == 0 and operation.args[3].name == "+")
+        }
+    elif isinstance(operation, sp.Integral):
+        shown = {"positive": all(end is sp.oo or nonnegative(end) for end in ends)}
+    else:
         # A sum that runs downwards is minus the sum from last + 1 to first - 1.
-        "nonnegative": isinstance(expr, sp.Sum)
-        and nonnegative(ends[0])
-        and (ends[1] is sp.oo or nonnegative(ends[1] + 1)),
-    }
-    return {fact: True for fact, known in facts.items() if known}
+        shown = {"nonnegative": nonnegative(ends[0]) and (ends[1] is sp.oo or nonnegative(ends[1] + 1))}
+    shown["real"] = all(end.is_extended_real or real(end) for end in ends)
+    return facts | {fact: True for fact, known in shown.items() if known}
 
 
 def _by_linearity(expr: sp.Integral | sp.Sum) -> sp.Expr:
@@ -218,15 +222,13 @@ def _by_linearity(expr: sp.Integral | sp.Sum) -> sp.Expr:
 
     A part may diverge alone. It then stands for any linear extension, and cancels if the whole does.
     """
-    body, (variable, *ends) = outer_range(expr)
-    if len(ends) != 2:
-        return expr
+    body, (variable,), ends = scope = outer_scope(expr)
     if isinstance(expr, sp.Integral) and ends[0] == ends[1]:
         return sp.S.Zero
     # Equal integrals get one name for their variable: the first that is free.
     taken = {dummy.dummy_index for dummy in expr.atoms(sp.Dummy) - {variable}}
-    bound = sp.Dummy("t", dummy_index=min(set(range(len(taken) + 1)) - taken), **range_facts(expr))
-    top, bottom = sp.fraction(cancelled(in_basis(body.subs(variable, bound))), exact=True)
+    bound = sp.Dummy("t", dummy_index=min(set(range(len(taken) + 1)) - taken), **range_facts(expr, scope, 0))
+    top, bottom = sp.fraction(cancelled(in_basis(substitute(body, {variable: bound}))), exact=True)
     scale, bottom = sp.Mul(*(f**n for f, n in factored(bottom))).as_independent(bound, as_Add=False)
     limits = (bound, *(cancelled(in_basis(end)) if end.is_finite else end for end in ends))
     parts = (
@@ -254,15 +256,17 @@ def in_basis(expr: sp.Expr) -> sp.Expr:
 
 def _function(expr: sp.Expr) -> sp.Expr:
     arguments = [cancelled(in_basis(argument)) for argument in expr.args]
-    size = sum(1 for argument in arguments for _ in sp.preorder_traversal(argument))
-    if size > MAX_COPIED and expr.func not in (sp.exp, sp.log, sp.erfc):
+    if is_larger(sp.Tuple(*arguments), MAX_COPIED) and expr.func not in (sp.exp, sp.log, sp.erfc):
         return expr.func(*arguments, evaluate=False)
     if isinstance(expr, TrigonometricFunction | HyperbolicFunction):
         return in_basis(expr.rewrite(sp.exp, deep=False))
     if isinstance(expr, _LOGARITHMS):
         return in_basis(expr.rewrite(sp.log, deep=False))
-    if expr.func in _DEFINITIONS and (defined := _DEFINITIONS[expr.func](*expr.args)) is not None:
-        return in_basis(defined)
+    if expr.func in _DEFINITIONS and (form := _DEFINITIONS[expr.func](*expr.args)) is not None:
+        return in_basis(form)
     if expr.func in RECURRENCES and (reduced := RECURRENCES[expr.func](*arguments)) is not None:
         return cancelled(in_basis(finite(reduced)))
+    has_rule = expr.func in _DEFINITIONS or expr.func in RECURRENCES
+    if not has_rule and (form := defined(expr)) is not expr and not form.has(sp.Piecewise):
+        return in_basis(form)
     return _RULES.get(expr.func, expr.func)(*arguments)

@@ -6,6 +6,8 @@ from math import prod
 
 import sympy as sp
 
+from ...expressions.binders import substitute
+from ...expressions.derivatives import differentiate
 from ..conditions.signs import nonzero, positive
 from .basis import HALF, finite, in_basis
 from .families import MAX_SHIFT, offset
@@ -29,7 +31,7 @@ _SERIES: dict[type, Callable[..., sp.Expr | None]] = {
 
 
 def _theta(expr: sp.Expr, z: sp.Symbol) -> sp.Expr:
-    return z * expr.diff(z)
+    return z * differentiate(expr, z).value
 
 
 def _is_count(n: sp.Expr) -> bool:
@@ -180,5 +182,5 @@ def align_sums(expr: sp.Expr) -> sp.Expr:
             else:
                 core = sp.Sum(total.function, (j, start + first, stop + last))
                 extra = [start + i for i in range(begin, first)] + [stop + i + 1 for i in range(last, end)]
-            forms[total] = core + finite(sp.Add(*(total.function.subs(j, i) for i in extra)))
+            forms[total] = core + finite(sp.Add(*(substitute(total.function, {j: i}) for i in extra)))
     return expr.xreplace(forms)

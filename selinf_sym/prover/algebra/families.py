@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import sympy as sp
 
+from ...expressions.derivatives import differentiate
 from ..conditions.signs import nonnegative, positive
 from .field import OutOfReach, cancelled, divided
 
@@ -120,8 +121,10 @@ def _polygamma(n: sp.Expr, z: sp.Expr) -> sp.Expr | None:
     constant, variable = z.as_coeff_Add(rational=True)
     if constant > sp.S.Half if variable == 0 else variable.could_extract_minus_sign():
         if not any(symbol.is_integer for symbol in z.free_symbols):
-            x = sp.Dummy()
-            return (-1) ** n * sp.polygamma(n, 1 - z) - sp.pi * sp.cot(sp.pi * x).diff(x, n).subs(x, z)
+            slope = sp.cot(sp.pi * (x := sp.Dummy()))
+            for _ in range(n):
+                slope = differentiate(slope, x).value
+            return (-1) ** n * sp.polygamma(n, 1 - z) - sp.pi * slope.xreplace({x: z})
     elif constant >= sp.S.Half and variable != 0:
         whole = 2 ** (n + 1) * sp.polygamma(n, 2 * z - 1) - (2 * sp.log(2) if n == 0 else 0)
         return whole - sp.polygamma(n, z - sp.S.Half)

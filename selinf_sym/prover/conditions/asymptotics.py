@@ -7,13 +7,15 @@ values of the other symbols, so each estimate is uniform near any such value. Nu
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache, reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.special.bessel import BesselBase
 from sympy.functions.special.polynomials import OrthogonalPolynomial
 
+from ...expressions.binders import OPERATIONS
+from ...expressions.table import defined
 from ..algebra.basis import in_basis
 from ..algebra.field import OutOfReach, cancelled
 from ..algebra.zero import vanishes
@@ -241,9 +243,9 @@ _AT_ZERO: dict[type, Callable[..., sp.Expr | None]] = {
         (-1) ** (n + 1) * sp.factorial(n) / z ** (n + 1) if n.is_Integer and n >= 0 else None
     ),
 }
-_AT_ONE: dict[type, Any] = {
+_AT_ONE: dict[type, Callable[..., sp.Expr | None]] = {
     sp.elliptic_k: lambda m: -sp.log(1 - m) / 2,
-    sp.elliptic_e: lambda *arguments: sp.S.One if len(arguments) == 1 else None,
+    sp.elliptic_e: lambda m, phase=None: sp.S.One if phase is None else None,
     sp.betainc: lambda a, b, low, z: sp.beta(a, b) if low == 0 and positive(a, b) else None,
 }
 _BOUNDED_ON_REALS = (sp.sin, sp.cos, sp.erf, sp.erfc, sp.atan, sp.tanh, sp.Si, sp.sinc)
@@ -272,7 +274,7 @@ def _function(expr: sp.Expr, u: sp.Symbol) -> list[Term]:
         function = expr.func(*orders, x)
         if analytic(function, {x}, {x: value}):
             if (limit := function.xreplace({x: value})) == 0 and nonzero(
-                slope := slope_of(function, x).subs(x, value)
+                slope := slope_of(function, x).xreplace({x: value})
             ):
                 return _terms(slope * (z - value), u)
             return [Term(limit)]
@@ -339,7 +341,7 @@ def _terms(expr: sp.Expr, u: sp.Symbol) -> list[Term]:
 def _recentre(expr: sp.Expr, u: sp.Symbol) -> sp.Expr:
     """Write one function as its known leading part and a rest, so that leading parts can cancel exactly."""
     if isinstance(expr, sp.factorial | sp.beta | sp.binomial | sp.rf | sp.ff):
-        return _recentred(GAMMA_FORMS[expr.func](*expr.args), u)
+        return _recentred(defined(expr), u)
     if isinstance(expr, sp.log) and isinstance(inner := expr.args[0], sp.gamma) and positive(*inner.args):
         expr = sp.loggamma(*inner.args)
     if isinstance(expr, sp.betainc_regularized):
@@ -393,20 +395,11 @@ def _recentre(expr: sp.Expr, u: sp.Symbol) -> sp.Expr:
     return expr
 
 
-GAMMA_FORMS: dict[type, Callable[..., sp.Expr]] = {
-    sp.factorial: lambda n: sp.gamma(n + 1),
-    sp.beta: lambda a, b: sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b),
-    sp.binomial: lambda n, k: sp.gamma(n + 1) / sp.gamma(k + 1) / sp.gamma(n - k + 1),
-    sp.rf: lambda x, n: sp.gamma(x + n) / sp.gamma(x),
-    sp.ff: lambda x, n: sp.gamma(x + 1) / sp.gamma(x + 1 - n),
-}
-
-
 @lru_cache(maxsize=4096)
 def _recentred(expr: sp.Expr, u: sp.Symbol) -> sp.Expr:
     if expr.is_Atom or not expr.has(u) or expr.func == small or not isinstance(expr, sp.Expr):
         return expr
-    if isinstance(expr, sp.Integral | sp.Sum | sp.Piecewise):
+    if isinstance(expr, (*OPERATIONS, sp.Piecewise)):
         raise OutOfReach
     arguments = tuple(_recentred(argument, u) for argument in expr.args)
     expr = expr if arguments == expr.args else expr.func(*arguments)

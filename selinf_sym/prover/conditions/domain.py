@@ -7,14 +7,15 @@ reach more, since a relation that cannot be solved is left out. So what holds on
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean, to_dnf
 
+from ...expressions.binders import line_in, substitute
 from ..algebra.field import OutOfReach, factored
-from .signs import line_in, nonnegative, positive, real, sign, signs
+from .signs import nonnegative, positive, real, sign, signs
 
 Chart = dict[sp.Symbol, sp.Expr]
 # An integer with at most this many values takes each in turn.
@@ -39,15 +40,6 @@ def restart_names() -> None:
     """Number the new symbols from 1 again, so that a proof does not depend on those before it."""
     global _SERIAL
     _SERIAL = count(1)
-
-
-def substituted(expr: sp.Basic, chart: Chart) -> Any:
-    """Return an expression on a chart. `subs` is slow, so it serves only where a variable is bound."""
-    if not chart or expr.has(sp.Integral, sp.Sum, sp.Product, sp.Limit, sp.Derivative, sp.Subs):
-        return expr.subs(chart, simultaneous=True)
-    # So is the evaluation of an absolute value.
-    moduli = {f: sp.Abs(substituted(f.args[0], chart), evaluate=False) for f in expr.atoms(sp.Abs)}
-    return expr.xreplace({f: g if g.free_symbols else g.func(*g.args) for f, g in moduli.items()} | chart)
 
 
 def _conditions(relation: Boolean) -> list[Condition]:
@@ -86,11 +78,11 @@ def charts(assumption: Boolean) -> list[Chart]:
 
 def _after(step: Chart, conditions: Iterable[Condition]) -> list[Chart]:
     """Make one substitution, and then those that the remaining conditions ask for."""
-    rest = cover([Condition(substituted(c.gap, step), c.relation) for c in conditions])
+    rest = cover([Condition(substitute(c.gap, step), c.relation) for c in conditions])
     new = sp.Tuple(*step.values()).free_symbols - {x for c in conditions for x in c.gap.free_symbols}
     return [
         {x: value for x, value in chart.items() if x not in new or not x.is_Dummy}
-        | {x: substituted(value, chart) for x, value in step.items()}
+        | {x: substitute(value, chart) for x, value in step.items()}
         for chart in rest
     ]
 

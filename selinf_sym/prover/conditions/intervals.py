@@ -2,17 +2,20 @@
 
 import heapq
 import math
-from functools import reduce
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache, reduce
 from itertools import count
 from typing import NamedTuple
 
 import sympy as sp
-from flint import acb, arb
+from flint import arb
 from sympy.core.relational import Relational
 
 from ..._contexts import flint_precision
-from ...expressions.enclosure import Evaluator, NotEnclosed, Point, truth
-from .slopes import slope_of
+from ...expressions.derivatives import NotDifferentiable, differentiate
+from ...expressions.enclosure import NotEnclosed, Point, compiled, nesting
+from ...precision.balls.arrays import INTEGRANDS
 
 BITS = 192
 INFINITY = arb.pos_inf()
@@ -71,11 +74,8 @@ class Ranges:
         return self._known[expr]
 
     def _by_balls(self, expr: sp.Expr, values: dict[sp.Expr, arb]) -> arb:
-        try:
-            value = Evaluator({part: acb(ball) for part, ball in values.items()})(expr)
-        except ZeroDivisionError:
-            raise NotEnclosed from None
-        if not value.imag.is_zero():
+        value = compiled(expr, tuple(values))(INTEGRANDS[False], *values.values())
+        if not (value.is_finite() and value.imag.is_zero()):
             raise NotEnclosed
         return value.real
 
@@ -145,7 +145,17 @@ class Ranges:
             outcomes = {bool(relation.func(side, 0)) for side in sides}
             return outcomes.pop() if len(outcomes) == 1 else None
 
-        return truth(condition, decide)
+        return _truth(condition, decide)
+
+
+def _truth(condition: sp.Basic, decide: Callable[[Relational], bool | None]) -> bool | None:
+    """Return the truth of a condition from that of its relations. None stands for unknown."""
+    if isinstance(condition, sp.And | sp.Or):
+        parts, deciding = {_truth(part, decide) for part in condition.args}, isinstance(condition, sp.Or)
+        return deciding if deciding in parts else None if None in parts else not deciding
+    if isinstance(condition, Relational):
+        return decide(condition)
+    return _truth(condition.to_nnf(simplify=False), decide) if condition.args else bool(condition)
 
 
 def _middle(low: float, high: float) -> float:
@@ -198,26 +208,22 @@ class Subdivision(NamedTuple):
     suspect: Point | None = None
 
 
-def subdivide(expr: sp.Expr, strict: bool, assumption: sp.Basic, most: int) -> Subdivision:
-    """Try to show that an expression is at least zero, or above it, with at most this many boxes."""
+def _slopes(expr: sp.Expr, symbols: list[sp.Symbol]) -> dict[sp.Symbol, sp.Expr]:
+    """The mean value theorem needs a continuous function. At a pole or a cut the bounds are infinite."""
+    with suppress(NotDifferentiable):
+        slopes = {x: differentiate(expr, x) for x in symbols}
+        if not any(slope.may_jump for slope in slopes.values()):
+            return {x: slope.value for x, slope in slopes.items()}
+    return {}
+
+
+@lru_cache(maxsize=256)
+def subdivide(expr: sp.Expr, strict: bool, assumption: sp.Basic, effort: int) -> Subdivision:
+    """Try to show that an expression is at least zero, or above it. The effort is in boxes times parts."""
     symbols = sorted(expr.free_symbols | assumption.free_symbols, key=sp.default_sort_key)
-    if not symbols or not all(x.is_Symbol and x.is_real for x in symbols):
+    if not symbols or nesting(expr) or not all(x.is_real for x in symbols):
         return Subdivision(None)
-    # The mean value theorem needs a continuous function; a pole or a branch point makes the bounds infinite.
-    jumps = expr.has(
-        sp.Piecewise,
-        sp.sign,
-        sp.Heaviside,
-        sp.floor,
-        sp.ceiling,
-        sp.frac,
-        sp.Mod,
-        sp.arg,
-        sp.atan2,
-        sp.acot,
-        sp.KroneckerDelta,
-    )
-    slopes = {} if jumps else {x: slope_of(expr, x) for x in symbols}
+    slopes, most = _slopes(expr, symbols), 1 + effort // len(set(sp.preorder_traversal(expr)))
     serial, done = count(), 0
     waiting = [(0.0, next(serial), _first_box(symbols, assumption))]
     with flint_precision(BITS):

@@ -1,42 +1,36 @@
-"""Absolute values, extremes and branches: write them as Piecewise, and find where they switch."""
+"""Find where an expression changes its branch, or has a pole or a branch point."""
 
+import math
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 
 import sympy as sp
-from sympy.core.relational import Relational
 
+from ...expressions.binders import line_in, replaced, substitute
+from ...expressions.table import ROWS, spelled_out, with_conditions
 from ..algebra.field import OutOfReach, factored
-from .signs import line_in, nonzero, real
 
-KINKS = (sp.Abs, sp.sign, sp.Heaviside, sp.Min, sp.Max)
-MAX_HALF_TURNS = 16
-
-
-def with_conditions(expr: sp.Expr) -> sp.Expr:
-    """Write absolute values, signs and extremes of real arguments as Piecewise."""
-
-    def branches(kink: sp.Expr) -> sp.Expr:
-        z, *rest = kink.args
-        if isinstance(kink, sp.Min | sp.Max):
-            other = with_conditions(kink.func(*rest))
-            return sp.Piecewise((z, z <= other if isinstance(kink, sp.Min) else z >= other), (other, True))
-        if isinstance(kink, sp.Abs):
-            return sp.Piecewise((z, z >= 0), (-z, True))
-        low, middle = (-1, 0) if isinstance(kink, sp.sign) else (0, rest[0])
-        return sp.Piecewise((1, z > 0), (low, z < 0), (middle, True))
-
-    expr = expr.replace(sp.KroneckerDelta, lambda i, j, *_: sp.Piecewise((1, sp.Eq(i, j)), (0, True)))
-    return expr.replace(lambda e: isinstance(e, KINKS) and all(map(real, e.args)), branches)
+MAX_DEGREE = 24
+_TURNS = [2 * turn * sp.pi for turn in sorted(range(-8, 9), key=abs)]
 
 
-def switches(expr: sp.Expr) -> list[sp.Expr]:
+def _turned(*angles: sp.Expr) -> Iterator[sp.Expr]:
+    return (angle + turn for turn in _TURNS for angle in angles)
+
+
+# The arguments at which a function has a given value.
+_LEVELS: dict[type, Callable[[sp.Expr], Iterable[sp.Expr]]] = {
+    sp.sin: lambda level: _turned(sp.asin(level), sp.pi - sp.asin(level)),
+    sp.cos: lambda level: _turned(sp.acos(level), -sp.acos(level)),
+    sp.exp: lambda level: [sp.log(level)],
+    sp.log: lambda level: [sp.exp(level)],
+}
+
+
+def switches(expr: sp.Basic) -> list[sp.Expr]:
     """Return expressions at whose zeros a kink or a branch lies."""
-    gaps = {relation.lhs - relation.rhs for relation in expr.atoms(Relational)}
-    gaps |= {kink.args[0] for kink in expr.atoms(sp.Abs, sp.sign, sp.Heaviside)}
-    gaps |= {
-        a - b for kink in expr.atoms(sp.Min, sp.Max, sp.KroneckerDelta) for a in kink.args for b in kink.args
-    }
+    gaps = {test.lhs - test.rhs for test in with_conditions(spelled_out(expr), lambda _: True).atoms(sp.Rel)}
     return sorted(gaps - {sp.S.Zero}, key=sp.default_sort_key)
 
 
@@ -44,40 +38,37 @@ def switches(expr: sp.Expr) -> list[sp.Expr]:
 def cuts(expr: sp.Expr, t: sp.Symbol) -> list[sp.Expr]:
     """Return places where an integrand may have a kink, a pole or a branch point."""
     bases = {power.base for power in expr.atoms(sp.Pow) if not (power.exp.is_Integer and power.exp > 0)}
-    bases |= {log.args[0] for log in expr.atoms(sp.log)}
+    rows = ((ROWS.get(type(call)), call.args) for call in expr.atoms(sp.Function))
+    bases |= {cut for row, args in rows if row and row.cuts for cut in row.cuts(*args)}
     gaps = [*switches(expr), *sorted(bases, key=sp.default_sort_key)]
-    return [root for gap in gaps if gap.has(t) for root in zeros(gap, t)]
+    return list(dict.fromkeys(root for gap in gaps if gap.has(t) for root in zeros(gap, t)))
 
 
-def zeros(expr: sp.Expr, t: sp.Symbol) -> list[sp.Expr]:
-    """Return some real zeros of an expression in t. They are places to cut a range, and need not be all."""
-    found: list[sp.Expr] = []
+def zeros(expr: sp.Expr, t: sp.Symbol) -> Iterator[sp.Expr]:
+    """Yield some zeros of an expression in t. They are places to look at or to cut, and need not be all."""
+    for choice in sorted(expr.atoms(sp.Piecewise), key=sp.default_sort_key)[:1]:
+        for form, _ in choice.args:
+            yield from zeros(replaced(expr, {choice: form}), t)
+        return
     with suppress(OutOfReach):
-        for factor, _ in factored(expr):
-            if factor.has(t):
-                found += _zeros(factor, t)
-    return [root for root in dict.fromkeys(found) if real(root)]
+        for factor, _ in [(expr, 1)] if line_in(expr, t) else factored(expr):
+            yield from _zeros(factor, t) if factor.has(t) else ()
 
 
-def _zeros(factor: sp.Expr, t: sp.Symbol) -> list[sp.Expr]:
+def _zeros(factor: sp.Expr, t: sp.Symbol) -> Iterator[sp.Expr]:
     if line := line_in(factor, t):
-        return [-line[0] / line[1]] if nonzero(line[1]) else []
-    if factor.is_polynomial(t):
+        yield from [-line[0] / line[1]] * (line[1] != 0)
+    elif factor.is_polynomial(t):
         polynomial = sp.Poly(factor, t)
         if polynomial.domain.is_ZZ or polynomial.domain.is_QQ:
-            return polynomial.real_roots()
-        return list(sp.roots(polynomial)) if polynomial.degree() == 2 else []
-    for part in sorted(factor.atoms(sp.sin, sp.cos, sp.exp, sp.log, sp.Abs), key=sp.default_sort_key):
-        if part.has(t) and (line := line_in(factor, part)) and not sp.Tuple(*line).has(t):
-            level = -line[0] / line[1]
-            if isinstance(part, sp.sin | sp.cos):
-                first = sp.asin(level) - (sp.pi / 2 if isinstance(part, sp.cos) else 0)
-                second = -first if isinstance(part, sp.cos) else sp.pi - first
-                turns = range(-MAX_HALF_TURNS, MAX_HALF_TURNS + 1, 2)
-                levels = [start + turn * sp.pi for start in (first, second) for turn in turns]
-            else:
-                levels = {sp.exp: [sp.log(level)], sp.log: [sp.exp(level)], sp.Abs: [level, -level]}[
-                    part.func
-                ]
-            return [root for value in levels if real(value) for root in _zeros(part.args[0] - value, t)]
-    return []
+            yield from polynomial.real_roots() if polynomial.degree() <= MAX_DEGREE else ()
+        elif polynomial.degree() == 2:
+            yield from sp.roots(polynomial)
+    elif (q := math.lcm(*(p.exp.q for p in factor.atoms(sp.Pow) if p.base == t and p.exp.is_Rational))) > 1:
+        u = sp.Dummy(positive=True)
+        yield from (root**q for root in _zeros(substitute(factor, {t: u**q}), u))
+    elif len(parts := [f for f in factor.atoms(sp.Function) if f.has(t)]) == 1 and parts[0].func in _LEVELS:
+        line = line_in(factor, parts[0])
+        if line and not sp.Tuple(*line).has(t):
+            for value in _LEVELS[parts[0].func](-line[0] / line[1]):
+                yield from _zeros(parts[0].args[0] - value, t) if value.is_finite is not False else ()

@@ -7,7 +7,9 @@ from itertools import product
 import sympy as sp
 from flint import fmpq, fmpq_poly
 
+from ...expressions.binders import line_in
 from ...expressions.enclosure import enclose
+from ...expressions.reading import is_larger
 from ..algebra.field import OutOfReach, cancelled, factored
 
 # The signs that an expression may have. None stands for a value that may not even be real.
@@ -86,7 +88,7 @@ def signs(expr: sp.Expr) -> Signs:
     if expr.is_Atom:
         facts = {1: expr.is_positive, -1: expr.is_negative, 0: expr.is_zero}
         return frozenset(s for s, fact in facts.items() if fact is not False) if expr.is_real else None
-    balls = enclose([expr], {}, 256) if expr.is_number and not expr.has(sp.Integral, sp.Sum) else None
+    balls = None if expr.free_symbols else enclose([expr], {}, 112 if expr.has(sp.Integral, sp.Sum) else 256)
     if balls and balls[0].imag.is_zero() and not balls[0].contains(0):
         return POSITIVE if balls[0].real > 0 else NEGATIVE
     if expr.is_Mul:
@@ -166,7 +168,7 @@ def _wave(angle: sp.Expr) -> Signs:
 
 def _sum(expr: sp.Add, is_real: bool) -> Signs:
     """Return the signs of a sum whose terms do not agree, if they are fewer than all."""
-    if sum(1 for _ in sp.preorder_traversal(expr)) > MAX_OPERATIONS:
+    if is_larger(expr, MAX_OPERATIONS):
         return None
     with suppress(OutOfReach):
         factors = [(f, n) for f, n in factored(expr) if f != 1]
@@ -214,21 +216,6 @@ def _by_product(expr: sp.Add) -> Signs:
         return None
     found = signs(cancelled(sp.Mul(*(f.args[0] ** n for n, f in pairs)) - 1))
     return None if found == REAL else found
-
-
-def line_in(expr: sp.Expr, part: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
-    """Return a and b such that the expression is a + b part, if there are any."""
-    if expr == part or not expr.has(part):
-        return (sp.S.Zero, sp.S.One) if expr == part else (expr, sp.S.Zero)
-    moving = [argument for argument in expr.args if argument.has(part)]
-    if not (expr.is_Add or (expr.is_Mul and len(moving) == 1)):
-        return None
-    lines = [line for argument in moving if (line := line_in(argument, part))]
-    if len(lines) < len(moving):
-        return None
-    rest = expr.func(*(argument for argument in expr.args if not argument.has(part)))
-    a, b = (sp.Add(*column) for column in zip(*lines, strict=True))
-    return (rest + a, b) if expr.is_Add else (rest * a, rest * b)
 
 
 def _by_ranges(expr: sp.Expr) -> Signs:

@@ -1,33 +1,23 @@
 """Integrals and sums, together called totals: their ranges, and when they converge."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import TypeAlias
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from ...expressions.vocabulary import outer_range
+from ...expressions.binders import line_in, outer_scope, outermost
+from ...expressions.derivatives import NotDifferentiable, Slope
 from ..algebra.basis import range_facts
 from .asymptotics import U, decays, limit, small
 from .domain import Chart, Condition, cover
 from .regularity import analytic
 from .signs import nonnegative, real
+from .slopes import slope_of
 
 Total: TypeAlias = sp.Integral | sp.Sum
 UNEVALUATED = (sp.Integral, sp.Sum, sp.Product, sp.Limit)
-# Bound variables get indices from here on, clear of those that `in_basis` gives.
-_FIRST_INDEX = 1000
-
-
-def outermost(expr: sp.Basic, kinds: tuple[type, ...] = (sp.Integral, sp.Sum)) -> list[sp.Expr]:
-    """Return the parts of these kinds that lie inside no other, in a fixed order."""
-    found, walk = set(), sp.preorder_traversal(expr)
-    for part in walk:
-        if isinstance(part, kinds):
-            found.add(part)
-            walk.skip()
-    return sorted(found, key=sp.default_sort_key)
 
 
 def is_single(total: sp.Expr) -> bool:
@@ -36,23 +26,27 @@ def is_single(total: sp.Expr) -> bool:
     return single and not sp.Tuple(total.function, *total.limits).has(*UNEVALUATED)
 
 
-def with_bound_variables(expr: sp.Expr) -> sp.Expr:
-    """Give each total a variable of its own, which assumes just what its range gives."""
+def limit_symbols(expr: sp.Expr) -> set[sp.Symbol]:
+    """Return the symbols in the limits of the outermost totals."""
+    return {x for total in outermost(expr) for x in sp.Tuple(*total.limits[-1][1:]).free_symbols}
 
-    def renamed(total: sp.Expr) -> sp.Expr:
-        body, (variable, *ends) = outer_range(total)
-        if len(ends) != 2 or not variable.is_Symbol:
-            return total
-        height = (
-            len(total.limits) - 1 + sum(len(part.limits) for part in total.function.atoms(*UNEVALUATED[:3]))
-        )
-        bound = sp.Dummy(variable.name, dummy_index=_FIRST_INDEX + height, **range_facts(total))
-        if bound != variable and bound in total.free_symbols:
-            bound = sp.Dummy(variable.name, **range_facts(total))
-        body = with_bound_variables(body.subs(variable, bound))
-        return total.func(body, (bound, *map(with_bound_variables, ends)))
 
-    return expr.xreplace({total: renamed(total) for total in outermost(expr, UNEVALUATED[:3])})
+def in_limits_first(expr: sp.Expr) -> list[sp.Symbol]:
+    limits = limit_symbols(expr)
+    return sorted(expr.free_symbols, key=lambda x: (x not in limits, sp.default_sort_key(x)))
+
+
+def merged(expr: sp.Expr, totals: Sequence[Total]) -> tuple[sp.Expr, Total] | None:
+    """Write an expression that is linear in some single totals over one range as a rest plus one total."""
+    if not all(map(is_single, totals)) or len({(total.func, total.limits[0][1:]) for total in totals}) != 1:
+        return None
+    _, (variable,), ends = scope = outer_scope(totals[0])
+    index, body = sp.Dummy(variable.name, dummy_index=999, **range_facts(totals[0], scope, 0)), sp.S.Zero
+    for total in totals:
+        if not (line := line_in(expr, total)) or line[1].has(sp.Integral, sp.Sum):
+            return None
+        expr, body = line[0], body + line[1] * total.function.xreplace({total.variables[0]: index})
+    return expr, totals[0].func(body, (index, *ends))
 
 
 def inside(total: Total) -> list[Chart]:
@@ -88,6 +82,22 @@ def is_smooth_inside(expr: sp.Expr, total: Total, along: Collection[sp.Symbol] =
     """Return whether an expression in the total's variable is analytic inside its range."""
     moving = {*along, *(total.variables if isinstance(total, sp.Integral) else ())}
     return all(analytic(expr, moving, chart) for chart in inside(total))
+
+
+def at_the_ends(expr: sp.Expr, integral: sp.Integral) -> list[sp.Expr] | None:
+    """Return the limits of an expression in the variable at the two ends, if they are found."""
+    t, *ends = integral.limits[0]
+    values = []
+    for end, point in zip(ends, approaches(integral), strict=True):
+        plain = not end.is_infinite and analytic(expr, {t}, {t: end})
+        values.append(expr.xreplace({t: end}) if plain else limit(expr.xreplace({t: point})))
+    return None if any(value is None or value.has(sp.nan, sp.zoo) for value in values) else values
+
+
+def across(expr: sp.Expr, integral: sp.Integral) -> sp.Expr | None:
+    """Return the change of a function over the range, if it is analytic inside and has limits at the ends."""
+    values = is_smooth_inside(expr, integral) and at_the_ends(expr, integral)
+    return values[1] - values[0] if values and not sp.Tuple(*values).has(sp.oo, -sp.oo) else None
 
 
 def _by_modulus(term: sp.Expr, k: sp.Symbol) -> sp.Expr:
@@ -127,6 +137,19 @@ def smooth(expr: sp.Expr, along: Collection[sp.Symbol] = ()) -> bool:
     return analytic(expr.xreplace(unknowns), {*along, *unknowns.values()}) and all(
         converges(total, frozenset(along)) for total in unknowns
     )
+
+
+def justified(slope: Slope) -> sp.Expr:
+    """Return a derivative once its side conditions are shown, or raise NotDifferentiable."""
+    along = frozenset({slope.x})
+    for total in slope.totals:
+        # An undefined function counts as harmless, but the rest must not jump at a point that moves.
+        harmless = (
+            total.has(AppliedUndef) and is_single(total) and is_smooth_inside(total.function, total, along)
+        )
+        if not (harmless or all(converges(z, along) for z in [total, *outermost(slope_of(total, slope.x))])):
+            raise NotDifferentiable
+    return slope.guarded(corners=True)
 
 
 def closure(x: sp.Symbol) -> sp.Symbol:

@@ -1,21 +1,25 @@
 """Work out a sum by telescoping or as a hypergeometric series, and a product by induction."""
 
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 import sympy as sp
 
+from ...expressions.binders import line_in, outer_scope, substitute
+from ...expressions.table import defined
 from ..algebra.basis import in_basis
 from ..algebra.families import MAX_STEPS
-from ..algebra.field import OutOfReach, cancelled, factored
+from ..algebra.field import cancelled, factored
 from ..algebra.zero import vanishes
-from ..certificate import Proof, step
-from ..conditions.asymptotics import GAMMA_FORMS, U, limit
+from ..conditions.asymptotics import U, limit
 from ..conditions.domain import Chart
-from ..conditions.regularity import analytic, seldom_zero
-from ..conditions.signs import line_in, nonnegative, positive
+from ..conditions.regularity import analytic
+from ..conditions.signs import nonnegative, positive
 from ..conditions.totals import converges, inside
+from ..ledger import Line, Rewrite, require
 from .telescoping import telescope
+from .variables import Steps, first_valid
 
 _J = sp.Dummy("j", integer=True, nonnegative=True)
 
@@ -27,9 +31,7 @@ def in_gammas(total: sp.Sum) -> sp.Sum:
     def is_plain(part: sp.Expr) -> bool:
         return isinstance(part, sp.binomial) and all(positive(part.args[0].xreplace(c) + 1) for c in charts)
 
-    return sp.Sum(
-        total.function.replace(is_plain, lambda part: GAMMA_FORMS[sp.binomial](*part.args)), *total.limits
-    )
+    return sp.Sum(total.function.replace(is_plain, defined), *total.limits)
 
 
 def _near(term: sp.Expr, k: sp.Symbol, point: sp.Expr, chart: Chart) -> sp.Expr | None:
@@ -52,7 +54,7 @@ def _near(term: sp.Expr, k: sp.Symbol, point: sp.Expr, chart: Chart) -> sp.Expr 
     return form.xreplace({e: sp.S.Zero}) if analytic(form, (), {**chart, e: sp.S.Zero}) else None
 
 
-def between_ends(terms: list[sp.Expr], total: sp.Sum, chart: Chart) -> sp.Expr | None:
+def between_ends(terms: Sequence[sp.Expr], total: sp.Sum, chart: Chart) -> sp.Expr | None:
     """Return G(last + 1) - G(first), for the G with these terms, if both exist throughout the chart.
 
     G(k + 1) - G(k) equals the summand as a meromorphic function of k, so G needs no value in between.
@@ -128,51 +130,90 @@ def _zeta(total: sp.Sum) -> sp.Expr | None:
     return constant * line[1] ** exponent * sp.zeta(-exponent, first + line[0] / line[1])
 
 
+def _convergent(series: sp.Expr) -> sp.Sum:
+    require(isinstance(series, sp.Sum) and converges(plain := in_gammas(series)))
+    return plain
+
+
+@dataclass(frozen=True)
+class FirstTerm(Rewrite):
+    """A power of 0 leaves one term."""
+
+    def value(self) -> tuple[sp.Expr, Line]:
+        f, (k,), (first, last) = outer_scope(self.part)
+        exponents = [sp.expand(z.exp) for z in sp.Mul.make_args(f) if z.is_Pow and z.base == 0]
+        require(isinstance(self.part, sp.Sum) and k - first in exponents)
+        require(last is sp.oo or nonnegative(last - first))
+        return substitute(f, {k: first}), Line("algebra", "Only the first term of {} is not zero.", self.part)
+
+
+@dataclass(frozen=True)
+class Telescoped(Rewrite):
+    """Each term is G(k + 1) - G(k), for the G with these `terms`."""
+
+    terms: tuple[sp.Expr, ...]
+
+    def value(self) -> tuple[sp.Expr, Line]:
+        series, g, (k,) = _convergent(self.part), sp.Add(*self.terms), self.part.variables
+        require(vanishes(g.xreplace({k: k + 1}) - g - series.function))
+        require((value := between_ends(self.terms, series, {})) is not None)
+        text = "{} = {}, since each term is G({} + 1) - G({}) for G = {}."
+        return value, Line("telescoping", text, self.part, value, k, k, g)
+
+
+@dataclass(frozen=True)
+class Series(Rewrite):
+    """A convergent series is the one that defines Hurwitz's zeta or a hypergeometric function."""
+
+    def value(self) -> tuple[sp.Expr, Line]:
+        require((series := _convergent(self.part)).limits[0][2] is sp.oo)
+        if (value := _zeta(series)) is not None:
+            return value, Line("definition", "{} defines Hurwitz's zeta: {}.", self.part, value)
+        require((value := _hypergeometric(series)) is not None)
+        text = "{} = {}, since it converges and successive terms have the same ratios."
+        return value, Line("hypergeometric series", text, self.part, value)
+
+
+@dataclass(frozen=True)
+class Factors(Rewrite):
+    """The first j factors of a product give `partial`, by induction."""
+
+    partial: sp.Expr
+
+    def value(self) -> tuple[sp.Expr, Line]:
+        (f, (k,), (first, last)), guess = outer_scope(self.part), self.partial
+        require(isinstance(self.part, sp.Product) and first.is_integer and _J not in self.part.free_symbols)
+        require(last is sp.oo or (last.is_integer and nonnegative(last - first + 1)))
+        require(analytic(guess) and analytic(factor := substitute(f, {k: first + _J})))
+        require(vanishes(substitute(guess, {_J: 0}) - 1))
+        require(vanishes(substitute(guess, {_J: _J + 1}) - guess * factor))
+        value = limit(guess.xreplace({_J: U})) if last is sp.oo else guess.xreplace({_J: last - first + 1})
+        require(value is not None and not value.is_infinite)
+        text = "{} = {}, since by induction its first j factors give {}."
+        return value, Line("induction", text, self.part, value, guess)
+
+
+def _candidates(series: sp.Sum) -> Iterator[Steps]:
+    yield (FirstTerm(series),)
+    if found := telescope((_convergent(series).function,), *series.variables, discrete=True):
+        yield (Telescoped(series, tuple(term / found.coefficients[0] for term in found.terms)),)
+    yield (Series(series),)
+
+
 @lru_cache(maxsize=512)
-def sum_value(total: sp.Sum) -> tuple[sp.Expr, Proof] | None:
-    """Return the value of a single sum, with its proof."""
-    k, first, last = total.limits[0]
-    zero = next((f for f in sp.Mul.make_args(total.function) if f.is_Pow and f.base == 0), None)
-    if (
-        zero is not None
-        and sp.expand(zero.exp - k + first) == 0
-        and (last is sp.oo or nonnegative(last - first))
-    ):
-        value = total.function.xreplace({k: first})
-        return value, step("algebra", "Only the first term of {} is not zero.", total)
-    with suppress(OutOfReach):
-        if not converges(plain := in_gammas(total)):
-            return None
-        if (found := telescope((plain.function,), k, discrete=True)) and seldom_zero(
-            scale := found.coefficients[0]
-        ):
-            terms = [term / scale for term in found.terms]
-            if (value := between_ends(terms, plain, {})) is not None:
-                text = "{} = {}, since each term is G({} + 1) - G({}) for G = {}."
-                return value, step("telescoping", text, total, value, k, k, sp.Add(*terms))
-        if last is sp.oo and (value := _zeta(plain)) is not None:
-            return value, step("definition", "{} defines Hurwitz's zeta: {}.", total, value)
-        if last is sp.oo and (value := _hypergeometric(plain)) is not None:
-            text = "{} = {}, since it converges and successive terms have the same ratios."
-            return value, step("hypergeometric series", text, total, value)
-    return None
+def sum_steps(series: sp.Sum) -> Steps:
+    """Return rewrites that give a single sum its value, or none."""
+    return first_valid(_candidates(series))
 
 
-def product_value(product: sp.Product) -> tuple[sp.Expr, Proof] | None:
-    """Return the value of a product: SymPy guesses it, and induction checks it."""
-    (k, first, last), i = product.limits[0], sp.Dummy("i", integer=True, nonnegative=True)
-    if not (first.is_integer and (last is sp.oo or (last.is_integer and nonnegative(last - first + 1)))):
-        return None
-    factor = product.function.xreplace({k: first + _J})
-    guess = sp.product(factor.xreplace({_J: i}), (i, 0, _J - 1))
-    guess = guess.replace(
-        lambda f: isinstance(f, sp.rf) and positive(f.args[0]), lambda f: f.rewrite(sp.gamma)
-    )
-    change = guess.xreplace({_J: _J + 1}) - guess * factor
-    if not (analytic(guess) and analytic(factor) and vanishes(guess.subs(_J, 0) - 1) and vanishes(change)):
-        return None
-    value = limit(guess.xreplace({_J: U})) if last is sp.oo else guess.xreplace({_J: last - first + 1})
-    if value is None or value.is_infinite:
-        return None
-    text = "{} = {}, since by induction its first j factors give {}."
-    return value, step("induction", text, product, value, guess)
+def product_steps(product: sp.Product) -> Steps:
+    """Return the same for a product, whose partial products SymPy guesses."""
+
+    def guesses() -> Iterator[Steps]:
+        f, (k,), (first, _) = outer_scope(product)
+        guess = sp.product(substitute(f, {k: first + k}), (k, 0, _J - 1))
+        yield (
+            Factors(product, guess.replace(lambda z: isinstance(z, sp.rf) and positive(z.args[0]), defined)),
+        )
+
+    return first_valid(guesses())

@@ -1,7 +1,7 @@
 """Creative telescoping: find c_i, free of t, and G such that the sum of c_i F_i is the derivative of G in t.
 
 For a sum it is the difference G(t + 1) - G(t). G is sought as a combination of the functions in the F_i, with
-polynomials of unknown coefficients, which leaves a linear system. The answer is then checked by algebra.
+polynomials of unknown coefficients, which leaves a linear system. The answer is a guess, for a certificate.
 """
 
 from collections import defaultdict
@@ -13,11 +13,11 @@ from typing import NamedTuple
 import sympy as sp
 from flint import fmpq
 
+from ...expressions.binders import line_in
 from ..algebra.basis import in_basis
 from ..algebra.contiguous import relate_hypergeometric
 from ..algebra.field import Field, OutOfReach, Polynomial, cancelled, factored
-from ..algebra.zero import vanishes
-from ..conditions.signs import line_in, positive, sign
+from ..conditions.signs import positive, sign
 from ..conditions.slopes import slope_of
 
 MAX_UNKNOWNS = 120
@@ -27,11 +27,11 @@ MAX_ENTRY = 1500
 Row = dict[int, Polynomial]
 
 
-class Certificate(NamedTuple):
+class Relation(NamedTuple):
     """The coefficients c_i, and the terms of G."""
 
-    coefficients: list[sp.Expr]
-    terms: list[sp.Expr]
+    coefficients: tuple[sp.Expr, ...]
+    terms: tuple[sp.Expr, ...]
 
 
 def _shapes(expr: sp.Expr, t: sp.Symbol) -> tuple[set[sp.Expr], dict[sp.Expr, int], int]:
@@ -176,7 +176,7 @@ def _eliminate(rows: list[Row], wanted: range, field: Field) -> dict[int, Polyno
     return None
 
 
-def _solve(images: Sequence[sp.Expr], t: sp.Symbol, discrete: bool, plain: bool) -> Certificate | None:
+def _solve(images: Sequence[sp.Expr], t: sp.Symbol, discrete: bool, plain: bool) -> Relation | None:
     together = sp.Tuple(*images)
     forms = [
         in_basis(form) for form in (relate_hypergeometric(together) if together.has(sp.hyper) else together)
@@ -212,29 +212,15 @@ def _solve(images: Sequence[sp.Expr], t: sp.Symbol, discrete: bool, plain: bool)
     polynomials: dict[sp.Expr, sp.Expr] = defaultdict(lambda: sp.S.Zero)
     for j, (h, power) in enumerate(unknowns):
         polynomials[h] += values.get(j, 0) * t**power
-    terms = [sp.Mul(*(f**n for f, n in factored(p))) * h for h, p in polynomials.items() if p != 0]
-    return Certificate([values.get(j, sp.S.Zero) for j in range(len(unknowns), max(solution) + 1)], terms)
+    terms = tuple(sp.Mul(*(f**n for f, n in factored(p))) * h for h, p in polynomials.items() if p != 0)
+    return Relation(tuple(values.get(j, sp.S.Zero) for j in range(len(unknowns), max(solution) + 1)), terms)
 
 
-@lru_cache(maxsize=512)
-def telescope(images: tuple[sp.Expr, ...], t: sp.Symbol, discrete: bool = False) -> Certificate | None:
-    """Return a checked certificate that uses as few of the F_i as can be, or None."""
+@lru_cache(maxsize=1024)
+def telescope(
+    images: tuple[sp.Expr, ...], t: sp.Symbol, discrete: bool = False, plain: bool = False
+) -> Relation | None:
+    """Return a relation among the fewest F_i. If `plain`, G is 0 and the c_i are polynomials in t."""
     with suppress(OutOfReach):
-        if found := _solve(images, t, discrete, plain=False):
-            whole = sp.Add(*found.terms)
-            change = _step(whole, t, discrete) - (whole if discrete else 0)
-            return found if vanishes(_combination(found, images) - change) else None
+        return _solve(images, t, discrete, plain)
     return None
-
-
-@lru_cache(maxsize=512)
-def dependence(images: tuple[sp.Expr, ...], x: sp.Symbol) -> Certificate | None:
-    """Return checked coefficients, polynomial in x, with which the sum of c_i F_i is zero; or None."""
-    with suppress(OutOfReach):
-        if (found := _solve(images, x, discrete=False, plain=True)) and vanishes(_combination(found, images)):
-            return found
-    return None
-
-
-def _combination(found: Certificate, images: Sequence[sp.Expr]) -> sp.Expr:
-    return sp.Add(*(c * f for c, f in zip(found.coefficients, images, strict=False)))

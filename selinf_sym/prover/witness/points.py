@@ -1,21 +1,21 @@
-"""Compare two expressions at points within the assumptions, and look for one that refutes a claim."""
+"""The points at which a claim is tried: plain ones, and those where it is likeliest to have an exception."""
 
-import math
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from itertools import chain, islice, zip_longest
+from functools import lru_cache
+from itertools import chain, combinations, cycle, islice, zip_longest
 
 import sympy as sp
-from flint import acb, ctx
 
-from ..._contexts import flint_precision
 from ...expressions.assumptions import allows
-from ...expressions.enclosure import Evaluator, NotEnclosed, Point
+from ...expressions.binders import TOTALS, substitute, without_substitutions
+from ...expressions.enclosure import Point, enclose, holds
+from ...expressions.reading import is_larger
+from ...expressions.table import KINKS, ROWS, spelled_out
+from ..claim import GAVE_UP, Claim
 from ..conditions.domain import Chart
-from ..conditions.kinks import KINKS, switches, zeros
-from .estimate import SPARE, Budget, Estimator, NotConverged, SecondEstimator
+from ..conditions.kinks import switches, zeros
 
 # Plain values first, since they make the most readable witnesses. Then both sides of the usual branch cuts.
 _VALUES = [
@@ -27,207 +27,129 @@ _VALUES = [
     *(-sp.I / 2, 2 * sp.pi * sp.I, sp.sqrt(2), -sp.sqrt(3), sp.pi, -sp.E),
 ]
 MAX_MARKS = 12
-# The search for special points looks at this many parts of a claim, and yields this many points.
-MAX_PARTS, MAX_SPECIAL = 40, 60
-FEW_DIGITS = 15
-# An estimate aims at this accuracy, or more if the claim has long numbers.
-ESTIMATE_BITS, MAX_ESTIMATE_BITS = 60, 240
-# A double integral costs the square of a single one's evaluations, so it gets fewer.
-DOUBLE_INTEGRAL_BITS = 28
+# The search for exceptional points solves this many equations, each of at most this many parts.
+MAX_EQUATIONS, MAX_PARTS = 40, 60
+_NEAR = sp.Rational(1, 2**20)
 
 
-def sample(expr: sp.Basic, count: int) -> list[Point]:
+@lru_cache(maxsize=1024)
+def _pool(symbol: sp.Symbol, others: tuple[sp.Expr, ...], real: bool) -> list[sp.Expr]:
+    values = dict.fromkeys([*_VALUES, *others])
+    return [value for value in values if allows(symbol, value) and (value.is_real or not real)]
+
+
+def sample(expr: sp.Basic, count: int, real: bool = False) -> list[dict[sp.Symbol, sp.Expr]]:
     """Return up to `count` distinct points that satisfy the symbols' assumptions, always the same ones."""
     symbols = sorted(expr.free_symbols, key=sp.default_sort_key)
     # A condition, a kink or a branch point is likely to be near a number that the expression mentions.
-    kinks = expr.atoms(
-        sp.Piecewise, sp.KroneckerDelta, sp.floor, sp.ceiling, sp.core.relational.Relational, *KINKS
-    )
+    kinks = expr.atoms(sp.KroneckerDelta, sp.floor, sp.ceiling, sp.Rel, *KINKS)
     marks = sorted({abs(number) for kink in kinks for number in kink.atoms(sp.Rational)})[-MAX_MARKS:]
-    values = _VALUES + [sign * mark + step for mark in marks for sign in (1, -1) for step in (0, 1, -1)]
-    extremes = sorted({abs(n) for n in expr.atoms(sp.Rational) if 25 < abs(n) < 10**9})[-3:]
+    values = [sign * mark + step for mark in marks for sign in (1, -1) for step in (0, 1, -1)]
+    extremes = sorted({abs(n) for n in expr.atoms(sp.Rational) if 25 * n.q < abs(n.p) < 10**9 * n.q})[-3:]
     values += [
         sign * (2 * n + sp.Rational(1, 3)) ** power for n in extremes for sign in (1, -1) for power in (1, -1)
     ]
-    if not all(symbol.is_Symbol for symbol in symbols):
-        return []
-    pools = [[value for value in dict.fromkeys(values) if allows(symbol, value)] for symbol in symbols]
-    if not all(pools):
+    if not all(pools := [_pool(symbol, tuple(values), real) for symbol in symbols]):
         return []
     draw = random.Random(0).choice
     in_turn = min(count, max(map(len, pools), default=1))
     points = [tuple(pool[(i + j) % len(pool)] for j, pool in enumerate(pools)) for i in range(in_turn)]
-    points += [tuple(map(draw, pools)) for _ in range(count - in_turn)]
+    points += [tuple(map(draw, pools)) for _ in range(count - in_turn if pools[1:] else 0)]
     return [dict(zip(symbols, point, strict=True)) for point in dict.fromkeys(points)]
 
 
-def satisfies(point: Point, assumption: sp.Basic) -> bool:
-    """Return whether a point certainly meets an assumption, and those of its symbols."""
-    try:
-        with flint_precision(128):
-            return all(allows(x, value) for x, value in point.items()) and Evaluator(point).holds(assumption)
-    except (NotEnclosed, ZeroDivisionError):
-        return False
+def is_allowed(claim: Claim, point: Point) -> bool:
+    """Return whether a point certainly meets the assumptions of a claim and of its symbols."""
+    fits = all(allows(claim.reals.get(x, x), value) for x, value in point.items())
+    return fits and (claim.assumption is sp.true or holds(claim.assumption, point))
 
 
-def admissible(expr: sp.Basic, assumption: sp.Basic, charts: list[Chart], count: int) -> Iterator[Point]:
-    """Yield up to `count` points that meet an assumption: plain ones, and the images of plain ones."""
-    whole = sp.Tuple(expr, assumption)
-    if assumption is sp.true:
-        yield from sample(whole, count)
-        return
-    symbols = sorted(whole.free_symbols, key=sp.default_sort_key)
+def _in_turn(sources: Iterable[Iterable[Point]]) -> Iterator[Point]:
+    yield from (point for points in zip_longest(*sources) for point in points if point is not None)
+
+
+def _distinct(claim: Claim, points: Iterator[Point], count: int) -> list[Point]:
+    found: dict[tuple[sp.Expr, ...], Point] = {}
+    for point in points:
+        if (key := tuple(point.values())) not in found and is_allowed(claim, point):
+            found[key] = point
+        if len(found) == count:
+            break
+    return list(found.values())
+
+
+def admissible(claim: Claim, count: int) -> list[Point]:
+    """Return up to `count` points that meet the assumptions: plain ones, and the images of plain ones."""
+    if claim.assumption is sp.true:
+        return [*sample(claim.whole, count, bool(claim.reals))]
 
     def images(chart: Chart) -> Iterator[Point]:
-        values = sp.Tuple(*(chart.get(x, x) for x in symbols))
-        for point in sample(values, count):
-            yield dict(zip(symbols, values.xreplace(point), strict=True))
+        values = sp.Tuple(*(chart.get(y := claim.reals.get(x, x), y) for x in claim.symbols))
+        return (dict(zip(claim.symbols, substitute(values, p), strict=True)) for p in sample(values, count))
 
-    sources = [sample(whole, 3 * count), *map(images, charts)]
-    fitting = [(point for point in source if satisfies(point, assumption)) for source in sources]
-    seen: set[tuple] = set()
-    for point in chain.from_iterable(zip_longest(*fitting)):
-        if point is not None and (key := tuple(point.values())) not in seen and len(seen) < count:
-            seen.add(key)
-            yield point
+    sources = [iter(sample(claim.whole, 3 * count, bool(claim.reals))), *map(images, claim.charts)]
+    return _distinct(claim, _in_turn(sources), count)
 
 
-def _breaks(expr: sp.Basic) -> list[sp.Expr]:
-    """Return expressions at whose zeros a claim may degenerate, change its branch or stop converging."""
-    inner = [power.base for power in expr.atoms(sp.Pow)] + [power.exp for power in expr.atoms(sp.Pow)]
-    inner += [z for f in expr.atoms(sp.Function) for z in f.args if isinstance(z, sp.Expr)]
-    gaps = {*inner, *expr.atoms(sp.Add), *(z - level for z in inner for level in (1, -1, 4))}
-    gaps |= {
-        limit[2] - limit[1]
-        for total in expr.atoms(sp.Integral, sp.Sum)
-        for limit in total.limits
-        if limit[2:]
-    }
-    plain = (gap for gap in gaps if gap.free_symbols & expr.free_symbols and sp.count_ops(gap) <= MAX_PARTS)
-    return [*switches(expr), *sorted(plain, key=sp.default_sort_key)][:MAX_PARTS]
+def _equations(claim: Claim) -> Iterator[Sequence[sp.Expr]]:
+    """Yield groups of expressions at whose common zeros a claim may fail, the likeliest first."""
+    whole = spelled_out(without_substitutions(claim.whole))
+    calls = sorted((call for call in whole.atoms(sp.Function) if type(call) in ROWS), key=sp.default_sort_key)
+    rows = [(ROWS[type(call)], call.args) for call in calls]
+    for group in (group for row, args in rows if row.exceptional for group in row.exceptional(*args)):
+        yield from ([z + shift + i for i, z in enumerate(group)] for shift in (1, 0))
+    powers = sorted(whole.atoms(sp.Pow), key=sp.default_sort_key)
+    # Kinks and the edges of the domain, then poles and branch points.
+    gaps = [*switches(whole), *(p.base for p in powers if not (p.exp.is_Integer and p.exp > 0))]
+    for row, args in rows:
+        gaps += [*row.divisors(*args), *row.domain(*args), *(row.cuts(*args) if row.cuts else ())]
+        gaps += [z + shift for z in [*row.poles(*args), *args[: row.degree]] for shift in (0, 1)]
+    gaps += [
+        limit[2] - limit[1] + shift
+        for part in whole.atoms(*TOTALS)
+        for limit in part.limits
+        for shift in (0, 1)
+    ]
+    # Ties, and where a part vanishes or is 1.
+    gaps += [x - side * y for x, y in combinations(claim.symbols[:6], 2) for side in (1, -1)]
+    inner = [z for part in (*powers, *calls) for z in part.args if isinstance(z, sp.Expr) and z.free_symbols]
+    gaps += [claim.lhs - claim.rhs, *inner, *sorted(whole.atoms(sp.Add), key=sp.default_sort_key)]
+    yield from ([gap] for gap in dict.fromkeys([*gaps, *(z - level for z in inner for level in (1, -1, 4))]))
 
 
-def special(expr: sp.Basic, assumption: sp.Basic, base: Point) -> Iterator[Point]:
-    """Yield points that differ from `base` in one symbol: at the zeros of a claim's parts, then nearby."""
-    places: list[tuple[sp.Symbol, sp.Expr]] = []
-    for gap in _breaks(expr):
-        for x in sorted(gap.free_symbols & base.keys(), key=sp.default_sort_key):
-            with suppress(ArithmeticError, NotImplementedError, TypeError, ValueError, sp.PolynomialError):
-                line = gap.xreplace({y: value for y, value in base.items() if y != x})
-                places += [(x, root) for root in zeros(line, x)[:4] if root.is_number]
-    places = [place for place in dict.fromkeys(places) if place[1] not in _VALUES]
-    moves = (lambda r: r, lambda r: 2 * r, lambda r: r / 2, lambda r: sp.floor(r) + 1, lambda r: sp.I * r)
-    points = ({**base, x: move(root)} for move in moves for x, root in places)
-    return islice((point for point in points if satisfies(point, assumption)), MAX_SPECIAL)
+def _roots(gap: sp.Expr, x: sp.Symbol, point: Point) -> list[sp.Expr]:
+    with suppress(GAVE_UP):
+        line = substitute(gap, {y: value for y, value in point.items() if y != x})
+        return [root for root in islice(zeros(line, x), 4) if root.is_Rational or enclose([root], {}, 64)]
+    return []
 
 
-def longest_number(expr: sp.Basic) -> int:
-    """Return the bits of the longest number written, which a difference may be as small as."""
-    return max((max(abs(n.p), n.q).bit_length() for n in expr.atoms(sp.Rational)), default=0)
+def _solutions(group: Sequence[sp.Expr], base: Point) -> Iterator[tuple[Point, sp.Symbol]]:
+    """Yield common zeros, found by moving a symbol of a point for each expression, and the last moved."""
+    first, *others = group
+    for x in (x for x in base if x in first.free_symbols):
+        for root in _roots(first, x, base):
+            rest = {y: value for y, value in base.items() if y != x}
+            later = _solutions([substitute(gap, {x: root}) for gap in others], rest) if others else ()
+            yield from (({**base, x: root, **point}, y) for point, y in list(later) or [({}, x)])
 
 
-def needs_estimate(expr: sp.Basic) -> bool:
-    series = expr.atoms(sp.Sum, sp.Product)
-    endless = any(end.is_infinite for total in series for limit in total.limits for end in limit[1:])
-    return endless or expr.has(sp.Integral, sp.Limit, sp.Derivative)
+def _nearby(root: sp.Expr) -> list[sp.Expr]:
+    if not (root.is_Rational or root.is_real):
+        return []
+    r = root if root.is_Rational else sp.Rational(root.evalf(12))
+    return [2 * r, r / 2, r + _NEAR, r - _NEAR, sp.Integer(r.p // r.q + 1), sp.I * r]
 
 
-def counted(points: int) -> str:
-    return f"{points} point{'s' * (points != 1)}"
-
-
-def rounded(ball: acb) -> sp.Expr:
-    """Return a ball's value to six digits."""
-    real, imaginary = (
-        0 if part.contains(0) else sp.Float(part.mid().str(6, radius=False), 6)
-        for part in (ball.real, ball.imag)
-    )
-    return real + imaginary * sp.I
-
-
-def digits_in_common(left: acb, right: acb) -> int:
-    """Return the number of leading digits that two overlapping balls share; decimals if they may be zero."""
-    gap, size = (left - right).abs_upper(), max(left.abs_lower(), right.abs_lower())
-    if gap.is_zero():
-        return 10**6
-    return math.floor(float(((size if size > 0 else 1) / gap).log().mid()) / math.log(10))
-
-
-@dataclass
-class Comparison:
-    """What evaluation has shown of two sides so far.
-
-    `refutes` tells from balls around the sides whether the claim is certainly false there.
-    """
-
-    lhs: sp.Expr
-    rhs: sp.Expr
-    refutes: Callable[[acb, acb], bool] = lambda left, right: not (left - right).contains(0)
-    digits: dict[tuple, int] = field(default_factory=dict)
-    unsettled: list[Point] = field(default_factory=list)
-    ties: list[Point] = field(default_factory=list)
-    # A point and the difference there, by one numerical method alone.
-    suspect: tuple[Point, acb] | None = None
-    witness: Point | None = None
-    values: tuple[acb, ...] = ()
-    enclosed: bool = True
-
-    def _sides(self, evaluator: Evaluator) -> tuple[acb, acb]:
-        return evaluator(self.lhs), evaluator(self.rhs)
-
-    def _enclosed(self, point: Point) -> tuple[acb, acb]:
-        """Return the sides, with more bits if cancellation has left few digits to compare."""
-        values = self._sides(Evaluator(point))
-        if self.refutes(*values) or digits_in_common(*values) >= FEW_DIGITS:
-            return values
-        with flint_precision(4 * ctx.prec):
-            return self._sides(Evaluator(point))
-
-    def _estimated(self, point: Point, budget: Budget) -> tuple[acb, ...]:
-        """Return the sides by one method. A refutation needs an enclosure or a second method too."""
-        sides = sp.Tuple(self.lhs, self.rhs)
-        bits = min(ESTIMATE_BITS + max(longest_number(sides) - 30, 0), MAX_ESTIMATE_BITS)
-        if any(total.limits[1:] or total.function.has(sp.Integral) for total in sides.atoms(sp.Integral)):
-            bits = DOUBLE_INTEGRAL_BITS
-        with flint_precision(SPARE * bits):
-            first = self._sides(Estimator(point, budget))
-            if not self.refutes(*first):
-                return first
-            try:
-                with flint_precision(bits + 30):
-                    if self.refutes(*(certain := self._sides(Evaluator(point)))):
-                        return certain
-            except (NotEnclosed, ZeroDivisionError):
-                pass
-            self.suspect = self.suspect or (point, first[0] - first[1])
-            second = self._sides(SecondEstimator(point, Budget(200_000)))
-            if not (self.refutes(*second) and all(map(acb.overlaps, first, second))):
-                raise NotConverged
-            self.enclosed = False
-            return first
-
-    def search(self, points: Iterator[Point], bits: int = 128, evaluations: int = 0) -> bool:
-        """Compare the sides at points until one refutes the claim, and return whether one did."""
-        estimated, budget = needs_estimate(sp.Tuple(self.lhs, self.rhs)), Budget(evaluations)
-        for point in points:
-            key = tuple(point.values())
-            if estimated and (key in self.digits or point in self.unsettled):
-                continue
-            try:
-                with flint_precision(bits):
-                    values = self._estimated(point, budget) if estimated else self._enclosed(point)
-            except NotConverged:
-                if budget.left < 0:
-                    break
-                self.unsettled.append(point)
-            except (NotEnclosed, ZeroDivisionError):
-                pass
-            else:
-                with flint_precision(max(bits, SPARE * MAX_ESTIMATE_BITS)):
-                    if self.refutes(*values):
-                        self.witness, self.values = point, (*values, values[0] - values[1])
-                        return True
-                    digits = min(digits_in_common(*values), int(bits * math.log10(2)))
-                self.ties += [point] * values[0].overlaps(values[1])
-                self.digits[key] = max(digits, self.digits.get(key, digits))
-        return False
+def special(claim: Claim, bases: list[Point], count: int) -> list[Point]:
+    """Return points where the parts of a claim degenerate, and then points near those."""
+    groups = (group for group in _equations(claim) if not is_larger(sp.Tuple(*group), MAX_PARTS))
+    groups = (group for group in groups if sp.Tuple(*group).free_symbols & {*claim.symbols})
+    found = [
+        solution
+        for group, base in zip(islice(groups, MAX_EQUATIONS), cycle(bases))
+        for solution in _solutions(group, base)
+    ]
+    same = ({x: sp.S(value) for x in claim.symbols} for value in (0, 1, -1, 2))
+    near = _in_turn([{**point, x: value} for value in _nearby(point[x])] for point, x in found)
+    return _distinct(claim, chain((point for point, _ in found), same, near), count)

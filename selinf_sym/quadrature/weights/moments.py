@@ -4,6 +4,7 @@ import math
 from abc import abstractmethod
 from typing import Any
 
+import numpy as np
 import sympy as sp
 from flint import ctx, fmpq
 
@@ -11,8 +12,8 @@ from ...expressions.constants import enclose_constant
 from ...expressions.enclosure import enclose
 from ...symbolic.moments import J, closed_form, exactly, summed
 from ...symbolic.weights import Weight, checked_limits, checked_moments
-from .integration import integrals
 from .measures import Measure
+from .paths import integrals
 from .recurrence import Recurrence, TooWide, from_moments
 
 # Exact moments are formed only to prove that 0 is a node, and only this many.
@@ -109,7 +110,7 @@ class WeightMoments(_ByMoments):
         return Recurrence([alpha + enclose_constant(self._origin, ctx.prec) for alpha in alphas], betas)
 
     def _balls(self, count: int) -> Any:
-        rest = 0
+        rest: np.ndarray | int = 0
         if self._others:
             rest, self.status = integrals(self._others, count, self._origin)
         return summed(self._terms, self.even, count, self._origin, _ball, rest)

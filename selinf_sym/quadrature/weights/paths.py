@@ -1,22 +1,34 @@
-"""Changes of variable that take each half of a weight's range to [0, 1] or [0, inf), with no singular end."""
+"""The moments of a weight that has no closed form: enclosed where that can be done, and else estimated.
 
-from typing import Any
+Each half of a piece is taken to [0, 1] or [0, inf) by a change of variable that leaves no singular end.
+"""
 
+from collections.abc import Sequence
+
+import numpy as np
 import sympy as sp
-from flint import acb, arb
+from flint import acb, arb, ctx
 
 from ...expressions.constants import sign
-from ...precision.balls.growth import NoBound
-from ...symbolic.weights import Piece, X, ball_function, polynomial
-from .tails import envelope, tail
+from ...expressions.enclosure import function_of
+from ...precision import Arithmetic, Number
+from ...precision.balls.arrays import INTEGRANDS
+from ...precision.balls.growth import tail_bound
+from ...precision.balls.panels import BOUND_BITS, MAX_WORK, Ball, Path, Unsettled, enclose_moments, work
+from ...precision.balls.trapezoid import Diverges, estimate_moments
+from ...symbolic.weights import Piece, X, diverges, polynomial
 
 T = sp.Dummy("t", real=True)
 HYPERBOLIC = sp.sinh, sp.cosh, sp.sech, sp.csch, sp.coth
 # Where the estimate of a tail without a bound begins: at 0.03% of the way from a singular end, or 64 along.
 SINGULAR_CUT, INFINITE_CUT = 8, 64
+# An estimate is good to this many bits less than the working precision.
+ESTIMATE_LOSS = 32
+_REAL, _ANALYTIC = INTEGRANDS
+_NEAR = acb(arb(0, 2**-50), arb(0, 2**-50))
 
 
-class Path:
+class _Half:
     """Half of a piece as x(t), less the origin, from t = 0 inside it to t = 1 or infinity at one end.
 
     A singular end is approached exponentially, which turns a power or a logarithm there into a smooth tail.
@@ -24,44 +36,82 @@ class Path:
     """
 
     def __init__(self, piece: Piece, end: sp.Expr, origin: sp.Expr, degree: int) -> None:
-        start, self.bounded = piece.inside, False
-        side = sign(end - start)
+        start, side = piece.inside, sign(end - piece.inside)
         length = sp.S.One if end.is_infinite else side * (end - start)
-        if end.is_finite:
-            near = ball_function(end + X * length, X)(acb(arb(0, 2**-50), arb(0, 2**-50)), False)
-            self.bounded = ball_function(piece.expr, X)(near, True).is_finite()
-        if self.bounded or end.is_infinite:
-            self.x = start + side * length * T
-            self.density = piece.expr.xreplace({X: self.x}) * length
+        self.rises, self.bounded = bool(end.is_infinite), False
+        if not self.rises:
+            near = function_of(end + X * length, X)(_ANALYTIC, _NEAR)
+            self.bounded = function_of(piece.expr, X)(_ANALYTIC, near).is_finite()
+        if self.bounded or self.rises:
+            x = start + side * length * T
+            density = piece.expr.xreplace({X: x}) * length
         else:
-            gap = sp.Dummy(positive=True)
-            self.x = end - side * length * sp.exp(-T)
-            near_end = _factored(piece.expr, end - side * length * gap) * length * gap
-            self.density = near_end.xreplace({gap: sp.exp(-T)})
-        self.x -= origin
-        if not self.bounded:
-            self.density = _without_growth(_with_small_tails(self.density))
-        self.point, self.value = ball_function(self.x, T), ball_function(self.density, T)
-        self.cut: int | None = None
-        if not any(self.value(acb(arb(t, 2**-50), arb(0, 2**-50)), True).is_finite() for t in (0.3, 0.7)):
+            gap, x = sp.Dummy(positive=True), end - side * length * sp.exp(-T)
+            density = (_factored(piece.expr, end - side * length * gap) * length * gap).xreplace(
+                {gap: sp.exp(-T)}
+            )
+        self.point = function_of(x - origin, T)
+        self.density = function_of(
+            density if self.bounded else _without_growth(_with_small_tails(density)), T
+        )
+        self.path, self.cut = Path(self.at, 1, None if self.bounded else self.tail), None
+        if not any(self.at(t + _NEAR)[1].is_finite() for t in (0.3, 0.7)):
             self.cut = 0
-        elif not (self.bounded or any(self.tail(arb(2) ** 2**k, degree)[0].is_finite() for k in range(10))):
-            self.cut = INFINITE_CUT if end.is_infinite else SINGULAR_CUT
+        elif not (self.bounded or self.path.has_bounded_tail(degree)):
+            self.cut = INFINITE_CUT if self.rises else SINGULAR_CUT
+            self.path = Path(self.at, self.cut)
 
-    def tail(self, start: Any, degree: int) -> tuple[Any, Any]:
-        """Return K and R such that K R^j bounds the part of moment j past t = `start`."""
-        try:
-            point = envelope(self.x, T, start)
-            bound = tail(envelope(self.density, T, start), point, start, degree)
-        except NoBound:
-            return arb("inf"), arb("inf")
-        return bound.abs_upper(), point.factor.abs_upper()
+    def at(self, t: Ball) -> tuple[Ball, Ball]:
+        """A removable singularity at the end cancels as many bits as the distance has zeros."""
+        ar, bits = INTEGRANDS[type(t) is acb], ctx.prec
+        zeros = 0 if self.bounded or self.rises else 256 * (1 + int(min(float(abs(t)), 8 * bits)) // 128)
+        for extra in dict.fromkeys((0, zeros, 4 * zeros)):
+            with ctx.workprec(bits + extra):
+                value = self.density(ar, t)
+            if value.is_finite() and (ar is _ANALYTIC or value.rel_accuracy_bits() > bits - ESTIMATE_LOSS):
+                break
+        if ar is _ANALYTIC:
+            return self.point(ar, t), value
+        return self.point(ar, t).real, value.real if value.imag.contains(0) else arb.nan()
 
-    def at(self, t: Any) -> tuple[Any, Any]:
-        """Return x and the density at a real t."""
-        t = acb(t)
-        value = self.value(t, False)
-        return self.point(t, False).real, value.real if value.imag.contains(0) else arb("nan")
+    def tail(self, start: arb, degree: int) -> tuple[Ball, arb]:
+        """Past the start |x| is at most R t/start if it rises, else between its values there and the end."""
+
+        def largest(ar: Arithmetic, t: Number) -> Number:
+            return self.density(ar, t) * (ar.power(t / start, degree) if self.rises and degree else 1)
+
+        here, first = (self.point(_REAL, t) for t in (start, arb(0)))
+        reach = abs(first) + start if self.rises else abs(here) + abs(here - first) / start.expm1()
+        return arb(0, tail_bound(largest, start).abs_upper()), reach.abs_upper()
+
+    def estimated(self, count: int) -> list[Ball]:
+        """Return the moments of the part past the cut."""
+        bits, most = ctx.prec - ESTIMATE_LOSS, MAX_WORK / work(8)
+        with ctx.workprec(ctx.prec + BOUND_BITS):
+            return estimate_moments(lambda t: self.at(t + self.cut), self.bounded, count, bits, most)
+
+
+def integrals(pieces: Sequence[Piece], count: int, origin: sp.Expr) -> tuple[np.ndarray, str]:
+    """Return the sums of the pieces' moments about `origin`, to about the current precision, and a status.
+
+    All that has a bound is enclosed. An estimate could miss a narrow peak, so it never replaces an enclosure
+    that is only costly.
+    """
+    with ctx.workprec(BOUND_BITS):
+        halves = [_Half(piece, end, origin, count - 1) for piece in pieces for end in piece[1:]]
+    try:
+        parts = [half.estimated(count) for half in halves if half.cut is not None]
+        status = "converged" if parts else "certified"
+        parts.append(enclose_moments([half.path for half in halves if half.cut != 0], count, ctx.prec))
+    except Diverges as error:
+        raise diverges(error.args[0]) from None
+    except Unsettled:
+        raise ValueError(
+            "the moments of this weight could not be computed within the limit of work: it may "
+            "have a pole or a kink inside the limits, a slowly falling tail, or a function that FLINT lacks. "
+            "Write kinks as a Piecewise, lower n or digits, or give moments=."
+        ) from None
+    return np.array(parts, object).sum(axis=0), status
 
 
 def _factored(expr: sp.Expr, x: sp.Expr) -> sp.Expr:
@@ -74,9 +124,9 @@ def _factored(expr: sp.Expr, x: sp.Expr) -> sp.Expr:
     return sp.expand_log(sp.expand_power_base(whole, deep=False), deep=False)
 
 
-def _far_out(expr: sp.Expr) -> Any:
+def _far_out(expr: sp.Expr) -> arb:
     """Return a rough value at a large t, to choose between equal forms."""
-    return ball_function(expr, T)(acb(2**20), False).real.mid()
+    return function_of(expr, T)(_REAL, arb(2**20)).real.mid()
 
 
 def _with_small_tails(density: sp.Expr) -> sp.Expr:

@@ -13,7 +13,7 @@ import scipy.special
 import sympy as sp
 
 import selinf_sym as ss
-from selinf_sym.expressions.vocabulary import METHODS
+from selinf_sym.expressions.table import ROWS
 from selinf_sym.kernels import harmonic
 from selinf_sym.precision import Arithmetic, branches, progress
 from selinf_sym.precision.balls import budget
@@ -110,7 +110,9 @@ def test_every_operation_of_the_protocol_runs_on_balls():
         "sum",
     }
     functions = {name for name in vars(Arithmetic) if name[0] != "_"} - structure - {"integral"}
-    assert set(METHODS.values()) <= functions and functions - {"midpoint"} == FUNCTIONS.keys()
+    assert {row.operation for row in ROWS.values()} - {None} <= functions and functions - {
+        "midpoint"
+    } == FUNCTIONS.keys()
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """The winner's mean squared error under the default estimate, over that of the observed value.
 
-`python -m benchmarks.estimate_risk` prints the table in docs/estimators.md.
+`python -m benchmarks.estimate_risk` prints the table in docs/methods/estimators.md.
 """
 
 from collections.abc import Callable

@@ -1,7 +1,7 @@
 """`shrink` beside an oracle and R's ashr, the coverage of its intervals, and a hold-out of real tests.
 
 `python -m benchmarks.shrinkage [oracle] [coverage] [--errors FILE] [--holdout FILE]` prints the tables in
-docs/shrink.md. `--errors` takes unequal errors from the column se25 of Chetty and Hendren's zones, and
+docs/tasks/shrink.md. `--errors` takes unequal errors from the column se25 of Chetty and Hendren's zones, and
 `--holdout` takes the columns test, arm, impressions and clicks of the Upworthy archive.
 """
 

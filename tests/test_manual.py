@@ -67,7 +67,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_api_page_lists_every_public_name():
-    page = (ROOT / "docs/api.md").read_text("utf-8")
+    page = (ROOT / "docs/reference/api.md").read_text("utf-8")
     assert [name for name in ss.__all__ if f"`{name}" not in page] == []
 
 

@@ -93,7 +93,7 @@ class _Reader:
             pass
         raise ValueError(
             f"{self.name} cannot hold {text!r}: use numbers, symbols, + - * / ** and the functions of "
-            "docs/checked.md with their usual arguments."
+            "docs/reference/checked.md with their usual arguments."
         )
 
     def _operation(self, node: ast.AST) -> tuple[Callable[..., sp.Basic] | None, list[ast.expr]]:

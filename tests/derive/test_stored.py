@@ -99,7 +99,7 @@ def test_every_operation_is_frozen_and_documented():
     operations = {name for name in {*vars(Arithmetic), *Arithmetic.__annotations__} if name[0] != "_"}
     frozen = (HERE / f"format_{FORMAT}.py").read_text("utf-8")
     assert set(re.findall(r"\bar\.(\w+)", frozen)) == operations
-    page = (HERE.parent.parent / "docs/derivations.md").read_text("utf-8")
+    page = (HERE.parent.parent / "docs/reference/derivations.md").read_text("utf-8")
     assert set(re.findall(r"`(\w+)`", page.split("| Operations of `ar`")[1].split("\n\n")[0])) == operations
 
 

@@ -20,7 +20,7 @@ from .result import Ranking, read_places
 from .stepdown import Comparisons, MarginalComparisons
 
 MIN_ALPHA, MAX_ALPHA = 1e-12, 0.5
-# Time and memory grow as p^2. See docs/ranks.md for the measurements.
+# Time and memory grow as p^2. See docs/reference/ranks.md for the measurements.
 MAX_INDEPENDENT, MAX_CORRELATED = 10_000, 2000
 
 

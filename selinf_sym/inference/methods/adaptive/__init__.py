@@ -2,7 +2,7 @@
 
 Each item has a share of alpha that depends on the data. A candidate mean is accepted if the chance of being
 picked with an error as large as the observed one is at least alpha times the item's expected share.
-docs/proofs.md has the proof.
+docs/methods/proofs.md has the proof.
 """
 
 from collections.abc import Callable, Iterator

@@ -1,1 +1,1 @@
-"""Speed beside the peers. Run `python -m benchmarks`; docs/reference/performance.md holds the current figures."""
+"""Speed beside the peers. Run `python -m benchmarks`; docs/reference/performance.md has the figures."""

@@ -1,8 +1,8 @@
 """Coverage of every row of the table of guarantees, on the processes that make users' data.
 
-`python -m benchmarks.coverage [WORD ...]` prints the tables of docs/methods/guarantees.md, from all the processes or
-those whose names hold one of the words. An entry is the lowest coverage over its questions, and `--all`
-prints each. `--every-question` asks each process everything, which takes three times as long.
+`python -m benchmarks.coverage [WORD ...]` prints the tables of docs/methods/guarantees.md, from all the
+processes or those whose names hold one of the words. An entry is the lowest coverage over its questions, and
+`--all` prints each. `--every-question` asks each process everything, which takes three times as long.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""The simulations behind docs/reference/infer.md: `python -m benchmarks.selection_tables lengths` or `totals`."""
+"""The simulations behind the manual: `python -m benchmarks.selection_tables lengths` or `totals`."""
 
 import sys
 from typing import Any

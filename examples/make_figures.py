@@ -40,7 +40,7 @@ def results() -> dict:
 if __name__ == "__main__":
     for name, result in results().items():
         result.plot()
-        plt.savefig(f"docs/{name}.png", dpi=80)
+        plt.savefig(f"docs/tasks/{name}.png", dpi=80)
     for draw in formula, rule:
         draw(plt.subplots(figsize=(6.4, 2.6), layout="constrained")[1])
-        plt.savefig(f"docs/{draw.__name__}.png", dpi=80)
+        plt.savefig(f"docs/tasks/{draw.__name__}.png", dpi=80)

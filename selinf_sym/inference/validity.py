@@ -1,7 +1,7 @@
 """The table of guarantees. A method promises something only for a case that one of its rows admits.
 
 The default method, the sentence that a result prints, the table in the manual and the coverage tests all come
-from here. A row is `proved` in a section of docs/methods/proofs.md, or else measured by `benchmarks/coverage.py`.
+from here. A row is proved in docs/methods/proofs.md, or else measured by `benchmarks/coverage.py`.
 """
 
 from dataclasses import dataclass, replace
@@ -76,7 +76,7 @@ ON_AVERAGE = ("average", "expected")
 class Row:
     """`method` keeps the `claim` for the `target`, under any of these laws, dependences and rules.
 
-    `proof` names a section of docs/methods/proofs.md, and without one the row rests on simulation. A `large` row is
+    `proof` names a section of docs/methods/proofs.md. Without one the row is simulated. A `large` row is
     for data that are nearly normal. `way` tells apart the constructions that one method chooses among.
     """
 

@@ -10,7 +10,7 @@ from selinf_sym.audit.checks import CHECKS
 from selinf_sym.audit.printed import load
 from selinf_sym.kernels import coverage_closed
 
-PAGE = Path(__file__).parents[2] / "docs" / "errata.md"
+PAGE = Path(__file__).parents[2] / "docs" / "methods" / "errata.md"
 SOURCES = load()
 
 

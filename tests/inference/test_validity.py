@@ -14,7 +14,7 @@ from benchmarks.processes import PROCESSES
 from selinf_sym.inference import validity
 from selinf_sym.inference.case import law_kind
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[2] / "docs" / "methods"
 DRAWS = 80
 pytestmark = pytest.mark.filterwarnings("ignore::statsmodels.tools.sm_exceptions.ModelWarning")
 

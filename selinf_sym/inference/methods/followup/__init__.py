@@ -1,4 +1,4 @@
-"""Intervals and estimates that join a follow-up to the first result. docs/methods/proofs.md has the construction."""
+"""Intervals and estimates that join a follow-up to the first result. See docs/methods/proofs.md."""
 
 from collections.abc import Callable
 from functools import partial

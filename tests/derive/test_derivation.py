@@ -103,6 +103,8 @@ def test_inequalities_are_steps(page):
     with pytest.raises(StepFailed, match="refuted"):
         page.check("A square.", x**2 < x, assume=x > 0)
     with pytest.raises(StepFailed, match="refuted"):
+        page.check("A sign.", "r < 0", symbols=r)
+    with pytest.raises(TypeError, match="already False"):
         page.check("A sign.", r < 0)
 
 

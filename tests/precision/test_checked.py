@@ -342,7 +342,6 @@ def test_functions_pickle_and_run_in_threads():
     [
         sp.Piecewise((1, sp.Eq(x, 0)), ((sp.exp(x) - 1) / x, True)),
         sp.Piecewise(((sp.exp(x) - 1) / x, abs(x) > 0), (1, True)),
-        sp.Piecewise((x / 2, x < 0), (0, True)) + sp.Piecewise((x / 2, 2 * x > 0), (0, True)),
     ],
     ids=str,
 )
@@ -350,11 +349,13 @@ def test_a_branch_of_one_point_is_not_differentiated(expr):
     # The true slope at 0 is 1/2, and that of the branch there is 0.
     slope = ss.checked(x, sp.Derivative(expr, x))
     np.testing.assert_allclose(slope([-1e-30, 1e-30]), 0.5, rtol=1e-13)
-    with pytest.raises(ss.PrecisionError, match="at this point alone"):
+    with pytest.raises(ss.PrecisionError, match="no result at x = 0.0.*give its limit in a Piecewise"):
         slope([1.0, 0.0])
 
 
 def test_a_smooth_join_is_differentiated():
+    halves = sp.Piecewise((x / 2, x < 0), (0, True)) + sp.Piecewise((x / 2, 2 * x > 0), (0, True))
+    assert ss.checked(x, sp.Derivative(halves, x))([-1, 0, 1]).tolist() == [0.5] * 3
     huber = sp.Piecewise((-x - sp.S.Half, x < -1), (x**2 / 2, (x >= -1) & (x <= 1)), (x - sp.S.Half, x > 1))
     assert ss.checked(x, sp.Derivative(huber, x))([-2, -1, 0, 1, 2]).tolist() == [-1, -1, 0, 1, 1]
 

@@ -200,10 +200,30 @@ def test_nodes_that_float64_cannot_tell_apart():
         ss.gauss_rule(4, moments=moments)
 
 
-def test_a_rule_says_when_it_only_converged():
+def test_plancks_weight_is_certified():
     rule = ss.gauss_rule(5, "x**3/(exp(x) - 1)", (0, oo), digits=30)
-    assert (rule.status, rule.certified) == ("converged", False) and "not certified" in repr(rule)
+    assert rule.certified
     assert max(moment_errors(rule, lambda j: mpmath.fac(j + 3) * mpmath.zeta(j + 4))[:10]) < 1e-38
+
+
+def test_a_kink_at_an_algebraic_point_and_a_moment_that_is_an_integral():
+    with mpmath.workdps(100):
+        mass = mpmath.quad(lambda t: abs(t**24 - 3 * t**7), [0, mpmath.root(3, 17), 2])
+        rule = ss.gauss_rule(2, "abs(x**24 - 3*x**7 + 1e-300)", (0, 2), digits=20)
+        assert abs(sum(rule.weights) / mass - 1) < 1e-20
+        (node,) = ss.gauss_rule(1, moments=[1, sp.Integral(sp.exp(x), (x, 0, 1))], digits=90).nodes
+        assert abs(node - mpmath.expm1(1)) < 1e-90
+
+
+def test_a_rule_says_when_it_only_converged():
+    rule = ss.gauss_rule(3, "airyai(x)", (0, oo), digits=30)
+    assert (rule.status, rule.certified) == ("converged", False) and "not certified" in repr(rule)
+
+    def moment(j):  # DLMF 9.10.17
+        third = mpmath.mpf(j + 3) / 3
+        return mpmath.fac(j) / (3**third * mpmath.gamma(third))
+
+    assert max(moment_errors(rule, moment)[:6]) < 1e-38
     assert pickle.loads(pickle.dumps(rule)).weights == rule.weights
     assert ss.gauss_legendre(3).status == "measured"
 
@@ -271,12 +291,10 @@ def test_a_narrow_peak_is_not_missed():
         ((251, 1, (0, 1)), {"kind": "kronrod"}, ValueError, "limit of 250"),
         ((2, "exp(-(x + 2)**1e9)", (0, 3)), {}, ValueError, "power in the weight"),
         ((2, "2**x", (0, "1e3000")), {}, ValueError, "power in the weight"),
-        ((2, "abs(x**24 - 3*x**7 + 1e-300)", (0, 2)), {}, ValueError, "kink"),
         ((2, sp.Integral(sp.exp(k * x), (k, 0, 1)), (0, 1)), {}, ValueError, "cannot hold this Integral"),
         ((2, sp.Sum(x**k, (k, 0, oo)), (0, 1)), {}, ValueError, "cannot hold this Sum"),
         ((2, 1 + sp.DiracDelta(x), (-1, 1)), {}, ValueError, "cannot hold this DiracDelta"),
         ((1,), {"moments": {1: 1, 2: 1}}, TypeError, "a sequence or a function"),
-        ((1,), {"moments": [1, sp.Integral(sp.exp(x), (x, 0, 1))], "digits": 90}, ValueError, "closed form"),
         ((1,), {"moments": [0, 0]}, ValueError, "the mass, must be positive"),
         ((2, 1, (1, 0)), {}, ValueError, "must ascend"),
         ((2, x * sp.Symbol("a"), (x, 0, 1)), {}, ValueError, "one variable"),

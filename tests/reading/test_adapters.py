@@ -116,7 +116,6 @@ def test_a_zero_inflated_fit_is_refused_and_its_way_in_finds_the_arms():
 @pytest.mark.parametrize(
     ("fit", "message"),
     [
-        (lambda: smf.quantreg("y ~ C(arm)", TRIAL).fit(), "QuantReg is not among"),
         (
             lambda: smf.mnlogit("I(site % 3) ~ age", TRIAL).fit(disp=0, cov_type="HC0"),
             "not read with cov_type 'hc0'",

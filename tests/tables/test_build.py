@@ -67,7 +67,7 @@ def test_a_limit_may_hold_a_comma():
 
 def test_a_table_refuses_digits_that_only_converged():
     with pytest.raises(ss.PrecisionError, match="only certified digits"):
-        ss.table("gauss", n=2, weight="1/sqrt(sin(x))", limits="0,1")
+        ss.table("gauss", n=2, weight="airyai(x)", limits="0,oo")
 
 
 @pytest.mark.parametrize(("h", "k"), [(3, 10_000), (10**9 + 7, 1000)])

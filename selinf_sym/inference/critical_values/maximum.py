@@ -160,7 +160,8 @@ def _simulated(correlation: Floats, alpha: float, df: float | None, cap: float, 
     while miss(node + 1) > alpha and point(node + 1) < cap:
         node += 1
     low, wanted, high = quantile(np.array([miss(node), alpha, miss(node + 1)]), None)
-    return min(point(node + 1 - max(high - wanted, 0) / (high - low)), cap)
+    share = (high - wanted) / (high - low) if high > wanted else 0
+    return min(point(node + 1 - share), cap)
 
 
 def _canonical_order(correlation: Floats) -> Indices:

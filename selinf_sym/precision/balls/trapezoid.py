@@ -63,7 +63,12 @@ def estimate_moments(
         """Sample outwards until two values in a row are negligible in every moment."""
         rows: list[list[float]] = []
         for step in range(side < 0, MAX_STEPS):
-            sample(side * step * FIRST_STEP)
+            try:
+                sample(side * step * FIRST_STEP)
+            except Unsettled:
+                if step < MAX_STEPS // 2:
+                    raise
+                break  # This far out, the working precision may be too low for any value.
             size, far = log2(values[-1].mid()), max(log2(points[-1]), -1e12)
             rows.append([size + j * far for j in range(number)])
             peaks[:] = map(max, peaks, rows[-1])

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from .._validate import Floats, Indices, Mask
 from ..model import Estimates
 from ..model.dependence import Noise
-from .line import Line
+from .line import Line, Steps
 from .picks import Picks, by_label
 
 SIDES = {1: "largest", -1: "smallest", 0: "absolute"}
@@ -170,6 +170,11 @@ class Selection(ABC):
     def top(self) -> int | None:
         """The k of a rule that picks the k highest scores, or else None."""
         return self.ranks.size if self.ranks is not None and self.ranks[-1] == self.ranks.size else None
+
+    def steps(self, line: Line) -> Steps:
+        """Return `along` with a row for each kept item, in standard errors from its value."""
+        ends, sizes = line.standardised(self.along(line))
+        return Steps(line.noise.as_if_normal(ends, line.picks.index, line.picks.kept, bool(self.span)), sizes)
 
     @property
     def span(self) -> tuple[int, int] | None:

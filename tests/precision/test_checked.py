@@ -349,7 +349,7 @@ def test_a_branch_of_one_point_is_not_differentiated(expr):
     # The true slope at 0 is 1/2, and that of the branch there is 0.
     slope = ss.checked(x, sp.Derivative(expr, x))
     np.testing.assert_allclose(slope([-1e-30, 1e-30]), 0.5, rtol=1e-13)
-    with pytest.raises(ss.PrecisionError, match="no result at x = 0.0.*give its limit in a Piecewise"):
+    with pytest.raises(ss.PrecisionError, match=r"no result at x = 0.0.*give its limit in a Piecewise"):
         slope([1.0, 0.0])
 
 

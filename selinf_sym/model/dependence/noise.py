@@ -7,8 +7,8 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ..._validate import Floats, Indices, Reals, floats, scalar
-from ..laws.law import ABOVE, BELOW, Law
+from ..._validate import Floats, Indices, Mask, Reals, floats, scalar
+from ..laws.law import ABOVE, BELOW, MAX_Z, Law
 
 # Differences this small, relative to the standard errors, are the rounding of a fitted covariance.
 ROUNDING = 1e-12
@@ -102,6 +102,20 @@ class Noise(ABC):
         """
         share = 0 if self.law is None else np.minimum(np.square(c) / self.law.correlation_df, 1)
         return c + share * np.maximum(np.subtract(ceiling, c), 0)
+
+    def as_if_normal(self, ends: Floats, index: Indices, kept: Mask, rivals: bool) -> Floats:
+        """Carry distances from the `kept` items, in standard errors, to the scale on which errors are even.
+
+        For a count that is its square root. A lucky item's error may also be too small, which flatters its
+        lead over `rivals`. So a third is taken off that at 20 events, and 4% at 2000. Without these steps the
+        fewest failures among 19 arms of about 30 were covered 0.93 of the time.
+        """
+        if self.law is None:
+            return ends
+        index = self._flat(index)[kept]
+        growth = self.law.skew(index)[:, None] * ends.clip(-MAX_Z, MAX_Z) / 2
+        even = 2 * ends / (1 + np.sqrt(np.maximum(1 + growth, 0)))
+        return even * np.exp(-np.abs(self.law.arm_skew(index)))[:, None] if rivals else even
 
     def z_scores(self, x: Floats) -> Floats:
         """Return x in standard errors, or with a law the normal z that has the same p-value against 0."""

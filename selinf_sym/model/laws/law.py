@@ -18,6 +18,7 @@ from ...numerics.roots import solve_increasing
 BELOW, ABOVE = -1, 1
 # Quantiles are reliable up to here, where Q(z) is 3e-89.
 MAX_Z = 20.0
+WELL_OUT = 3.0
 ANYHOW = ", however the items are correlated"
 # The spacing of the z at which the limits of all an item's rivals are summed.
 RIVALS_STEP = 0.125
@@ -111,6 +112,16 @@ class Law(ABC):
         z[x > 0], z[x < 0] = on_side(x > 0, BELOW), -on_side(x < 0, ABOVE)
         return z
 
+    @np.errstate(all="ignore")  # a limit may be at the value itself, or infinite
+    def skew(self, index: Indices) -> Floats:
+        """Return the logarithm of how much further each upper limit lies than the lower, from -1 to 1."""
+        below, above = (self.continuous().reach(index, WELL_OUT, side) for side in (BELOW, ABOVE))
+        return np.nan_to_num(np.log(above / below)).clip(-1, 1)
+
+    def arm_skew(self, index: Indices) -> Floats:
+        """Return the same for the items as they were measured, before any subtraction or logarithm."""
+        return self.skew(index)
+
     def sparse(self, index: Indices) -> Mask:
         """Return a mask of the items whose errors are too far from normal to be joined in quadrature."""
         return np.zeros(np.shape(index), bool)
@@ -188,6 +199,9 @@ class RelativeLaw(Law):
 
     def subset(self, kept: Indices) -> Law:
         return replace(self, kept=self.kept[kept])
+
+    def arm_skew(self, index: Indices) -> Floats:
+        return self.arms.arm_skew(self.kept[index])
 
     def difference_reach(self, first: Indices, second: Indices, z: Any, side: int) -> Floats:
         return self.arms.difference_reach(self.kept[first], self.kept[second], z, side)

@@ -89,6 +89,9 @@ class Logarithms(Law):
         with np.errstate(divide="ignore"):
             return -np.log(least_ratio(below, above, self._correlation(top, bottom, z)))
 
+    def arm_skew(self, index: Indices) -> Floats:
+        return (self.linear.law or super()).arm_skew(index)
+
     def subset(self, kept: Indices) -> Law:
         return Logarithms(self.x[kept], self.positive[kept], self.linear.subset(kept))
 

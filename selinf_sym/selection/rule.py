@@ -171,7 +171,7 @@ class Selection(ABC):
         """The k of a rule that picks the k highest scores, or else None."""
         return self.ranks.size if self.ranks is not None and self.ranks[-1] == self.ranks.size else None
 
-    def steps(self, line: Line) -> Steps:
+    def standard_steps(self, line: Line) -> Steps:
         """Return `along` with a row for each kept item, in standard errors from its value."""
         ends, sizes = line.standardised(self.along(line))
         return Steps(line.noise.as_if_normal(ends, line.picks.index, line.picks.kept, bool(self.span)), sizes)

@@ -23,7 +23,7 @@ BLOCK = 64
 def estimate(x: Floats, picks: Picks, problem: Problem) -> Floats:
     # Whether a value passes its own threshold does not depend on the others, however they are correlated.
     [line] = lines(x, picks, marginal_errors(problem.noise), visits=1)
-    distances = np.abs(problem.selection.steps(line).ends)
+    distances = np.abs(problem.selection.standard_steps(line).ends)
     gap = np.maximum(distances.min(axis=1), np.finfo(float).eps)
     between = np.full(gap.size, FAR) if problem.selection.direction else np.ptp(distances, axis=1)
     near, shifts, z = gap < CLEAR, np.zeros(gap.size), np.zeros(picks.index.shape)

@@ -24,7 +24,7 @@ def tests(x: Floats, picks: Picks, problem: Problem) -> adaptive.Tests:
     moving, average = outcome.moving(problem.noise), adaptive.row(problem).claim == "average"
     picked = 1 - max((1 - PICKED) * outcome.greatest, LEAST_RESERVE)
     for line in lines(x, picks, moving, rule.visits(moving)):
-        ends, sizes = rule.steps(line)
+        ends, sizes = rule.standard_steps(line)
         # The first value moves by the correlation for each standard error that the outcome does.
         slopes = line.picks.take(outcome.own_correlations)[line.picks.kept][:, None]
         ends, sizes = (np.where(slopes < 0, part[:, ::-1], part) for part in (ends / slopes, sizes))

@@ -45,7 +45,7 @@ def tests(x: Floats, picks: Picks, problem: Problem) -> Tests:
     alone = claim == "expected"
     moving = marginal_errors(noise) if alone else noise
     for line in lines(x, picks, moving, rule.visits(moving)):
-        ends, sizes = rule.steps(line)
+        ends, sizes = rule.standard_steps(line)
         contest = noise.independent and rule.span and rule.span[1] < problem.p
         reserve = _contenders(x, picks, rule, problem) if contest else Reserve.even(len(ends), problem.p)
         yield (

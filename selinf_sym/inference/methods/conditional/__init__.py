@@ -55,7 +55,7 @@ def limits(x: Floats, picks: Picks, levels: Levels) -> Limits:
     else:
         for line in lines(x, picks, noise, rule.visits(noise)):
             kept = line.picks.kept
-            truncation = StepTruncation(rule.steps(line), line.counts)
+            truncation = StepTruncation(rule.standard_steps(line), line.counts)
             z[:, :, line.columns][:, kept], nearest[:, line.columns][kept] = solve_pivots(
                 truncation, *levels[1:]
             )

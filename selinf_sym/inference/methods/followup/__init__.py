@@ -25,7 +25,7 @@ def _on_lines(
     target, rule, noise = _target(problem), problem.selection.enclosing(problem.p), problem.noise
     found, mean = np.zeros((parts, *picks.index.shape)), target.shown(x, picks.second)
     for line in lines(x, picks, noise, rule.visits(noise)):
-        steps = rule.steps(line).merged()
+        steps = rule.standard_steps(line).merged()
         first, second, _, se, lead = (
             line.picks.take(it)[line.picks.kept] for it in (*target.weights, x - mean)
         )

@@ -114,7 +114,9 @@ class Noise(ABC):
             return ends
         index = self._flat(index)[kept]
         growth = self.law.skew(index)[:, None] * ends.clip(-MAX_Z, MAX_Z) / 2
-        even = 2 * ends / (1 + np.sqrt(np.maximum(1 + growth, 0)))
+        stretch = 2 / (1 + np.sqrt(np.maximum(1 + growth, 0)))
+        # A near end is never moved away, since whole counts already put it up to half a step too far.
+        even = ends * np.minimum(stretch, stretch ** (np.abs(ends) / 2 - 1).clip(0, 1))
         return even * np.exp(-np.abs(self.law.arm_skew(index)))[:, None] if rivals else even
 
     def z_scores(self, x: Floats) -> Floats:

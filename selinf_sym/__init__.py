@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from .bounds import radius as radius
     from .derive.checked import checked as checked
     from .derive.derivation import Derivation as Derivation
+    from .derive.finding import closed_form as closed_form
+    from .derive.finding import expansion as expansion
     from .errors import PrecisionError as PrecisionError
     from .estimators import cohen_sackrowitz as cohen_sackrowitz
     from .estimators import fit_npmle as fit_npmle
@@ -67,6 +69,8 @@ _HOMES = {
     "read": "reading",
     "checked": "derive.checked",
     "Derivation": "derive.derivation",
+    "closed_form": "derive.finding",
+    "expansion": "derive.finding",
     "PrecisionError": "errors",
     "cohen_sackrowitz": "estimators",
     "fit_npmle": "estimators",

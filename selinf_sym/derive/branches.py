@@ -9,6 +9,7 @@ from .. import prover
 from ..expressions.binders import OPERATIONS, TOTALS, Substitution, mapped, rebuilt, substitute
 from ..expressions.table import spelled_out
 from ..precision.primitives import midpoint
+from .finding import closed_form
 from .notation import listed
 
 _BINDERS = (*TOTALS, sp.Limit, Substitution)
@@ -64,6 +65,15 @@ class Proofs:
             if (verdict := prover.check_inequality(claim, assume=assume, timeout=self.timeout)) != "proved":
                 raise _failure(what, verdict, claim)
             self._proved.add((claim, assume))
+
+    def found(self, what: str, expr: sp.Expr, assume: Conditions) -> sp.Expr:
+        """Return a closed form that is proved, or raise StepFailed."""
+        try:
+            form = closed_form(self._closed(spelled_out(expr), assume), assume=assume, timeout=self.timeout)
+        except ValueError as error:
+            raise StepFailed(f"{what} failed: {error}") from None
+        self._closed_forms.append((spelled_out(expr), form, assume))
+        return form
 
     def _at_point(self, sides: sp.Tuple, tests: Conditions) -> Iterable[sp.Expr]:
         """Take limits from above if a branch is one point, such as x = 0, and a side is 0/0 there."""
@@ -131,9 +141,7 @@ def _failure(what: str, verdict: prover.Verdict, claim: sp.Basic) -> StepFailed:
         elif not verdict.witness:
             advice = ""
         return StepFailed(f"{what} is {verdict!r}. {advice}".strip())
-    if any(str(type(node).__module__).startswith("sympy.stats") for node in sp.preorder_traversal(claim)):
-        advice = "Write an expectation or a probability as an integral, with .rewrite(sympy.Integral)."
-    elif unstated:
+    if unstated:
         advice = f"Without assumptions {listed(unstated)} may be complex: try real=True or positive=True."
     else:
         advice = "State in assume= where it holds, or prove it in smaller steps with check."

@@ -114,6 +114,16 @@ class Derivation:
         notes = (f"for {inline(*tests)}.",) if tests else ()
         self._add(Step(f"✓ {prose(text)}", (tuple(sides),), used_steps(sides, steps), notes))
 
+    def find(self, text: str, expr: Formula, assume: Assumptions = None, *, symbols: Symbols = ()) -> sp.Expr:
+        """Add the step that `expr` equals its `closed_form`, and return that. Raise StepFailed if none is."""
+        what = f"{self.title}: the step '{inputs.text('text', text)}'"
+        (given,), tests = read_claim({"expr": expr}, assume, symbols, self._functions)
+        given = inputs.expression("expr", given)
+        form = self._proofs.found(what, written_out(given), tuple(map(written_out, tests)))
+        notes = (f"for {inline(*tests)}.",) if tests else ()
+        self._add(Step(f"✓ {prose(text)}", ((given, form),), notes=notes))
+        return form
+
     def emit(
         self,
         name: str,

@@ -75,6 +75,10 @@ def _meant(node: sp.Basic) -> sp.Basic:
         return sp.Rational(node)
     if isinstance(node, sp.Subs):
         return Substitution(*node.args)
+    if type(node).__module__ == "sympy.stats.symbolic_probability":
+        from .probability import defining_form
+
+        return defining_form(node)
     if isinstance(node, sp.Integral) and node.has(sp.DiracDelta) and len(node.limits[-1]) == 3:
         return sifted(node)
     if isinstance(node, sp.log) and len(node.args) == 2:
@@ -99,7 +103,8 @@ def multiplied_out(matrix: sp.Basic) -> sp.MatrixBase:
 def as_meant(expr: sp.Basic) -> sp.Basic:
     """Write floats as the fractions that they are, and other notation as what it stands for.
 
-    That is a function of the user's with a method `definition`, a point mass, and a number from a matrix.
+    That is a function of the user's with a method `definition`, a point mass, an expectation or its kin,
+    and a number from a matrix.
     """
     return mapped(expr, _meant)
 
@@ -114,6 +119,8 @@ def without_meaning(expr: sp.Basic, undefined: bool = False) -> str | None:
         waiting += node.args
         if isinstance(node, TOTALS) and any(len(limits) != 3 for limits in node.limits):
             return f"{type(node).__name__} without both limits"
+        if type(node).__name__ == "RandomSymbol":
+            return f"the random variable {node} outside an Expectation or a Probability"
         if node.is_Symbol and not node.is_commutative:
             return f"the operator {node}"
         if isinstance(node, sp.Derivative) and not all(x.is_Symbol for x, _ in node.variable_count):

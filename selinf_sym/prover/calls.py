@@ -65,18 +65,24 @@ def _as_function(node: sp.Basic) -> sp.Basic:
     return sp.Function(f"{node.base}_", **node.base.assumptions0)(*node.indices)
 
 
-def _judged(lhs: object, rhs: object, relation: str, tests: list[sp.Basic], timeout: object) -> Verdict:
-    if timeout is not None and (isinstance(timeout, bool) or not isinstance(timeout, numbers.Real)):
+def seconds(timeout: object) -> float | None:
+    """Return a time limit, or None if there is none."""
+    if timeout is None or timeout == math.inf:
+        return None
+    if isinstance(timeout, bool) or not isinstance(timeout, numbers.Real):
         raise TypeError(f"timeout must be a number of seconds or None, got {timeout!r}.")
-    if timeout is not None and not float(timeout) > 0:
+    if not float(timeout) > 0:
         raise ValueError(f"timeout must be positive, got {timeout}: pass None for no limit.")
+    return float(timeout)
+
+
+def _judged(lhs: object, rhs: object, relation: str, tests: list[sp.Basic], timeout: object) -> Verdict:
     sides = {"lhs": scalar("lhs", lhs), "rhs": scalar("rhs", rhs)}
     for name, side in sides.items():
         if side is sp.nan:
             raise ValueError(f"{name} is NaN, which equals nothing.")
     left, right, *tests = mapped(as_meant(sp.Tuple(*sides.values(), *tests)), _as_function)
-    seconds = None if timeout is None or timeout == math.inf else float(timeout)
-    return replace(decide(left, right, relation, sp.And(*tests), seconds), **sides)
+    return replace(decide(left, right, relation, sp.And(*tests), seconds(timeout)), **sides)
 
 
 def check_identity(

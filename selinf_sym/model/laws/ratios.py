@@ -90,7 +90,7 @@ class Logarithms(Law):
             return -np.log(least_ratio(below, above, self._correlation(top, bottom, z)))
 
     def arm_skew(self, index: Indices) -> Floats:
-        return (self.linear.law or super()).arm_skew(index)
+        return self.linear.law.arm_skew(index) if self.linear.law else self.skew(index)
 
     def subset(self, kept: Indices) -> Law:
         return Logarithms(self.x[kept], self.positive[kept], self.linear.subset(kept))

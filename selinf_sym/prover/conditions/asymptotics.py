@@ -26,7 +26,7 @@ from .slopes import slope_of
 # The pairs (p, l), largest first, with their coefficients. The pair (0, 0) stands for log(log(u)).
 Scale = tuple[tuple[tuple[sp.Expr, int], sp.Expr], ...]
 _LOG, _LOG_LOG = (sp.S.Zero, 1), (sp.S.Zero, 0)
-MAX_ORDER = 8
+MAX_ORDER, MAX_ZEROS = 8, 32
 MAX_TERMS = 60
 # small(u, label) is some quantity that tends to zero.
 small = sp.Function("small")
@@ -128,9 +128,9 @@ def _taylor(expr: sp.Expr, u: sp.Symbol) -> list[Term] | None:
         if part.is_polynomial(w):
             polynomial = sp.Poly(part, w)
             nonzero_terms = (term for term in polynomial.terms()[::-1] if not vanishes(term[1]))
-            (order,), value = next(nonzero_terms, ((MAX_ORDER + polynomial.total_degree(),), sp.S.Zero))
+            (order,), value = next(nonzero_terms, ((MAX_ZEROS + polynomial.total_degree(),), sp.S.Zero))
         else:
-            while vanishes(value := part.xreplace({w: sp.S.Zero})) and order < MAX_ORDER:
+            while vanishes(value := part.xreplace({w: sp.S.Zero})) and order < MAX_ZEROS:
                 order += 1
                 part = slope_of(part, w) / order
         orders.append((value, order))

@@ -18,6 +18,7 @@ from ..conditions.slopes import log_slope, slope_of
 from ..conditions.totals import across, converges, has_plain_range, is_single, is_smooth_inside
 from ..ledger import Line, Rejected, Rewrite, require, rewritten
 from .definitions import definition_steps
+from .families import NormalError
 from .telescoping import telescope
 from .variables import Steps, first_valid, variants
 
@@ -137,6 +138,7 @@ def _antiderivatives(f: sp.Expr, t: sp.Symbol) -> Iterator[sp.Expr]:
 
 
 def _candidates(integral: sp.Integral) -> Iterator[Steps]:
+    yield (NormalError(integral),) if integral.has(sp.erf, sp.erfc) else ()
     for variant, change in variants(integral):
         if _is_regular(variant):
             found = _antiderivatives(variant.function, *variant.variables)

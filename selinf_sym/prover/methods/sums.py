@@ -18,6 +18,7 @@ from ..conditions.regularity import analytic
 from ..conditions.signs import nonnegative, positive
 from ..conditions.totals import converges, inside
 from ..ledger import Line, Rewrite, require
+from .families import Binomial, ZeroPower
 from .telescoping import telescope
 from .variables import Steps, first_valid
 
@@ -92,7 +93,8 @@ def _series(term: sp.Expr) -> sp.Expr | None:
             if rest is None
             else rest + sum(term.xreplace({_J: sp.Integer(j)}) for j in range(1 - min(late)))
         )
-    value = term.xreplace({_J: sp.S.Zero}) * sp.hyper(upper, lower, cancelled(z))
+    series = sp.hyper(upper, lower, cancelled(z))
+    value = term.xreplace({_J: sp.S.Zero}) * (series if series.ap or series.bq else sp.exp(series.argument))
     return (
         value
         if all(analytic(sp.gamma(b)) for b in lower) and analytic(z) and not value.has(sp.nan, sp.zoo)
@@ -133,18 +135,6 @@ def _zeta(total: sp.Sum) -> sp.Expr | None:
 def _convergent(series: sp.Expr) -> sp.Sum:
     require(isinstance(series, sp.Sum) and converges(plain := in_gammas(series)))
     return plain
-
-
-@dataclass(frozen=True)
-class FirstTerm(Rewrite):
-    """A power of 0 leaves one term."""
-
-    def value(self) -> tuple[sp.Expr, Line]:
-        f, (k,), (first, last) = outer_scope(self.part)
-        exponents = [sp.expand(z.exp) for z in sp.Mul.make_args(f) if z.is_Pow and z.base == 0]
-        require(isinstance(self.part, sp.Sum) and k - first in exponents)
-        require(last is sp.oo or nonnegative(last - first))
-        return substitute(f, {k: first}), Line("algebra", "Only the first term of {} is not zero.", self.part)
 
 
 @dataclass(frozen=True)
@@ -194,7 +184,8 @@ class Factors(Rewrite):
 
 
 def _candidates(series: sp.Sum) -> Iterator[Steps]:
-    yield (FirstTerm(series),)
+    yield (ZeroPower(series),)
+    yield (Binomial(series),)
     if found := telescope((_convergent(series).function,), *series.variables, discrete=True):
         yield (Telescoped(series, tuple(term / found.coefficients[0] for term in found.terms)),)
     yield (Series(series),)

@@ -2,18 +2,25 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import sympy as sp
 
 from ...expressions.binders import outer_scope, outermost, substitute, total
 from ..algebra.zero import vanishes
 from ..conditions.asymptotics import U, limit
+from ..conditions.far_out import limit_by_series
 from ..conditions.totals import UNEVALUATED, has_plain_range, inside, is_single
 from ..ledger import Certificate, Goal, Line, Rewrite, require, rewritten
 from .integrals import integral_steps
 from .plain import Rewritten
 from .sums import product_steps, sum_steps
 from .variables import NewVariable, Steps, first_valid
+
+
+def _limit(expr: sp.Expr) -> sp.Expr | None:
+    tries = chain([limit(expr)], (limit_by_series(expr, count) for count in (4, 8, 16)))
+    return next((value for value in tries if value is not None), None)
 
 
 @dataclass(frozen=True)
@@ -23,7 +30,7 @@ class LeadingTerms(Rewrite):
         f, x, target, direction = self.part.args
         sides = [{"+": 1, "-": -1}[side] for side in direction.name]
         points = [sp.sign(target) * U] if target.is_infinite else [target + side / U for side in sides]
-        values = [limit(substitute(f, {x: point})) for point in points]
+        values = [_limit(substitute(f, {x: point})) for point in points]
         first, last = values[0], values[-1]
         require(first is not None and last is not None and not first.is_infinite and vanishes(first - last))
         return first, Line("leading terms", "{} = {}, by the leading terms.", self.part, first)

@@ -1,6 +1,6 @@
 """How many of a textbook's moments, tail expectations and marginals `closed_form` finds.
 
-Run `python -m benchmarks.textbook [WORD ...]`. Each answer is compared at one point with a sum or a quadrature
+Run `python -m benchmarks.textbook [WORD ...]`. Each answer is compared at one point with a sum or an integral
 over SciPy's law, which shares no code with the prover.
 """
 
@@ -118,14 +118,19 @@ def means(name: str, x: sp.Expr) -> dict[str, tuple[sp.Expr, list[sp.Basic]]]:
 
 
 def marginals() -> Iterator[tuple[str, str, sp.Expr, sp.Expr]]:
-    """Yield the prior's family, a name, an event, and its likelihood as a function of the prior's variable."""
+    """Yield the prior's family, a name, an event, and its likelihood in terms of the prior's variable."""
     x = {name: family.variable for name, family in FAMILIES.items()}
 
     def poisson(rate: sp.Expr) -> sp.Expr:
         return sp.exp(-rate) * rate**k / sp.factorial(k)
 
     def binomial(size: sp.Expr, chance: sp.Expr) -> sp.Expr:
-        return sp.binomial(size, k) * chance**k * (1 - chance) ** (size - k)
+        return (
+            sp.Mul(*(size - j for j in range(POINT[k])))
+            / sp.factorial(k)
+            * chance**k
+            * (1 - chance) ** (size - k)
+        )
 
     yield (
         "normal",

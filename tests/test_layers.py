@@ -98,3 +98,20 @@ def test_every_public_name_resolves():
     assert all(callable(getattr(ss, name)) for name in ss.__all__)
     with pytest.raises(AttributeError, match="nothing"):
         ss.nothing  # noqa: B018
+
+
+def raw_calls(source):
+    """Return the calls of SymPy's `subs` and `diff`. A `Poly` is differentiated with no variable."""
+    calls = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call) and node.args)
+    names = (ast.unparse(call.func) for call in calls)
+    return [name for name in names if name.rpartition(".")[2] in ("subs", "diff") and name != "np.diff"]
+
+
+def test_users_expressions_never_meet_sympys_subs_or_diff():
+    assert raw_calls("[f.subs(x, 1), sp.diff(f, x), np.diff(a), p.diff()]") == ["f.subs", "sp.diff"]
+    folders = ("expressions", "prover", "derive", "quadrature")
+    paths = [
+        PACKAGE / "symbolic/any_weight.py",
+        *(p for name in folders for p in (PACKAGE / name).rglob("*.py")),
+    ]
+    assert {path.name: calls for path in paths if (calls := raw_calls(path.read_text("utf-8")))} == {}

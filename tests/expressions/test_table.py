@@ -3,6 +3,7 @@
 import itertools
 import random
 
+import mpmath
 import pytest
 import sympy as sp
 

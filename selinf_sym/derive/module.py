@@ -10,10 +10,11 @@ from typing import Any
 import sympy as sp
 
 from ..expressions.assumptions import call_tests
-from ..precision import stored
+from ..expressions.reading import as_meant
+from ..precision import Number, stored
 from ..precision.arguments import Exact
 from ..render.escape import escape_terminal
-from .checked import Checked, checked
+from .checked import Checked
 from .emitter.emit import emit_function
 from .emitter.program import Program
 from .notation import Steps, written_out
@@ -60,6 +61,11 @@ class KernelSpec:
     atol: float
 
     def source(self) -> str:
+        sums = sp.Tuple(*self.outputs, *self.where.values()).atoms(sp.Sum)
+        if any(sp.Tuple(*series.limits).has(sp.oo, -sp.oo) for series in sums):
+            raise ValueError(
+                "an emitted formula holds only finite sums: find a closed form, or use `checked`."
+            )
         parts = [emit_function(f"_{self.name}", self.args, self.outputs, _docstring(self.doc), self.where)]
         options = [f"_{self.name}", f"rtol={self.rtol!r}", *[f"atol={self.atol!r}"] * bool(self.atol)]
         domain, relations = self._domain()
@@ -117,7 +123,12 @@ class Derived(stored.DerivedKernel):
     @cached_property
     def _whole(self) -> Checked:
         formula = self._formula
-        return checked(formula.args, [written_out(output, formula.where) for output in formula.outputs])
+        outputs = [written_out(output, formula.where) for output in formula.outputs]
+        return Checked(formula.args, list(as_meant(sp.Tuple(*outputs))), formula.rtol, formula.atol)
+
+    def gradient(self, /, *args: object, digits: int | None = None, **named: object) -> tuple[Number, ...]:
+        """Return the partial derivatives, as `Checked.gradient` does, where the formula is proved."""
+        return self._whole.gradient(*self._in_order(args, named), digits=digits)
 
     def vanishes(self, output: int, args: Sequence[Exact]) -> bool:
         return self._whole.vanishes(output, args)

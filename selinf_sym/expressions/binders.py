@@ -254,6 +254,14 @@ def with_own_variables(
     return visit(without_substitutions(expr)) if expr.has(*OPERATIONS) else expr
 
 
+def upwards(series: sp.Expr) -> sp.Expr:
+    """Return a sum or product from -oo, written with ones that start at a number."""
+    body, (k,), (_, last) = outer_scope(series)
+    j, middle = sp.Dummy(integer=True), sp.S.Zero if last is sp.oo else last
+    parts = [series.func(substitute(body, {k: -j}), (j, -middle, sp.oo)), series.func(body, (k, 1, sp.oo))]
+    return (sp.Add if isinstance(series, sp.Sum) else sp.Mul)(*parts[: 1 + (last is sp.oo)])
+
+
 def outermost(expr: sp.Basic, kinds: tuple[type, ...] = (sp.Integral, sp.Sum)) -> list[sp.Expr]:
     """Return the parts of these kinds that lie inside no other, in a fixed order."""
     found, walk = set(), sp.preorder_traversal(expr)

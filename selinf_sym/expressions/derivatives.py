@@ -313,16 +313,16 @@ def carried_out(expr: sp.Basic, resolve: Callable[[Slope], sp.Expr], lenient: bo
 def checked_on_call(slope: Slope) -> sp.Expr:
     """Return a derivative whose evaluation in balls establishes its side conditions, or fails.
 
-    An integrand that is enclosed for all x nearby, out to the ends of its range, has the needed bound.
+    An integrand or term that is enclosed for all x nearby, over its whole range, has the needed bound.
     """
     x = slope.x
-    if any(not isinstance(part, sp.Integral) and not part.has(sp.Integral) for part in slope.totals):
-        raise NotDifferentiable("a derivative cannot go under an infinite sum")
 
     def widened(node: sp.Basic) -> sp.Basic:
-        if not isinstance(node, sp.Integral):
+        if not isinstance(node, TOTALS):
             return node
         scope = outer_scope(node)
+        if not (isinstance(node, sp.Integral) or sp.Tuple(*scope.outside).has(sp.oo, -sp.oo)):
+            return node
         return closed(node, scope._replace(body=substitute(scope.body, {x: nearby(x)})))
 
     return mapped(slope.guarded(), widened) if slope.totals else slope.guarded()

@@ -14,7 +14,7 @@ from ..precision.balls.functions import FUNCTIONS, NAN, whole
 from ..precision.balls.integrals import enclose_series
 from ..precision.balls.panels import Ball
 from ..precision.branches import Truth, count_terms
-from .binders import TOTALS, Substitution, opened, outer_scope, substitute
+from .binders import TOTALS, Substitution, opened, outer_scope, substitute, upwards
 from .table import ROWS, NoDerivative, lowered
 
 Point = Mapping[sp.Symbol, sp.Expr]
@@ -166,11 +166,7 @@ class Formula:
         if isinstance(node, sp.Integral):
             return self.integral(body, x, ends)
         if ends[0] is -sp.oo and ends[1] is not -sp.oo:
-            j, last = sp.Dummy(integer=True), sp.S.Zero if ends[1] is sp.oo else ends[1]
-            parts = [node.func(substitute(body, {x: -j}), (j, -last, sp.oo)), node.func(body, (x, 1, sp.oo))]
-            both = self.place(
-                (sp.Add if isinstance(node, sp.Sum) else sp.Mul)(*parts[: 1 + (ends[1] is sp.oo)])
-            )
+            both = self.place(upwards(node))
             return lambda _, v: v[both]
         if ends[1] is sp.oo:
             summed = isinstance(node, sp.Sum)

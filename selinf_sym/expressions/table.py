@@ -85,6 +85,12 @@ class NoDerivative(sp.Function):
     """Stands where a derivative may not exist. Its arguments tell one such unknown from another."""
 
 
+class Datum(sp.Function):
+    """An entry of an array of data: the number of the array, and then the indices."""
+
+    is_real = True
+
+
 def _polynomial(definition: Form, derivative: Form, odd_or_even: bool = False) -> Row:
     """SymPy writes P(n, -x) as (-1)^n P(n, x), which is wrong at a negative degree."""
     domain = (lambda n, *_: [n + 1]) if odd_or_even else _none
@@ -326,6 +332,7 @@ ROWS: dict[type, Row] = {
     LongExponent: Row(definition=lambda z: z),
     nearby: Row(None, lambda z: sp.S.One, definition=d.around),
     NoDerivative: Row(),
+    Datum: Row("datum"),
     type(sp.GoldenRatio): Row(definition=lambda: (1 + sqrt(5)) / 2, shorthand=True),
     type(sp.Catalan): Row(definition=lambda: (polygamma(1, HALF / 2, evaluate=False) - pi**2) / 8),
     sp.ITE: Row(definition=lambda test, yes, no: (test & yes) | (~test & no)),

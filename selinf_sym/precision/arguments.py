@@ -97,3 +97,12 @@ def _fits(integers: Any) -> bool:
 
 def _nearest(number: Fraction) -> float:
     return float(number) if abs(number) < HUGE else HUGE
+
+
+def in_order(names: tuple[str, ...], args: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
+    """Return the values of a call in the order of the names."""
+    rest = names[len(args) :]
+    if len(args) > len(names) or named.keys() != set(rest):
+        got = " and ".join([f"{len(args)} arguments", *named])
+        raise TypeError(f"expected values for ({', '.join(names)}), got {got}.")
+    return (*args, *(named[name] for name in rest)) if rest else args

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .arithmetic import Case, Number
+from .data import largest_table
 from .float64.raw import Raw, common_shape, flatten
 
 MAX_TERMS = 100_000
@@ -50,7 +51,7 @@ def count_terms(first: Any, last: Any) -> tuple[Any, Any, Any]:
     """Return the start, length and sign of a sum. As in SymPy, limits the wrong way round negate it."""
     length = last - first + 1
     longest = np.max(abs(length), initial=0)
-    if longest > MAX_TERMS:
+    if longest > MAX_TERMS and longest > largest_table():
         raise ValueError(f"a sum of {int(longest)} terms is past the limit of {MAX_TERMS}.")
     backward = length < 0
     return first + backward * length, abs(length), 1 - 2 * backward

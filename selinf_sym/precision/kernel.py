@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._validate import MAX_DIGITS, broadcast_shape, integer, refuse_masked, require
-from .arguments import Argument, Exact, as_given, convert, finite_sign, is_plain_number
+from .arguments import Argument, Exact, as_given, convert, finite_sign, in_order, is_plain_number
 from .arithmetic import Arithmetic, Formula
 from .branches import ELEMENTS, TooManyAtOnce
 from .float64.floats import misses, run_bounded
@@ -119,11 +119,7 @@ class Kernel:
         return False
 
     def _in_order(self, args: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
-        rest = self.names[len(args) :]
-        if len(args) > len(self.names) or named.keys() != set(rest):
-            got = " and ".join([f"{len(args)} arguments", *named])
-            raise TypeError(f"expected values for ({', '.join(self.names)}), got {got}.")
-        return (*args, *(named[name] for name in rest)) if rest else args
+        return in_order(self.names, args, named)
 
     def _formulas(self, args: Sequence[Any]) -> Iterator[Formula]:
         yield self.formula

@@ -4,7 +4,6 @@ Nothing here, and no operation of an `Arithmetic`, may be removed or change its 
 FORMAT. Every format begins with the same import and calls `require_format` before it needs anything newer.
 """
 
-import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,23 +11,11 @@ import numpy as np
 
 from . import Arithmetic, Kernel, Number
 from .arguments import convert, exactly, is_plain_number
+from .conditions import breaks
 
 __all__ = ["Arithmetic", "DerivedKernel", "Number", "require_format"]
 
 FORMAT = 1
-
-# What breaks each kind of condition. NaN breaks none, and is refused later as not finite.
-_BREAKS: dict[str, Callable[..., Any]] = {
-    ">": operator.le,
-    ">=": operator.lt,
-    "<": operator.ge,
-    "<=": operator.gt,
-    "!=": operator.eq,
-    "real": lambda x: False,
-    "integer": lambda x: x % 1 > 0,
-    "even": lambda x: x % 2 > 0,
-    "odd": lambda x: abs(x % 2 - 1) > 0,
-}
 
 
 def require_format(version: int) -> None:
@@ -61,10 +48,7 @@ class DerivedKernel(Kernel):
         self.__name__ = formula.__name__.removeprefix("_")
         self.domain = (*domain, assume[0]) if assume else tuple(domain)
         self._relations = Kernel(assume[1]) if assume else None
-        self._conditions = [
-            (text, name, kind, [float(number) for number in limit])
-            for text, (name, kind, *limit) in zip(domain, map(str.split, domain), strict=True)
-        ]
+        self._conditions = [(text, *text.split(maxsplit=1)) for text in domain]
 
     def __repr__(self) -> str:
         domain = f" for {', '.join(self.domain)}" if self.domain else ""
@@ -74,16 +58,16 @@ class DerivedKernel(Kernel):
         """Every checked call takes its arguments through here."""
         args = super()._in_order(args, named)
         given = dict(zip(self.names, args, strict=True))
-        for text, name, kind, limit in self._conditions:
+        for text, name, kind in self._conditions:
             if is_plain_number(x := given[name]):
-                if _BREAKS[kind](x, *limit):
+                if breaks(kind, x):
                     self._refuse(text, {name: x}, np.True_)
                 continue
             if kind == "real" and isinstance(x, np.ndarray) and x.dtype.kind in "fiu":
                 continue
             real, is_complex = _parts(name, x)
             with np.errstate(all="ignore"):
-                if (broken := np.asarray(_BREAKS[kind](real, *limit) | is_complex)).any():
+                if (broken := np.asarray(breaks(kind, real) | is_complex)).any():
                     self._refuse(text, {name: x}, broken)
         if self._relations and (broken := np.asarray(self._relations(*args) == 0)).any():
             self._refuse(self.domain[-1], given, broken)

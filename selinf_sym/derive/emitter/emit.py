@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 
 import sympy as sp
 
-from ...expressions.binders import outer_scope
+from ...expressions.binders import TOTALS, outer_scope
 from ...expressions.table import ROWS, NoDerivative
 from ...precision.arithmetic import Arithmetic, Formula, Number
 from ...precision.primitives import approximation
@@ -305,30 +305,31 @@ class _Scope:
             stems = ("value", "bound", "exact")
             forms = [self._define(stem, args, [form]) for stem, form in zip(stems, node.args, strict=True)]
             return f"ar.approximation({passed}, {', '.join(forms)})", ATOM
-        if isinstance(node, sp.Integral):
-            return self._integral(node)
         term, (index,), (first, last) = outer_scope(node)
-        if first.is_infinite or last.is_infinite:
-            raise ValueError("checked evaluation needs finite sums; call .doit() or write the sum as hyper.")
+        if isinstance(node, sp.Integral):
+            return self._unending("integral", term, index, [first, last])
+        if first.is_infinite or last is -sp.oo:
+            raise ValueError("an infinite sum must run upwards, from a number or from -oo.")
+        if last is sp.oo:
+            return self._unending("series", term, index, [first])
         args = [symbol for symbol in self._captured([term]) if symbol != index]
         passed = _tuple([self.code(arg)[0] for arg in args])
         limits = ", ".join(self.code(limit)[0] for limit in (first, last))
         return f"ar.sum({passed}, {limits}, {self._define('term', [index, *args], [term])})", ATOM
 
-    def _integral(self, node: sp.Integral) -> Code:
-        steps = [self.program.steps.get(symbol, symbol) for symbol in self.program.free(node.function)]
-        if len(node.limits) > 1 or any(part.has(sp.Integral) for part in (node.function, *steps)):
+    def _unending(self, method: str, body: sp.Expr, variable: sp.Symbol, limits: Sequence[sp.Expr]) -> Code:
+        """Return the code of an integral or an infinite sum."""
+        steps = [self.program.steps.get(symbol, symbol) for symbol in self.program.free(body)]
+        inner = sp.Tuple(body, *steps).atoms(*TOTALS)
+        if any(isinstance(part, sp.Integral) or sp.Tuple(*part.limits).has(sp.oo, -sp.oo) for part in inner):
             raise ValueError(
-                "checked evaluation takes no integral within an integral; do the inner one first."
+                "checked evaluation takes no integral within an integral, and the same holds for infinite "
+                "sums; do the inner one first, as closed_form may."
             )
-        variable, *limits = node.limits[0]
-        args = [symbol for symbol in self._captured([node.function]) if symbol != variable]
+        args = [symbol for symbol in self._captured([body]) if symbol != variable]
         passed = _tuple([self.code(arg)[0] for arg in args])
         ends = ", ".join(f'"{x}"' if x in (sp.oo, -sp.oo) else self.code(x)[0] for x in limits)
-        return (
-            f"ar.integral({passed}, {ends}, {self._define('integrand', [variable, *args], [node.function])})",
-            ATOM,
-        )
+        return f"ar.{method}({passed}, {ends}, {self._define('integrand', [variable, *args], [body])})", ATOM
 
     def _kinship(self, node: sp.Piecewise) -> sp.Basic:
         """Return what Piecewise nodes must share to be evaluated together, common work done once."""

@@ -7,10 +7,25 @@ from collections.abc import Iterable, Mapping
 
 import sympy as sp
 
-from ...expressions.binders import Substitution, opened, with_own_variables
+from ...expressions.binders import Substitution, opened, outer_scope, total, upwards, with_own_variables
 from ...expressions.derivatives import carried_out, checked_on_call
 from ...expressions.table import lowered
 from ...precision.primitives import approximation
+
+
+def _one_step_down(node: sp.Basic) -> sp.Basic:
+    if isinstance(node, sp.Derivative | Substitution):
+        return carried_out(with_own_variables(node), checked_on_call)
+    if isinstance(node, sp.Product):
+        body, (k,), ends = outer_scope(node)
+        if not body.is_positive:
+            raise ValueError(
+                "checked evaluation takes a Product only of factors that are known to be positive."
+            )
+        return sp.exp(total(sp.Sum, sp.log(body), (k, *ends)), evaluate=False)
+    if isinstance(node, sp.Sum) and node.limits[-1][1] is -sp.oo and node.limits[-1][2] is not -sp.oo:
+        return upwards(node)
+    return lowered(node)
 
 
 class Program:
@@ -46,8 +61,7 @@ class Program:
         if isinstance(node, approximation):
             return node
         if node not in self._lowered:
-            is_slope = isinstance(node, sp.Derivative | Substitution)
-            form = carried_out(with_own_variables(node), checked_on_call) if is_slope else lowered(node)
+            form = _one_step_down(node)
             self._lowered[node] = node if form is node else self.lower(form)
         return self._lowered[node]
 

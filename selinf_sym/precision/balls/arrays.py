@@ -11,10 +11,12 @@ import numpy as np
 from flint import acb, arb, fmpq
 
 from ..arithmetic import Arithmetic, Case, Number, Part
-from ..branches import Branching, Truth, count_terms, nested_terms
+from ..branches import MAX_TERMS, Branching, Truth, count_terms, nested_terms
+from ..data import entries
 from .budget import afford
 from .functions import FUNCTIONS, NAN, real_part, whole
-from .integrals import Integrand, enclose_integral
+from .integrals import Integrand, enclose_integral, enclose_series
+from .panels import Ball
 
 # Terms of a sum that are evaluated as one array.
 BLOCK = 256
@@ -60,6 +62,9 @@ def _truth(verdict: Any) -> Truth:
     if type(verdict) is int:
         return Truth(np.bool_(verdict == 1), np.bool_(verdict == _UNDECIDED))
     return Truth(verdict == 1, verdict == _UNDECIDED)
+
+
+_exact = np.frompyfunc(arb, 1, 1)
 
 
 class Balls(Branching):
@@ -115,6 +120,18 @@ class Balls(Branching):
             return total * sign
 
         return _elementwise(add)(first, last, *args)
+
+    def series(self, args: tuple[Number, ...], first: Number, term: Part) -> Number:
+        def add(first: Ball, *args: Ball) -> Ball:
+            if (start := whole(first)) is None:
+                return NAN
+            return enclose_series(self, lambda ar, j: term(ar, j + start, *args)[0], MAX_TERMS)
+
+        return _elementwise(add)(first, *args)
+
+    def datum(self, table: int, *index: Number) -> Number:
+        places = [np.array(_elementwise(whole)(place), float) for place in index]
+        return NAN if any(np.isnan(place).any() for place in places) else _exact(entries(table, *places))
 
     def integral(self, args: tuple[Number, ...], low: Number, high: Number, integrand: Part) -> Number:
         limits = [_INFINITIES[x] if type(x) is str else x for x in (low, high)]

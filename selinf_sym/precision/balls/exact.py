@@ -13,7 +13,8 @@ from typing import Any
 from flint import acb, arb, fmpq
 
 from ..arithmetic import Case, Number, Part
-from ..branches import Truth, count_terms, nested_terms
+from ..branches import MAX_TERMS, Truth, count_terms, nested_terms
+from ..data import entries
 from ..float64.remainders import SERIES
 from ..float64.tracked import whole_power
 from .arrays import BALLS
@@ -309,6 +310,19 @@ class Rationals:
                 afford()
                 total = total + term(self.value(j), *args)[0]
         return total * sign
+
+    def series(self, args: tuple[Number, ...], first: Number, term: Part) -> Value:
+        ball = BALLS.series(tuple(self.value(x).ball() for x in args), self.value(first).ball(), term)
+        if not ball.is_finite():
+            raise Undefined("the infinite sum has a term with no value, or no bound on its tail was found")
+        if self._is_lost(ball):
+            self.blame = self.blame or f"the infinite sum needs more than {MAX_TERMS} terms"
+        return Value(self, ball.real, ball.imag)
+
+    def datum(self, table: int, *index: Number) -> Value:
+        if None in (places := [_whole(self.value(place)) for place in index]):
+            raise Undefined("an index of the data is not an integer")
+        return self.ratio(*float(entries(table, *places)).as_integer_ratio())
 
     def integral(self, args: tuple[Number, ...], low: Number, high: Number, integrand: Part) -> Value:
         if str not in (type(low), type(high)) and (self.value(low) - high).rational() == 0:

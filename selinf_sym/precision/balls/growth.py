@@ -50,6 +50,8 @@ class Growing:
         return Growing(self.ar, self.constant + other.constant, self.ar.add(self.term, other.term))
 
     def __mul__(self, other: Number) -> "Growing":
+        if type(other) is Factorial:
+            return NotImplemented
         ar, other = self.ar, self.ar.number(other)
         term = ar.add(
             ar.multiply(self.term, other.merged()), ar.multiply(GrowthTerm(self.constant), other.term)
@@ -75,6 +77,36 @@ class Growing:
     __rmul__ = __mul__
 
 
+class Factorial:
+    """rest * s^(speed * s). The last factor waits here to cancel, since it outgrows every exponential."""
+
+    def __init__(self, rest: Growing, speed: arb) -> None:
+        self.ar, self.rest, self.speed = rest.ar, rest, speed
+
+    def plain(self) -> Growing:
+        if self.speed.is_zero():
+            return self.rest
+        if not self.speed <= 0:
+            raise NoBound
+        rate = (self.speed * self.ar.start.log()).upper()
+        return self.rest * self.ar.of(GrowthTerm(_UP_TO_ONE, _ZERO, rate, _ONE))
+
+    def __mul__(self, other: Number) -> "Factorial":
+        if type(other) is Factorial:
+            return Factorial(self.rest * other.rest, self.speed + other.speed)
+        return Factorial(self.rest * other, self.speed)
+
+    def __add__(self, other: Number) -> Growing:
+        return self.plain() + other
+
+    __radd__, __rmul__ = __add__, __mul__
+    __truediv__, __rtruediv__, __pow__ = Growing.__truediv__, Growing.__rtruediv__, Growing.__pow__
+    __sub__, __rsub__ = Growing.__sub__, Growing.__rsub__
+
+    def __neg__(self) -> "Factorial":
+        return self * -1
+
+
 class Growth:
     """Functions of s for all s >= `start`, which is at least 1."""
 
@@ -83,6 +115,8 @@ class Growth:
         self.pi, self.euler, self.i = map(self.number, (arb.pi(), arb.const_euler(), acb(0, 1)))
 
     def number(self, x: Number) -> Growing:
+        if type(x) is Factorial:
+            return x.plain()
         return x if type(x) is Growing else Growing(self, arb(x) if type(x) is int else x, GrowthTerm(_ZERO))
 
     def of(self, term: GrowthTerm) -> Growing:
@@ -210,8 +244,40 @@ class Growth:
         logarithm = GrowthTerm(power * _UP_TO_ONE * self._logarithm(slow), slow)
         return self.of(GrowthTerm(size.log())) + self.of(GrowthTerm(rate, order)) + self.of(logarithm)
 
-    def power(self, base: Number, exponent: Number) -> Growing:
-        x, y = self.number(base), self.number(exponent)
+    def gamma(self, x: Number) -> Number:
+        """By Stirling, Gamma(x) = sqrt(2 pi) x^(x - 1/2) exp(-x + theta/(12 x)) with theta in [0, 1]."""
+        x = self.number(x)
+        b, (a, power, rate, _) = x.constant, x.term
+        if not (type(a) is type(b) is arb and a > 0 and power == 1 and rate.is_zero()):
+            return self._call("gamma", x)
+        # x = a s (1 + u), and log1p(u)/u is within |u| of 1.
+        if not abs(u := _UP_TO_ONE * b / (a * self.start)) < 0.5:
+            raise NoBound
+        rest = (b - 0.5) * (a.log() + u.log1p()) + b * arb(0, abs(u)) + _UP_TO_ONE / (6 * a * self.start)
+        size = (2 * arb.pi()).sqrt() * rest.exp()
+        return Factorial(self.of(GrowthTerm(size, b - 0.5, a * a.log() - a, _ONE)), a)
+
+    def _all_bounded(self, *args: Number) -> bool:
+        return all(self.range(self.number(x).merged()) is not None for x in args)
+
+    def rf(self, x: Number, n: Number) -> Number:
+        if self._all_bounded(x, n):
+            return self._call("rf", self.number(x), self.number(n))
+        return self.gamma(self.number(x) + n) / self.gamma(x)
+
+    def binomial(self, n: Number, k: Number) -> Number:
+        n, k = self.number(n), self.number(k)
+        if self._all_bounded(n, k):
+            return self._call("binomial", n, k)
+        return self.gamma(n + 1) / self.gamma(k + 1) / self.gamma(n - k + 1)
+
+    def power(self, base: Number, exponent: Number) -> Number:
+        y = self.number(exponent)
+        if type(base) is Factorial and y.term.size.is_zero() and type(y.constant) is arb:
+            return Factorial(self.power(base.rest, y), base.speed * y.constant)
+        x = self.number(base)
+        if x.constant.is_zero() and x.term.size.is_zero() and self.less(0, y).holds:
+            return x
         if not y.term.size.is_zero() or type(y := y.constant) is not arb:
             return self.exp(self.log(x) * exponent)
         if 0 < (n := whole(y) or 0) <= 64:
@@ -286,16 +352,25 @@ class Growth:
         return tuple(map(self.number, part(*args)))
 
 
-def tail_bound(f: Callable[..., Number], start: arb) -> arb | acb:
+def tail_bound(f: Callable[..., Number], start: arb, summed: bool = False) -> arb | acb:
     """Return a ball around 0 that holds the integral of f(ar, s) over s >= start >= 1. It may not be finite.
 
-    What has no bound in s may have one in log s, as a lognormal density does.
+    With `summed` it holds the sum over the integers past `start`, which is the integral of f at the next
+    integer. What has no bound in s may have one in log s, as a lognormal density does.
     """
-    plain, exponential = GrowthTerm(_ONE, _ONE), GrowthTerm(_ONE, rate=_ONE, order=_ONE)
-    for first, s, slope in (start, plain, GrowthTerm(_ONE)), (start.log().lower(), exponential, exponential):
-        with suppress(NoBound):
-            if first >= 1:
-                value = f(ar := Growth(first), ar.of(s)) * ar.of(slope)
-                if (bound := arb(0, ar.tail(value))).is_finite():
-                    return bound if type(value.merged().size) is arb else acb(bound, bound)
+    with suppress(NoBound):
+        term = (ar := Growth(start)).number(f(ar, ar.of(GrowthTerm(_ONE, _ONE)))).merged()
+        # Up to the next integer, only the power can make the term larger.
+        step = (1 + 1 / start) ** term.power.max(0) if summed else 1
+        if (bound := _around_zero(ar.tail(ar.of(term)) * step, term)).is_finite():
+            return bound
+    with suppress(NoBound):
+        if (first := start.log().lower()) >= 1:
+            s = (ar := Growth(first)).of(GrowthTerm(_ONE, rate=_ONE, order=_ONE))
+            value = s * f(ar, s + _UP_TO_ONE if summed else s)
+            return _around_zero(ar.tail(value), value.merged())
     return arb.nan()
+
+
+def _around_zero(radius: arb, term: GrowthTerm) -> arb | acb:
+    return arb(0, radius) if type(term.size) is arb else acb(arb(0, radius), arb(0, radius))

@@ -11,6 +11,7 @@ from flint import acb, arb, ctx
 
 from ..arithmetic import Arithmetic, Case, Number, Part
 from ..branches import Truth, count_terms
+from .budget import afford
 from .cuts import CUTS, no_cuts
 from .functions import FUNCTIONS, NAN, whole
 from .growth import tail_bound
@@ -151,13 +152,14 @@ def enclose_integral(
         return NAN
 
 
-def enclose_series(ar: Arithmetic, term: Callable[[Arithmetic, Number], Number]) -> Ball:
-    """Return a ball that holds the sum of term(ar, j) over j >= 0. It is wide if the sum is slow."""
-    total, done = arb(0), 0
-    for last in (16, 64, 256, MAX_SUMMED):
-        # The terms from N + 1 on are the integral, from N on, of the term at the next integer.
-        rest = tail_bound(lambda growth, s: term(growth, s + arb(0.5, 0.5)), arb(last))
-        if rest.is_finite():
+def enclose_series(
+    ar: Arithmetic, term: Callable[[Arithmetic, Number], Number], most: int = MAX_SUMMED
+) -> Ball:
+    """Return a ball that holds the sum of term(ar, j) over j >= 0. It is wide if `most` terms are too few."""
+    total, done, last = arb(0), 0, 4
+    while (last := 4 * last) <= most:
+        afford()
+        if (rest := tail_bound(term, arb(last), summed=True)).is_finite():
             total, done = sum((term(ar, arb(j)) for j in range(done, last + 1)), total), last + 1
             if log2(rest) < log2(total) - ctx.prec + SLACK_BITS:
                 break

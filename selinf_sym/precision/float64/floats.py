@@ -10,6 +10,7 @@ import numpy as np
 
 from ..arithmetic import Number, Part
 from ..branches import Truth, count_terms
+from ..data import entries
 from .elementary import ELEMENTARY, NEAR, STEEPENING, inherited_error
 from .plain import COMPOSED, MAX_SQUARED_POWER, Plain, quiet_scipy, ufunc
 from .raw import HUGE, TINY, UNIT, Raw
@@ -294,12 +295,21 @@ class Floats(Plain):
                 result = result.widened(Raw.where(holds, 0, np.nan))
         return result
 
+    def _integers(self, *numbers: Number) -> tuple[list[Number], Number]:
+        """Return the values, and where all of them are integers. Elsewhere they are given as 0."""
+        tracked, whole = list(map(self._ordered, numbers)), np.True_
+        for x in tracked:
+            whole = whole & (x.value % 1 == 0) & (plus(x.size() * UNIT, x.radius()) < NEAR)
+        return [Raw.where(whole, x.value, 0) for x in tracked], whole
+
+    def datum(self, table: int, *index: Number) -> Tracked:
+        places, whole = self._integers(*index)
+        entry = self.track(entries(table, *places))
+        return entry if Raw.all(whole) else entry.widened(Raw.where(whole, 0, np.nan))
+
     def sum(self, args: tuple[Number, ...], first: Number, last: Number, term: Part) -> Tracked:
-        limits = self._ordered(first), self._ordered(last)
-        whole = np.True_
-        for limit in limits:
-            whole = whole & (limit.value % 1 == 0) & (plus(limit.size() * UNIT, limit.radius()) < NEAR)
-        start, length, sign = count_terms(*(Raw.where(whole, limit.value, 0) for limit in limits))
+        limits, whole = self._integers(first, last)
+        start, length, sign = count_terms(*limits)
         total = self._add_terms(args, start, length, term)
         if Raw.any(sign < 0):
             total = total * self.track(sign * 1.0)

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..arithmetic import Number, Part
 from ..branches import Branching, count_terms, nested_terms
+from ..data import entries
 from .elementary import ELEMENTARY
 from .raw import common_shape
 from .series import sum_series
@@ -162,6 +163,12 @@ class Plain(Branching):
 
     def integral(self, args: tuple[Number, ...], low: Number, high: Number, integrand: Part) -> Number:
         raise NotImplementedError("integral")
+
+    def series(self, args: tuple[Number, ...], first: Number, term: Part) -> Number:
+        return self.integral(args, first, "oo", term)
+
+    def datum(self, table: int, *index: Number) -> Number:
+        return entries(table, *index)
 
     def undefined(self, reason: str) -> Number:
         return np.float64(np.nan)

@@ -20,7 +20,7 @@ LEAST_WORK = 50
 PROBE_WORK = 3000
 TOTAL_WORK = 15_000
 # A complex constant, a loop, or a sign that the formula's author has chosen its forms already.
-_LEFT_ALONE = {"i", "hyper", "sum", "integral", "midpoint", "approximation"}
+_LEFT_ALONE = {"i", "hyper", "sum", "integral", "midpoint", "approximation", "series", "datum"}
 
 
 def derive_forms(

@@ -110,7 +110,7 @@ def test_every_operation_of_the_protocol_runs_on_balls():
         "sum",
     }
     functions = {name for name in vars(Arithmetic) if name[0] != "_"} - structure - {"integral"}
-    assert {row.operation for row in ROWS.values()} - {None} <= functions and functions - {
+    assert {row.operation for row in ROWS.values()} - {None, "datum"} <= functions and functions - {
         "midpoint"
     } == FUNCTIONS.keys()
 

@@ -35,9 +35,9 @@ class Rule:
         The significant digits of every value, or None for float64.
     degree : int
         The degree through which the rule is exact; for a radial rule, in r^2.
-    status : {"certified", "converged", "measured"}
-        What the accuracy rests on: a proof, the agreement of two estimates of each moment, or the measured
-        errors of the float64 method.
+    status : {"certified", "converged", "estimated", "measured"}
+        What the accuracy rests on: a proof, the agreement of two estimates of each moment or of the whole
+        rule, or the measured errors of the float64 method.
     gauss : Rule or None
         For a Kronrod rule, the Gauss rule on every second node.
     """
@@ -63,7 +63,7 @@ class Rule:
             claim = "float64" if self.status == "measured" else f"float64, {self.status}"
         else:
             claim = f"{self.status} to {self.digits} digit{'s' * (self.digits > 1)}"
-        return claim + " but not certified" * (self.status == "converged")
+        return claim + " but not certified" * (self.status in ("converged", "estimated"))
 
     @cached_property
     @default_errors

@@ -24,24 +24,24 @@ CENTRED_FROM = 20
 PILOT_BITS = 128
 
 
-class _ByMoments(Measure):
+class ByMoments(Measure):
     def loss(self, count: int) -> int:
         # Measured on normal, gamma and uniform weights: 16 bits a node at n = 100, and 19 at n = 200.
         return math.ceil(count * max(1.4 * math.log2(count) - 2.3, 5) * (0.6 if self.even else 1))
 
     @abstractmethod
-    def _balls(self, count: int) -> Any:
+    def balls(self, count: int) -> Any:
         """Return balls around the moments."""
 
     @abstractmethod
-    def _exact(self, count: int) -> Any:
+    def exact(self, count: int) -> Any:
         """Return the moments as SymPy expressions, or None."""
 
     def recurrence(self, count: int) -> Recurrence:
-        return from_moments(self._balls(count))
+        return from_moments(self.balls(count))
 
     def rational_recurrence(self, count: int) -> Recurrence | None:
-        return _rational_recurrence(self._exact(count)) if count <= MAX_EXACT else None
+        return _rational_recurrence(self.exact(count)) if count <= MAX_EXACT else None
 
 
 def _rational_recurrence(moments: Any) -> Recurrence | None:
@@ -59,7 +59,7 @@ def _finite(ends: Any) -> Any:
     return tuple(end if end.is_finite else None for end in ends)
 
 
-class GivenMoments(_ByMoments):
+class GivenMoments(ByMoments):
     """The measure of a user's exact moments."""
 
     def __init__(self, moments: Any, limits: Any, count: int) -> None:
@@ -81,14 +81,14 @@ class GivenMoments(_ByMoments):
             self._stuck = error.args
             raise
 
-    def _balls(self, count: int) -> Any:
+    def balls(self, count: int) -> Any:
         return [enclose_constant(moment, ctx.prec) for moment in self.moments[:count]]
 
-    def _exact(self, count: int) -> Any:
+    def exact(self, count: int) -> Any:
         return self.moments[:count]
 
 
-class WeightMoments(_ByMoments):
+class WeightMoments(ByMoments):
     """The measure of a user's weight function."""
 
     def __init__(self, weight: Weight, count: int) -> None:
@@ -101,7 +101,7 @@ class WeightMoments(_ByMoments):
     def recurrence(self, count: int) -> Recurrence:
         if count > CENTRED_FROM and not self.even and self._origin == 0:
             with ctx.workprec(PILOT_BITS):
-                mass, first, second = self._balls(3)
+                mass, first, second = self.balls(3)
                 mean, variance = first / mass, second / mass - (first / mass) ** 2
             if mean**2 > 16 * variance.mid():
                 mantissa, exponent = map(int, mean.mid().man_exp())
@@ -109,13 +109,13 @@ class WeightMoments(_ByMoments):
         alphas, betas = super().recurrence(count)
         return Recurrence([alpha + enclose_constant(self._origin, ctx.prec) for alpha in alphas], betas)
 
-    def _balls(self, count: int) -> Any:
+    def balls(self, count: int) -> Any:
         rest: np.ndarray | int = 0
         if self._others:
             rest, self.status = integrals(self._others, count, self._origin)
         return summed(self._terms, self.even, count, self._origin, _ball, rest)
 
-    def _exact(self, count: int) -> Any:
+    def exact(self, count: int) -> Any:
         return None if self._others else summed(self._terms, self.even, count, sp.S.Zero, exactly)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property, partialmethod
+from typing import TypeAlias
 
 import sympy as sp
 
@@ -19,7 +20,7 @@ from ..prover import check_identity
 from .emitter.emit import compiled_function
 from .samples import table_of, with_data
 
-Argument = sp.Symbol | sp.IndexedBase
+Argument: TypeAlias = sp.Symbol | sp.IndexedBase
 
 # Each level of an expression takes several of Python's 1000 stack frames to print.
 MAX_DEPTH = 150
@@ -42,7 +43,7 @@ class Checked(DerivedKernel):
         outputs: Sequence[sp.Expr],
         rtol: float,
         atol: float,
-        shape: tuple[int, int] | None = None,
+        shape: tuple[int, ...] | None = None,
     ) -> None:
         self._args, self._outputs = args, outputs
         doc = "Runs on NumPy with a running error bound, and on FLINT's balls where no form meets it."

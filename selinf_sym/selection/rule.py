@@ -174,7 +174,13 @@ class Selection(ABC):
     def standard_steps(self, line: Line) -> Steps:
         """Return `along` with a row for each kept item, in standard errors from its value."""
         ends, sizes = line.standardised(self.along(line))
-        return Steps(line.noise.as_if_normal(ends, line.picks.index, line.picks.kept, bool(self.span)), sizes)
+        even = line.noise.as_if_normal(ends, line.picks.index, line.picks.kept, bool(self.span))
+        if even is ends:
+            return Steps(ends, sizes)
+        # Where an item would be picked again past a gap, a nearer end would shorten its interval.
+        above = np.logical_or.accumulate((sizes[:, :-1] == 0) & (ends > 0), axis=1)
+        below = np.logical_or.accumulate(((sizes[:, 1:] == 0) & (ends < 0))[:, ::-1], axis=1)[:, ::-1]
+        return Steps(np.where((above | below) & (np.abs(even) < np.abs(ends)), ends, even), sizes)
 
     @property
     def span(self) -> tuple[int, int] | None:

@@ -17,7 +17,7 @@ from ..branches import MAX_TERMS, Truth, count_terms, nested_terms
 from ..data import entries
 from ..float64.remainders import SERIES
 from ..float64.tracked import whole_power
-from .arrays import BALLS
+from .arrays import BALLS, Balls
 from .budget import afford
 from .functions import FUNCTIONS, MAY_FAIL
 from .large_parameters import MAX_PARAMETER
@@ -312,7 +312,7 @@ class Rationals:
         return total * sign
 
     def series(self, args: tuple[Number, ...], first: Number, term: Part) -> Value:
-        ball = BALLS.series(tuple(self.value(x).ball() for x in args), self.value(first).ball(), term)
+        ball = Balls().series(tuple(self.value(x).ball() for x in args), self.value(first).ball(), term)
         if not ball.is_finite():
             raise Undefined("the infinite sum has a term with no value, or no bound on its tail was found")
         if self._is_lost(ball):

@@ -75,7 +75,7 @@ def weighted_points(frozen: Frozen, fine: bool) -> tuple[Floats, Floats]:
     """Return points and their masses. The `fine` ones are denser, and reach further into the tails."""
     (low, high), middle = frozen.support(), frozen.median()
     if hasattr(frozen.dist, "pmf"):
-        reach = MAX_VALUES if fine else MAX_VALUES // 2
+        reach = MAX_VALUES * (1.0 if fine else 0.5)
         listed = getattr(frozen.dist, "xk", None)
         points = np.arange(max(low, middle - reach), min(high, middle + reach) + 1.0)
         points = points if listed is None else listed - listed[0] + low

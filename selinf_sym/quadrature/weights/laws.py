@@ -108,7 +108,7 @@ class LawMoments(ByMoments):
     """The sum of a law's point masses, densities and masses on the integers."""
 
     def __init__(self, law: Law, count: int) -> None:
-        parts = [part._make(as_meant(sp.Tuple(*part))) for part in law.parts]
+        parts = [type(part)(*as_meant(sp.Tuple(*part))) for part in law.parts]
         tests = as_meant(sp.Tuple(*law.conditions))
         others = (sp.Tuple(*part).free_symbols - {getattr(part, "t", None)} for part in parts)
         if names := ", ".join(sorted(map(str, tests.free_symbols.union(*others)))):

@@ -7,6 +7,7 @@ over SciPy's law, which shares no code with the prover.
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -66,7 +67,7 @@ def common(family: Family) -> Iterator[tuple[str, sp.Expr, Callable[[], float]]]
     edge = POINT[cut]
     above, centre = edge + bool(cut.is_integer), mean(family, x)
     for power in 1, 2, 3, 4:
-        yield f"moment {power}", Expectation(x**power), lambda power=power: mean(family, x**power)
+        yield f"moment {power}", Expectation(x**power), partial(mean, family, x**power)
     yield "variance", Variance(x), lambda: mean(family, (x - centre) ** 2)
     yield "third central moment", stats.CentralMoment(x, 3), lambda: mean(family, (x - centre) ** 3)
     yield "tail", Probability(x > cut), lambda: mean(family, one, above)
@@ -83,7 +84,7 @@ def common(family: Family) -> Iterator[tuple[str, sp.Expr, Callable[[], float]]]
 
 def means(name: str, x: sp.Expr) -> dict[str, tuple[sp.Expr, list[sp.Basic]]]:
     """Return the functions whose means are particular to a family, each with its conditions."""
-    counts = {
+    counts: dict[str, tuple[sp.Expr, list[sp.Basic]]] = {
         "generating function": (u**x, []),
         "moment generating function": (sp.exp(t * x), []),
         "factorial moment": (x * (x - 1) * (x - 2), []),
@@ -126,7 +127,7 @@ def marginals() -> Iterator[tuple[str, str, sp.Expr, sp.Expr]]:
 
     def binomial(size: sp.Expr, chance: sp.Expr) -> sp.Expr:
         return (
-            sp.Mul(*(size - j for j in range(POINT[k])))
+            sp.Mul(*(size - j for j in range(int(POINT[k]))))
             / sp.factorial(k)
             * chance**k
             * (1 - chance) ** (size - k)
@@ -160,9 +161,7 @@ def questions() -> Iterator[Question]:
         for what, expr, truth in common(family):
             yield Question(f"{name}: {what}", expr, family.assume, truth)
         for what, (f, more) in means(name, family.variable).items():
-            yield Question(
-                f"{name}: {what}", Expectation(f), family.assume + more, lambda f=f, it=family: mean(it, f)
-            )
+            yield Question(f"{name}: {what}", Expectation(f), family.assume + more, partial(mean, family, f))
     for name, what, event, likelihood in marginals():
         x, known = FAMILIES[name].variable, [p < 1, k <= n]
         density = (
@@ -177,7 +176,7 @@ def questions() -> Iterator[Question]:
             f"{name} prior, {what}: posterior mean",
             Expectation(x, event),
             known,
-            lambda mass=mass, f=x * likelihood: mass(f) / mass(),
+            partial(lambda mass, f: mass(f) / mass(), mass, x * likelihood),
         )
 
 

@@ -13,9 +13,10 @@ ROOT = Path(__file__).parent.parent
 # Runs the cells in this process, which sees only the wheel. tests/test_manual.py runs them in Jupyter.
 NOTEBOOK = """
 import json
-for cell in json.load(open("laplace.ipynb", encoding="utf-8"))["cells"]:
-    if cell["cell_type"] == "code":
-        exec("".join(cell["source"]))
+for name in "spike.ipynb", "laplace.ipynb":
+    for cell in json.load(open(name, encoding="utf-8"))["cells"]:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]))
 assert ss.__file__.startswith(str(Path.cwd()))
 assert abs(result.estimate.mean() - true.mean()) < abs(result.observed.mean() - true.mean()) / 3
 """
@@ -49,7 +50,8 @@ def test_wheel_runs_outside_the_checkout(tmp_path):
     )
     shutil.copy(ROOT / "examples/eight_schools.csv", tmp_path)
     assert "28" in run("-m", "selinf_sym", "infer", "eight_schools.csv")
-    shutil.copy(ROOT / "notebooks/laplace.ipynb", tmp_path)
+    for name in "spike", "laplace":
+        shutil.copy(ROOT / f"notebooks/{name}.ipynb", tmp_path)
     run("-c", NOTEBOOK)
     run("-m", "selinf_sym", "reproduce", "table-3.1", "-o", "report")
     assert any((tmp_path / "report").glob("*.csv"))

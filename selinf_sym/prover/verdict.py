@@ -5,6 +5,8 @@ from typing import ClassVar, NamedTuple
 
 import sympy as sp
 
+from ..expressions.printing import latex
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Verdict:
@@ -59,9 +61,9 @@ class Verdict:
         sign = self._SIGNS[self.relation]
         denied = r"\ne" if sign == "=" else rf"\not{sign}"
         relation = {"proved": sign, "refuted": denied, "undecided": rf"\overset{{?}}{{{sign}}}"}[self.verdict]
-        point = r",\ ".join(f"{sp.latex(s)} = {sp.latex(v)}" for s, v in (self.witness or {}).items())
+        point = r",\ ".join(f"{latex(s)} = {latex(v)}" for s, v in (self.witness or {}).items())
         note = rf"\text{{{self.verdict}}}" + (point and rf"\text{{ at }} {point}")
-        return rf"$\displaystyle {sp.latex(self.lhs)} {relation} {sp.latex(self.rhs)} \qquad {note}$"
+        return rf"$\displaystyle {latex(self.lhs)} {relation} {latex(self.rhs)} \qquad {note}$"
 
 
 class Finding(NamedTuple):

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import sympy as sp
-from sympy.printing.latex import LatexPrinter, greek_letters_set, tex_greek_dictionary
+from sympy.printing.latex import greek_letters_set, tex_greek_dictionary
 
 from ...expressions.binders import mapped, replaced
+from ...expressions.printing import Printer
 from ...precision.primitives import approximation, midpoint
 from ...render.escape import escape_terminal
 from ..notation import Steps, used_steps
@@ -23,7 +24,7 @@ _SPACED = {"+", "-", "=", "<", ">", r"\leq", r"\geq", r"\cdot", r"\sqrt", r"\int
 _RELATIONS = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\leq", ">": ">", ">=": r"\geq"}
 
 
-class _Printer(LatexPrinter):
+class _Printer(Printer):
     """SymPy's printer, with mathematical notation where that would show the name of a routine."""
 
     def _print(self, expr: Any, **options: Any) -> Any:

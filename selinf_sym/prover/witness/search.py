@@ -221,5 +221,4 @@ class WitnessSearch:
         if not (points := self._unsettled):
             return self.agreement()
         where = _at(points[0]) + f" and {len(points) - 1} more" * bool(points[1:])
-        hint = f"An integral, sum or limit did not converge numerically{where}: it may diverge."
-        return f"{self.agreement()}\n{hint}"
+        return f"{self.agreement()}\nNo numerical value of an integral, sum or limit was found{where}."

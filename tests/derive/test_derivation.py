@@ -41,7 +41,7 @@ def test_a_failed_step_says_what_to_do(page):
     square = stats.Expectation(stats.Normal("Z", x, r) ** 2)
     for lhs, rhs, words in [
         (sp.Integral(sp.exp(-a * t), (t, 0, sp.oo)), 1 / a, "agree at .* a may be complex"),
-        (sp.Integral(sp.exp(-x * t), (t, 0, sp.oo)), 1 / x, "may diverge. State in assume="),
+        (sp.Integral(sp.exp(-x * t), (t, 0, sp.oo)), 1 / x, "was found at .* State in assume="),
         (square, x**2 + r**2, "rewrite"),
         (x / 10, 0.1 * x, "binary value"),
         (abs(x), x, "at x = -.*assume="),

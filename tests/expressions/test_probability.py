@@ -95,8 +95,8 @@ def test_checked_takes_a_conditional_expectation_and_a_probability():
 
 
 def test_claims_about_moments_get_verdicts():
-    assert ss.check_identity(Expectation(X**2), mu**2 + 1).status == "proved"
-    assert ss.check_identity(Expectation(X**2), mu**2).status == "refuted"
+    assert ss.check_identity(Expectation(X**2), mu**2 + 1) == "proved"
+    assert ss.check_identity(Expectation(X**2), mu**2) == "refuted"
 
 
 def test_a_condition_is_typeset():

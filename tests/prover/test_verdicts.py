@@ -122,7 +122,7 @@ def test_generated_integrals_and_sums_get_no_wrong_verdict():
 )
 def test_what_diverges_gets_no_verdict(total, formula):
     result = check_identity(total, formula)
-    assert result == "undecided" and "may diverge" in result.evidence
+    assert result == "undecided" and "No numerical value" in result.evidence
 
 
 def test_a_closed_form_counts_only_if_it_holds_on_every_side():

@@ -161,7 +161,10 @@ def _bound(case: Case, true: float | None, below: bool, timeout: float) -> str:
 
 def _by_sympy(expr: sp.Expr) -> sp.Expr:
     """Return what SymPy makes of the derivatives and substitutions. It is often right, and not always."""
-    return expr.replace(lambda e: isinstance(e, sp.Derivative | sp.Subs), lambda e: e.doit(deep=False))
+    try:
+        return expr.replace(lambda e: isinstance(e, sp.Derivative | sp.Subs), lambda e: e.doit(deep=False))
+    except NOT_BUILT as error:
+        raise Unsure from error
 
 
 def _on_a_page(case: Case, timeout: float) -> Iterator[tuple[str, Callable[[], str]]]:
@@ -189,7 +192,10 @@ def _on_a_page(case: Case, timeout: float) -> Iterator[tuple[str, Callable[[], s
 
 def reference_with_step(case: Case) -> float | None:
     """Return the value with the step written in. It differs only if SymPy has simplified beside w."""
-    return truth(case.stepped.xreplace({w: case.step}), case.point)
+    try:
+        return truth(case.stepped.xreplace({w: case.step}), case.point)
+    except NOT_BUILT as error:
+        raise Unsure from error
 
 
 def _trials(case: Case, seed: int, timeout: float) -> Iterator[tuple[str, Callable[[], str]]]:

@@ -26,7 +26,7 @@ def findings(claim: Claim) -> Iterator[Finding]:
     try:
         for _ in search.stages():
             yield Finding(evidence=search.summary())
-        objection = search.doubt or claim.exception()
+        objection = search.doubt or claim.exception() or search.vacuity()
     except EmptyDomain:
         raise
     except GAVE_UP as error:

@@ -42,13 +42,12 @@ def test_a_failed_step_says_what_to_do(page):
     for lhs, rhs, words in [
         (sp.Integral(sp.exp(-a * t), (t, 0, sp.oo)), 1 / a, "agree at .* a may be complex"),
         (sp.Integral(sp.exp(-x * t), (t, 0, sp.oo)), 1 / x, "was found at .* State in assume="),
-        (square, x**2 + r**2, "rewrite"),
         (x / 10, 0.1 * x, "binary value"),
         (abs(x), x, "at x = -.*assume="),
     ]:
         with pytest.raises(StepFailed, match=words):
             page.check("A step.", lhs, rhs)
-    page.check("As advised.", square.rewrite(sp.Integral), x**2 + r**2)
+    page.check("An expectation.", square, x**2 + r**2)
     page.check("An equation.", sp.Eq(sp.cosh(x) ** 2, 1 + sp.sinh(x) ** 2))
     with pytest.raises(TypeError, match="as the two sides"):
         page.check("A slip.", sp.cosh(x) ** 2 == 1 + sp.sinh(x) ** 2)

@@ -144,3 +144,10 @@ def test_what_has_no_meaning_is_named_and_never_taken_for_zero(part, name):
     for other in 0, part:
         result = check_identity(part + Rational(1, 3), other + Rational(1, 3))
         assert result == "undecided" and f"holds {name}," in result.evidence
+
+
+def test_a_claim_with_a_value_nowhere_is_not_proved():
+    u = sp.Symbol("u", real=True)
+    kink = sp.Subs(sp.Derivative(abs(u), u), u, 0)
+    result = ss.check_identity(kink * sp.Subs(u, u, 0), 0, timeout=120)
+    assert result == "undecided" and "may be nowhere" in result.evidence

@@ -23,13 +23,13 @@ a, s = sp.symbols("a s", positive=True)
 n, k = sp.symbols("n k", integer=True, nonnegative=True)
 
 METHODS = {
-    "sum: binomial variance": "recurrence",
+    "sum: binomial variance": "binomial theorem",
     "sum: beta-binomial mean": "recurrence",
     "sum: Poisson thinning": "hypergeometric series",
     "sum: Poisson tail": "induction",
     "sum: Basel": "telescoping",
     "sum: telescoping product": "induction",
-    "integral: mean of Phi": "derivative, antiderivative",
+    "integral: mean of Phi": "derivative, antiderivative, definition",
     "integral: Owen at 1": "differential equation, antiderivative",
     "integral: Hermite norm": "recurrence, antiderivative",
     "integral: Wallis": "antiderivative",

@@ -216,6 +216,12 @@ class WitnessSearch:
         digits = min(self._digits.values())
         return f"The sides agree at {counted(len(self._digits))}, to {digits} digits or more."
 
+    def vacuity(self) -> str | None:
+        """Object to a derivative that may exist nowhere. Algebra could still cancel it."""
+        if self._digits or self.claim.whole.has(AppliedUndef) or not self.claim.whole.has(sp.Derivative):
+            return None
+        return "A proof would hold only where they are defined, which may be nowhere."
+
     def summary(self) -> str:
         """Return that sentence, and one on the points at which a value was not found."""
         if not (points := self._unsettled):

@@ -55,7 +55,7 @@ if TYPE_CHECKING:
     from .symbolic import harmonic_marginal as harmonic_marginal
     from .tables import table as table
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _HOMES = {
     "reproduce": "audit",

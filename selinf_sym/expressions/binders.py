@@ -109,6 +109,8 @@ def evaluated_call(kind: type, arguments: Sequence[sp.Basic]) -> sp.Basic:
         return piecewise(*arguments)
     if kind in (ExprCondPair, sp.Tuple):
         return sp.Basic.__new__(kind, *arguments)
+    if kind is sp.Mul and sp.S.Zero in arguments and any(z.has(sp.Derivative) for z in arguments):
+        return unevaluated(kind, arguments)  # A derivative that does not exist is not made 0.
     if kind in (sp.Add, sp.Mul) or not issubclass(kind, sp.Expr | sp.Rel):
         return kind(*arguments)
     opaque = (*OPERATIONS, midpoint, sp.Piecewise) if issubclass(kind, sp.Rel) else OPERATIONS

@@ -91,6 +91,11 @@ def hermite(n: sp.Expr, x: sp.Expr) -> sp.Expr:
     )
 
 
+def bernoulli(n: sp.Expr, x: sp.Expr) -> sp.Expr:
+    """Return Bernoulli's polynomial of degree n > 0. The step to x + 1 keeps x = 0 off a pole of zeta."""
+    return -n * (sp.zeta(1 - n, x + 1, evaluate=False) + sp.Pow(x, n - 1, evaluate=False))
+
+
 def chebyshev(n: sp.Expr, x: sp.Expr, second_kind: bool) -> sp.Expr:
     """The series of a high degree cancels through hundreds of digits, and the angle does not."""
     angle = sp.acos(x)

@@ -54,6 +54,8 @@ class Row:
         those nearby, and identities fail. A proof has to exclude that.
     degree : bool
         A proof has to show that the first argument is 0, 1, 2, ..., as SymPy's own rewriting assumes.
+    backwards : bool
+        The degree may be negative too, since the recurrence and that rewriting hold there.
     shorthand : bool
         Proofs replace it by its definition.
     """
@@ -70,6 +72,7 @@ class Row:
     domain: Parts = _none
     exceptional: Callable[..., list[tuple[sp.Expr, ...]]] | None = None
     degree: bool = False
+    backwards: bool = False
     shorthand: bool = False
 
     def __post_init__(self) -> None:
@@ -91,10 +94,14 @@ class Datum(sp.Function):
     is_real = True
 
 
-def _polynomial(definition: Form, derivative: Form, odd_or_even: bool = False) -> Row:
+def _polynomial(
+    definition: Form, derivative: Form, odd_or_even: bool = False, backwards: bool = False
+) -> Row:
     """SymPy writes P(n, -x) as (-1)^n P(n, x), which is wrong at a negative degree."""
     domain = (lambda n, *_: [n + 1]) if odd_or_even else _none
-    return Row(None, derivative, definition=definition, cuts=_none, domain=domain, degree=True)
+    return Row(
+        None, derivative, definition=definition, cuts=_none, domain=domain, degree=True, backwards=backwards
+    )
 
 
 def _bessel(name: str, kind: type, before: int, after: int) -> Row:
@@ -262,6 +269,12 @@ ROWS: dict[type, Row] = {
         cuts=lambda n, m=1: [] if sp.S(m).is_integer else [n + 1],
         poles=lambda n, m=1: [n + 1],
     ),
+    sp.bernoulli: Row(
+        definition=lambda n, x=sp.S.One: piecewise((1, same(n, 0)), (d.bernoulli(n, x), True)),
+        derivative=lambda n, *x: n * sp.bernoulli(n - 1, *x) if x else (),
+        cuts=_none,
+        degree=True,
+    ),
     sp.fibonacci: Row(definition=lambda n: (sp.GoldenRatio**n - cos(pi * n) / sp.GoldenRatio**n) / sqrt(5)),
     sp.lucas: Row(definition=lambda n: sp.GoldenRatio**n + cos(pi * n) / sp.GoldenRatio**n),
     # Hypergeometric functions and orthogonal polynomials.
@@ -293,11 +306,12 @@ ROWS: dict[type, Row] = {
         odd_or_even=True,
     ),
     sp.chebyshevt: _polynomial(
-        partial(d.chebyshev, second_kind=False), lambda n, x: n * sp.chebyshevu(n - 1, x)
+        partial(d.chebyshev, second_kind=False), lambda n, x: n * sp.chebyshevu(n - 1, x), backwards=True
     ),
     sp.chebyshevu: _polynomial(
         partial(d.chebyshev, second_kind=True),
         lambda n, x: ((n + 1) * sp.chebyshevt(n + 1, x) - x * sp.chebyshevu(n, x)) / (x**2 - 1),
+        backwards=True,
     ),
     sp.laguerre: _polynomial(
         lambda n, x: sp.hyper([-n], [1], x), lambda n, x: -sp.assoc_laguerre(n - 1, 1, x)

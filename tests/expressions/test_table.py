@@ -20,7 +20,9 @@ BEFORE = {
     **dict.fromkeys([sp.beta, sp.binomial, sp.rf, sp.ff, sp.lowergamma, sp.uppergamma], (R(13, 7),)),
     **dict.fromkeys([sp.besselj, sp.bessely, sp.besseli, sp.besselk, sp.hankel1, sp.hankel2], (R(3, 7),)),
     **dict.fromkeys([sp.elliptic_f, sp.elliptic_pi], (R(3, 7),)),
-    **dict.fromkeys([sp.polygamma, sp.zeta, sp.polylog, sp.jn, sp.yn, sp.legendre, sp.laguerre], (R(3),)),
+    **dict.fromkeys(
+        [sp.bernoulli, sp.polygamma, sp.zeta, sp.polylog, sp.jn, sp.yn, sp.legendre, sp.laguerre], (R(3),)
+    ),
     **dict.fromkeys([sp.hermite, sp.hermite_prob, sp.chebyshevt, sp.chebyshevu], (R(3),)),
     **dict.fromkeys([sp.gegenbauer, sp.assoc_laguerre], (R(3), R(3, 7))),
     **dict.fromkeys([sp.betainc, sp.betainc_regularized], (R(13, 7), R(3, 7), R(1, 9))),

@@ -11,6 +11,8 @@ from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from ...expressions.binders import Facts, Scope, Substitution, line_in, outer_scope, plain_facts, substitute
+from ...expressions.definitions import bernoulli
+from ...expressions.derivatives import differentiate
 from ...expressions.numbers import LongExponent
 from ...expressions.reading import is_larger
 from ...expressions.table import defined
@@ -21,6 +23,8 @@ from .field import OutOfReach, cancelled, factored
 # Most rules repeat their argument, and so double the size at each nesting. A larger argument is left alone.
 MAX_COPIED = 200
 HALF = sp.S.Half
+_Z = sp.Dummy()
+Rule = Callable[..., sp.Expr]
 
 
 def finite(expr: sp.Expr) -> sp.Expr:
@@ -109,14 +113,19 @@ def _lowergamma(a: sp.Expr, z: sp.Expr) -> sp.Expr:
     return value if base != 0 else sp.lowergamma(a, z)
 
 
-def _bessel(kind: sp.FunctionClass, ahead: int, behind: int) -> Callable[[sp.Expr, sp.Expr], sp.Expr]:
-    """Return the rule of a function with ahead C(v+1) + behind C(v-1) = (2 v/z) C(v); 10.6.1 and 10.29.1."""
+def _bessel(kind: sp.FunctionClass, ahead: int, behind: int, half: Callable[[sp.Expr], sp.Expr]) -> Rule:
+    """Return the rule of a function with ahead C(v+1) + behind C(v-1) = (2 v/z) C(v); 10.6.1 and 10.29.1.
+
+    C(1/2) is sqrt(2/pi) half(z)/sqrt(z), and C(3/2) follows from its derivative; 10.6.2 and 10.29.2.
+    """
 
     def rule(order: sp.Expr, z: sp.Expr) -> sp.Expr:
         base, steps = offset(order)
-        if base == HALF:
-            return in_basis(sp.besselsimp(kind(order, z))) if positive(z) else kind(order, z)
         low, high = kind(base, z), kind(base + 1, z)
+        if base == HALF:
+            slope = substitute(differentiate(half(_Z), _Z).value, {_Z: z})
+            scale = sp.sqrt(2 / sp.pi) / sp.sqrt(z)
+            low, high = in_basis(scale * half(z)), in_basis(ahead * scale * (half(z) / z - slope))
         for j in range(1, steps + 1):
             low, high = high, cancelled(ahead * (2 * (base + j) / z * high - behind * low))
         for j in range(0, steps, -1):
@@ -126,11 +135,17 @@ def _bessel(kind: sp.FunctionClass, ahead: int, behind: int) -> Callable[[sp.Exp
     return rule
 
 
+_WITHOUT_CUTS = (sp.Add, sp.Mul, sp.exp, sp.erf, sp.gamma, sp.Si, sp.airyai, sp.airybi)
+
+
 def _conjugate(z: sp.Expr) -> sp.Expr:
     """Conjugate only through functions without a cut. SymPy's own goes through `lowergamma`, for one."""
     if z.is_Atom or z.is_real or isinstance(z, sp.conjugate):
         return sp.conjugate(z)
-    if z.is_Add or z.is_Mul or isinstance(z, sp.exp | sp.erf | sp.gamma) or (z.is_Pow and z.exp.is_integer):
+    whole = (z.is_Pow and z.exp.is_integer) or (
+        isinstance(z, sp.polygamma) and z.args[0].is_nonnegative and z.args[0].is_integer
+    )
+    if whole or isinstance(z, _WITHOUT_CUTS) or (isinstance(z, sp.zeta) and len(z.args) == 1):
         return z.func(*map(_conjugate, z.args))
     return z.base ** _conjugate(z.exp) if z.is_Pow and z.base.is_positive else sp.conjugate(z, evaluate=False)
 
@@ -144,7 +159,19 @@ def _exponential_integral(a: sp.Expr, z: sp.Expr) -> sp.Expr | None:
 def _modulus(z: sp.Expr) -> sp.Expr:
     if nonnegative(z) or nonnegative(-z):
         return z if nonnegative(z) else -z
+    if z.is_Mul and not real(z):
+        return sp.Mul(*map(_modulus, z.args))
+    if z.is_Pow and z.exp.is_Integer and not real(z):
+        return _modulus(z.base) ** z.exp
+    if isinstance(z, sp.exp):
+        return _exp(cancelled((z.exp + _conjugate(z.exp)) / 2))
     return _power(cancelled(z * _conjugate(z)), HALF)
+
+
+def _is_seldom_zero(z: sp.Expr) -> bool:
+    """Return whether z is not 0, or is a rational function whose zeros continuity fills in."""
+    smooth = z.free_symbols and z.is_rational_function() and not any(x.is_rational for x in z.free_symbols)
+    return bool(z.is_nonzero or (smooth and cancelled(z) != 0))
 
 
 def _continuous(top: sp.Expr, first: sp.Expr, count: sp.Expr) -> bool:
@@ -161,7 +188,10 @@ def _continuous(top: sp.Expr, first: sp.Expr, count: sp.Expr) -> bool:
 _DEFINITIONS: dict[type, Callable[..., sp.Expr | None]] = {
     LongExponent: lambda _: None,
     sp.expint: _exponential_integral,
-    sp.sinc: lambda z: sp.sin(z) / z if z.is_nonzero else None,
+    sp.sinc: lambda z: sp.sin(z) / z if _is_seldom_zero(z) else None,
+    sp.sign: lambda z: z / sp.Abs(z, evaluate=False) if isinstance(z, sp.exp) else None,
+    sp.arg: lambda z: (sp.log(z) - sp.log(sp.Abs(z, evaluate=False))) / sp.I,
+    sp.bernoulli: lambda n, x=sp.S.One: bernoulli(n, x).doit() if positive(n) and nonnegative(x) else None,
     sp.Ei: lambda z: -sp.expint(1, -z) if positive(-z) else None,
     sp.acot: lambda z: sp.atan(1 / z) if z.is_nonzero else None,
     sp.uppergamma: lambda a, z: (
@@ -184,10 +214,10 @@ _RULES: dict[type, Callable[..., sp.Expr]] = {
     sp.log: _log,
     sp.gamma: _gamma,
     sp.lowergamma: _lowergamma,
-    sp.besselj: _bessel(sp.besselj, 1, 1),
-    sp.bessely: _bessel(sp.bessely, 1, 1),
-    sp.besseli: _bessel(sp.besseli, -1, 1),
-    sp.besselk: _bessel(sp.besselk, 1, -1),
+    sp.besselj: _bessel(sp.besselj, 1, 1, sp.sin),
+    sp.bessely: _bessel(sp.bessely, 1, 1, lambda z: -sp.cos(z)),
+    sp.besseli: _bessel(sp.besseli, -1, 1, sp.sinh),
+    sp.besselk: _bessel(sp.besselk, 1, -1, lambda z: sp.pi / 2 * sp.exp(-z)),
     sp.conjugate: _conjugate,
     sp.re: lambda z: (z + _conjugate(z)) / 2,
     sp.im: lambda z: (z - _conjugate(z)) / (2 * sp.I),
@@ -249,6 +279,8 @@ def in_basis(expr: sp.Expr) -> sp.Expr:
     if isinstance(expr, sp.hyper):
         ap, bq = ([cancelled(in_basis(a)) for a in group] for group in (expr.ap, expr.bq))
         return sp.hyper(ap, bq, cancelled(in_basis(expr.argument)))
+    if expr.is_NumberSymbol and (form := defined(expr)) is not expr:
+        return in_basis(form)
     if not expr.is_Function or not all(isinstance(argument, sp.Expr) for argument in expr.args):
         return expr
     return finite(_function(expr))

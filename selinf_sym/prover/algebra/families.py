@@ -112,6 +112,8 @@ def _incomplete_beta(a: sp.Expr, b: sp.Expr, low: sp.Expr, x: sp.Expr) -> sp.Exp
 
 def _polygamma(n: sp.Expr, z: sp.Expr) -> sp.Expr | None:
     """5.15.5, 5.15.6 and 5.15.7."""
+    if n.is_integer and not n.is_Integer and positive(n):
+        return (-1) ** (n + 1) * sp.gamma(n + 1) * sp.zeta(n + 1, z)  # 25.11.12
     base, steps = offset(z)
     if not (n.is_Integer and n >= 0) or base == 0:
         return None
@@ -132,13 +134,17 @@ def _polygamma(n: sp.Expr, z: sp.Expr) -> sp.Expr | None:
 
 
 def _zeta(s: sp.Expr, a: sp.Expr | None = None) -> sp.Expr | None:
-    """25.11.11, 25.11.12 and 25.11.3."""
-    if a is None or not positive(a):
+    """25.4.1, 25.11.11, 25.11.12 and 25.11.3."""
+    if a is None or a == 1:
+        if s.is_number or not positive(-s):
+            return None if a is None else sp.zeta(s)
+        return 2 * (2 * sp.pi) ** (s - 1) * sp.sin(sp.pi * s / 2) * sp.gamma(1 - s) * sp.zeta(1 - s)
+    if s.is_Integer and s > 1 and not (2 * a).is_Integer:
+        return (-1) ** s * sp.polygamma(s - 1, a) / sp.gamma(s)
+    if not positive(a):
         return None
     if a == sp.S.Half:
         return (2**s - 1) * sp.zeta(s)
-    if s.is_Integer and s > 1:
-        return (-1) ** s * sp.polygamma(s - 1, a) / sp.gamma(s) if not a.is_number else None
     return sp.zeta(s, a - 1) - (a - 1) ** -s if _steps(a) > 0 and positive(a - 1) else None
 
 

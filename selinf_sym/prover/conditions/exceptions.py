@@ -26,7 +26,9 @@ def _first(expr: sp.Basic, chart: Chart, slack: int) -> str | None:
 
     if row := ROWS.get(expr.func):
         name = expr.func.__name__
-        if row.degree and not ((n := at(expr.args[0])).is_integer and nonnegative(n + slack)):
+        if row.degree and not (
+            (n := at(expr.args[0])).is_integer and (row.backwards or nonnegative(n + slack))
+        ):
             return (
                 f"The degree of {name} is not shown to be 0, 1, 2, ..., and the rules for it fail elsewhere."
             )

@@ -157,6 +157,8 @@ ADAPTERS = {
     "PHReg": Adapter(_hazards, (*CLASSICAL, "cluster")),
     "MNLogit": Adapter(_multinomial),
     "OrderedModel": Adapter(_ordinal),
-    **dict.fromkeys(("RLM", "QuantReg"), Adapter(_plain, df=lambda fit, kept: fit.df_resid)),
+    # A robust scale varies as one of least squares would on 0.35 to 0.7 of the rows.
+    "RLM": Adapter(_plain, df=lambda fit, kept: max(fit.df_resid / 2, 1)),
+    "QuantReg": Adapter(_plain, df=lambda fit, kept: fit.df_resid),
     "MixedLM": Adapter(_plain, df=_mixed_df),
 }

@@ -60,7 +60,7 @@ def test_every_known_family_is_tried():
     assert np.array(list(ss.gauss_rule(2, stats.bernoulli(0.25)))).tolist() == [[0, 1], [0.75, 0.25]]
 
 
-@pytest.mark.parametrize("law", [stats.cauchy(), stats.t(4), stats.fisk(3), stats.zipf(4)], ids=str)
+@pytest.mark.parametrize("law", [stats.cauchy(), stats.t(4), stats.fisk(3), stats.zipf(4)])
 def test_a_law_without_the_moments_is_refused(law):
     with pytest.raises((ValueError, ss.PrecisionError), match=r"moment \d"):
         ss.gauss_rule(3, law)

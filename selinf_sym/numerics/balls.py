@@ -15,7 +15,7 @@ from flint import arb, arb_mat, ctx, fmpq
 from ..precision import Kernel
 from ..precision.balls import evaluate, to_ball
 from ..quadrature import gauss_jacobi
-from .chebyshev import LAST_TERMS
+from .chebyshev import LAST_TERMS, chebyshev
 
 balls = np.frompyfunc(to_ball, 1, 1)
 
@@ -54,14 +54,12 @@ def _jacobi_rule(n: int, power: Fraction | int, digits: int) -> tuple[Any, Any]:
 
 
 class BallChebyshev:
-    """The `count` roots of a Chebyshev polynomial on [0, 1], ascending. Values are rows of a matrix."""
+    """The grid of `chebyshev(count)` in balls. Values are rows of a matrix."""
 
     def __init__(self, count: int) -> None:
         cosines = np.array([arb.cos_pi_fmpq(fmpq(j, 2 * count)) for j in range(4 * count)])
-        angles = np.arange(1, 2 * count, 2)[::-1]
-        self.count, self.nodes = count, (1 + cosines[angles]) / 2
-        matrix = (cosines * 2 / count)[np.outer(angles, np.arange(count)) % (4 * count)]
-        matrix[:, 0] /= 2
+        self.count, self.nodes = count, (1 + cosines[2 * count - 1 :: -2]) / 2
+        matrix = chebyshev(count).matrix_of(cosines).T
         self._to_series, self._to_last = arb_mat(matrix.tolist()), arb_mat(matrix[:, -LAST_TERMS:].tolist())
 
     def integrals(self, values: Any) -> list[Any]:

@@ -35,9 +35,12 @@ class Chebyshev:
     @cached_property
     def to_series(self) -> Floats:
         """The matrix that takes a column of values to the coefficients of the polynomial through them."""
-        cosines = np.cos(np.pi / self._parts * np.arange(2 * self._parts))
-        matrix = cosines[np.outer(np.arange(self.count), self._angles) % (2 * self._parts)]
-        matrix *= 2 / (self.count - self.ends)
+        return self.matrix_of(np.cos(np.pi / self._parts * np.arange(2 * self._parts)))
+
+    def matrix_of(self, cosines: np.ndarray) -> np.ndarray:
+        """Return that matrix in floats or in balls, from the cosines of the steps round a whole turn."""
+        scaled = cosines * 2 / (self.count - self.ends)
+        matrix = scaled[np.outer(np.arange(self.count), self._angles) % (2 * self._parts)]
         matrix[0] /= 2
         if self.ends:
             matrix[-1] /= 2

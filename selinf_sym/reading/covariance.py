@@ -24,19 +24,11 @@ def read_covariance(sheet: Sheet, items: Items, decimal: str | None) -> Floats:
     or else the rows follow the header's order. Either triangle may be blank. A matrix without labels is in
     the order of the kept items, or of all the entries, whichever has its size.
     """
-    everyone = list(map(str, items.labels.tolist()))
-    if len({everyone[at] for at in items.kept}) < items.kept.size:  # as in separate contests
-        everyone = [f"{label} (entry {at + 1})" for at, label in enumerate(everyone)]
-    labels = [everyone[at] for at in items.kept]
-    if len(labels) > MAX_CORRELATED:
-        raise sheet.error(f"{len(labels)} items are past the limit of {MAX_CORRELATED} for a covariance.")
+    labels, everyone = _distinct_labels(sheet, items)
     unlabelled = _supply_header(sheet, labels, everyone)
     key = tidy if unlabelled else _find_header(sheet, labels)
     header, wanted = list(map(key, sheet.header.cells)), {key(label): label for label in labels}
-    columns: dict[str, int] = {}
-    for at, heading in enumerate(header):
-        if heading in wanted and columns.setdefault(heading, at) != at:
-            raise sheet.error(f"two columns are headed {quote(heading)}. Rename one.", sheet.header.row)
+    columns = _places(sheet, header, wanted)
     others = [] if unlabelled else [at for at, heading in enumerate(header) if heading not in wanted]
     label_column = [at for at in others if _labels_rows([*map(key, sheet.header.sample(at))], header, at)][:1]
     sheet.load([*columns.values(), *label_column], ragged=True)
@@ -58,6 +50,25 @@ def read_covariance(sheet: Sheet, items: Items, decimal: str | None) -> Floats:
     for i, j in np.argwhere(np.isnan(cov))[:1].tolist():
         raise cells.bad_cell(key(labels[j]), order[i], ". Fill it in.")
     return cov
+
+
+def _distinct_labels(sheet: Sheet, items: Items) -> tuple[list[str], list[str]]:
+    """Return the labels of the kept items, and of all."""
+    if items.kept.size > MAX_CORRELATED:
+        raise sheet.error(f"{items.kept.size} items are past the limit of {MAX_CORRELATED} for a covariance.")
+    everyone = list(map(str, items.labels.tolist()))
+    if len({everyone[at] for at in items.kept}) < items.kept.size:  # as in separate contests
+        everyone = [f"{label} (entry {at + 1})" for at, label in enumerate(everyone)]
+    return [everyone[at] for at in items.kept], everyone
+
+
+def _places(sheet: Sheet, header: list[str], wanted: dict[str, str]) -> dict[str, int]:
+    """Return the column of each wanted heading."""
+    columns: dict[str, int] = {}
+    for at, heading in enumerate(header):
+        if heading in wanted and columns.setdefault(heading, at) != at:
+            raise sheet.error(f"two columns are headed {quote(heading)}. Rename one.", sheet.header.row)
+    return columns
 
 
 def _supply_header(sheet: Sheet, labels: list[str], everyone: list[str]) -> bool:

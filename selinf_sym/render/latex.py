@@ -83,12 +83,7 @@ def latex_table(
         for column, spelled, wrap in zip(cells, texts, wraps, strict=True)
     ]
     numbered = caption is not None or label is not None
-    heading = rf"\textbf{{{escape_latex(title)}}}" if title else ""
-    if numbered:
-        heading = rf"\caption{{{escape_latex(title if caption is None else caption)}}}"
-        heading += "" if label is None else rf"\label{{{label}}}"
-        notes = [f"{title}.", *notes] if title and caption is not None else notes
-    below = [rf"\par\smallskip{{\footnotesize\raggedright {_note(note)}\par}}" for note in notes]
+    heading, below = _surroundings(title, notes, caption, label)
     cramped = any(
         share < width and (share < MIN_WRAPPED or width > MAX_LINES * share)
         for share, width in zip(shares, widths, strict=True)
@@ -103,25 +98,47 @@ def latex_table(
     style = r"\footnotesize\setlength{\tabcolsep}{3pt}" if sum(widths) + GAP * len(widths) > LINE else ""
     if any(Formula in map(type, column) for column in cells):
         style += r"\renewcommand{\arraystretch}{1.6}"
+    head, rows = _ruled(body, wraps)
+    if any(wraps) or len(rows) > PAGE_ROWS:
+        return "\n".join([*_longtable(style, layout, heading, numbered, head, rows), *below])
+    grid = [rf"{{{style}\noindent\begin{{tabular}}{{{layout}}}", head, *rows, r"\bottomrule\end{tabular}}"]
+    top = [r"\begin{table}[htbp]\centering", rf"{heading}\smallskip"] if numbered else _above(heading)
+    return "\n".join([r"% Needs \usepackage{booktabs}.", *top, *grid, *below, *[r"\end{table}"] * numbered])
+
+
+def _surroundings(
+    title: str, notes: Sequence[str | Formula], caption: str | None, label: str | None
+) -> tuple[str, list[str]]:
+    """Return a table's heading, and the lines below it."""
+    heading = rf"\textbf{{{escape_latex(title)}}}" if title else ""
+    if caption is not None or label is not None:
+        heading = rf"\caption{{{escape_latex(title if caption is None else caption)}}}"
+        heading += "" if label is None else rf"\label{{{label}}}"
+        notes = [f"{title}.", *notes] if title and caption is not None else notes
+    return heading, [rf"\par\smallskip{{\footnotesize\raggedright {_note(note)}\par}}" for note in notes]
+
+
+def _ruled(body: list[list[str]], wraps: list[bool]) -> tuple[str, list[str]]:
+    """Return the header between its rules, and the other rows."""
     # \raggedright redefines \\.
     end = r" \tabularnewline" if wraps[-1] else r" \\"
     template = " & ".join(r"\raggedright\lineskip2pt %s" if wrap else "%s" for wrap in wraps) + end
     header, *rows = (template % row for row in zip(*body, strict=True))
-    head = rf"\toprule {header} \midrule"
-    if any(wraps) or len(rows) > PAGE_ROWS:
-        first = heading if numbered else rf"\caption*{{\normalsize{heading}}}"
-        lines = [
-            r"% Needs \usepackage{booktabs,longtable}.",
-            rf"{{{style}\begin{{longtable}}[{'lc'[numbered]}]{{{layout}}}",
-            *([rf"{first} \\", rf"{head}\endfirsthead"] if heading else []),
-            rf"{head}\endhead",
-            *rows,
-            r"\bottomrule\end{longtable}}",
-        ]
-        return "\n".join([*lines, *below])
-    grid = [rf"{{{style}\noindent\begin{{tabular}}{{{layout}}}", head, *rows, r"\bottomrule\end{tabular}}"]
-    top = [r"\begin{table}[htbp]\centering", rf"{heading}\smallskip"] if numbered else _above(heading)
-    return "\n".join([r"% Needs \usepackage{booktabs}.", *top, *grid, *below, *[r"\end{table}"] * numbered])
+    return rf"\toprule {header} \midrule", rows
+
+
+def _longtable(
+    style: str, layout: str, heading: str, numbered: bool, head: str, rows: list[str]
+) -> list[str]:
+    first = heading if numbered else rf"\caption*{{\normalsize{heading}}}"
+    return [
+        r"% Needs \usepackage{booktabs,longtable}.",
+        rf"{{{style}\begin{{longtable}}[{'lc'[numbered]}]{{{layout}}}",
+        *([rf"{first} \\", rf"{head}\endfirsthead"] if heading else []),
+        rf"{head}\endhead",
+        *rows,
+        r"\bottomrule\end{longtable}}",
+    ]
 
 
 def _above(heading: str) -> list[str]:

@@ -74,6 +74,19 @@ def _conclude(rows: Rows, words: Words, spec: str) -> str:
     return " ".join(filter(None, sentences))
 
 
+def _spoken(values: tuple[float, ...], rows: Rows, compared: bool, spec: str) -> tuple[str, str, str, str]:
+    """Return an estimate, its limits and the observed value as people say them: "+1.2 points", "0.3"."""
+    scale = rows.scale
+    estimate, lower, upper, observed = (format(value, spec).replace("inf%", "infinity") for value in values)
+    signed = scale.lift or (compared and not scale.ratio)
+    if signed:
+        estimate, observed = (f"+{it}" if it[0] != "-" else it for it in (estimate, observed))
+    if scale.rate and compared and not scale.ratio:
+        estimate, observed = (f"{it.rstrip('%')} points" for it in (estimate, observed))
+        lower, upper = lower.rstrip("%"), upper.rstrip("%")
+    return estimate, lower, upper, observed
+
+
 def _size(rows: Rows, words: Words, spec: str) -> str:
     scale, one, compared = rows.scale, rows.label.size == 1, words.compared
     if (whole := None if one else rows.average) is None and not one:
@@ -83,13 +96,7 @@ def _size(rows: Rows, words: Words, spec: str) -> str:
         if whole
         else (rows.estimate[0], rows.lower[0], rows.upper[0], rows.observed[0])
     )
-    estimate, lower, upper, observed = (format(value, spec).replace("inf%", "infinity") for value in values)
-    signed = scale.lift or (compared and not scale.ratio)
-    if signed:
-        estimate, observed = (f"+{it}" if it[0] != "-" else it for it in (estimate, observed))
-    if scale.rate and compared and not scale.ratio:
-        estimate, observed = (f"{it.rstrip('%')} points" for it in (estimate, observed))
-        lower, upper = lower.rstrip("%"), upper.rstrip("%")
+    estimate, lower, upper, observed = _spoken(values, rows, compared, spec)
     what = "lift" if scale.lift else "ratio" if compared and scale.ratio else "difference" if compared else ""
     what = f"{what} in {words.measure}" if what and words.measure else what or words.measure or scale.name
     mean = "geometric mean" if scale.ratio and not scale.lift else "average"

@@ -359,22 +359,24 @@ def _recentre(expr: sp.Expr, u: sp.Symbol) -> sp.Expr:
         return expr
     terms = _terms(z, u)
     if expr.is_Pow or isinstance(expr, sp.log):
-        (c, scale), *others = terms or [Term(None)]
-        if (
-            others
-            or c is None
-            or not positive(c)
-            or [key for key, _ in scale] != [_LOG]
-            or not _is_real(scale)
-        ):
-            return expr
-        power = scale[0][1]
-        rest = sp.expand_mul(z / (c * u**power))
-        if expr.is_Pow:
-            return c**expr.exp * u ** (power * expr.exp) * rest**expr.exp
-        return sp.log(c) + power * sp.log(u) + sp.log(rest)
-    if not (side := _infinite_sign(terms)):
+        return _leading_power_apart(expr, z, terms, u)
+    return _at_infinity(expr, z, side, u) if (side := _infinite_sign(terms)) else expr
+
+
+def _leading_power_apart(expr: sp.Expr, z: sp.Expr, terms: list[Term], u: sp.Symbol) -> sp.Expr:
+    """Take c u^power out of the argument z of a power or a logarithm."""
+    (c, scale), *others = terms or [Term(None)]
+    if others or c is None or not positive(c) or [key for key, _ in scale] != [_LOG] or not _is_real(scale):
         return expr
+    power = scale[0][1]
+    rest = sp.expand_mul(z / (c * u**power))
+    if expr.is_Pow:
+        return c**expr.exp * u ** (power * expr.exp) * rest**expr.exp
+    return sp.log(c) + power * sp.log(u) + sp.log(rest)
+
+
+def _at_infinity(expr: sp.Expr, z: sp.Expr, side: int, u: sp.Symbol) -> sp.Expr:
+    """Write a function whose argument z runs to `side` times infinity by its limit or leading terms."""
     if isinstance(expr, HyperbolicFunction):
         return expr.rewrite(sp.exp, deep=False)
     tail = sp.erfc(side * z, evaluate=False)

@@ -104,19 +104,25 @@ def _series(spread: Spread, count: int) -> list[arb]:
     return moments[::-1]
 
 
+def _checked_parts(law: Law) -> list[Atom | Spread]:
+    """Return the parts with exact numbers, or raise ValueError if they are no law of numbers."""
+    parts = [type(part)(*as_meant(sp.Tuple(*part))) for part in law.parts]
+    tests = as_meant(sp.Tuple(*law.conditions))
+    others = (sp.Tuple(*part).free_symbols - {getattr(part, "t", None)} for part in parts)
+    if names := ", ".join(sorted(map(str, tests.free_symbols.union(*others)))):
+        raise ValueError(f"the law depends on {names}: substitute numbers.")
+    for test in [*tests, *(part.mass >= 0 for part in parts if isinstance(part, Atom))]:
+        if not holds(test, {}):
+            raise ValueError(f"this is no law: its parameters and masses must satisfy {test}.")
+    return parts
+
+
 class LawMoments(ByMoments):
     """The sum of a law's point masses, densities and masses on the integers."""
 
     def __init__(self, law: Law, count: int) -> None:
-        parts = [type(part)(*as_meant(sp.Tuple(*part))) for part in law.parts]
-        tests = as_meant(sp.Tuple(*law.conditions))
-        others = (sp.Tuple(*part).free_symbols - {getattr(part, "t", None)} for part in parts)
-        if names := ", ".join(sorted(map(str, tests.free_symbols.union(*others)))):
-            raise ValueError(f"the law depends on {names}: substitute numbers.")
+        parts = _checked_parts(law)
         self._atoms = [part for part in parts if isinstance(part, Atom) and part.mass != 0]
-        for test in [*tests, *(atom.mass > 0 for atom in self._atoms)]:
-            if not holds(test, {}):
-                raise ValueError(f"this is no law: its parameters and masses must satisfy {test}.")
         spreads = [part for part in parts if isinstance(part, Spread)]
         self._counted = [part for part in spreads if part.t.is_integer]
         if any(part.low.is_infinite for part in self._counted):

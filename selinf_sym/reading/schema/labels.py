@@ -18,16 +18,20 @@ def label_offers(sheet: Sheet, it: Headings, used: Collection[int]) -> list[list
     usual = [at for name in WORDS["headings"]["label"] for at, key in free.items() if key == name]
     if usual and free[usual[0]] == "label":
         return [usual[:1]]
-    text = [at for at in free if _is_text(it.header.sample(at)) and not is_a("remark", it.free[at])]
-    ids = [at for at in usual if is_identifier(it.free[at]) and at not in text]
     if it.tool.labels:
         place = {key: at for at, key in free.items()}
         known = [[place[key] for key in keys] for keys in it.tool.labels if place.keys() >= set(keys)]
         return [*([at] for at in usual[:2]), *known]
+    return [[at] for at in _likely_labels(it, free, usual) or _numbers_as_labels(sheet, it, free)]
+
+
+def _likely_labels(it: Headings, free: Collection[int], usual: list[int]) -> list[int]:
+    """Return the columns with a usual heading, then those of text, and last the numeric ids."""
+    text = [at for at in free if _is_text(it.header.sample(at)) and not is_a("remark", it.free[at])]
+    ids = [at for at in usual if is_identifier(it.free[at]) and at not in text]
     repeating = [at for at in it.of_kind("contest") if len(set(cells := it.header.sample(at))) < len(cells)]
     text.sort(key=repeating.__contains__)
-    likely = list(dict.fromkeys([*(at for at in usual if at not in ids), *text]))[:4] + ids
-    return [[at] for at in likely or _numbers_as_labels(sheet, it, free)]
+    return list(dict.fromkeys([*(at for at in usual if at not in ids), *text]))[:4] + ids
 
 
 def _is_text(cells: list[str]) -> bool:

@@ -30,7 +30,7 @@ MAX_SIZE = 4 * 10**7
 
 
 @lru_cache(4)
-def _rule(m: int, k: int, digits: int | None) -> tuple[Any, Any, Any, Any]:
+def _rule(m: int, k: int, digits: int | None) -> tuple[np.ndarray, ...]:
     """Return the radii, and the distinct least coordinates of the directions, each with their weights.
 
     The integrand sees a direction only through its least coordinate. Each angle of the sphere scales the
@@ -51,7 +51,7 @@ def _rule(m: int, k: int, digits: int | None) -> tuple[Any, Any, Any, Any]:
     return radii, radial_weights, least, weights
 
 
-def _merged(values: Any, weights: Any, digits: int | None) -> tuple[Any, Any]:
+def _merged(values: np.ndarray, weights: np.ndarray, digits: int | None) -> tuple[np.ndarray, np.ndarray]:
     """Return the values that differ to the working precision, each with the sum of its weights."""
     keys = (
         values.round(15)
@@ -80,7 +80,7 @@ class Cubature:
         # Past this radius every term falls.
         self.farthest = (2 + math.sqrt(2 * k * (1 + math.log(p)))) / self.radii[0]
 
-    def _points(self, digits: int | None) -> tuple[Any, Any, Any, Any]:
+    def _points(self, digits: int | None) -> tuple[np.ndarray, ...]:
         radii, radial_weights, least, weights = _rule(self.m, self.k, digits)
         if self.k == self.p:
             # With nothing left out, the direction does not matter.

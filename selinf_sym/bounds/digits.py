@@ -184,7 +184,7 @@ def radius_to_digits(
         depth += 3 + min(goal - reached, depth)
 
 
-def _root(best: Best, level: Any, seed: float, goal: float) -> Any:
+def _root(best: Best, level: arb, seed: float, goal: float) -> arb:
     """Return a ball about the root, by Newton's method. It is wide if the coverage is too uncertain."""
     h = to_ball(seed)
     for _ in range(MAX_NEWTON_STEPS):
@@ -202,7 +202,7 @@ def _root(best: Best, level: Any, seed: float, goal: float) -> Any:
     raise PrecisionError("the iteration for the radius did not converge.")
 
 
-def _log_odds(best: Best, level: Any, log_h: Floats, rows: Indices) -> tuple[Floats, Floats]:
+def _log_odds(best: Best, level: arb, log_h: Floats, rows: Indices) -> tuple[Floats, Floats]:
     """Return the excess of the log odds of coverage and its slope, for a root that is far from its seed."""
     covered, slope = best.at(to_ball(log_h[0]).exp())
     if not 0 < covered < 1:

@@ -1,12 +1,12 @@
 """What every method provides: a coverage as a function of the radius. And the radius that solves it."""
 
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import logit, ndtr, ndtri
 
-from .._validate import Floats, Indices, floats, require
+from .._validate import Floats, Indices, Mask, floats, require
 from ..errors import PrecisionError
 from ..numerics.judging import Evaluate, bounded, plain, refined
 from ..numerics.roots import solve_increasing
@@ -113,7 +113,7 @@ def _newton(
     )
 
 
-def _judged(law: LengthLaw, alpha: Floats, h: Floats, evaluate: Evaluate) -> tuple[Floats, Any]:
+def _judged(law: LengthLaw, alpha: Floats, h: Floats, evaluate: Evaluate) -> tuple[Floats, Mask]:
     """Return h after one more step, and where the residual and the error of the coverage are small enough."""
     covered, missed, slope, error = law.tails(h, tolerance(alpha), evaluate)
     residual = np.where(alpha < 0.5, alpha - missed, covered - (1 - alpha))

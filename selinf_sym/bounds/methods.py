@@ -43,7 +43,7 @@ class TopK:
     df: float | None
 
     @classmethod
-    def checked(cls, p: Any, k: Any, df: Any) -> "TopK":
+    def checked(cls, p: Any, k: float, df: Any) -> "TopK":
         """Return the contest for a caller's arguments."""
         p, k = _validate.integer("p", p, 1, MAX_P), _validate.integer("k", k, 1, MAX_K)
         if k > p:

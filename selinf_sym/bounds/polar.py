@@ -109,7 +109,7 @@ class Polar:
 
         return outer_range(log_density, reach, 1), outer_range(lambda v, r: log_density(r, v), 1, reach)
 
-    def _directions(self, grid: BallChebyshev, low: float, high: float) -> tuple[Any, Any]:
+    def _directions(self, grid: BallChebyshev, low: float, high: float) -> tuple[np.ndarray, np.ndarray]:
         """Return mu at the nodes, and B(mu) times the length of its range."""
         span = to_ball(high) - low
         v = low + span * grid.nodes
@@ -133,7 +133,7 @@ class Polar:
             weights.append((sum(terms) - terms[0] / 2) * step / arb.pi() * span / k.sqrt())
         return least_coordinates, np.array(weights)
 
-    def _rest_polynomial(self, thresholds: Floats) -> tuple[Any, tuple[Any, Any]]:
+    def _rest_polynomial(self, thresholds: Floats) -> tuple[arb_poly, tuple[arb, arb]]:
         """Return the terms of R that count between two thresholds: their weights, and the first powers."""
         top_sum = self.top_sum
         steps = coverage_threshold.log_rest_ratio.value(thresholds.clip(1e-300))

@@ -30,7 +30,7 @@ def coverage_bound(
     h: Any,
     method: str = "proved",
     select: str = "largest",
-    df: Any = None,
+    df: float | list[int] | None = None,
     m: int | None = None,
     *,
     digits: int | None = None,
@@ -205,7 +205,7 @@ def _extreme(laws: Iterable[LengthLaw], alpha: Floats, method: str) -> tuple[Flo
 
 
 def _digits_laws(
-    contest: TopK, method: str, select: str, df: Any, m: int | None
+    contest: TopK, method: str, select: str, df: int | str | None, m: int | None
 ) -> tuple[list[LengthLaw], Fraction | None]:
     """Check what a call with digits shares, and return the laws at a known variance and the exact df."""
     methods = _resolve(contest, method, select, m)
@@ -240,7 +240,7 @@ def _bound_to_digits(
 
 
 def _radius_to_digits(
-    contest: TopK, alpha: Any, method: str, select: str, df: Any, m: int | None, digits: int
+    contest: TopK, alpha: Any, method: str, select: str, df: int | str | None, m: int | None, digits: int
 ) -> Any:
     from .digits import radius_to_digits
 

@@ -9,7 +9,6 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -114,7 +113,7 @@ class TopSum:
     def ways_error(self) -> float:
         return kernels.log_ways_ratio.bounded(self.counts[:-1], self.p, self.k, self.two_sided).error.sum()
 
-    def _find_mass(self, c: Floats, within: Any = None) -> tuple[Floats, Floats, Floats]:
+    def _find_mass(self, c: Floats, within: Floats | None = None) -> tuple[Floats, Floats, Floats]:
         """Return the range of the threshold under each tilt, and the logarithm of the transform, roughly."""
         scale = 1 / np.sqrt(1 + 2 * c)
         low = np.zeros_like(c) if self.two_sided else -11 * scale

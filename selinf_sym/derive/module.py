@@ -35,7 +35,7 @@ def _docstring(text: str) -> str:
     return escape_terminal(text.replace("\\", "\\\\").replace('"', '\\"'))
 
 
-def require_name(name: Any) -> None:
+def require_name(name: str) -> None:
     """Raise unless a kernel can have this name in a written module."""
     if not isinstance(name, str):
         raise TypeError(f"name must be a string, got {name!r}.")
@@ -55,7 +55,7 @@ class KernelSpec:
     args: Sequence[sp.Symbol]
     outputs: Sequence[sp.Expr]
     where: Steps
-    assume: Sequence[Any]
+    assume: Sequence[sp.Basic]
     doc: str
     rtol: float
     atol: float
@@ -78,7 +78,7 @@ class KernelSpec:
             options.append(f"assume=({text!r}, __{self.name})")
         return "\n\n".join([*parts, f"{self.name} = DerivedKernel({', '.join(options)})\n"])
 
-    def _domain(self) -> tuple[list[str], list[Any]]:
+    def _domain(self) -> tuple[list[str], list[sp.Basic]]:
         """Return the conditions on one argument each, as text, and the other relations."""
         program = Program(f"_{self.name}", {})
         names = {symbol: program.identifier(symbol) for symbol in self.args}

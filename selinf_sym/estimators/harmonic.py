@@ -1,6 +1,7 @@
 """The posterior mean under the harmonic prior |theta|^(2-p)."""
 
 import math
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -124,13 +125,13 @@ def _row_sums(terms: Floats) -> Floats:
     return np.array([math.fsum(row.data) for row in rows]).reshape(terms.shape[:-1])
 
 
-def _estimate_to_digits(x: Any, se: Any, digits: int) -> Any:
+def _estimate_to_digits(x: np.ndarray, se: np.ndarray, digits: int) -> np.ndarray:
     import mpmath
 
     observations(np.sign(x), np.sign(se), 3, "the harmonic estimator")
     factor = harmonic.factor_from_square(x.shape[-1], ((x / se) ** 2).sum(axis=-1), digits=digits + 1)
 
-    def times(f: Any, value: Any) -> Any:
+    def times(f: Any, value: Fraction) -> Any:
         return mpmath.fdiv(mpmath.fmul(f, value.numerator, exact=True), value.denominator, dps=digits + 5)
 
     return np.frompyfunc(times, 2, 1)(np.array(factor, dtype=object)[..., None], x)

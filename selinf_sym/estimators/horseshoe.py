@@ -284,7 +284,9 @@ def _checked_tau(tau: ArrayLike) -> Floats:
     return scale
 
 
-def _posterior_to_digits(x: Any, tau: Any, se: Any, digits: int) -> HorseshoePosterior:
+def _posterior_to_digits(
+    x: Any, tau: float | str | None, se: Fraction | float, digits: int
+) -> HorseshoePosterior:
     values, errors = exact_array("x", x), exact_array("se", se)
     approximate = finite("x", values), positive("se", errors)
     if tau is None:

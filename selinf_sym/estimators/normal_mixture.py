@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._contexts import flint_precision
-from .._validate import Floats
+from .._validate import Floats, Mask
 from ..errors import PrecisionError
 from ..kernels import normal_mixture as kernels
 from ..numerics.judging import NEGLIGIBLE, UNIT, bounded
@@ -49,28 +49,30 @@ class _Balls:
     """The same methods on FLINT's balls."""
 
     @staticmethod
-    def run(kernel: Kernel, *args: Any) -> Any:
+    def run(kernel: Kernel, *args: Any) -> np.ndarray | tuple[np.ndarray, ...]:
         from ..numerics.balls import enclose
 
         return enclose(kernel, *args)
 
     @staticmethod
-    def average(values: Any, weights: Floats) -> Any:
+    def average(values: np.ndarray, weights: Floats) -> np.ndarray:
         shares = weights.astype(object) + 0 * values
         return (values * shares).sum(axis=-1, keepdims=True) / shares.sum(axis=-1, keepdims=True)
 
     @staticmethod
-    def midpoint(values: Any) -> Any:
+    def midpoint(values: np.ndarray) -> np.ndarray:
         return np.frompyfunc(lambda ball: ball.mid(), 1, 1)(values)
 
     @staticmethod
-    def rounded(values: Any) -> Bounded:
+    def rounded(values: np.ndarray) -> Bounded:
         nearest = values.astype(float)
         radii = np.frompyfunc(lambda ball: ball.rad(), 1, 1)(values).astype(float)
         return Bounded(nearest, radii + UNIT * abs(nearest))
 
 
-def _given_prior(numbers: Any, se: Floats, priors: Priors) -> tuple[Any, Any, Any]:
+def _given_prior(
+    numbers: Any, se: Floats, priors: Priors
+) -> tuple[Bounded | np.ndarray, Bounded | np.ndarray, Bounded | np.ndarray]:
     """Return the shares of the observation and of the prior mean, and the sd."""
     own, pooled, sd = numbers.run(kernels.given_tau, se, np.minimum(priors.tau, FLAT))
     if priors.centre_sd.any():
@@ -78,7 +80,9 @@ def _given_prior(numbers: Any, se: Floats, priors: Priors) -> tuple[Any, Any, An
     return own, pooled, sd
 
 
-def _moments(numbers: Any, x: Floats, se: Floats, priors: Priors) -> tuple[Any, Any]:
+def _moments(
+    numbers: Any, x: Floats, se: Floats, priors: Priors
+) -> tuple[Bounded | np.ndarray, Bounded | np.ndarray]:
     """Return the mean and sd. Both are polynomials in x, so a common se costs as much as one item."""
     own, pooled, sd = _given_prior(numbers, se, priors)
     if priors.tau.shape[-1] == 1:
@@ -95,7 +99,7 @@ def _moments(numbers: Any, x: Floats, se: Floats, priors: Priors) -> tuple[Any, 
 
 def _components(
     numbers: Any, x: Floats, se: Floats, priors: Priors, mean: Floats, sd: Floats
-) -> tuple[Any, Any]:
+) -> tuple[Bounded | np.ndarray, Bounded | np.ndarray]:
     """Return the mean and sd under each prior, in standard deviations of the mixture from its mean."""
     return numbers.run(kernels.component, x, priors.centre, *_given_prior(numbers, se, priors), mean, sd)
 
@@ -131,7 +135,7 @@ def _judged(
 def moments(x: Floats, se: Floats, priors: Priors) -> tuple[Floats, Floats]:
     """Return the mean and sd of each item. `se` is like `x`, or one column."""
 
-    def meets(mean: Bounded, sd: Bounded, priors: Priors) -> Any:
+    def meets(mean: Bounded, sd: Bounded, priors: Priors) -> Mask:
         allowed = SD_TOLERANCE * sd.value + NEGLIGIBLE
         return (mean.error <= allowed + SIZE_TOLERANCE * abs(mean.value)) & (sd.error <= allowed)
 
@@ -143,7 +147,7 @@ def quantiles(x: Floats, se: Floats, priors: Priors, tail: float, sign: float) -
     """Return the point with probability `tail` below it, or above it if `sign` is -1."""
     from scipy.special import ndtri
 
-    def meets(means: Bounded, sds: Bounded, priors: Priors, mean: Floats, sd: Floats) -> Any:
+    def meets(means: Bounded, sds: Bounded, priors: Priors, mean: Floats, sd: Floats) -> Mask:
         sizes = 1 + abs(means.value) + sds.value
         allowed = 10 * SD_TOLERANCE * sizes + SIZE_TOLERANCE * abs(mean / sd)
         return ((means.error + sds.error <= allowed) | (priors.weight == 0)).all(axis=-1, keepdims=True)

@@ -40,7 +40,7 @@ def mixture_quantile(weights: Floats, means: Floats, sds: Floats, tail: float) -
             below, density = ((part * weights[rows]).sum(axis=1) for part in parts)
             return (below / tail - 1).astype(float), (density / tail).astype(float)
 
-    def solve(equation: Any, rows: Any) -> Floats:
+    def solve(equation: Any, rows: Indices | slice) -> Floats:
         each = means[rows] + ndtri(tail) * sds[rows]
         start, low, high = np.vecdot(weights[rows], each), each.min(axis=1), each.max(axis=1)
         return solve_increasing(equation, start, low, high, rtol=STEP, atol=STEP, what="a posterior quantile")

@@ -48,7 +48,7 @@ class BallNumbers:
 
 
 @lru_cache(16)
-def _jacobi_rule(n: int, power: Fraction | int, digits: int) -> tuple[Any, Any]:
+def _jacobi_rule(n: int, power: Fraction | int, digits: int) -> tuple[np.ndarray, np.ndarray]:
     x, w = (balls(np.array(part)) for part in gauss_jacobi(n, 0, power, digits=digits))
     return (1 + x) / 2, w / (2 * (1 + x) ** to_ball(power))
 
@@ -62,7 +62,7 @@ class BallChebyshev:
         matrix = chebyshev(count).matrix_of(cosines).T
         self._to_series, self._to_last = arb_mat(matrix.tolist()), arb_mat(matrix[:, -LAST_TERMS:].tolist())
 
-    def integrals(self, values: Any) -> list[Any]:
+    def integrals(self, values: arb_mat) -> list[arb]:
         """Return the integral over [0, 1] of the polynomial through each row."""
         moments = arb_mat([[0 if n % 2 else fmpq(1, 1 - n * n)] for n in range(self.count)])
         return (values * (self._to_series * moments)).entries()
@@ -71,12 +71,12 @@ class BallChebyshev:
         """Return the coefficients of the polynomial through one row."""
         return (row * self._to_series).entries()
 
-    def roughness(self, values: Any) -> Any:
+    def roughness(self, values: arb_mat) -> arb:
         """Return the largest of the rows' estimates of their error."""
         return max(sum(map(abs, row), arb(0)).upper() for row in (values * self._to_last).tolist())
 
 
-def series_and_integral(series: list[Any], place: Any) -> tuple[Any, Any]:
+def series_and_integral(series: list[arb], place: arb) -> tuple[arb, arb]:
     """Return a Chebyshev series at a place inside [0, 1], and its integral from 0 to there."""
     angle = (2 * place - 1).acos()
     # The three-term recurrence would widen the balls at every step.

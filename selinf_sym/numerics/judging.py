@@ -30,7 +30,7 @@ def bounded(kernel: Kernel, *args: Any) -> Any:
     return kernel.bounded(*args)
 
 
-def refined(kernel: Kernel, *args: Any) -> Any:
+def refined(kernel: Kernel, *args: Any) -> Bounded | tuple[Bounded, ...]:
     """Return values that are right but for their last bit, from whatever precision that takes."""
     result = Kernel(kernel.formula, rtol=4 * UNIT, atol=NEGLIGIBLE).explain(*args)
     if type(result.value) is tuple:

@@ -5,12 +5,13 @@ constant outside some range of sigma, which leaves two chi-squared tails and a G
 """
 
 from collections.abc import Callable, Iterable
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from .._validate import Floats, Indices
+from .._validate import Floats, Indices, Reals
 from ..errors import PrecisionError
 from ..kernels import coverage_closed as kernels
 from ..precision import Kernel
@@ -45,7 +46,7 @@ class Float64:
         return kernel.value(*args)
 
 
-def chi_bracket(k: float, depth: Any) -> tuple[Floats, Floats]:
+def chi_bracket(k: float, depth: Reals) -> tuple[Floats, Floats]:
     """Return a range that chi_k / sqrt(k) leaves, on each side, with probability below exp(-depth)."""
     # Laurent and Massart (2000), Lemma 1, and Chernoff's bound for the far lower tail.
     depth = np.divide(depth, k)
@@ -53,7 +54,7 @@ def chi_bracket(k: float, depth: Any) -> tuple[Floats, Floats]:
     return low, np.sqrt(1 + 2 * np.sqrt(depth) + 2 * depth)
 
 
-def sigma_range(df: float, low: Any, high: Any, depth: Any) -> tuple[Floats, Floats]:
+def sigma_range(df: float, low: np.ndarray, high: Floats, depth: Floats) -> tuple[Floats, Floats]:
     """Return the part of [low, high] that matters to exp(-depth). It starts at 0 if it comes near that."""
     first, last = chi_bracket(df, depth)
     if df <= MAX_DF_TO_CUT:
@@ -68,7 +69,13 @@ class SigmaAverage:
     """
 
     def __init__(
-        self, df: Any, low: Any, high: Any, atol: Any, limit: float = 1, numbers: Any = Float64
+        self,
+        df: Fraction | float,
+        low: Reals,
+        high: Reals,
+        atol: Reals,
+        limit: float = 1,
+        numbers: Any = Float64,
     ) -> None:
         low, high, self.atol = np.broadcast_arrays(*np.atleast_1d(low, high, atol))
         ends = numbers.array(np.array(sigma_range(float(df), low, high, np.log(16 / self.atol))))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._validate import exact, refuse_masked, require
+from .._validate import Indices, exact, refuse_masked, require
 from .float64.raw import HUGE, TINY, UNIT
 
 # The real and imaginary parts of a number.
@@ -91,7 +91,7 @@ def convert(name: str, argument: Any) -> Argument:
     return Argument(value.reshape(given.shape)[()], error.reshape(given.shape)[()], given)
 
 
-def _fits(integers: Any) -> bool:
+def _fits(integers: Indices) -> bool:
     return bool(integers.min(initial=0) >= -(2**53) and integers.max(initial=0) <= 2**53)
 
 

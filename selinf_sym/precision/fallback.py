@@ -13,6 +13,7 @@ import numpy as np
 from flint import acb, arb, fmpq
 
 from .._contexts import flint_precision
+from .._validate import Floats, Indices, Mask
 from ..errors import PrecisionError
 from .arguments import Exact, exactly
 from .arithmetic import Formula
@@ -100,7 +101,7 @@ def _over_budget(state: str) -> str:
     return f"it needs more than the {SECONDS:g} seconds of work that one element may take{state}"
 
 
-def _together(evaluation: Evaluation, rows: Any) -> tuple[list[Settled], Any]:
+def _together(evaluation: Evaluation, rows: Indices) -> tuple[list[Settled], Indices]:
     """Return what bare balls settle at moderate precision, and the rows that are left."""
     settled = []
     bits = evaluation.goal + SPARE_BITS
@@ -125,8 +126,8 @@ def _together(evaluation: Evaluation, rows: Any) -> tuple[list[Settled], Any]:
     return settled, rows
 
 
-def _balls(name: str, column: Any, rows: Any) -> Any:
-    def to_exact_ball(number: Any) -> Any:
+def _balls(name: str, column: Any, rows: Indices) -> Any:
+    def to_exact_ball(number: Any) -> acb | arb:
         real, imaginary = map(to_ball, exactly(name, number))
         return real if imaginary.is_zero() else acb(real, imaginary)
 
@@ -140,7 +141,7 @@ def _spread(balls: Any, size: int) -> Any:
     return balls if type(balls) is np.ndarray else np.full(size, to_ball(balls), object)
 
 
-def _is_narrow(evaluation: Evaluation, balls: Any) -> Any:
+def _is_narrow(evaluation: Evaluation, balls: np.ndarray) -> Mask:
     narrow = _ACCURACY(balls) >= evaluation.goal
     if evaluation.atol:
         narrow[~narrow] = [x.is_finite() and 4 * x.rad() <= evaluation.atol for x in balls[~narrow]]
@@ -222,13 +223,15 @@ def _by_other_means(
     return attempt
 
 
-def _missing_bits(ball: Any, goal: int, atol: Any) -> float:
+def _missing_bits(ball: acb | arb, goal: int, atol: float) -> float:
     if atol and ball.is_finite() and 4 * ball.rad() <= atol:
         return 0
     return math.inf if ball.contains(0) and not ball.is_zero() else goal - ball.rel_accuracy_bits()
 
 
-def as_floats(evaluation: Evaluation, rows: Any, balls: Any, real: bool, rtol: float) -> tuple[Any, Any]:
+def as_floats(
+    evaluation: Evaluation, rows: Indices, balls: np.ndarray, real: bool, rtol: float
+) -> tuple[np.ndarray, Floats]:
     """Return the nearest floats, complex unless they must be `real`, and bounds on their errors."""
     plain = (_TYPE(balls) == arb) & (_ACCURACY(balls) >= FLOAT_GOAL)
     values = np.zeros(balls.size, float if real or plain.all() else complex)
@@ -243,7 +246,9 @@ def as_floats(evaluation: Evaluation, rows: Any, balls: Any, real: bool, rtol: f
     return values if values.imag.any() else values.real, errors
 
 
-def _as_float(evaluation: Evaluation, row: int, ball: Any, real: bool, rtol: float) -> tuple[Any, float]:
+def _as_float(
+    evaluation: Evaluation, row: int, ball: acb | arb, real: bool, rtol: float
+) -> tuple[complex, float]:
     value = float(ball.real) if real else complex(ball)
     error = (ball - value).abs_upper()
     if error.is_finite() and error <= evaluation.atol + rtol * ball.abs_lower():
@@ -259,7 +264,7 @@ def _as_float(evaluation: Evaluation, row: int, ball: Any, real: bool, rtol: flo
     raise evaluation.fail(row, f"the value {shown} is outside the float64 range; ask for {way_out}")
 
 
-def as_mpmath(ball: Any) -> Any:
+def as_mpmath(ball: acb | arb) -> Any:
     """Return the midpoint as a number of the global mpmath context: unrounded, and real if it may be."""
     import mpmath
 
@@ -273,7 +278,7 @@ def error_of(ball: Any) -> Any:
         return as_mpmath((2 * ball.rad()).upper())
 
 
-def end_of(ball: Any, side: int, bits: int | None, real: bool) -> Any:
+def end_of(ball: acb | arb, side: int, bits: int | None, real: bool) -> Any:
     """Return the lower (-1) or upper (1) end, or corner, as an mpmath number of `bits` bits or as a float."""
     ball = ball.real if real and ball.imag.contains(0) else ball
     with flint_precision(bits or sys.float_info.mant_dig):

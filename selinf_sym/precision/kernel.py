@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._validate import MAX_DIGITS, broadcast_shape, integer, refuse_masked, require
+from .._validate import MAX_DIGITS, Indices, broadcast_shape, integer, refuse_masked, require
 from .arguments import Argument, Exact, as_given, convert, finite_sign, in_order, is_plain_number
 from .arithmetic import Arithmetic, Formula
 from .branches import ELEMENTS, TooManyAtOnce
@@ -176,7 +176,12 @@ class Kernel:
         return np.arange(rows.start, rows.stop) if type(rows) is slice else rows
 
     def _in_balls(
-        self, arguments: list[Argument], shape: Any, rows: Any, results: Results, progress: Progress
+        self,
+        arguments: list[Argument],
+        shape: tuple[int, ...],
+        rows: Indices,
+        results: Results,
+        progress: Progress,
     ) -> None:
         from . import fallback
 
@@ -263,7 +268,7 @@ def _bits(digits: int) -> int:
     return math.ceil((integer("digits", digits, 1, MAX_DIGITS) + 1) * math.log2(10))
 
 
-def _distinct(columns: Sequence[Any], size: int) -> tuple[Any, Any]:
+def _distinct(columns: Sequence[Any], size: int) -> tuple[Indices, Indices]:
     """Return the first row of each distinct point, and for every row the first with its point."""
     varying = [column for column in columns if column.ndim]
     if size == 1 or not varying:
@@ -277,7 +282,7 @@ def _distinct(columns: Sequence[Any], size: int) -> tuple[Any, Any]:
     return np.sort(order[new]), twins
 
 
-def _floating(x: Any) -> Any:
+def _floating(x: Any) -> float | np.ndarray:
     if type(x) is np.ndarray and x.dtype.char in "dD" and x.ndim:
         return x
     if isinstance(x, float | int):
@@ -306,5 +311,5 @@ def _scalar(part: Any) -> Any:
     return part if part is None else part[()]
 
 
-def _cut(part: Any, rows: Any) -> Any:
+def _cut(part: Any, rows: Indices | slice) -> Any:
     return part if part is None or part.ndim == 0 else part[rows]

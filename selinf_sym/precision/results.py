@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from .._validate import Indices
+
 
 @dataclass(frozen=True)
 class Explanation:
@@ -72,7 +74,7 @@ class Results:
             if served_by == "formula":
                 self._store(self.float_bounds, place, rows, errors)
 
-    def repeat(self, rows: Any, sources: Any) -> None:
+    def repeat(self, rows: Indices, sources: Indices) -> None:
         """Give rows the results of others, which have the same arguments."""
         for column in (*self.values.values(), *self.errors.values()):
             column[rows] = column[sources]

@@ -1,5 +1,6 @@
 """`gauss_rule`: the Gauss rules of any weight."""
 
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -18,10 +19,10 @@ ESTIMATED_RTOL = 1e-9
 @public
 def gauss_rule(
     n: int,
-    weight: Any = None,
-    limits: Any = None,
+    weight: object = None,
+    limits: Sequence[object] | None = None,
     *,
-    moments: Any = None,
+    moments: Sequence[object] | Callable[[int], object] | None = None,
     samples: ArrayLike | None = None,
     weights: ArrayLike | None = None,
     kind: str = "gauss",

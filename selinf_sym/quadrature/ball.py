@@ -211,7 +211,7 @@ def _sphere(numbers: Numbers, m: int, k: int) -> tuple[list[Factor], Scaled]:
     return factors, area
 
 
-def _points(inner: Factor, outer: Factor) -> Any:
+def _points(inner: Factor, outer: Factor) -> np.ndarray:
     """Return the coordinates of all pairs of points, those of `inner` varying fastest."""
     own = len(inner.coordinates)
     z = np.empty((own + len(outer.coordinates), outer.scale.size, inner.scale.size), inner.scale.dtype)

@@ -43,7 +43,7 @@ class Certified:
         self.bits = math.ceil((digits + GUARD_DIGITS) * math.log2(10)) + 2
 
     @property
-    def pi(self) -> Any:
+    def pi(self) -> arb:
         return arb.pi()
 
     @contextmanager
@@ -54,7 +54,7 @@ class Certified:
     def array(self, values: Any) -> Any:
         return to_array(map(arb, map(int, values)))
 
-    def quarter_sines(self, count: int) -> Any:
+    def quarter_sines(self, count: int) -> np.ndarray:
         return to_array(arb.sin_pi_fmpq(fmpq(step, 2 * count)) for step in range(count + 1))
 
     def unit_rule(self, n: int, a: Real, b: Real, *, signed: bool = False) -> UnitRule:
@@ -82,7 +82,7 @@ class Certified:
     def plain(self, numbers: Scaled) -> Any:
         return numbers.value
 
-    def export(self, values: Any) -> tuple[Any, ...]:
+    def export(self, values: np.ndarray) -> tuple[Any, ...]:
         """Return the midpoints as mpmath numbers, or raise unless each is proved to the promised bits."""
         if values.ndim > 1:
             return tuple(zip(*map(self.export, values.T), strict=True))

@@ -9,7 +9,7 @@ from flint import arb, ctx
 from ..precision import Kernel, balls
 
 
-def to_ball(value: Any) -> Any:
+def to_ball(value: Any) -> arb | np.ndarray:
     """Return a ball that holds an exact number, a SymPy constant included, at the current precision."""
     if hasattr(value, "free_symbols"):
         from ..expressions.constants import enclose_constant
@@ -18,7 +18,7 @@ def to_ball(value: Any) -> Any:
     return balls.to_ball(value)
 
 
-def to_array(values: Any) -> Any:
+def to_array(values: Any) -> np.ndarray:
     return np.fromiter(values, object)
 
 
@@ -27,7 +27,7 @@ def evaluate(kernel: Kernel, *args: Any) -> Any:
     return balls.evaluate(kernel, *map(to_ball, args))
 
 
-def _pickled(ball: Any) -> tuple[Any, ...]:
+def _pickled(ball: arb) -> tuple[Any, ...]:
     return arb, tuple(tuple(map(int, part.man_exp())) for part in (ball.mid(), ball.rad()))
 
 

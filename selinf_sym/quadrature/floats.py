@@ -128,7 +128,7 @@ class FloatNumbers:
         fraction, exponent = np.frexp(numbers.value)
         return np.log(fraction) + (exponent.astype(float) + numbers.exponent) * math.log(2)
 
-    def weighted_sum(self, f: Any, parts: Any) -> Any:
+    def weighted_sum(self, f: Any, parts: Any) -> Floats | complex:
         """Return the sum of the weights times `f` at the nodes, for parts that each hold both."""
         sums = []
         for nodes, weights in parts:

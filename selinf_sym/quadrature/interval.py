@@ -192,7 +192,7 @@ def radial_parts(numbers: Numbers, m: int, k: int, h: Real) -> tuple[Any, Scaled
     return numbers.evaluate(jacobi.radius, rule.u, h), rule.shares, numbers.mass(jacobi.radial_mass, k, h * h)
 
 
-def even_parts(numbers: Numbers, half: int, a: Real) -> tuple[Any, Any, Scaled]:
+def even_parts(numbers: Numbers, half: int, a: Real) -> tuple[np.ndarray, np.ndarray, Scaled]:
     """Return x, 1 - x^2 and the shares for a = b and 2 `half` nodes, from a rule of half the size in x^2."""
     u, v, _, (shares, exponent) = numbers.unit_rule(half, a, _HALF)
     x, shares = np.sqrt(u), shares * 0.5
@@ -201,12 +201,12 @@ def even_parts(numbers: Numbers, half: int, a: Real) -> tuple[Any, Any, Scaled]:
     return np.concatenate((-x[::-1], x)), _unfold(v), Scaled(_unfold(shares), exponent)
 
 
-def _unfold(values: Any) -> Any:
+def _unfold(values: np.ndarray) -> np.ndarray:
     """Return the values of an even function at all nodes, from those at the positive ones."""
     return np.concatenate((values[::-1], values))
 
 
-def _symmetric_parts(numbers: Numbers, n: int, a: Real) -> tuple[Any, Scaled]:
+def _symmetric_parts(numbers: Numbers, n: int, a: Real) -> tuple[np.ndarray, Scaled]:
     """Return x and the shares for a = b. An odd rule is a Radau rule in x^2."""
     if not n % 2:
         x, _, shares = even_parts(numbers, n // 2, a)
@@ -237,16 +237,16 @@ def _radau_end(numbers: Numbers, count: int, a: Real, b: Real) -> Scaled:
     return numbers.product(numbers.evaluate(jacobi.end_factor, degrees, *shapes(a, b)))
 
 
-def _radau_parts(numbers: Numbers, n: int, a: Real, b: Real) -> tuple[Any, Scaled]:
+def _radau_parts(numbers: Numbers, n: int, a: Real, b: Real) -> tuple[np.ndarray, Scaled]:
     inner = _radau_inside(numbers, n - 1, a, b, signed=True)
     shares = joined(_radau_end(numbers, n - 1, a, b), inner.shares)
     return np.concatenate((numbers.array([-1]), inner.x)), shares
 
 
-def _lobatto_parts(numbers: Numbers, n: int, a: Real, b: Real) -> tuple[Any, Scaled]:
+def _lobatto_parts(numbers: Numbers, n: int, a: Real, b: Real) -> tuple[np.ndarray, Scaled]:
     """Apply the Radau rule for a + 1 to (f - f(1))/v, and take the share of x = 1 from its mirror image."""
 
-    def over_v(first: Real, second: Real, v: Any) -> Scaled:
+    def over_v(first: Real, second: Real, v: int | np.ndarray) -> Scaled:
         return Scaled(numbers.evaluate(jacobi.inner_share, *shapes(second, first), v))
 
     inner = _radau_inside(numbers, n - 2, a + 1, b, signed=True)
@@ -255,7 +255,9 @@ def _lobatto_parts(numbers: Numbers, n: int, a: Real, b: Real) -> tuple[Any, Sca
     return nodes, joined(left, inner.shares.times(over_v(a, b, inner.v)), right)
 
 
-def _jacobi_rule(numbers: Numbers, n: int, a: Real, b: Real, kind: str = "gauss", end: Any = None) -> Rule:
+def _jacobi_rule(
+    numbers: Numbers, n: int, a: Real, b: Real, kind: str = "gauss", end: str | None = None
+) -> Rule:
     request = Request.checked(n, kind, end, numbers.max_nodes)
     if kind == "kronrod":
         from .weights.general import rule_for

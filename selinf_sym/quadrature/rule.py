@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+import numpy as np
+
 from .._validate import MAX_DIGITS, default_errors, integer, public
 from ..kernels import jacobi
 from .floats import FloatNumbers
@@ -45,7 +47,7 @@ class Rule:
     gauss: "Rule | None" = None
 
     def __init__(
-        self, numbers: Numbers, nodes: Any, shares: Scaled, mass: Scaled, degree: int, status: str = ""
+        self, numbers: Numbers, nodes: np.ndarray, shares: Scaled, mass: Scaled, degree: int, status: str = ""
     ) -> None:
         self.nodes = numbers.export(nodes)
         self.digits, self.degree = numbers.digits, degree
@@ -113,7 +115,7 @@ class Rule:
 class RadialRule(Rule):
     """A rule in the radius, which also has the dissertation's coefficients."""
 
-    def __init__(self, numbers: Numbers, nodes: Any, shares: Scaled, mass: Scaled, k: int) -> None:
+    def __init__(self, numbers: Numbers, nodes: np.ndarray, shares: Scaled, mass: Scaled, k: int) -> None:
         super().__init__(numbers, nodes, shares, mass, 2 * len(nodes) - 1)
         self._k = k
 

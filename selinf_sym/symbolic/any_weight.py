@@ -96,7 +96,7 @@ def _radicals(factor: sp.Expr) -> list[sp.Expr]:
 
 def gauss_rule(
     n: int,
-    weight: Any = None,
+    weight: sp.Expr | str | None = None,
     limits: Any = None,
     *,
     moments: Any = None,
@@ -189,7 +189,7 @@ def _closed_moments(weight: Weight, constants: _Constants, count: int) -> list[s
 
 
 def _rule(
-    mass: sp.Expr, ratios: _Ratios, ends: Any, request: Request, fixed: list[sp.Expr]
+    mass: sp.Expr, ratios: _Ratios, ends: tuple[sp.Expr, sp.Expr], request: Request, fixed: list[sp.Expr]
 ) -> tuple[WeightRule, sp.Expr]:
     """Return the rule and the factor that, with the fixed ones, is orthogonal to as many powers as can be."""
     moments, restored = ratios.known, ratios.constants.restored
@@ -234,7 +234,9 @@ def _orthogonal(moments: list[sp.Expr]) -> sp.Expr:
     return sp.Poly([system.domain.to_sympy(lead), *lower.to_Matrix()[::-1]], x).primitive()[1].as_expr()
 
 
-def _check_roots(polynomial: sp.Poly, numerator: sp.Poly, ends: Any, request: Request) -> None:
+def _check_roots(
+    polynomial: sp.Poly, numerator: sp.Poly, ends: tuple[sp.Expr, sp.Expr], request: Request
+) -> None:
     """Raise ValueError unless the nodes are real and inside the limits, and the weights positive."""
     with flint_precision(CHECK_BITS):
         p, top = (

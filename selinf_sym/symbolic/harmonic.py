@@ -15,7 +15,7 @@ from .parameters import above, whole
 MAX_P = 2000
 
 
-def _finite_form(p: Any, r: Any, odd: bool) -> sp.Expr:
+def _finite_form(p: int | sp.Expr, r: sp.Expr, odd: bool) -> sp.Expr:
     p, r = whole("p", p, 3, MAX_P), above("r", r, 0)
     if p.is_odd is (not odd):
         raise ValueError(f"p must be {'odd' if odd else 'even'}, got {p}: harmonic_marginal takes either.")
@@ -35,7 +35,7 @@ def _finite_form(p: Any, r: Any, odd: bool) -> sp.Expr:
     return r ** (2 - p) * (value - shared * sp.exp(-(r**2) / 2) * total)
 
 
-def harmonic_even(p: Any, r: Any) -> sp.Expr:
+def harmonic_even(p: int | sp.Expr, r: sp.Expr) -> sp.Expr:
     """Return the marginal for an even p >= 4, the denominator of (2.32). A symbolic p gives a `Sum`.
 
     Examples
@@ -46,7 +46,7 @@ def harmonic_even(p: Any, r: Any) -> sp.Expr:
     return _finite_form(p, r, odd=False)
 
 
-def harmonic_odd(p: Any, r: Any) -> sp.Expr:
+def harmonic_odd(p: sp.Expr, r: sp.Expr) -> sp.Expr:
     """Return the marginal for an odd p >= 3, the right side of (2.33). A symbolic p gives a `Sum`.
 
     Examples
@@ -57,7 +57,7 @@ def harmonic_odd(p: Any, r: Any) -> sp.Expr:
     return _finite_form(p, r, odd=True)
 
 
-def harmonic_marginal(p: Any, r: Any) -> sp.Expr:
+def harmonic_marginal(p: float | sp.Expr, r: Any) -> sp.Expr:
     """Return E |theta|^(2-p) for theta ~ N(x, I_p) and |x| = r, exactly.
 
     The finite forms cancel when r is small beside sqrt(p). For numbers, use `harmonic_log_marginal`.

@@ -11,7 +11,7 @@ from typing import Any
 import sympy as sp
 
 
-def rising(x: Any, count: Any) -> sp.Expr:
+def rising(x: int | sp.Expr, count: int | sp.Expr) -> sp.Expr:
     """Return the rising factorial, where it can be as a number times factors with integer coefficients."""
     x, count = sp.S(x), sp.S(count)
     if x.is_Rational or not count.is_Integer:
@@ -35,7 +35,7 @@ def share(n: Any, a: Any, b: Any, area: sp.Expr, slope: sp.Expr) -> sp.Expr:
     return sp.Mul(rising(a, n), rising(b, n), 1 / below)
 
 
-def mass(a: Any, b: Any) -> sp.Expr:
+def mass(a: sp.Expr, b: sp.Expr) -> sp.Expr:
     """Return the sum of the weights on [-1, 1]. At a = b = (nu + 1)/2 the weights are the b of (3.14)."""
     return 2 ** (a + b - 1) * sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b)
 

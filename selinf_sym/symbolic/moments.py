@@ -51,7 +51,7 @@ class WeightTerm(NamedTuple):
             return None
         return next(j for j in range(count) if not is_finite(j))
 
-    def moments(self, count: int, about: sp.Expr, value: Callable[[sp.Expr, int], Any]) -> Any:
+    def moments(self, count: int, about: sp.Expr, value: Callable[[sp.Expr, int], Any]) -> np.ndarray:
         """Return the moments in x - `about`, in the numbers that `value` makes of an expression at J = j."""
         first, lag, ratio, rest, _ = self.family
         local: list[Any] = []
@@ -72,22 +72,22 @@ class WeightTerm(NamedTuple):
         return row
 
 
-def gamma_primitive(c: Any, q: Any, rate: Any, y: Any) -> sp.Expr:
+def gamma_primitive(c: sp.Expr, q: sp.Expr, rate: sp.Expr, y: sp.Expr) -> sp.Expr:
     """Return a function of y whose derivative is y^(c-1) exp(-rate y^q)."""
     return -sp.uppergamma(c / q, rate * y**q) / (q * rate ** (c / q))
 
 
-def gamma_parts(c: Any, q: Any, rate: Any, y: Any) -> tuple[sp.Expr, sp.Expr]:
+def gamma_parts(c: sp.Expr, q: LongExponent | sp.Expr, rate: sp.Expr, y: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     """Return the multiple and the boundary term by which parts take that primitive from c to c + q."""
     return c / (q * rate), -(y**c) * sp.exp(-rate * y**q) / (q * rate)
 
 
-def beta_primitive(c: Any, q: Any, length: Any, y: Any) -> sp.Expr:
+def beta_primitive(c: sp.Expr, q: sp.Expr, length: sp.Expr, y: sp.Expr) -> sp.Expr:
     """Return the integral of y^(c-1) (length - y)^q from 0."""
     return y**c * length**q / c * sp.hyper([-q, c], [c + 1], y / length)
 
 
-def beta_parts(c: Any, q: Any, length: Any, y: Any) -> tuple[sp.Expr, sp.Expr]:
+def beta_parts(c: sp.Expr, q: sp.Expr, length: sp.Expr, y: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     """Return the multiple and the boundary term by which parts take that primitive from c to c + 1."""
     return c * length / (c + q + 1), -(y**c) * (length - y) ** (q + 1) / (c + q + 1)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cache, cached_property, partial, reduce
 from itertools import accumulate
 from math import comb
@@ -84,7 +85,7 @@ def _radial_moment(k: sp.Expr, d: int) -> sp.Expr:
     return k / (k + 2 * d)
 
 
-def radial_rule(m: Any, k: Any, h: Any = 1) -> RadialRule:
+def radial_rule(m: float | sp.Expr, k: int | sp.Expr, h: Any = 1) -> RadialRule:
     """Return the exact rule with m + 1 nodes for the integral of r^(k-1) f(r) over [0, h].
 
     It is exact through degree 2m + 1 in u = r^2/h^2. For a symbolic k the nodes have a closed form if m <= 1.
@@ -181,7 +182,7 @@ def _jacobi(title: str, x: sp.Symbol, n: sp.Expr, alpha: sp.Expr, beta: sp.Expr)
     return ExactRule(*parts)
 
 
-def angular_rule(m: Any, nu: Any) -> ExactRule:
+def angular_rule(m: int | sp.Expr, nu: int | sp.Expr) -> ExactRule:
     """Return the exact rule with 2m + 2 nodes y = cos(phi) for the integral of sin(phi)^nu g(y) over [0, pi].
 
     It is exact through degree 4m + 3 in y. For a symbolic nu the nodes have a closed form if m <= 1.
@@ -206,13 +207,15 @@ def angular_rule(m: Any, nu: Any) -> ExactRule:
     return _jacobi(f"Angular rule, m = {m}, nu = {nu}", _variable("y", m, nu), 2 * m + 2, a, a)
 
 
-def jacobi_weight(alpha: Any, beta: Any) -> tuple[sp.Expr, tuple[Any, ...]]:
+def jacobi_weight(
+    alpha: Fraction | sp.Expr, beta: Fraction | sp.Expr
+) -> tuple[sp.Expr, tuple[sp.Expr, int, int]]:
     """Return Jacobi's weight and its limits, as `gauss_rule` takes them."""
     x = sp.Symbol("x")
     return (1 - x) ** number("alpha", alpha) * (1 + x) ** number("beta", beta), (x, -1, 1)
 
 
-def gauss_jacobi(n: int, alpha: Any, beta: Any) -> ExactRule:
+def gauss_jacobi(n: int, alpha: Any, beta: Fraction | float) -> ExactRule:
     """Return the exact rule with n nodes for the weight (1-x)^alpha (1+x)^beta on [-1, 1].
 
     Parameters

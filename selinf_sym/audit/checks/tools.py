@@ -8,6 +8,7 @@ import numpy as np
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
+from ..._validate import Floats
 from ...symbolic import check_identity
 from ..printed import Printed
 
@@ -145,7 +146,7 @@ def listed(values: Iterable[Any], spec: str = "") -> str:
     return ", ".join(format(value, spec) for value in values)
 
 
-def legendre(low: float, high: float, n: int = 48) -> tuple[Any, Any]:
+def legendre(low: float, high: float, n: int = 48) -> tuple[Floats, Floats]:
     """Return NumPy's Gauss-Legendre rule on an interval, for evidence that is independent of the library."""
     x, w = np.polynomial.legendre.leggauss(n)
     return low + (high - low) * (x + 1) / 2, w * (high - low) / 2

@@ -1,7 +1,5 @@
 """Chapter 4: the coverage of recentred and empirical Bayes sets."""
 
-from typing import Any
-
 from ... import estimators
 from ..._validate import Floats
 from ...bounds import coverage, radius
@@ -62,7 +60,7 @@ def empirical_bayes_table(number: str, seed: int) -> Recomputed:
     return compare(title, notes, cells, described, inferred)
 
 
-def set_coverage(cell: Cell, seed: int, alpha: float = 0.05, region: Any = None) -> CellValue:
+def set_coverage(cell: Cell, seed: int, alpha: float = 0.05, region: Method | None = None) -> CellValue:
     """Return the coverage of the cell's set, or of `region`, among the draws in which it is defined."""
     if cell.method == "naive":
         h = radius(cell.p, cell.k, alpha, "naive")

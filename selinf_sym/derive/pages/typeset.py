@@ -27,7 +27,7 @@ _RELATIONS = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\leq", ">": ">", ">=": 
 class _Printer(Printer):
     """SymPy's printer, with mathematical notation where that would show the name of a routine."""
 
-    def _print(self, expr: Any, **options: Any) -> Any:
+    def _print(self, expr: Any, **options: Any) -> str:
         if type(expr).__name__ == "log1p":
             return self._print(sp.log(1 + expr.args[0], evaluate=False), **options)
         notation = {"expm1": r"\left(e^{%s} - 1\right)", "loggamma": r"\log\Gamma\left(%s\right)"}
@@ -42,7 +42,7 @@ class _Printer(Printer):
     def _needs_add_brackets(self, expr: sp.Expr) -> bool:
         return isinstance(expr, sp.Piecewise) or bool(super()._needs_add_brackets(expr))
 
-    def _print_Mul(self, expr: sp.Mul) -> Any:
+    def _print_Mul(self, expr: sp.Mul) -> str:
         # SymPy keeps x/sqrt(2) as sqrt(2) x/2, and 1/sqrt(2 pi) as sqrt(2)/(2 sqrt(pi)).
         scale, factors = expr.as_coeff_mul()
         if sp.sqrt(2) in factors and scale.q % 2 == 0:
@@ -53,13 +53,13 @@ class _Printer(Printer):
             expr = rest / sp.Symbol(rf"\sqrt{{{self._print(root)}}}")
         return super()._print_Mul(expr)
 
-    def _print_Derivative(self, expr: sp.Derivative) -> Any:
+    def _print_Derivative(self, expr: sp.Derivative) -> str:
         text, inner = super()._print_Derivative(expr), self._print(expr.expr)
         # A derivative reaches to the end of a product.
         product = expr.expr.is_Mul and text.endswith(inner)
         return rf"{text.removesuffix(inner)}\left[{inner}\right]" if product else text
 
-    def _print_Symbol(self, expr: sp.Symbol, style: str = "plain") -> Any:
+    def _print_Symbol(self, expr: sp.Symbol, style: str = "plain") -> str:
         stem = re.split(r"[^A-Za-z]", expr.name)[0]
         text = super()._print_Symbol(expr, style)
         word = len(stem) > 1 and stem not in greek_letters_set | tex_greek_dictionary.keys()
@@ -73,7 +73,7 @@ def _terms(total: sp.Add) -> list[sp.Expr]:
     return [terms.pop(first), *terms]
 
 
-def latex(expr: Any) -> str:
+def latex(expr: sp.Basic) -> str:
     return str(_Printer().doprint(expr))
 
 
@@ -104,7 +104,7 @@ def width(text: str) -> float:
     return group()
 
 
-def _plain(expr: Any) -> Any:
+def _plain(expr: sp.Basic) -> sp.Basic:
     """Drop the marks that concern only rounding."""
     return mapped(expr, lambda node: node.args[-1] if isinstance(node, midpoint | approximation) else node)
 
@@ -116,7 +116,7 @@ class _Layout:
     taken: set[str]
     letters: dict[sp.Expr, sp.Symbol] = field(default_factory=dict)
 
-    def display(self, sides: Sequence[Any], relation: str = "=") -> str:
+    def display(self, sides: Sequence[sp.Basic], relation: str = "=") -> str:
         sides = [_plain(side) for side in sides]
         if width(line := f" {relation} ".join(map(latex, sides))) <= WIDTH:
             return line
@@ -130,7 +130,7 @@ class _Layout:
             return f"{lead} {rows[0]}".strip()
         return rf"\begin{{aligned}}{lead} &" + r" \\ &".join(rows) + r"\end{aligned}"
 
-    def _rows(self, expr: Any, room: float) -> list[str]:
+    def _rows(self, expr: sp.Basic, room: float) -> list[str]:
         if not isinstance(expr, sp.Add):
             return [self._fitted(expr, room)]
         rows: list[str] = []
@@ -145,7 +145,7 @@ class _Layout:
                 rows.append(r"\quad " * bool(rows) + text)
         return rows
 
-    def _fitted(self, expr: Any, room: float) -> str:
+    def _fitted(self, expr: sp.Basic, room: float) -> str:
         while width(text := latex(expr)) > room and (parts := list(_nameable(expr))):
             part = max(parts, key=lambda part: width(latex(part)))
             expr = replaced(expr, {part: self._letter(part)})
@@ -158,7 +158,7 @@ class _Layout:
         return self.letters[part]
 
 
-def _nameable(expr: Any) -> Iterator[sp.Expr]:
+def _nameable(expr: sp.Basic) -> Iterator[sp.Expr]:
     """Yield the outermost parts that are long enough to deserve a letter."""
     for part in expr.args:
         reciprocal = part.is_Pow and part.exp.is_negative
@@ -173,7 +173,7 @@ def _safe(mathematics: str) -> str:
     return re.sub(r"<(?! )", "< ", escape_terminal(mathematics)).replace("$", r"\$")
 
 
-def inline(*exprs: Any) -> str:
+def inline(*exprs: sp.Basic) -> str:
     return ", ".join(f"${_safe(latex(_plain(expr)))}$" for expr in exprs)
 
 

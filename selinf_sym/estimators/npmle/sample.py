@@ -95,7 +95,7 @@ class Sample:
         ]
 
     @cached_property
-    def _keys(self) -> tuple[Any, Floats, Floats]:
+    def _keys(self) -> tuple[np.ndarray, Floats, Floats]:
         """Complex numbers sort by their real part first, as the items do by their octave."""
         starts = [part.start for part, _ in self.octaves]
         reach = REACH * np.maximum.reduceat(self.se, starts)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
-from ..._validate import Floats, Indices
+from ..._validate import Floats, Indices, Mask, Reals
 from ...errors import PrecisionError
 from ...numerics.judging import Evaluate, bounded, plain
 from ...numerics.roots import solve_increasing
@@ -87,7 +87,7 @@ def solve_tail(
     return np.exp(solve_increasing(equation, *logs, rtol=0, atol=LAST_STEP, what="an interval's constant"))
 
 
-def confirm(miss: Any, error: Any, alpha: float) -> None:
+def confirm(miss: Reals, error: Reals, alpha: float) -> None:
     """Raise unless each probability of a miss is alpha, allowing for its error."""
     if not np.all(np.abs(miss - alpha) + error <= TOLERANCE * alpha):
         raise PrecisionError(f"an interval's constant cannot be found accurately at alpha = {alpha}.")
@@ -160,7 +160,7 @@ class Bound:
         """Enough nodes in sigma to resolve the largest of p errors while searching. The answer is checked."""
         return 36 + 12 * int(np.log(self.terms[0][1]))
 
-    def _given(self, d: Floats, start: Floats, lower: float, upper: float) -> tuple[Floats, Any]:
+    def _given(self, d: Floats, start: Floats, lower: float, upper: float) -> tuple[Floats, Mask]:
         """Return the c for each d, and whether a greater d would shorten the interval."""
         too_low = np.empty(d.size, bool)
 
@@ -172,7 +172,10 @@ class Bound:
         return solve_tail(tail, self.alpha, start, lower, upper), too_low
 
     def _solve(
-        self, pair: Callable[[Floats], tuple[Floats, Floats]], start: Any = None, nodes: int | None = None
+        self,
+        pair: Callable[[Floats], tuple[Floats, Floats]],
+        start: float | None = None,
+        nodes: int | None = None,
     ) -> float:
         """Return the c at which `pair(c)` misses with probability alpha. With `nodes` it is unchecked."""
 

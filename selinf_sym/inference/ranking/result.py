@@ -180,7 +180,7 @@ def as_table(columns: dict[str, np.ndarray], scale: Scale, title: str, paragraph
     return Table(columns | masks | as_text(columns), title, paragraphs, formats)
 
 
-def read_places(name: str, k: Any, p: int) -> int:
+def read_places(name: str, k: int, p: int) -> int:
     """Return a number of places at the top of p items."""
     k = integer(name, k, 1)
     if k > p:

@@ -25,7 +25,7 @@ BLURRED = 0.3
 MAX_TRIALS = 1e12
 
 
-def from_counts(successes: Any, trials: Any) -> tuple[Floats, Noise]:
+def from_counts(successes: Floats, trials: Floats) -> tuple[Floats, Noise]:
     """Return the rates and their errors. `trials` may be one number for all items.
 
     >>> rates, noise = from_counts([0, 50], 100)
@@ -44,7 +44,7 @@ def from_counts(successes: Any, trials: Any) -> tuple[Floats, Noise]:
     return events / size, Independent(rate_errors(events, size), law=Binomial(events, size))
 
 
-def rate_errors(successes: Floats, trials: Any) -> Floats:
+def rate_errors(successes: Floats, trials: Floats | int) -> Floats:
     """Return the usual standard errors of rates, but above zero at a rate of 0 or 1."""
     # Agresti and Coull (1998) put an arm with no successes at 2/(n + 4), which makes its 95% limit close to
     # the rule of three.

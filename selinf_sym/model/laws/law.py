@@ -104,7 +104,7 @@ class Law(ABC):
     def z_scores(self, x: Floats, se: Floats) -> Floats:
         """Return the z, with the sign of x, at which each item's limit reaches 0."""
 
-        def on_side(found: Any, side: int) -> Floats:
+        def on_side(found: Mask, side: int) -> Floats:
             size, index = np.abs(x[found]), np.nonzero(found)[-1]
             return equivalent_z(lambda rows, z: self.reach(index[rows], z, side), size, size / se[index])
 

@@ -46,19 +46,19 @@ def _elementwise(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @_elementwise
-def _order(a: Any, b: Any) -> int:
+def _order(a: arb, b: arb) -> int:
     a, b = real_part(a), real_part(b)
     return 1 if a < b else 0 if a >= b else _UNDECIDED
 
 
 @_elementwise
-def _equality(a: Any, b: Any) -> int:
+def _equality(a: arb, b: arb) -> int:
     return (
         _UNDECIDED if not (a.is_finite() and b.is_finite()) else 1 if a == b else 0 if a != b else _UNDECIDED
     )
 
 
-def _truth(verdict: Any) -> Truth:
+def _truth(verdict: int | np.ndarray) -> Truth:
     if type(verdict) is int:
         return Truth(np.bool_(verdict == 1), np.bool_(verdict == _UNDECIDED))
     return Truth(verdict == 1, verdict == _UNDECIDED)

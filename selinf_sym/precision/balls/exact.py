@@ -44,14 +44,14 @@ class Value:
 
     __slots__ = ("ar", "imag", "real")
 
-    def __init__(self, ar: "Rationals", real: Any, imag: Any = _ZERO) -> None:
+    def __init__(self, ar: "Rationals", real: arb | fmpq, imag: arb | fmpq = _ZERO) -> None:
         self.ar, self.real, self.imag = ar, ar.tidy(real), imag if imag is _ZERO else ar.tidy(imag)
 
-    def rational(self) -> Any:
+    def rational(self) -> fmpq | None:
         """Return the value if it is real and rational, and otherwise None."""
         return self.real if self.imag is _ZERO and type(self.real) is fmpq else None
 
-    def ball(self) -> Any:
+    def ball(self) -> acb | arb:
         return arb(self.real) if self.imag is _ZERO else acb(arb(self.real), arb(self.imag))
 
     def __neg__(self) -> "Value":
@@ -113,7 +113,7 @@ class Rationals:
     def euler(self) -> Value:
         return Value(self, arb.const_euler())
 
-    def tidy(self, part: Any) -> Any:
+    def tidy(self, part: arb | fmpq) -> arb | fmpq:
         """Return an exact ball as a fraction, a long fraction as a ball, and zero as the one `_ZERO`."""
         if type(part) is arb:
             if not part.is_exact() or abs((pair := part.man_exp())[1]) > 4 * self.bits:
@@ -155,7 +155,7 @@ class Rationals:
             self.blame = self.blame or reason
         return Value(self, ball.real, ball.imag)
 
-    def _is_lost(self, ball: Any) -> bool:
+    def _is_lost(self, ball: acb | arb) -> bool:
         """Tell a ball with no known digit that is also too wide to come from a true zero."""
         return ball.rel_accuracy_bits() <= 8 and not abs(ball) < arb(2) ** (-self.bits // 4)
 

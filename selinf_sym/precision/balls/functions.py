@@ -18,7 +18,7 @@ NAN = arb.nan()
 Function = Callable[..., Any]
 
 
-def real_part(x: Any) -> Any:
+def real_part(x: acb | arb) -> arb:
     """Return a real ball, which is NaN unless x is known to be real."""
     return x if type(x) is arb else x.real if x.imag.is_zero() else NAN
 
@@ -55,7 +55,7 @@ def _special(on_balls: Function, on_reals: bool = True, feasible: Function | Non
     return function
 
 
-def _power(base: Any, exponent: Any) -> Any:
+def _power(base: acb | arb, exponent: arb) -> acb | arb:
     if not (base.is_finite() and exponent.is_finite()):
         return NAN
     if exponent == 2:
@@ -69,18 +69,18 @@ def _power(base: Any, exponent: Any) -> Any:
     return acb(base) ** exponent
 
 
-def _erfcx(x: Any) -> Any:
+def _erfcx(x: acb | arb) -> acb | arb:
     # Further out the two factors need more bits than the product (DLMF 13.6.8).
     if x.real > 1000:
         return (x * x).hypgeom_u(0.5, 0.5) / arb.const_sqrt_pi()
     return (x * x).exp() * x.erfc()
 
 
-def _ndtr(x: Any) -> Any:
+def _ndtr(x: acb | arb) -> acb | arb:
     return (x / -arb(2).sqrt()).erfc() / 2 if x.is_finite() else NAN
 
 
-def _log_ndtr(x: Any) -> Any:
+def _log_ndtr(x: acb | arb) -> acb | arb:
     return (-_ndtr(-x)).log1p() if x.real > 0 else _ndtr(x).log()
 
 
@@ -90,15 +90,15 @@ def whole(x: Any) -> int | None:
     return int(x.unique_fmpz()) if x.is_integer() and abs(x) < 2**63 else None
 
 
-def _rising(x: Any, n: Any) -> Any:
+def _rising(x: arb, n: arb) -> arb:
     return 1 / (x + n).rising(-n) if (whole(n) or 0) < 0 else x.rising(n)
 
 
-def _binomial(n: Any, k: Any) -> Any:
+def _binomial(n: arb, k: arb) -> arb:
     return arb(0) if (whole(k) or 0) < 0 else _rising(n - k + 1, k) / (k + 1).gamma()
 
 
-def _beta(a: Any, b: Any) -> Any:
+def _beta(a: arb, b: arb) -> arb:
     if (value := a.gamma() * b.gamma() * (a + b).rgamma()).is_finite():
         return value
     # Beside a positive integer, the poles of two gamma functions cancel.
@@ -106,12 +106,12 @@ def _beta(a: Any, b: Any) -> Any:
     return n.gamma() / x.rising(whole(n)) if (whole(n) or 0) > 0 else NAN
 
 
-def _lambertw(x: Any, branch: Any = None) -> Any:
+def _lambertw(x: acb | arb, branch: acb | arb | None = None) -> acb | arb:
     k = 0 if branch is None else whole(branch)
     return NAN if k is None or (type(x) is arb and k not in (0, -1)) else x.lambertw(k)
 
 
-def _polygamma(order: Any, x: Any) -> Any:
+def _polygamma(order: acb, x: acb) -> acb:
     # Of other orders SymPy and FLINT have different definitions.
     return x.polygamma(order) if whole(order) is not None and order.real >= 0 else NAN
 

@@ -36,7 +36,7 @@ class Growing:
 
     __slots__ = ("ar", "constant", "term")
 
-    def __init__(self, ar: "Growth", constant: Any, term: GrowthTerm) -> None:
+    def __init__(self, ar: "Growth", constant: acb | arb, term: GrowthTerm) -> None:
         self.ar, self.constant, self.term = ar, constant, term
 
     def merged(self) -> GrowthTerm:
@@ -110,7 +110,7 @@ class Factorial:
 class Growth:
     """Functions of s for all s >= `start`, which is at least 1."""
 
-    def __init__(self, start: Any) -> None:
+    def __init__(self, start: arb) -> None:
         self.start = start
         self.pi, self.euler, self.i = map(self.number, (arb.pi(), arb.const_euler(), acb(0, 1)))
 
@@ -124,7 +124,7 @@ class Growth:
 
     # Terms.
 
-    def _rates(self, a: GrowthTerm, b: GrowthTerm) -> tuple[Any, Any, Any]:
+    def _rates(self, a: GrowthTerm, b: GrowthTerm) -> tuple[arb, arb, arb]:
         """Return both rates at the higher order, and that order."""
         order = a.order if a.order >= b.order else b.order
         first, second = (
@@ -138,7 +138,7 @@ class Growth:
         rate = first + second
         return GrowthTerm(a.size * b.size, a.power + b.power, rate, _ZERO if rate.is_zero() else order)
 
-    def _logarithm(self, order: Any) -> Any:
+    def _logarithm(self, order: arb) -> arb:
         """Return the largest value of log(s) / s^order."""
         log = self.start.log()
         return log / self.start**order if order * log > 1 else 1 / (order * _ONE.exp())

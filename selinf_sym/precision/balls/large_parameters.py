@@ -29,7 +29,7 @@ MAX_PARAMETER = 2e7
 GUARD_BITS = 32
 
 
-def _excess(v: Any, wide: bool) -> Any:
+def _excess(v: acb | arb, wide: bool) -> acb | arb:
     """Return exp(v) - 1 - v. On a wide ball the difference would be far wider than the function's range."""
     if not wide or not (size := v.abs_upper()) < 1:
         return v.expm1() - v
@@ -37,12 +37,12 @@ def _excess(v: Any, wide: bool) -> Any:
     return v * v * (0.5 + v / 6 + acb(rest, rest))
 
 
-def _log_concave_tail(slope: Any, curvature: Any, bend: Callable[[Any, bool], Any]) -> Any:
+def _log_concave_tail(slope: arb, curvature: arb, bend: Callable[[Any, bool], Any]) -> arb:
     """Return the integral over u > 0 of exp(-slope u - bend(u)). `bend` is convex, and flat and 0 at 0."""
     width = (1 / (abs(slope) + curvature.sqrt())).mid()
     bits = ctx.prec - GUARD_BITS
 
-    def drop(v: Any, wide: bool) -> Any:
+    def drop(v: acb | arb, wide: bool) -> acb | arb:
         return slope * width * v + bend(width * v, wide)
 
     for end in (2**power for power in range(3, 40)):
@@ -62,14 +62,14 @@ def _are_positive(*numbers: Any) -> bool:
     return all(type(x) is arb and x > 0 for x in numbers)
 
 
-def _largest_ratio(upper: list[Any], lower: list[Any], z: Any, j: int) -> Any:
+def _largest_ratio(upper: list[arb], lower: list[arb], z: arb, j: int) -> arb:
     """Bound the ratios of terms from the j-th on: (a + j)/(b + j) moves monotonically to 1."""
     for a, b in zip_longest(upper, [arb(1), *lower]):
         z = z / (b + j) if a is None else z * ((a + j) / (b + j)).max(1)
     return z
 
 
-def hypergeometric(upper: list[Any], lower: list[Any], z: Any) -> Any:
+def hypergeometric(upper: list[acb | arb], lower: list[acb | arb], z: acb | arb) -> acb | arb:
     """Return pFq. FLINT takes half a second to find no digit of 1F1(1; 500.5; 125), a positive series."""
     if not (
         len(upper) <= len(lower) + 1
@@ -93,7 +93,7 @@ def hypergeometric(upper: list[Any], lower: list[Any], z: Any) -> Any:
     return total + arb(0, term / (1 - ratio))
 
 
-def incomplete_gamma(a: Any, x: Any, upper: bool, regularised: bool) -> Any:
+def incomplete_gamma(a: acb | arb, x: acb | arb, upper: bool, regularised: bool) -> acb | arb:
     """Return the integral of t^(a - 1) exp(-t) above or below x, over Gamma(a) if `regularised`."""
     if not _are_positive(a, x):
         if not upper and a.contains_integer() and not a.real > 0:
@@ -116,12 +116,12 @@ def incomplete_gamma(a: Any, x: Any, upper: bool, regularised: bool) -> Any:
         return tail * (a * x.log() - x - (a.lgamma() if regularised else 0)).exp()
 
 
-def _any_beta(a: Any, b: Any, x: Any, regularised: bool) -> Any:
+def _any_beta(a: acb | arb, b: acb | arb, x: acb | arb, regularised: bool) -> acb | arb:
     feasible = x.is_zero() or x == 1 or (abs(a) < MAX_PARAMETER and abs(b) < MAX_PARAMETER)
     return x.beta_lower(a, b, regularized=int(regularised)) if feasible else arb.nan()
 
 
-def beta_share(a: Any, b: Any, p: Any, q: Any) -> Any:
+def beta_share(a: acb | arb, b: acb | arb, p: acb | arb, q: acb | arb) -> acb | arb:
     """Return the regularised incomplete beta function I_p(a, b). q is 1 - p, and either may be tiny."""
     if not _are_positive(a, b, p, q):
         return _any_beta(a, b, p, regularised=True)
@@ -130,14 +130,14 @@ def beta_share(a: Any, b: Any, p: Any, q: Any) -> Any:
     return _lower_beta_tail(a, b, p, q)
 
 
-def _lower_beta_tail(a: Any, b: Any, p: Any, q: Any) -> Any:
+def _lower_beta_tail(a: arb, b: arb, p: arb, q: arb) -> arb:
     if not (a > LARGE_BETA or (a > 100 and q < 0.5)):
         return p.beta_lower(a, b, regularized=1)
     if not b > LARGE_BETA and a * q < FEW_TERMS:
         return 1 - q.beta_lower(b, a, regularized=1)
     n = a + b
 
-    def bend(u: Any, wide: bool) -> Any:
+    def bend(u: acb | arb, wide: bool) -> acb | arb:
         inner = 1 + q * _excess(p * u, wide) + p * _excess(-q * u, wide)
         return n * (inner.log(analytic=True) if wide else inner.log())
 
@@ -147,7 +147,7 @@ def _lower_beta_tail(a: Any, b: Any, p: Any, q: Any) -> Any:
         return tail * (a * p.log() + b * q.log() + n.lgamma() - a.lgamma() - b.lgamma()).exp()
 
 
-def lower_beta(a: Any, b: Any, x: Any) -> Any:
+def lower_beta(a: arb, b: arb, x: arb) -> arb:
     """Return the integral of t^(a - 1) (1 - t)^(b - 1) from 0 to x."""
     if not _are_positive(a, b, x, 1 - x):
         return _any_beta(a, b, x, regularised=False)

@@ -33,7 +33,7 @@ class Context(mpmath.MPContext):
     prec = property(lambda self: self._prec, _within_budget)
 
     def hypsum(
-        self, p: int, q: int, flags: Any, coeffs: list[Any], z: Any, *args: Any, **options: Any
+        self, p: int, q: int, flags: tuple[str, ...], coeffs: list[Any], z: Any, *args: Any, **options: Any
     ) -> Any:
         options["maxterms"] = min(options.get("maxterms", MAX_SERIES_TERMS), MAX_SERIES_TERMS)
         parameters = [complex(self.convert(x)) for x in coeffs]
@@ -60,7 +60,7 @@ def _dip_bits(upper: list[complex], lower: list[complex], size: float) -> int:
         return int(np.max(dips, initial=0, where=np.isfinite(dips)))
 
 
-def hyper(count_upper: int, args: Sequence[Any], bits: int) -> Any:
+def hyper(count_upper: int, args: Sequence[arb], bits: int) -> arb:
     """Return a ball for pFq, of the upper parameters, the lower ones and z in one row; or None.
 
     The effect of each argument's radius is found by moving the argument twice that far. The move is so small
@@ -69,7 +69,7 @@ def hyper(count_upper: int, args: Sequence[Any], bits: int) -> Any:
     ctx = Context()
     ctx.prec = bits + GUARD_BITS
 
-    def to_mpmath(x: Any) -> Any:
+    def to_mpmath(x: arb) -> Any:
         real, imaginary = (ctx.make_mpf(from_man_exp(*map(int, y.mid().man_exp()))) for y in (x.real, x.imag))
         return ctx.mpc(real, imaginary) if imaginary else real
 

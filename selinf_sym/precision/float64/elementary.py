@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..._validate import Reals
 from .raw import TINY, Raw
 from .tracked import Tracked
 
@@ -34,31 +35,31 @@ def to_cut(z: Any, real: bool) -> Any:
     return abs(z) if real else Raw.where(z.real > 0, abs(z), abs(z.imag))
 
 
-def _log_reach(x: Tracked, value: Any) -> Any:
+def _log_reach(x: Tracked, value: complex | np.ndarray) -> Reals:
     return x.size() if x.real else to_cut(x.value, False)
 
 
-def _outside_unit(x: Tracked, value: Any) -> Any:
+def _outside_unit(x: Tracked, value: complex | np.ndarray) -> Reals:
     return Raw.minimum(to_cut(1 - x.value, x.real), to_cut(1 + x.value, x.real))
 
 
-def _outside_imaginary_unit(x: Tracked, value: Any) -> Any:
+def _outside_imaginary_unit(x: Tracked, value: complex | np.ndarray) -> Reals:
     if x.real:
         return Raw.maximum(x.size(), 1)
     return Raw.minimum(to_cut(1 - 1j * x.value, False), to_cut(1 + 1j * x.value, False))
 
 
-def _arcsine_slope(x: Tracked, value: Any) -> Any:
+def _arcsine_slope(x: Tracked, value: complex | np.ndarray) -> Reals:
     return 1 / np.sqrt(abs(1 - x.value)) / np.sqrt(abs(1 + x.value))
 
 
-def _asinh_slope(x: Tracked, value: Any) -> Any:
+def _asinh_slope(x: Tracked, value: complex | np.ndarray) -> Reals:
     if x.real:
         return 1 / Raw.maximum(x.size(), 1)
     return 1 / np.sqrt(abs(1j - x.value)) / np.sqrt(abs(1j + x.value))
 
 
-def _exp_far(x: Tracked, radius: Any) -> Any:
+def _exp_far(x: Tracked, radius: Reals) -> Reals:
     return 2 * np.exp(x.value.real + 2 * radius)
 
 
@@ -106,7 +107,7 @@ ELEMENTARY = {
 }
 
 
-def inherited_error(function: Elementary, x: Tracked, value: Any) -> Any:
+def inherited_error(function: Elementary, x: Tracked, value: complex | np.ndarray) -> Reals | None:
     """Bound what the error of x does to `value`, the function at x. None is zero."""
     radius = x.radius()
     if radius is None:

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from ..._validate import Reals
 from ..arithmetic import Number, Part
 from ..branches import Branching, count_terms, nested_terms
 from ..data import entries
@@ -54,7 +55,7 @@ _ONE_ARGUMENT: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-def _of_one_real(name: str, special: Any, *args: Any) -> Any:
+def _of_one_real(name: str, special: Any, *args: Any) -> Reals:
     if len(args) > 1 or np.iscomplexobj(args[0]):
         raise NotImplementedError(name)
     return _ONE_ARGUMENT[name](special, args[0])
@@ -127,7 +128,7 @@ class Plain(Branching):
         start, length, sign = count_terms(first, last)
         return self._add_terms(args, start, length, term) * sign
 
-    def _add_terms(self, args: tuple[Number, ...], start: Any, length: Any, term: Part) -> Number:
+    def _add_terms(self, args: tuple[Number, ...], start: Reals, length: Reals, term: Part) -> Number:
         """Add pairwise, so that the rounding error grows with the logarithm of the length."""
         shape = common_shape(start, length, *(array for a in args for array in self._arrays(a)))
         longest = int(np.max(length, initial=0))

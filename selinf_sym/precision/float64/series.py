@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..._validate import Reals
 from .raw import UNIT, Raw, common_shape, flatten
 from .tracked import COMPLEX_PRODUCT, is_short
 
@@ -119,7 +120,7 @@ class _Series:
             degree = Raw.where(ends, Raw.minimum(degree, -a.real), degree)
         return degree
 
-    def _largest_ratio(self) -> Any:
+    def _largest_ratio(self) -> Reals:
         """Bound the ratios of all later terms to their predecessors."""
         ratio = abs(self.z[0]) * (1 if len(self.upper) <= len(self.lower) + 1 else np.inf)
         for place, b in enumerate([np.float64(1), *(b.real for b, _ in self.lower)]):

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ..._validate import Reals
 from .plain import ufunc
 from .raw import UNIT, Raw
 
@@ -49,11 +50,11 @@ def _erf(x: Any, value: Any) -> Model:
     return 8 * abs(value), _gaussian(x, _ERF_SLOPE, 1)
 
 
-def _erfc(x: Any, value: Any) -> Model:
+def _erfc(x: Reals, value: Reals) -> Model:
     return _tail_noise(x, value), _gaussian(x, _ERF_SLOPE, 1)
 
 
-def _ndtr(x: Any, value: Any) -> Model:
+def _ndtr(x: Reals, value: Reals) -> Model:
     return _tail_noise(-x, value), _gaussian(x, 0.4, 0.5)
 
 
@@ -66,11 +67,11 @@ def _log_ndtr(x: Any, value: Any) -> Model:
     return _tail_noise(x, value), sensitivities
 
 
-def _erfcx(x: Any, value: Any) -> Model:
+def _erfcx(x: Reals, value: Reals) -> Model:
     # On the left it is 2 exp(x^2) - erfcx(-x), and the square is rounded.
     depth = Raw.maximum(-x, 0)
 
-    def sensitivities() -> list[tuple[Any, Any]]:
+    def sensitivities() -> list[tuple[Reals, Reals]]:
         width = 1 + Raw.maximum(x, 0)
         rate = 1.4 / width + 2 * depth
         return [(value * rate, (width < _LAST_SLOPE) * 0.35 / rate)]
@@ -78,7 +79,7 @@ def _erfcx(x: Any, value: Any) -> Model:
     return value * (16 + 4 * depth * (depth + 2)), sensitivities
 
 
-def _complex_erfcx(x: Any, value: Any) -> Model:
+def _complex_erfcx(x: np.ndarray, value: np.ndarray) -> Model:
     size, width, left = abs(value), 1 + abs(x), x.real < 0
     reach = (width < _LAST_SLOPE) * width / 4
     if not Raw.any(left):
@@ -204,7 +205,7 @@ def _bessel(order: Any, x: Any, envelope: Any, growth: Any, trusted: Any, extra:
     ]
 
 
-def _fractional(order: Any, x: Any, low: float, high: float, noise: float) -> Any:
+def _fractional(order: Reals, x: Reals, low: float, high: float, noise: float) -> Any:
     """Return the extra noise of Miller's recurrence or Temme's series, which other than whole orders use."""
     return noise * ((order % 1 != 0) & (low < x) & (x < high))
 

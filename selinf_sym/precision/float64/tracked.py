@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..arithmetic import Number
 from .raw import UNIT, Raw
 
@@ -79,7 +81,7 @@ class Tracked:
         other = self.ar.track(other)
         return self._sum(other, self.value - other.value, -other.sign)
 
-    def _sum(self, other: "Tracked", value: Any, other_sign: int) -> "Tracked":
+    def _sum(self, other: "Tracked", value: complex | np.ndarray, other_sign: int) -> "Tracked":
         sign = self.sign if self.sign == other_sign else 0
         real = self.real and other.real
         worst = max(self.roundings, other.roundings)
@@ -151,6 +153,6 @@ def _is_power_of_two(number: Number) -> bool:
     return type(number) is int and number & (number - 1) == 0
 
 
-def is_short(value: Any) -> bool:
+def is_short(value: complex | np.ndarray) -> bool:
     """Tell a float64 scalar with so few bits that the sum and the product of two are exact."""
     return isinstance(value, float) and abs(value) < 2.0**24 and float(4 * value).is_integer()

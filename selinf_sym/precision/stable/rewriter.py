@@ -136,7 +136,7 @@ class Rewriter:
             self._atoms[key] = Atom(name, options, args, value.mid(), len(self._atoms))
         return self._atoms[key]
 
-    def _term(self, product: Product, coefficient: Rational) -> Any:
+    def _term(self, product: Product, coefficient: Rational) -> arb:
         if product not in self._values:
             self._values[product] = math.prod((x.value ** to_ball(n) for x, n in product), start=arb(1))
         return self._values[product] * to_ball(coefficient)

@@ -21,7 +21,7 @@ class Identity(NamedTuple):
     domain: Callable[..., tuple[Any, ...]] = lambda *args: ()
 
 
-def _small(u: Any) -> Any:
+def _small(u: Any) -> bool:
     return abs(u) < SMALL
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from flint import arb, arb_poly, ctx
 
-from ..._validate import Floats
+from ..._validate import Floats, Indices
 from ...errors import PrecisionError
 from ...kernels import jacobi
 from ..enclosures import evaluate, to_array
@@ -60,14 +60,16 @@ def certify(n: int, a: Real, b: Real, u: Floats, v: Floats, bits: int) -> UnitRu
         return UnitRule(nodes, complements, nodes - complements, Scaled(weights / weights.sum()))
 
 
-def _cancellation(u: Floats, growth: Floats) -> Any:
+def _cancellation(u: Floats, growth: Floats) -> Indices:
     """Return the bits that Horner's rule loses at each seed, where the terms' sizes sum to prod(u + u_i)."""
     gaps = abs(u[:, None] - u)
     np.fill_diagonal(gaps, 1 / growth)
     return np.log2((u[:, None] + u) / gaps).sum(axis=1).clip(0).astype(int) + 2 * u.size.bit_length()
 
 
-def _horner(n: int, shape: tuple[Real, ...], points: Any, bits: Any) -> tuple[Any, Any]:
+def _horner(
+    n: int, shape: tuple[Real, ...], points: np.ndarray, bits: Indices
+) -> tuple[np.ndarray, np.ndarray]:
     """Return the polynomial and its derivative at the points, each at its own precision."""
     with ctx.workprec(int(bits.max())):
         ratios = evaluate(jacobi.coefficient_ratio, to_array(map(arb, range(n))), n, *shape)
@@ -82,7 +84,14 @@ def _horner(n: int, shape: tuple[Real, ...], points: Any, bits: Any) -> tuple[An
 
 
 def _taylor(
-    n: int, shape: tuple[Real, ...], u: Any, v: Any, c: list[Any], growth: Any, gain: float, bits: int
+    n: int,
+    shape: tuple[Real, ...],
+    u: np.ndarray,
+    v: np.ndarray,
+    c: list[np.ndarray],
+    growth: np.ndarray,
+    gain: float,
+    bits: int,
 ) -> Any:
     """Return for each point a polynomial that encloses P, as its derivative does P', while |t| G <= 1/4."""
     degree = math.ceil(bits / gain)
@@ -97,7 +106,9 @@ def _taylor(
     return map(arb_poly, map(list, zip(*c, strict=True)))
 
 
-def _enclose_roots(series: Any, steps: Any, growth: Any, gain: float, bits: int) -> tuple[Any, Any]:
+def _enclose_roots(
+    series: Any, steps: list[arb] | np.ndarray, growth: list[arb] | np.ndarray, gain: float, bits: int
+) -> tuple[np.ndarray, np.ndarray]:
     """Return balls that hold a root of each series, and balls that hold the slope there."""
     # Newton's method brings a root to half the bits, and the interval step doubles them.
     precisions, reached = [], 2 * gain - 2

@@ -44,7 +44,7 @@ def rule_for(measure: Measure, request: Request, numbers: Numbers) -> Rule:
     return rule
 
 
-def _narrow(measure: Measure, request: Request, goal: int, rounds_to_zero: bool) -> list[Any]:
+def _narrow(measure: Measure, request: Request, goal: int, rounds_to_zero: bool) -> list[arb | np.ndarray]:
     """Return what `_enclosures` does, with every ball good to `goal` bits."""
     fixed, count = request.fixed(*measure.limits), request.degree + 1
     zero_is_node = cache(lambda: _zero_is_node(measure, request, fixed))
@@ -71,7 +71,7 @@ def _narrow(measure: Measure, request: Request, goal: int, rounds_to_zero: bool)
         bits, root_bits = min(bits + short, limit), root_bits + short
 
 
-def _shaped(recurrence: Recurrence, request: Request, ends: list[Any], even: bool) -> Recurrence:
+def _shaped(recurrence: Recurrence, request: Request, ends: list[arb], even: bool) -> Recurrence:
     """Return the recurrence whose last polynomial has the rule's nodes."""
     steps = (
         kronrod(recurrence, request.n)
@@ -81,7 +81,9 @@ def _shaped(recurrence: Recurrence, request: Request, ends: list[Any], even: boo
     return steps._replace(alpha=[0 * alpha for alpha in steps.alpha]) if even and len(ends) != 1 else steps
 
 
-def _enclosures(measure: Measure, request: Request, fixed: dict[int, Any], bits: int) -> list[Any]:
+def _enclosures(
+    measure: Measure, request: Request, fixed: dict[int, Any], bits: int
+) -> list[arb | np.ndarray]:
     """Return the mass, the nodes, their shares and, for a Kronrod rule, the shares of the Gauss rule."""
     n, extends = request.n, request.kind == "kronrod"
     try:
@@ -124,7 +126,9 @@ def _zero_is_node(measure: Measure, request: Request, fixed: dict[int, Any]) -> 
     return bool(_shaped(recurrence, request, exact, measure.even).polynomials(request.size)[0][0] == 0)
 
 
-def _exported(numbers: Numbers, nodes: Any, shares: Any, mass: Any, degree: int, status: str) -> Rule:
+def _exported(
+    numbers: Numbers, nodes: np.ndarray, shares: np.ndarray, mass: arb, degree: int, status: str
+) -> Rule:
     if numbers.digits:
         return Rule(numbers, nodes, Scaled(shares), Scaled(mass), degree, status)
     floats = np.array([float(node) for node in nodes])
@@ -140,7 +144,7 @@ def _exported(numbers: Numbers, nodes: Any, shares: Any, mass: Any, degree: int,
     )
 
 
-def _frexp(ball: Any) -> tuple[float, int]:
+def _frexp(ball: arb) -> tuple[float, int]:
     mantissa, exponent = map(int, ball.mid().man_exp())
     size = mantissa.bit_length()
     if abs(exponent) > 2**53:

@@ -2,9 +2,8 @@
 
 from abc import ABC, abstractmethod
 from fractions import Fraction
-from typing import Any
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from ...kernels import any_weight, jacobi
 from ..enclosures import evaluate, to_ball
@@ -53,7 +52,7 @@ class JacobiMeasure(Measure):
         return _jacobi_recurrence(count, a, b, fmpq(1))
 
 
-def _jacobi_recurrence(count: int, a: Any, b: Any, mass: Any) -> Recurrence:
+def _jacobi_recurrence(count: int, a: arb, b: arb, mass: arb) -> Recurrence:
     odd, _ = jacobi.mean.formula(None, a, b)
     steps = [(any_weight.jacobi_coefficients.formula(None, 0, 0, odd)[0], mass)]
     for k in range(1, (count + 1) // 2):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
-from flint import ctx, fmpq
+from flint import arb, ctx, fmpq
 
 from ...expressions.constants import enclose_constant
 from ...expressions.enclosure import enclose
@@ -44,7 +44,7 @@ class ByMoments(Measure):
         return _rational_recurrence(self.exact(count)) if count <= MAX_EXACT else None
 
 
-def _rational_recurrence(moments: Any) -> Recurrence | None:
+def _rational_recurrence(moments: list[sp.Expr] | np.ndarray) -> Recurrence | None:
     if moments is None:
         return None
     ratios = []
@@ -119,7 +119,7 @@ class WeightMoments(ByMoments):
         return None if self._others else summed(self._terms, self.even, count, sp.S.Zero, exactly)
 
 
-def _ball(expr: sp.Expr, j: int) -> Any:
+def _ball(expr: sp.Expr, j: int) -> arb:
     if (values := enclose([expr], {J: sp.Integer(j)}, ctx.prec)) is None:
         raise TooWide
     return values[0].real

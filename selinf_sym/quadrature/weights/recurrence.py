@@ -7,7 +7,7 @@ p_(k+1) = (x - alpha_k) p_k - beta_k p_(k-1), and beta_0 is the mass.
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from flint import arb, arb_poly, fmpq_poly
+from flint import arb, arb_poly, fmpq, fmpq_poly
 
 from ...kernels import any_weight as kernels
 
@@ -40,11 +40,11 @@ class Recurrence(NamedTuple):
             ratio = 1 / kernels.three_term.formula(None, x, 1, ratio, alpha, beta)
         return ratio
 
-    def _polynomial(self, coefficients: Sequence[Any]) -> Any:
+    def _polynomial(self, coefficients: Sequence[int]) -> Any:
         return _polynomial(self.beta[0], coefficients)
 
 
-def _polynomial(like: Any, coefficients: Sequence[Any]) -> Any:
+def _polynomial(like: arb | fmpq, coefficients: Sequence[Any]) -> Any:
     return (arb_poly if isinstance(like, arb) else fmpq_poly)(list(coefficients))
 
 
@@ -64,7 +64,7 @@ def from_moments(moments: Sequence[Any]) -> Recurrence:
     return Recurrence(alphas, betas)
 
 
-def with_ends(recurrence: Recurrence, n: int, ends: Sequence[Any]) -> Recurrence:
+def with_ends(recurrence: Recurrence, n: int, ends: Sequence[arb]) -> Recurrence:
     """Return the n steps of the Gauss, Radau or Lobatto rule that has these nodes."""
     alphas, betas = recurrence.alpha[:n], recurrence.beta[:n]
     ratios = [recurrence.ratio(n - 1, end) for end in ends]

@@ -5,10 +5,9 @@ disjoint, each holds one root, and that root is real since its conjugate lies th
 """
 
 import math
-from typing import Any
 
 import numpy as np
-from flint import acb_poly, arb, ctx
+from flint import acb_poly, arb, arb_poly, ctx
 
 from ...kernels import any_weight as kernels
 from ..enclosures import to_array
@@ -24,7 +23,7 @@ class _BadSeeds(TooWide):
     """Newton's method did not lead the seeds to separate roots."""
 
 
-def enclose_zeros(recurrence: Recurrence, bits: int) -> tuple[Any, Any]:
+def enclose_zeros(recurrence: Recurrence, bits: int) -> tuple[np.ndarray, np.ndarray]:
     """Return balls around the ascending nodes and their shares, using at most `bits`, or raise TooWide."""
     n, centre = len(recurrence.alpha), recurrence.alpha[0].mid()
     # Powers of the distance from the mean cancel less than powers of x.
@@ -42,11 +41,11 @@ def enclose_zeros(recurrence: Recurrence, bits: int) -> tuple[Any, Any]:
     return nodes + centre, shares
 
 
-def _at(polynomial: Any, points: Any) -> Any:
+def _at(polynomial: arb_poly, points: np.ndarray) -> np.ndarray:
     return to_array(map(polynomial, points))
 
 
-def _eigenvalues(recurrence: Recurrence) -> Any:
+def _eigenvalues(recurrence: Recurrence) -> np.ndarray:
     """Return the eigenvalues of the Jacobi matrix in float64. Bisection keeps small ones accurate."""
     import scipy.linalg
 
@@ -59,7 +58,7 @@ def _eigenvalues(recurrence: Recurrence) -> Any:
     return to_array(map(arb, values.tolist())) * scale
 
 
-def _all_roots(p: Any) -> Any:
+def _all_roots(p: arb_poly) -> np.ndarray:
     """Return seeds from FLINT's slower search, for nodes that float64 cannot hold or tell apart."""
     middle = acb_poly([c.mid() for c in p.coeffs()])
     try:
@@ -69,7 +68,7 @@ def _all_roots(p: Any) -> Any:
     return to_array(sorted(root.real.mid() for root in roots))
 
 
-def _refine(p: Any, slope: Any, points: Any, gained: int) -> Any:
+def _refine(p: arb_poly, slope: arb_poly, points: np.ndarray, gained: int) -> np.ndarray:
     """Return disjoint balls around the roots, by Newton's method from seeds of `gained` bits."""
     n, full = len(points), ctx.prec
     if p[0].is_zero():

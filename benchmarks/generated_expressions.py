@@ -162,9 +162,12 @@ def _bound(case: Case, true: float | None, below: bool, timeout: float) -> str:
 def _by_sympy(expr: sp.Expr) -> sp.Expr:
     """Return what SymPy makes of the derivatives and substitutions. It is often right, and not always."""
     try:
-        return expr.replace(lambda e: isinstance(e, sp.Derivative | sp.Subs), lambda e: e.doit(deep=False))
+        form = expr.replace(lambda e: isinstance(e, sp.Derivative | sp.Subs), lambda e: e.doit(deep=False))
     except NOT_BUILT as error:
         raise Unsure from error
+    if form is sp.nan:
+        raise Unsure
+    return form
 
 
 def _on_a_page(case: Case, timeout: float) -> Iterator[tuple[str, Callable[[], str]]]:

@@ -26,6 +26,8 @@ class Working(NamedTuple):
     residuals: Floats
     curvature: Floats
     bread: Floats | None = None
+    # The residuals before a robust fit clipped them, in which skewness is easier to see.
+    unclipped: Floats | None = None
 
 
 def _weighted(design: Floats, information: Floats, scores: Floats | float = 0.0) -> Working:
@@ -40,6 +42,13 @@ def _plain(fit: "Results") -> Working:
 def _least_squares(fit: "Results") -> Working:
     design = np.asarray(fit.model.wexog)
     return Working(design, np.asarray(fit.wresid), np.zeros(len(design)), fit.normalized_cov_params)
+
+
+def _m_estimate(fit: "Results") -> Working:
+    """To first order, a robust fit is least squares on Huber's pseudo-residuals."""
+    norm, z = fit.model.M, np.asarray(fit.sresid)
+    residuals = fit.scale * norm.psi(z) / np.mean(norm.psi_deriv(z))
+    return Working(fit.model.exog, residuals, np.zeros(z.size), fit.normalized_cov_params, z)
 
 
 def _likelihood(fit: "Results") -> Working:
@@ -158,7 +167,7 @@ ADAPTERS = {
     "MNLogit": Adapter(_multinomial),
     "OrderedModel": Adapter(_ordinal),
     # A robust scale varies as one of least squares would on 0.35 to 0.7 of the rows.
-    "RLM": Adapter(_plain, df=lambda fit, kept: max(fit.df_resid / 2, 1)),
+    "RLM": Adapter(_m_estimate, df=lambda fit, kept: max(fit.df_resid / 2, 1)),
     "QuantReg": Adapter(_plain, df=lambda fit, kept: fit.df_resid),
     "MixedLM": Adapter(_plain, df=_mixed_df),
 }

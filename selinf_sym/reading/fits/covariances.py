@@ -130,7 +130,9 @@ def _classical_noise(
     if not working.curvature.any():
         # The classical errors stay if the samples are large enough, or too small for robust ones.
         with suppress(ValueError):
-            if noise.df and residual_skewness(working.residuals):
+            if noise.df and residual_skewness(
+                working.residuals if working.unclipped is None else working.unclipped
+            ):
                 robust = _robust_noise(fit, kept, working, basis, contrasts, [None])
                 if robust.law and not robust.law.nearly_normal:
                     return robust, [SKEWED_NOTE, ROBUST_NOTE]

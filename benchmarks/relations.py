@@ -36,6 +36,12 @@ class Combination:
     cov: pd.DataFrame | None = None
 
     @property
+    def ties(self) -> bool:
+        """Whether two items lie equally far from their own mean, so that rounding picks the larger."""
+        least = self.table["group"].value_counts().min() if "group" in self.table else len(self.table)
+        return least == 2 and "versus_mean" in self.options and self.options.get("select") == "absolute"
+
+    @property
     def reading(self) -> dict[str, Any]:
         """The arguments of `read` for the table."""
         layouts = {
@@ -295,6 +301,8 @@ RELATIONS: tuple[Callable[[Combination, Any], bool], ...] = (
 def broken(seed: int) -> Iterator[str]:
     """Yield the relations that the combination with this seed breaks."""
     combination = draw(np.random.default_rng(seed))
+    if combination.ties:
+        return
     try:
         result = combination.infer(combination.estimates())
     except ValueError:  # by chance one row is the sum of the others, or the like

@@ -107,13 +107,17 @@ class Logarithms(Law):
         return self.linear.se[index] * (z if self.linear.df is None else t_quantile(self.linear.df, z))
 
     def _correlation(self, top: Indices, bottom: Indices, z: Reals) -> Reals:
-        """Return the correlation at which a ratio is significant just when the difference is."""
+        """Return the correlation at which a ratio is significant just when the difference is.
+
+        It is kept from rising past the true one, as where one mean's skewness stretches its own limit.
+        """
         noise = self.linear
         if isinstance(noise, Unknown):
             return -1.0
+        true = noise.correlation()[top, bottom].clip(-1, 1) if isinstance(noise, Correlated) else 0.0
         if noise.law is None:
-            return noise.correlation()[top, bottom].clip(-1, 1) if isinstance(noise, Correlated) else 0.0
+            return true
         a, b = self._distance(top, z, BELOW), self._distance(bottom, z, ABOVE)
         joined = noise.law.difference_reach(top, bottom, z, BELOW)
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.where(a * b > 0, (a / b + b / a - (joined / a) * (joined / b)) / 2, -1).clip(-1, 1)
+            return np.where(a * b > 0, (a / b + b / a - (joined / a) * (joined / b)) / 2, -1).clip(-1, true)

@@ -53,6 +53,8 @@ CALLS = {
     "check_identity": of(partial(ss.check_identity, sp.exp(-1000 * x), sp.exp(-999 * x)), repr),
     "check_inequality": lambda: repr(ss.check_inequality(sp.exp(-1000 * x) <= 1)),
     "checked": lambda: ss.checked(x, sp.erfc(x) + sp.exp(-x), atol=1e-300)(FAR[:4]),
+    "closed_form": lambda: repr(ss.closed_form(sp.Integral(sp.exp(-1000 * x), (x, 0, 1)), timeout=120)),
+    "expansion": lambda: repr(ss.expansion(sp.exp(-1000 * x), x, 0, 2, timeout=120)),
     "cohen_sackrowitz": partial(ss.cohen_sackrowitz, FAR),
     "confidence_set": of(partial(ss.confidence_set, X, 1, k=2), repr, lambda s: s.contains([1e-200, 1e200])),
     "coverage": partial(ss.coverage, X, 3, [0.01, 2, 60]),

@@ -12,6 +12,7 @@ from benchmarks import bogus_proofs
 from benchmarks.further_claims import TRAP_INEQUALITIES, TRAPS
 from benchmarks.identities import FALSE, FALSE_INEQUALITIES
 from selinf_sym import check_identity, check_inequality
+from selinf_sym.derive.derivation import StepFailed
 from selinf_sym.prover import gate
 from selinf_sym.prover.claim import Claim
 from selinf_sym.prover.witness.search import WitnessSearch
@@ -79,7 +80,7 @@ def test_kummers_transformation_is_proved_only_off_its_exceptional_parameters():
     assert "The left side is 1.50000 and the right side 1.35914" in at_one.evidence
     assert check_identity(*KUMMER, assume=b > 0) == "proved"
     assert check_identity(*KUMMER, assume=b < -1000) == "undecided"
-    with pytest.raises(ss.derive.branches.StepFailed, match="refuted"):
+    with pytest.raises(StepFailed, match="refuted"):
         ss.Derivation("Kummer").emit("f", (a, b, z), KUMMER[1], equals=KUMMER[0])
 
 

@@ -74,7 +74,7 @@ def _generalised(fit: "Results") -> Working:
         raise ValueError(f"robust errors are for up to {MAX_ITEMS} observations. Give the counts instead.")
     weights = model.var_weights * model.n_trials * (1 if repeated else frequencies)
     rows = np.repeat(np.arange(frequencies.size), frequencies.astype(np.intp) if repeated else 1)
-    design, residuals, curvature, _ = _linked(fit, np.asarray(fit.mu), weights)
+    design, residuals, curvature, *_ = _linked(fit, np.asarray(fit.mu), weights)
     return Working(design[rows], residuals[rows], curvature[rows], fit.normalized_cov_params)
 
 
@@ -82,7 +82,7 @@ def _estimating_equations(fit: "Results") -> Working:
     """Each cluster is whitened by the symmetric root of its working correlation, in which no row is first."""
     model, means = fit.model, np.asarray(fit.fittedvalues)
     weights = np.ones(means.size) if model.weights is None else np.asarray(model.weights)
-    design, residuals, curvature, _ = _linked(fit, means, weights)
+    design, residuals, curvature, *_ = _linked(fit, means, weights)
     for number, rows in enumerate(map(model.group_indices.get, model.group_labels)):
         matrix = fit.cov_struct.covariance_matrix(means[rows], number)[0]
         values, vectors = np.linalg.eigh(matrix / np.sqrt(np.outer(matrix.diagonal(), matrix.diagonal())))

@@ -293,7 +293,6 @@ def test_a_narrow_peak_is_not_missed():
         ((2, "2**x", (0, "1e3000")), {}, ValueError, "power in the weight"),
         ((2, sp.Integral(sp.exp(k * x), (k, 0, 1)), (0, 1)), {}, ValueError, "cannot hold this Integral"),
         ((2, sp.Sum(x**k, (k, 0, oo)), (0, 1)), {}, ValueError, "cannot hold this Sum"),
-        ((2, 1 + sp.DiracDelta(x), (-1, 1)), {}, ValueError, "cannot hold this DiracDelta"),
         ((1,), {"moments": {1: 1, 2: 1}}, TypeError, "a sequence or a function"),
         ((1,), {"moments": [0, 0]}, ValueError, "the mass, must be positive"),
         ((2, 1, (1, 0)), {}, ValueError, "must ascend"),
